@@ -1,0 +1,31 @@
+"""Findings about the input, and the severity of each kind. docs/inputs.md has the remedies."""
+
+from typing import NamedTuple
+
+SEVERITIES = {
+    "release_failed": "error",
+    "store_damaged": "error",
+    "damaged_file": "warning",
+    "file_too_large": "warning",
+    "unsafe_member": "warning",
+    "no_include_evidence": "warning",
+    "incomplete_includes": "warning",
+    "evidence_conflict": "warning",
+    "direction_assumed": "warning",
+    "duplicate_path": "warning",
+    "ambiguous_include": "warning",
+    "scope_change": "warning",
+    "too_many_lost_includes": "warning",
+    "self_include": "info",
+    "stale_page": "info",
+    "other_site": "info",
+    "cut_graphs": "info",
+    "missing_listings": "info",
+    "evidence_change": "info",
+}
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    path: str | None
+    message: str

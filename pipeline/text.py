@@ -1,0 +1,30 @@
+"""Keeping text from the input inert where it is shown."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would act on."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def markdown_code(text: str) -> str:
+    """A code span that is safe inside a Markdown table cell."""
+    text = printable(text)
+    if not text or re.search(r"[`|<\\]", text):
+        return _MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", text)
+    return f"`{text}`"
+
+
+def count(number: int, noun: str) -> str:
+    """`1 file`, `2 files`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str], most: int = 3) -> str:
+    """The first few names, and how many are left out."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
