@@ -1,0 +1,1 @@
+"""Finding releases, and getting at the files in them."""
