@@ -1,0 +1,1 @@
+"""One small reader per Doxygen format, all giving the same observations."""

@@ -1,0 +1,37 @@
+"""Graphviz sources that Doxygen left behind. It writes one statement a line."""
+
+import re
+
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.drawing import Node, observe
+from doxtrend.pipeline.readers.observations import Observation
+
+_QUOTED = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
+_HEADER = re.compile(rf"\s*digraph\s+(?:{_QUOTED}|\w+)\s*{{")
+_EDGE = re.compile(r"^[ \t]*(Node\d+) -> (Node\d+) \[.*\];", re.MULTILINE)
+_NODE = re.compile(rf"^[ \t]*(Node\d+) \[(?:id=\"\w+\",)?label={_QUOTED}(.*)\];", re.MULTILINE)
+_URL = re.compile(r'URL="([^"]*)"')
+_ESCAPE = re.compile(r"\\(.)")
+
+
+def read_dot(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
+    header = _HEADER.match(text)
+    if not header or not text.rstrip().endswith("}"):
+        raise DamagedFileError("it is cut short, or is not a dot graph")
+    nodes = {}
+    for name, label, attributes in _NODE.findall(text):
+        link = _URL.search(attributes)
+        nodes[name] = Node(_unescaped(label), link and link[1], 'color="red"' in attributes)
+    if not key and not nodes:
+        return []
+    edges = _EDGE.findall(text)
+    if key and len(nodes) + len(edges) != text.count("  Node"):
+        raise DamagedFileError("a statement in it is mangled")
+    if is_reverse is None:
+        is_reverse = 'dir="back"' in text or "dir=back" in text
+    return observe("dot", key, _unescaped(header[1] or ""), nodes, edges, is_reverse)
+
+
+def _unescaped(label: str) -> str:
+    """Long labels are wrapped with \\l."""
+    return _ESCAPE.sub(lambda match: "" if match[1] in "ln" else match[1], label)

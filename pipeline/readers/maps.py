@@ -1,0 +1,147 @@
+"""Image maps of include graphs, as files and inline in pages: boxes, links, and maybe edges."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.markup import Element, decode, parse_html
+from doxtrend.pipeline.readers.names import is_c_family, is_source, link_key, unescape
+from doxtrend.pipeline.readers.observations import Graph, Observation
+
+_START = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<map\s")
+_INLINE = re.compile(r'<map [^<>]*name="([^"]*)"[^<>]*>.*?</map>', re.DOTALL)
+_NODE = re.compile(r"node0*(\d{1,9})", re.IGNORECASE)
+_EDGE = re.compile(r"edge\d+_Node(\d{1,9})_Node(\d{1,9})")
+# What 1.5 has Graphviz write: a server-side map.
+_SERVER_SIDE = re.compile(r"^rect (\S+) (\d+),(\d+) (\d+),(\d+)", re.MULTILINE)
+_ROW_TOLERANCE = 4
+
+_Box = tuple[float, ...]  # Left, top, right, bottom.
+
+
+def starts_like_map(data: bytes | str) -> bool:
+    return bool(_START.match(data if isinstance(data, str) else decode(data[:1024])))
+
+
+def read_map(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
+    """Without a key the map was renamed, and its content must show it to be an include map."""
+    if key and text.startswith("base referer"):
+        areas = _SERVER_SIDE.findall(text)
+        text = "".join(f'<area href="{a[0]}" coords="{",".join(a[1:])}"/>' for a in areas)
+        text = f"<map id='G'>{text}</map>"
+    if not starts_like_map(text):
+        if key:
+            raise DamagedFileError("it is not an image map")
+        return []
+    if not text.rstrip().endswith("</map>"):
+        raise DamagedFileError("it is cut short")
+    element = next(parse_html(text[text.find("<map") :]).iter("map"), None)
+    if element is None or text.count("<") != len(element) + 2 + text.count("<?xml"):
+        raise DamagedFileError("its markup is mangled")
+    title = element.get("id") or element.get("name") or ""
+    if not key and not is_c_family(title):
+        return []
+    graph = _graph(element, bool(is_reverse))
+    if is_reverse is None:
+        _guess_direction(graph, title)
+    return [Observation("map", key, None if title == "G" else title or None, graph=graph)]
+
+
+def read_inline_maps(text: str, key: str, name: str) -> Iterator[Observation]:
+    """An include map is named after its file, and an included-by map has `dep` appended."""
+    for match in _INLINE.finditer(text):
+        spellings = (match[1], unescape(match[1]) or "")
+        for ending, is_reverse in ((name, False), (f"{name}dep", True)):
+            if any(spelling.lower().endswith(ending.lower()) for spelling in spellings):
+                element = next(parse_html(match[0]).iter("map"))
+                yield Observation("map", key, graph=_graph(element, is_reverse))
+
+
+def _guess_direction(graph: Graph, root: str) -> None:
+    """Only included-by maps show other source files, and only include maps show externals."""
+    if is_source(root) or None in graph.keys[1:]:
+        return
+    graph.is_reverse = any(is_source(unescape(key) or "") for key in graph.keys if key)
+    graph.is_direction_assumed = not graph.is_reverse
+
+
+def _graph(element: Element, is_reverse: bool) -> Graph:
+    keys: list[str | None] = []
+    numbers: list[int] = []
+    boxes: list[_Box] = []
+    arrows: list[Element] = []
+    for area in element.iter("area"):
+        if area.get("shape") == "poly":
+            arrows.append(area)
+            continue
+        keys.append(link_key(area.get("href")))
+        boxes.append(_coordinates(area))
+        if len(boxes[-1]) != 4:
+            raise DamagedFileError("a box has no four corners")
+        if number := _NODE.fullmatch(area.get("id", "")):
+            numbers.append(int(number[1]))
+    if len(set(numbers)) not in (0, len(keys)):
+        raise DamagedFileError("its boxes are not numbered once each")
+    graph = Graph(is_reverse, keys, numbers=numbers or None)
+    if not keys or keys[0]:  # Before 1.8.15, only boxes with a link are in the map.
+        graph.shows_externals = False
+        keys.insert(0, None)
+        boxes.insert(0, (0, -math.inf, 0, 0))
+        numbers[:0] = [0] if numbers else []
+    if arrows and arrows[0].get("id") and numbers:
+        graph.edges = _named_edges(arrows, numbers)
+    elif arrows:
+        graph.edges = [_traced_edge(_coordinates(arrow), boxes) for arrow in arrows]
+        graph.is_traced = True
+    elif numbers and graph.shows_externals and max(numbers) != len(numbers):
+        raise DamagedFileError("boxes are missing from it")
+    graph.rows = _rows(boxes)
+    return graph
+
+
+def _coordinates(area: Element) -> _Box:
+    try:
+        return tuple(map(int, area.get("coords", "").replace(" ", ",").split(",")))
+    except ValueError:
+        raise DamagedFileError("a shape has no coordinates") from None
+
+
+def _named_edges(arrows: list[Element], numbers: list[int]) -> list[tuple[int, int]]:
+    index = {number: position for position, number in enumerate(numbers)}
+    edges = []
+    for arrow in arrows:
+        ends = _EDGE.fullmatch(arrow.get("id", ""))
+        if not ends or int(ends[1]) not in index or int(ends[2]) not in index:
+            raise DamagedFileError("an edge does not join two of its boxes")
+        edges.append((index[int(ends[1])], index[int(ends[2])]))
+    return edges
+
+
+def _traced_edge(outline: _Box, boxes: list[_Box]) -> tuple[int, int]:
+    """An arrow's outline runs out along one side and back along the other."""
+    points = list(zip(outline[::2], outline[1::2], strict=False))
+    if len(points) < 4:
+        raise DamagedFileError("an edge has no outline")
+
+    def nearest(one: tuple[float, float], other: tuple[float, float]) -> int:
+        x, y = (one[0] + other[0]) / 2, (one[1] + other[1]) / 2
+        gaps = [
+            math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
+            for left, top, right, bottom in boxes
+        ]
+        return gaps.index(min(gaps))
+
+    middle = len(points) // 2
+    return nearest(points[0], points[-1]), nearest(points[middle - 1], points[middle])
+
+
+def _rows(boxes: list[_Box]) -> list[int]:
+    """Boxes of one row share their vertical centre. Rows are counted from the root's."""
+    centres = [(box[1] + box[3]) / 2 for box in boxes]
+    levels = sorted(set(centres))
+    row = {levels[0]: 0}
+    for above, level in pairwise(levels):
+        row[level] = row[above] + (level - above > _ROW_TOLERANCE)
+    return [abs(row[centre] - row[centres[0]]) for centre in centres]

@@ -1,0 +1,71 @@
+"""A file's HTML page: its direct includes in order, linked where Doxygen resolved them."""
+
+import re
+from collections.abc import Iterator
+
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.frame import Frame, heading_offset, read_frame
+from doxtrend.pipeline.readers.maps import read_inline_maps
+from doxtrend.pipeline.readers.markup import Element, text_of
+from doxtrend.pipeline.readers.names import C_SUFFIXES, is_c_family, link_key, unescape
+from doxtrend.pipeline.readers.observations import Include, Observation
+
+# The list of includes stands before all of these. Later ones are examples in documentation.
+_BELOW_THE_LIST = re.compile(
+    r'<(?:table|h2|hr|div class="(?:dynheader|dyncontent|fragment)"|a (?:name|id)="_?details"'
+    r"|/div><!-- contents)"
+)
+_DIRECTIVE = re.compile(r'#\s*(?:include|import)\s+(?:<(.+)>|"(.+)")')
+_FILE_NAME = re.compile(
+    rf"[^\s/]+\.(?:{'|'.join(map(re.escape, sorted(C_SUFFIXES)))})(?![\w.+])", re.IGNORECASE
+)
+
+
+def read_page(text: str, key: str) -> list[Observation]:
+    offset = heading_offset(text)
+    end = _BELOW_THE_LIST.search(text, offset)
+    top = text[offset : end.start() if end else len(text)]
+    last_item = top.rfind("</code>")
+    frame = read_frame(
+        text, offset, top[: last_item + len("</code><br />")] if last_item > 0 else ""
+    )
+    has_listing = f"{key}_source." in text or f"{key}-source." in text
+    name = frame.name_from_key(key) if unescape(key) else _name_from_words(frame, has_listing)
+    if name is None and is_c_family(unescape(key) or ""):
+        raise DamagedFileError("it does not name the file that it is the page of")
+    is_file = name is not None and (has_listing or "." in name)
+    includes = list(_includes(frame.root, is_old=text.startswith("<h1>", offset)))
+    page = Observation(
+        "page",
+        key,
+        frame.path(name) if name else None,
+        includes,
+        version=frame.version,
+        project=frame.project,
+        is_file=is_file,
+    )
+    if is_file and not includes and "<map " in text:
+        return [page, *read_inline_maps(text, key, name or "")]
+    return [page]
+
+
+def _name_from_words(frame: Frame, has_listing: bool) -> str | None:
+    """With SHORT_NAMES, only the words of a heading tell a file's page from a class's."""
+    if frame.leaf and frame.leaf in frame.heading and (has_listing or is_c_family(frame.leaf)):
+        return frame.leaf
+    word = _FILE_NAME.search(frame.heading)
+    return word[0] if word else None
+
+
+def _includes(root: Element, is_old: bool) -> Iterator[Include]:
+    for code in root.iter("code"):
+        directive = _DIRECTIVE.fullmatch(text_of(code))
+        parent, following = code.getparent(), code.getnext()
+        if not directive or parent is None or following is None:
+            continue
+        is_a_line = following.tag == "br" and not (code.tail or "").strip()
+        if is_a_line and (is_old or parent.get("class") == "textblock"):
+            link = code.find("a")
+            is_local = link is not None and link.get("class") != "elRef"
+            target = link_key(link.get("href")) if link is not None and is_local else None
+            yield Include(directive[1] or directive[2], target, is_quoted=bool(directive[2]))

@@ -1,0 +1,123 @@
+"""Reading one release: lists and listings first, then only the graphs that can add to them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial
+
+from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.readers.batch import (
+    GRAPH_READERS,
+    Batch,
+    Wanted,
+    read_batch,
+    read_from_folder,
+)
+from doxtrend.pipeline.readers.current import keep_current_site
+from doxtrend.pipeline.readers.names import (
+    OutputFile,
+    classify,
+    could_be_renamed,
+    is_c_family,
+    site_folder,
+    unescape,
+)
+from doxtrend.pipeline.readers.observations import Condition, Observation
+from doxtrend.pipeline.sources.folder import LocalFolder
+from doxtrend.pipeline.sources.tree import Member, Tree
+from doxtrend.pipeline.text import count, some
+
+_CHUNK = 64
+
+
+def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
+    """With a pool, the files of a folder are spread over its processes."""
+    graphs: list[Wanted] = []
+    unsafe: list[str] = []
+
+    def first_pass(member: Member) -> Wanted | None:
+        name = member.name.rpartition("/")[2]
+        file = classify(name)
+        if member.read is None:
+            unsafe.append(member.name)
+        elif file and file.kind not in GRAPH_READERS:
+            return Wanted(member.name, member.size, file)
+        elif file or (could_be_renamed(name, member.size) and "__incl" not in name):
+            graphs.append(Wanted(member.name, member.size, file or OutputFile("map")))
+        return None
+
+    batch = _read(tree, first_pass, pool)
+    folders = keep_current_site(batch, graphs)
+    choices = _graphs_worth_opening(batch.observations, graphs, folders)
+    while choices:
+        best = {options[0].name: options[0] for options in choices}
+        found = _read(tree, partial(_pick, best), pool)
+        batch.extend(found)
+        damaged = set(found.unread)
+        choices = [options[1:] for options in choices if options[0] in damaged and options[1:]]
+    if unsafe:
+        message = (
+            f"Not read: {count(len(unsafe), 'link')} or unsafe names ({some(sorted(unsafe))})."
+        )
+        batch.diagnostics.append(Diagnostic("unsafe_member", None, message))
+    batch.observations.sort(key=lambda observation: observation.member)
+    return batch
+
+
+def _pick(wanted: dict[str, Wanted], member: Member) -> Wanted | None:
+    return wanted.get(member.name)
+
+
+def _read(tree: Tree, choose: Callable[[Member], Wanted | None], pool: Executor | None) -> Batch:
+    def chosen() -> Iterator[tuple[Wanted, Callable[[], bytes]]]:
+        for member in tree.members():
+            if (wanted := choose(member)) and member.read:
+                yield wanted, member.read
+
+    if pool is None or not isinstance(tree, LocalFolder):
+        return read_batch(chosen())
+    files = [wanted for wanted, _ in chosen()]
+    chunks = [files[start : start + _CHUNK] for start in range(0, len(files), _CHUNK)]
+    batch = Batch()
+    for part in pool.map(partial(read_from_folder, tree), chunks):
+        batch.extend(part)
+    return batch
+
+
+def _graphs_worth_opening(
+    observations: list[Observation], graphs: list[Wanted], folders: set[str]
+) -> list[list[Wanted]]:
+    """For each graph that can add something, the formats that it exists in, the best first."""
+    needed = _keys_in_doubt(observations)
+    choices = defaultdict(list)
+    for wanted in graphs:
+        key, is_reverse = wanted.file.key, wanted.file.is_reverse
+        is_needed = needed is None or (key in needed and not is_reverse)
+        if is_needed and (not folders or site_folder(wanted.name) in folders):
+            choices[key or wanted.name.rpartition(".")[0] or wanted.name, is_reverse].append(wanted)
+    ranks = list(GRAPH_READERS)
+    ordered = [
+        sorted(c, key=lambda w: (ranks.index(w.file.kind), w.name)) for c in choices.values()
+    ]
+    # Renamed maps that differ only in their suffix are different graphs.
+    renamed = [[w] for c in ordered for w in c if w.file == OutputFile("map")]
+    return renamed + [c for c in ordered if c[0].file != OutputFile("map")]
+
+
+def _keys_in_doubt(observations: list[Observation]) -> set[str | None] | None:
+    """The files whose include graph may settle a doubt. None if every graph may."""
+    lists = [o for o in observations if o.evidence in ("xml", "page") and o.is_file]
+    kinds = {o.evidence for o in lists if o.includes}
+    if not kinds:
+        return None
+    settled = {o.key for o in lists if o.evidence in kinds}
+    settled |= {
+        o.key
+        for o in observations
+        if o.listing and all(include.condition != Condition.IF for include in o.includes or ())
+    }
+    known = {o.key for o in observations if o.is_file and is_c_family(o.path or "")}
+    linked = {include.target for o in lists for include in o.includes or () if include.target}
+    doubted = (known | {key for key in linked if unescape(key)}) - settled
+    # A file without a page has no graph, but shows in the graphs of its includers.
+    return doubted | {o.key for o in lists if any(i.target in doubted for i in o.includes or ())}

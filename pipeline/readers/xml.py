@@ -1,0 +1,60 @@
+"""Doxygen's XML: a file's includes, path and listing, and the index of all files."""
+
+import re
+
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.code import read_code
+from doxtrend.pipeline.readers.markup import parse_xml, text_of
+from doxtrend.pipeline.readers.observations import Include, Observation
+
+_COMPOUND = re.compile(r'<compounddef [^<>]*kind="(\w+)"')
+_LINE_START = re.compile(r'<codeline lineno="(\d{1,9})"[^<>]*>(?:<highlight class="normal"/?>)?')
+# The includes come first. The two graphs after them repeat the whole closure.
+_AFTER_INCLUDES = re.compile(
+    r"<(?:includedby|incdepgraph|invincdepgraph|inner\w+|sectiondef|briefdescription"
+    r"|programlisting|location)\b"
+)
+_INDEXED_FILE = re.compile(r'<compound refid="[^"]*" kind="file">\s*<name>[^<]*</name>')
+
+
+def read_xml(text: str, key: str) -> list[Observation]:
+    compound = _COMPOUND.search(text)
+    if (compound and compound[1] != "file") or (not compound and "_8" not in key):
+        return []
+    head_end = _AFTER_INCLUDES.search(text)
+    tail_start = text.rfind("<location ")
+    if head_end is None or tail_start < 0:
+        raise DamagedFileError("it is cut short, or is not Doxygen's XML")
+    root = parse_xml(text[: head_end.start()] + text[tail_start:])
+    location = root.find("compounddef/location")
+    includes = [
+        Include(text_of(element), _key(element.get("refid")), element.get("local") == "yes")
+        for element in root.iterfind("compounddef/includes")
+    ]
+    path = location.get("file") if location is not None else None
+    version = root.get("version")
+    found = [Observation("xml", key, path, includes, version=version)]
+    # Examples in descriptions are program listings too. The file's own follows them all.
+    start = text.find("<programlisting", max(text.rfind("</detaileddescription>"), 0))
+    if start >= 0:
+        end = text.rfind("</programlisting>", start)
+        markup = text[start:end].replace("</highlight></codeline>", "") if end > 0 else ""
+        listing, directives = read_code(markup, _LINE_START)
+        found.append(Observation("listing", key, path, directives, listing, version=version))
+    return found
+
+
+def read_xml_index(text: str) -> list[Observation]:
+    if "<doxygenindex" not in text:
+        return []
+    if "</doxygenindex>" not in text:
+        raise DamagedFileError("it is cut short")
+    files = "".join(f"{entry}</compound>" for entry in _INDEXED_FILE.findall(text))
+    return [
+        Observation("index", _key(file.get("refid")), text_of(file.find("name")))
+        for file in parse_xml(f"<files>{files}</files>")
+    ]
+
+
+def _key(refid: str | None) -> str | None:
+    return refid.rpartition("/")[2] if refid else None
