@@ -1,0 +1,1 @@
+"""Reconciling observations into one list of files and one of includes."""
