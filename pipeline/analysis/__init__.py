@@ -1,0 +1,1 @@
+"""Graph metrics of one release."""

@@ -1,0 +1,64 @@
+"""The longest chain of includes from each file."""
+
+from collections import defaultdict, deque
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from doxtrend.pipeline.analysis.graph import IncludeGraph, Integers
+
+
+class Depths(NamedTuple):
+    depth: Integers
+    following: Integers  # The next file on the deepest chain, or -1 at its end.
+    length: Integers  # The files on that chain. Through a cycle, more than depth + 1.
+
+
+def find_depths(graph: IncludeGraph) -> Depths:
+    """Of equally deep chains, the one with the first paths wins."""
+    depth, following, length = [0] * len(graph), [-1] * len(graph), [1] * len(graph)
+    for files in graph.components:
+        inside = set(files)
+        exits = [(-depth[c], f, c) for f in files for c in graph.children[f] if c not in inside]
+        if not exits:
+            continue
+        _, last, child = min(exits)
+        for file, after in [(last, child), *_routes_to(last, files, graph)]:
+            depth[file] = depth[child] + 1
+            following[file], length[file] = after, length[after] + 1
+    return Depths(np.array(depth), np.array(following), np.array(length))
+
+
+def _routes_to(goal: int, cycle: list[int], graph: IncludeGraph) -> list[tuple[int, int]]:
+    """Each other file of a cycle with its next step towards the goal, the nearest first."""
+    if len(cycle) == 1:
+        return []
+    parents = defaultdict(list)
+    for file in cycle:
+        for child in graph.children[file]:
+            parents[child].append(file)
+    steps, pending = {goal: goal}, deque([goal])
+    while pending:
+        file = pending.popleft()
+        for parent in parents[file]:
+            if parent not in steps:
+                steps[parent] = file
+                pending.append(parent)
+    return list(steps.items())[1:]
+
+
+def deepest_chains(graph: IncludeGraph, depths: Depths) -> pl.Series:
+    """All chains are walked at once, and hold numbers for paths: they can be very long."""
+    position = np.cumsum(depths.length) - depths.length
+    flat = np.empty(int(depths.length.sum()), dtype=np.uint32)
+    current = np.arange(len(graph))
+    while len(current):
+        flat[position] = current
+        current = depths.following[current]
+        going_on = current >= 0
+        current, position = current[going_on], position[going_on] + 1
+    owners = np.repeat(np.arange(len(graph), dtype=np.uint32), depths.length)
+    paths = pl.Series(graph.paths, dtype=pl.Enum(graph.paths))
+    steps = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "path": paths.gather(flat)})
+    return steps.group_by("owner", maintain_order=True).agg("path")["path"]
