@@ -16,6 +16,9 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
             file.flush()
             os.fsync(file.fileno())
         aside.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # A failed write names no file.
+        raise
     finally:
         aside.unlink(missing_ok=True)
 

@@ -19,3 +19,18 @@ class InputError(DoxtrendError):
 
 class DamagedFileError(Exception):
     """One file of a release is cut short or mangled. The rest of the release still counts."""
+
+
+class BlockedError(DoxtrendError):
+    """A build broke a blocking check. `checks` has the rows that break each check."""
+
+    def __init__(self, name: str, checks: dict[str, list[dict[str, object]]]) -> None:
+        example = ", ".join(map(str, checks[name][0].values()))
+        super().__init__(f"The check {name} failed ({example}). The last good warehouse stays.")
+        self.checks = checks
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

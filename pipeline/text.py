@@ -15,8 +15,12 @@ def markdown_code(text: str) -> str:
     """A code span that is safe inside a Markdown table cell."""
     text = printable(text)
     if not text or re.search(r"[`|<\\]", text):
-        return _MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", text)
+        return markdown_text(text)
     return f"`{text}`"
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", printable(text))
 
 
 def count(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
-from doxtrend.pipeline.errors import DoxtrendError, InputError
+from doxtrend.pipeline.errors import DoxtrendError, InputError, UsageError
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.keys import digest, name_problem
 from doxtrend.pipeline.readers import names
@@ -78,7 +78,19 @@ def discover(source: Source, project: Project, home: Home, *, fetch: bool = True
     return Found({source.release or stem: Archive(path)}, is_single=True)
 
 
-def check_archive(archive: Archive) -> None:
+def discover_named(source: Source, project: Project, home: Home) -> Found:
+    """For a source on the command line, where nothing to read is wrong usage."""
+    try:
+        found = discover(source, project, home)
+        for tree in found.releases.values():
+            if found.is_single and isinstance(tree, Archive):
+                _check_archive(tree)
+    except NothingThereError as error:
+        raise UsageError(f"{error}.") from error
+    return found
+
+
+def _check_archive(archive: Archive) -> None:
     """Refuse an archive of something else. A damaged one is left to fail as a release."""
     try:
         with closing(cast(Any, archive.members())) as members:

@@ -1,0 +1,1 @@
+"""The Parquet store, which is the truth, and the cache derived from it."""
