@@ -1,0 +1,68 @@
+"""Diagnostics for a step at which the documentation changed, and maybe not the code."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.history.snapshot import Snapshot
+from doxtrend.pipeline.text import count, some
+
+_SCOPE_SHARE = 0.2
+_WHOLE_FOLDER = 0.9
+_FOLDERS_NAMED = 5
+
+
+def evidence_change(old: Snapshot, new: Snapshot) -> Iterator[Diagnostic]:
+    if old.evidence != new.evidence:
+        message = (
+            f"The evidence was {', '.join(old.evidence)} in {old.name} and is now"
+            f" {', '.join(new.evidence)}. Only what both can tell is compared."
+        )
+        yield Diagnostic("evidence_change", None, message)
+
+
+def scope_change(
+    old: Snapshot, new: Snapshot, vanished: set[str], appeared: set[str]
+) -> Iterator[Diagnostic]:
+    for verb, changed, files in (
+        ("vanished", vanished, old.files),
+        ("appeared", appeared, new.files),
+    ):
+        if len(changed) > _SCOPE_SHARE * len(files):
+            folders = _whole_folders(changed, files)
+            places = folders or Counter(_folders(path)[-1] for path in sorted(changed))
+            named = [f"{folder or 'the top folder'} ({n:,})" for folder, n in places.most_common()]
+            globs = json.dumps(_globs(folders, changed, files), ensure_ascii=False)
+            message = (
+                f"{len(changed):,} of {count(len(files), 'file')} {verb} since {old.name}, in"
+                f" {some(named, _FOLDERS_NAMED)}. If the documentation changed and not the code,"
+                f" set exclude = {globs} for this project."
+            )
+            yield Diagnostic("scope_change", None, message)
+
+
+def _folders(path: str) -> list[str]:
+    """From the top down."""
+    return ["", *(path[: end + 1] for end, letter in enumerate(path) if letter == "/")]
+
+
+def _whole_folders(changed: set[str], files: Collection[str]) -> Counter[str]:
+    """The topmost folders of which nearly all files changed."""
+    sizes = Counter(folder for path in files for folder in _folders(path))
+    hits = Counter(folder for path in changed for folder in _folders(path))
+    whole = {folder for folder, n in hits.items() if folder and n >= _WHOLE_FOLDER * sizes[folder]}
+    topmost = (next((f for f in _folders(path) if f in whole), None) for path in sorted(changed))
+    return Counter(filter(None, topmost))
+
+
+def _globs(folders: Counter[str], changed: set[str], files: Collection[str]) -> list[str]:
+    """Many folders of one name, such as test/, need one glob."""
+    others = {part for path in files if path not in changed for part in path.split("/")[:-1]}
+    globs: Counter[str] = Counter()
+    for folder, number in folders.items():
+        name = folder.split("/")[-2]
+        globs[f"{folder}**" if name in others else f"**/{name}/**"] += number
+    return [glob for glob, _ in globs.most_common(_FOLDERS_NAMED)] or sorted(changed)[
+        :_FOLDERS_NAMED
+    ]
