@@ -1,0 +1,1 @@
+"""Building, checking, publishing and opening the DuckDB file."""

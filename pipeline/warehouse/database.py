@@ -1,0 +1,61 @@
+"""Opening DuckDB so that it fetches nothing, and running the files in sql/."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.home import Home
+
+Connection = duckdb.DuckDBPyConnection
+Row = dict[str, Any]
+
+_SQL = Path(__file__).absolute().parents[2] / "sql"
+_OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+def sql_text(folder: str, name: str) -> str:
+    return (_SQL / folder / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def create_database(path: Path, threads: int | None) -> Connection:
+    # DuckDB 1.x clients cannot open the default format of 2.0.
+    config = {**_OFFLINE, "storage_compatibility_version": "v1.4.0"}
+    return _quiet(duckdb.connect(path, config=config | ({"threads": threads} if threads else {})))
+
+
+def open_database(path: Path) -> Connection:
+    """Read-only, and with no access to any other file."""
+    config = {**_OFFLINE, "enable_external_access": False}
+    return _quiet(duckdb.connect(path.resolve(), read_only=True, config=config))
+
+
+def open_warehouse(home: Home) -> Connection:
+    if not home.warehouse.exists():
+        raise DoxtrendError(
+            f"There is no warehouse in {home.root} yet."
+            " Make one with `doxtrend run SOURCE` or `doxtrend demo`, or name another --home."
+        )
+    try:
+        return open_database(home.warehouse)
+    except duckdb.Error as error:
+        if "lock" in str(error):
+            remedy = "Another process has it open for writing: open it read-only there."
+        else:
+            remedy = "Delete it, and `doxtrend run` builds it again from the store."
+        raise DoxtrendError(f"Cannot open {home.warehouse}. {remedy}\n{error}") from error
+
+
+def rows(connection: Connection, query: str, **parameters: object) -> list[Row]:
+    result = connection.execute(query, parameters or None)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def _quiet(connection: Connection) -> Connection:
+    connection.execute("set enable_progress_bar = false")
+    return connection

@@ -1,0 +1,31 @@
+"""Prints docs/tables.md."""
+
+from doxtrend.pipeline.warehouse.schema import MACROS, TABLES
+
+_INTRODUCTION = """\
+# Tables
+
+<!-- Generated from pipeline/warehouse/schema.py by `make docs`. -->
+
+Every table starts with `project` and `release`, both text. Sort releases by `releases.ordinal`.
+What the documentation cannot tell is NULL. Costs are in `releases.cost_unit`.
+[Metrics](metrics.md) defines the figures, and the [cookbook](cookbook.md) has queries.
+"""
+
+
+def data_dictionary() -> str:
+    parts = [_INTRODUCTION]
+    for table in TABLES.values():
+        key = ", ".join(f"`{name}`" for name in table.key)
+        lines = [f"| `{c.name}` | {c.type} | {c.description} |" for c in table.columns[2:]]
+        parts.append(
+            f"## {table.name}\n\n{table.description} Key: {key}.\n\n"
+            + "\n".join(["| column | type | description |", "|---|---|---|", *lines, ""])
+        )
+    macros = ("- `{}`:{}\n".format(*text.split(":", 1)) for text in MACROS.values())
+    parts.append("## Macros\n\nUse each in place of a table.\n\n" + "".join(macros))
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    print(data_dictionary(), end="")

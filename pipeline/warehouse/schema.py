@@ -1,0 +1,284 @@
+"""Every table of the warehouse. The DDL, comments, checks, assets and docs all come from here."""
+
+from typing import NamedTuple
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    description: str
+
+
+class Table(NamedTuple):
+    name: str
+    group: str
+    grain: str  # Completes "One row per ...".
+    key: tuple[str, ...]
+    inputs: tuple[str, ...]  # The tables that it is derived from.
+    columns: tuple[Column, ...]
+    preview_order: str
+    is_per_release: bool  # Made from one release alone, so its asset is partitioned.
+
+    @property
+    def description(self) -> str:
+        return f"One row per {self.grain}."
+
+
+TEXT, TEXTS, INTEGER, REAL, FLAG = "VARCHAR", "VARCHAR[]", "BIGINT", "DOUBLE", "BOOLEAN"
+
+_RELEASE = (
+    ("project", TEXT, "The project's name in doxtrend.toml."),
+    ("release", TEXT, "The release's name, as text."),
+)
+_PATH = ("path", TEXT, "The file's path, relative and with forward slashes.")
+_INCLUDER = ("includer", TEXT, "The path of the file that has the include.")
+_INCLUDED = ("included", TEXT, "The path of the project file that it includes.")
+_NAMED = ("included", TEXT, "A project file's path, or an external's name as spelled.")
+_IS_EXTERNAL = ("is_external", FLAG, "The included name is no project file.")
+_REBUILD_COST = (
+    "rebuild_cost",
+    INTEGER,
+    "The expanded size of the units that are or reach it: what a change to it compiles again.",
+)
+_ALL_KNOWN = ("is_exact", FLAG, "The includes of every file of the release are known for certain.")
+
+
+def _table(
+    name: str,
+    group: str,
+    grain: str,
+    *columns: tuple[str, str, str],
+    key: str = "",
+    inputs: str = "",
+    top: str = "",
+    per_release: bool = False,
+) -> Table:
+    return Table(
+        name,
+        group,
+        grain,
+        ("project", "release", *key.split()),
+        tuple(inputs.split()),
+        tuple(Column(*column) for column in (*_RELEASE, *columns)),
+        top,
+        per_release,
+    )
+
+
+# Each table comes after its inputs.
+_TABLES = (
+    _table(
+        "files",
+        "documentation",
+        "project file",
+        _PATH,
+        ("file_id", TEXT, "Names the file across a project's releases, through renames."),
+        ("kind", TEXT, "source or header."),
+        ("directory", TEXT, "The folder of the path, or a dot for the top folder."),
+        ("lines", INTEGER, "The highest line number in its listing. NULL without a listing."),
+        ("is_unit", FLAG, "It counts as a compilation unit in costs."),
+        key="path",
+        top="lines",
+        per_release=True,
+    ),
+    _table(
+        "includes",
+        "documentation",
+        "include that Doxygen's preprocessor saw",
+        _INCLUDER,
+        _NAMED,
+        _IS_EXTERNAL,
+        ("evidence", TEXT, "Where it was read: xml, page, dot, svg, listing or map."),
+        ("is_inferred", FLAG, "It is deduced, and not stated by Doxygen."),
+        key="includer included is_external",
+        inputs="files",
+        per_release=True,
+    ),
+    _table(
+        "inactive_includes",
+        "documentation",
+        "include in a listing that Doxygen's preprocessor skipped",
+        _INCLUDER,
+        _NAMED,
+        ("line", INTEGER, "Its line in the listing."),
+        _IS_EXTERNAL,
+        key="includer included line",
+        inputs="files includes",
+        per_release=True,
+    ),
+    _table(
+        "releases",
+        "documentation",
+        "release",
+        ("ordinal", INTEGER, "Its place in the project's order, from 1."),
+        ("previous_release", TEXT, "The release before it. NULL for the first."),
+        ("doxygen_version", TEXT, "The Doxygen that wrote it, where the output tells."),
+        ("evidence", TEXTS, "The kinds of evidence that were read, the most reliable first."),
+        ("cost_unit", TEXT, "What costs count: lines, or files where listings are lacking."),
+        ("coverage", REAL, "The share of its files whose includes are known, from 0 to 1."),
+        inputs="files includes",
+        top="ordinal",
+    ),
+    _table(
+        "include_depth",
+        "graph",
+        "project file",
+        _PATH,
+        ("depth", INTEGER, "The includes on its longest chain. The files of a cycle count as one."),
+        ("deepest_chain", TEXTS, "The files on that chain, from this one on."),
+        ("direct_includes", INTEGER, "The project files that it includes itself."),
+        ("direct_external", INTEGER, "The externals that it includes itself."),
+        ("transitive_includes", INTEGER, "The other project files that it reaches."),
+        ("expanded_lines", INTEGER, "Its lines plus those of every file that it reaches."),
+        ("is_exact", FLAG, "The includes of it and of all that it reaches are known for certain."),
+        key="path",
+        inputs="files includes",
+        top="depth",
+        per_release=True,
+    ),
+    _table(
+        "header_impact",
+        "graph",
+        "header",
+        _PATH,
+        ("direct_includers", INTEGER, "The project files that include it themselves."),
+        ("transitive_includers", INTEGER, "The other project files that reach it."),
+        ("units", INTEGER, "The units that are or reach it."),
+        _REBUILD_COST,
+        ("added_cost", INTEGER, "How far build_cost falls if it were empty. An upper bound."),
+        _ALL_KNOWN,
+        key="path",
+        inputs="files includes",
+        top="rebuild_cost",
+        per_release=True,
+    ),
+    _table(
+        "include_costs",
+        "graph",
+        "include of a project file",
+        _INCLUDER,
+        _INCLUDED,
+        ("added_cost", INTEGER, "How far build_cost falls if it were deleted. An upper bound."),
+        key="includer included",
+        inputs="files includes",
+        top="added_cost",
+        per_release=True,
+    ),
+    _table(
+        "directory_dependencies",
+        "graph",
+        "pair of directories with an include between them, a directory and itself too",
+        ("from_directory", TEXT, "The directory of the includers."),
+        ("to_directory", TEXT, "The directory of the included files."),
+        ("includes", INTEGER, "The includes from the one to the other."),
+        key="from_directory to_directory",
+        inputs="files includes",
+        top="includes",
+    ),
+    _table(
+        "include_changes",
+        "history",
+        "include of a project file that was gained or lost since the release before",
+        _INCLUDER,
+        _INCLUDED,
+        ("change", TEXT, "added or removed. A renamed file goes by its new path."),
+        key="includer included",
+        inputs="releases files includes",
+    ),
+    _table(
+        "churn",
+        "history",
+        "file in this release or the one before; a project's first release has none",
+        ("path", TEXT, "The file's path; for a removed file, its last one."),
+        ("previous_path", TEXT, "Its path in the release before. NULL for an added file."),
+        ("status", TEXT, "added, removed, renamed, modified or unchanged. NULL if nothing tells."),
+        ("lines_added", INTEGER, "Lines that are new, white space and blank lines aside."),
+        ("lines_removed", INTEGER, "Lines that are gone, white space and blank lines aside."),
+        ("includes_added", INTEGER, "Its added rows in include_changes."),
+        ("includes_removed", INTEGER, "Its removed rows in include_changes."),
+        ("depth_change", INTEGER, "Its depth less its depth in the release before."),
+        ("is_changed", FLAG, "It was edited, added or removed. A mere move is no change."),
+        key="path",
+        inputs="releases files include_depth include_changes",
+        top="lines_added",
+    ),
+    _table(
+        "lost_includes",
+        "history",
+        "header that a header reached in the release before, and reaches no longer",
+        ("path", TEXT, "The header that stopped bringing it in."),
+        ("lost", TEXT, "A project file's path, or an external's name as spelled."),
+        ("is_external", FLAG, "The lost name is no project file."),
+        key="path lost is_external",
+        inputs="releases files includes",
+    ),
+    _table(
+        "include_cycles",
+        "history",
+        "file in a cycle",
+        ("cycle_id", INTEGER, "Numbers the cycles of one release, from 1."),
+        _PATH,
+        ("is_new", FLAG, "An added include made or widened the cycle. NULL if nothing tells."),
+        key="path",
+        inputs="releases files includes include_changes",
+        top="is_new",
+    ),
+    _table(
+        "hotspot_headers",
+        "answers",
+        "header",
+        ("rank", INTEGER, "From 1, by score (NULL last), then rebuild_cost, then path."),
+        _PATH,
+        ("score", REAL, "change_rate times rebuild_cost."),
+        (
+            "change_rate",
+            REAL,
+            "The share of its release steps with a change; recent ones weigh more.",
+        ),
+        _REBUILD_COST,
+        key="path",
+        inputs="releases files churn header_impact",
+        top="score",
+    ),
+    _table(
+        "release_summary",
+        "answers",
+        "release",
+        ("files", INTEGER, "Project files."),
+        ("headers", INTEGER, "Project files that are headers."),
+        ("units", INTEGER, "Project files that are units."),
+        ("includes", INTEGER, "Includes between project files."),
+        ("max_depth", INTEGER, "The greatest depth of a file."),
+        ("mean_depth", REAL, "The mean depth of the files whose depth is known."),
+        ("build_cost", INTEGER, "The expanded size of all units, in releases.cost_unit."),
+        ("propagation_cost", REAL, "The pairs (a, b) where a is or reaches b, over files squared."),
+        ("cycles", INTEGER, "Include cycles."),
+        ("files_changed", INTEGER, "Files added, removed, renamed or modified."),
+        _ALL_KNOWN,
+        inputs="releases files includes include_depth include_cycles churn",
+    ),
+    _table(
+        "diagnostics",
+        "documentation",
+        "finding about the input",
+        ("severity", TEXT, "error, warning or info."),
+        ("code", TEXT, "The kind of finding."),
+        ("path", TEXT, "The project file or output file that it is about, if any."),
+        ("message", TEXT, "What was found, and what was done about it."),
+        key="code path message",
+        inputs="releases files includes",
+    ),
+)
+
+TABLES = {table.name: table for table in _TABLES}
+
+MACROS = {
+    "header_history": "header_history(project, path): a header's cost, rank and changes in each"
+    " release, through renames.",
+    "include_chain": "include_chain(project, release, file, header): a shortest chain of includes"
+    " from one file to another.",
+    "release_diff": "release_diff(project, old, new): each file's size, depth and reach in any two"
+    " releases.",
+    "include_diff": "include_diff(project, old, new): the includes gained and lost between any two"
+    " releases, with their cost.",
+}

@@ -1,0 +1,47 @@
+-- One row per file in either release, matched through renames.
+create macro release_diff(the_project, the_old, the_new) as table
+    with measured as (
+        select
+            f.release,
+            f.file_id,
+            f.path,
+            f.lines,
+            d.depth,
+            d.transitive_includes,
+            d.expanded_lines
+        from files as f
+        inner join include_depth as d
+            on f.project = d.project and f.release = d.release and f.path = d.path
+        where f.project = the_project and f.release in (the_old, the_new)
+    ),
+
+    earlier as (
+        select * from measured
+        where release = the_old
+    ),
+
+    later as (
+        select * from measured
+        where release = the_new
+    )
+
+    select
+        coalesce(later.path, earlier.path) as path,
+        earlier.path as old_path,
+        case
+            when earlier.path is null then 'added'
+            when later.path is null then 'removed'
+            when earlier.path != later.path then 'renamed'
+            else 'kept'
+        end as status,
+        earlier.lines as old_lines,
+        later.lines as new_lines,
+        earlier.depth as old_depth,
+        later.depth as new_depth,
+        earlier.transitive_includes as old_transitive_includes,
+        later.transitive_includes as new_transitive_includes,
+        earlier.expanded_lines as old_expanded_lines,
+        later.expanded_lines as new_expanded_lines
+    from earlier
+    full join later on earlier.file_id = later.file_id
+    order by all

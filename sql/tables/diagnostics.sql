@@ -1,0 +1,16 @@
+-- One row per finding about a release, or about the step that leads to it.
+with findings as (
+    select * from stored_diagnostics
+    union all by name
+    select * from stored_step_diagnostics
+)
+
+select
+    project,
+    release,
+    severity,
+    code,
+    path,
+    message
+from findings
+order by all

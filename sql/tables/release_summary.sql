@@ -1,0 +1,73 @@
+-- One row per release. Where the output says nothing about includes, the graph's figures are NULL.
+with sizes as (
+    select
+        project,
+        release,
+        count(*) as files,
+        count(*) filter (where kind = 'header') as headers,
+        count(*) filter (where is_unit) as units
+    from files
+    group by all
+),
+
+edges as (
+    select
+        project,
+        release,
+        count(*) as includes
+    from includes
+    where not is_external
+    group by all
+),
+
+depths as (
+    select
+        project,
+        release,
+        max(depth) as max_depth,
+        sum(depth) / count(depth) as mean_depth,
+        (count(*) + sum(transitive_includes)) / (count(*) * count(*)) as propagation_cost
+    from include_depth
+    group by all
+),
+
+loops as (
+    select
+        project,
+        release,
+        count(distinct cycle_id) as cycles
+    from include_cycles
+    group by all
+),
+
+changes as (
+    select
+        project,
+        release,
+        count(*) filter (where status != 'unchanged') as files_changed
+    from churn
+    group by all
+    having count(status) = count(*) or bool_or(status in ('modified', 'unchanged'))
+)
+
+select
+    r.project,
+    r.release,
+    s.files,
+    s.headers,
+    s.units,
+    if(r.build_cost is not null, coalesce(e.includes, 0), null) as includes,
+    d.max_depth,
+    if(d.max_depth is not null, d.mean_depth, null) as mean_depth,
+    r.build_cost,
+    d.propagation_cost,
+    if(r.build_cost is not null, coalesce(l.cycles, 0), null) as cycles,
+    c.files_changed,
+    r.is_exact
+from stored_releases as r
+inner join sizes as s on r.project = s.project and r.release = s.release
+inner join depths as d on r.project = d.project and r.release = d.release
+left join edges as e on r.project = e.project and r.release = e.release
+left join loops as l on r.project = l.project and r.release = l.release
+left join changes as c on r.project = c.project and r.release = c.release
+order by r.project, r.ordinal
