@@ -1,0 +1,89 @@
+"""Running per-release work on dask.distributed. Workers need the sources, but not the home."""
+
+import time
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import doxtrend
+from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.runs.extract import extract
+from doxtrend.pipeline.runs.plan import Task
+from doxtrend.pipeline.runs.pool import Outcome
+from doxtrend.pipeline.sources.git import GitError, GitTree
+from doxtrend.pipeline.store.bundle import Payload
+from doxtrend.pipeline.store.releases import Failure
+from doxtrend.pipeline.versioning import READER_VERSION
+
+_CONNECT_SECONDS = 10
+_WORKERLESS_SECONDS = 60
+
+
+def run_on_cluster(tasks: list[Task], address: str) -> Generator[Outcome, None, None]:
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError("A scheduler needs the extra `dask`: install doxtrend[dask].") from None
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DoxtrendError(f"Cannot reach the Dask scheduler at {address}: {error}") from error
+    try:
+        _check_workers(client)
+        pending = {client.submit(_work, task, _version(), pure=False): task for task in tasks}
+        staffed = time.monotonic()
+        while pending:
+            with suppress(TimeoutError):
+                dask.wait(list(pending), timeout=2, return_when="FIRST_COMPLETED")
+            for future in [future for future in pending if future.done()]:
+                try:
+                    outcome = future.result()
+                except dask.KilledWorker:
+                    outcome = Failure("every worker that read it died, perhaps for lack of memory")
+                yield pending.pop(future), outcome
+            if client.nthreads():
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > _WORKERLESS_SECONDS:
+                raise DoxtrendError(f"The Dask scheduler at {address} has no workers.")
+    except (OSError, dask.CancelledError) as error:
+        raise DoxtrendError(f"Lost the Dask scheduler at {address}: {error}") from error
+    finally:
+        client.close()
+
+
+def _version() -> str:
+    return f"{doxtrend.__version__} (reader {READER_VERSION})"
+
+
+def _check_workers(client: Any) -> None:
+    def installed() -> str:  # A local function travels whole, so any worker can run it.
+        try:
+            from doxtrend.pipeline.runs.cluster import _version as version
+        except ImportError:
+            return "not installed"
+        return version()
+
+    for worker, version in client.run(installed, on_error="ignore").items():
+        if version != _version():
+            raise _mismatch(f"the worker {worker}", version, _version())
+
+
+def _mismatch(worker: str, found: str, wanted: str) -> DoxtrendError:
+    return DoxtrendError(
+        f"The version of doxtrend is {wanted} here, and {found} on {worker}."
+        " Install the same version on every worker."
+    )
+
+
+def _work(task: Task, version: str) -> Payload | Failure:
+    if version != _version():  # A worker that joined later.
+        raise _mismatch("a worker", _version(), version)
+    if not isinstance(task.tree, GitTree):
+        return extract(task)
+    try:
+        with task.tree.fetched_again() as tree:
+            return extract(replace(task, tree=tree))
+    except GitError as error:
+        return Failure(str(error))
