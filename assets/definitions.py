@@ -1,0 +1,7 @@
+"""The code location that workspace.yaml and `doxtrend ui` load."""
+
+import dagster as dg
+
+from doxtrend.assets import build_definitions
+
+defs = dg.Definitions.merge(build_definitions(), dg.Definitions(executor=dg.in_process_executor))
