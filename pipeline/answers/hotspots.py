@@ -1,0 +1,47 @@
+"""The ranking of headers, each with its reason and trend."""
+
+from doxtrend.pipeline.text import count
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+
+_STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
+COLUMNS = (*_STORED, "trend", "reason")
+
+_STEADY = 0.1  # A score that moved by less than this share.
+
+
+def hotspots(connection: Connection, facts: Row, limit: int) -> list[Row]:
+    """`facts` are the release's."""
+    query = sql_text("queries", "hotspots")
+    found = rows(connection, query, project=facts["project"], ordinal=facts["ordinal"], most=limit)
+    return [
+        {
+            **{name: row[name] for name in _STORED},
+            "trend": _trend(row, facts),
+            "reason": _reason(row, facts),
+        }
+        for row in found
+    ]
+
+
+def _trend(row: Row, facts: Row) -> str | None:
+    if row["previous_rank"] is None:
+        return "new" if facts["previous_release"] else None
+    now, before = row["score"], row["previous_score"]
+    if now is None or before is None or row["previous_cost_unit"] != facts["cost_unit"]:
+        return None
+    if abs(now - before) <= _STEADY * before:
+        return "steady"
+    return "rising" if now > before else "falling"
+
+
+def _reason(row: Row, facts: Row) -> str:
+    if row["steps"] > 1:
+        churn = f"changed in {row['changes']} of the last {row['steps']} releases"
+    elif row["steps"]:
+        churn = "changed in this release" if row["changes"] else "unchanged in this release"
+    else:
+        churn = "no history yet"
+    if row["units"] is None:
+        return f"{churn}; its includers are unknown"
+    least = "" if facts["coverage"] == 1 else "at least "
+    return f"{churn}; rebuilds {least}{row['units']:,} of {count(facts['units'], 'unit')}"
