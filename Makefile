@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark docs lock
+.PHONY: demo test lint benchmark docs sample lock
 
 demo: .venv/installed
 	$(BIN)/doxtrend demo
@@ -20,6 +20,10 @@ benchmark: .venv/installed-dev
 
 docs: .venv/installed
 	$(BIN)/python -m doxtrend.pipeline.warehouse.dictionary > docs/tables.md
+
+# Needs Doxygen.
+sample:
+	$(PYTHON) sample/regenerate.py
 
 # Needs uv.
 lock:

@@ -1,0 +1,1 @@
+"""One module per command. Its `execute` returns the exit status."""

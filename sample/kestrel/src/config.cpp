@@ -1,0 +1,10 @@
+#include "kestrel/core/config.hpp"
+
+namespace kestrel {
+
+Config& config() {
+    static Config current;
+    return current;
+}
+
+}  // namespace kestrel
