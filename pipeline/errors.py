@@ -30,6 +30,11 @@ class BlockedError(DoxtrendError):
         self.checks = checks
 
 
+def is_fault(error: BaseException) -> bool:
+    """Libraries written in Rust fail with a panic, which is no Exception and cannot be imported."""
+    return isinstance(error, Exception) or type(error).__name__ == "PanicException"
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

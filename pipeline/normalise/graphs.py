@@ -62,8 +62,9 @@ def read_graphs(
         return facts
     ranks = list(GRAPH_READERS)
     drawn.sort(key=lambda d: (ranks.index(d.evidence), d.graph.is_reverse))
+    with_own_graph = {d.root for d in drawn if not d.graph.is_reverse and d.graph.edges is not None}
     for d in drawn:
-        _claim_stated_edges(facts, d, resolver)
+        _claim_stated_edges(facts, d, resolver, with_own_graph)
     _claim_recovered_edges(facts, [d for d in drawn if d.graph.edges is None])
     _judge_completeness(facts, drawn, sorted(set(paths.values())))
     for d in drawn:
@@ -74,7 +75,9 @@ def read_graphs(
     return facts
 
 
-def _claim_stated_edges(facts: GraphFacts, d: Drawn, resolver: Resolver) -> None:
+def _claim_stated_edges(
+    facts: GraphFacts, d: Drawn, resolver: Resolver, with_own_graph: set[str]
+) -> None:
     graph = d.graph
     if graph.edges is None:
         return
@@ -83,6 +86,9 @@ def _claim_stated_edges(facts: GraphFacts, d: Drawn, resolver: Resolver) -> None
         tail, head = (far, near) if graph.is_reverse else (near, far)
         includer, included = d.files[tail], d.files[head]
         if includer is None or includer in facts.complete:
+            continue
+        # Tracing can err in a crowded graph, and errs least at the root of a file's own.
+        if graph.is_traced and includer in with_own_graph and (tail or graph.is_reverse):
             continue
         if included:
             facts.claim(includer, Claim(Target(included, False, graph.is_traced), d.evidence))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.arrows import trace_edges
 from doxtrend.pipeline.readers.markup import Element, decode, parse_html
 from doxtrend.pipeline.readers.names import is_c_family, is_source, link_key, unescape
 from doxtrend.pipeline.readers.observations import Graph, Observation
@@ -72,9 +73,11 @@ def _graph(element: Element, is_reverse: bool) -> Graph:
     numbers: list[int] = []
     boxes: list[_Box] = []
     arrows: list[Element] = []
+    boxes_before: list[int] = []
     for area in element.iter("area"):
         if area.get("shape") == "poly":
             arrows.append(area)
+            boxes_before.append(len(boxes))
             continue
         keys.append(link_key(area.get("href")))
         boxes.append(_coordinates(area))
@@ -93,7 +96,11 @@ def _graph(element: Element, is_reverse: bool) -> Graph:
     if arrows and arrows[0].get("id") and numbers:
         graph.edges = _named_edges(arrows, numbers)
     elif arrows:
-        graph.edges = [_traced_edge(_coordinates(arrow), boxes) for arrow in arrows]
+        hidden = 0 if graph.shows_externals else 1
+        outlines = [
+            (_coordinates(a), n + hidden) for a, n in zip(arrows, boxes_before, strict=True)
+        ]
+        graph.edges = trace_edges(outlines, boxes, is_reverse)
         graph.is_traced = True
     elif numbers and graph.shows_externals and max(numbers) != len(numbers):
         raise DamagedFileError("boxes are missing from it")
@@ -117,24 +124,6 @@ def _named_edges(arrows: list[Element], numbers: list[int]) -> list[tuple[int, i
             raise DamagedFileError("an edge does not join two of its boxes")
         edges.append((index[int(ends[1])], index[int(ends[2])]))
     return edges
-
-
-def _traced_edge(outline: _Box, boxes: list[_Box]) -> tuple[int, int]:
-    """An arrow's outline runs out along one side and back along the other."""
-    points = list(zip(outline[::2], outline[1::2], strict=False))
-    if len(points) < 4:
-        raise DamagedFileError("an edge has no outline")
-
-    def nearest(one: tuple[float, float], other: tuple[float, float]) -> int:
-        x, y = (one[0] + other[0]) / 2, (one[1] + other[1]) / 2
-        gaps = [
-            math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
-            for left, top, right, bottom in boxes
-        ]
-        return gaps.index(min(gaps))
-
-    middle = len(points) // 2
-    return nearest(points[0], points[-1]), nearest(points[middle - 1], points[middle])
 
 
 def _rows(boxes: list[_Box]) -> list[int]:

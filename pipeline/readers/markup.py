@@ -3,7 +3,7 @@
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.errors import DamagedFileError, is_fault
 
 Element = etree._Element
 
@@ -14,7 +14,12 @@ _XML = etree.XMLParser(
 
 
 def decode(data: bytes) -> str:
-    return html_to_unicode(None, data)[1]
+    try:
+        return html_to_unicode(None, data)[1]
+    except BaseException as error:  # It panics on a file that ends inside a <meta> tag.
+        if is_fault(error):
+            raise DamagedFileError("it cannot be decoded") from error
+        raise
 
 
 def parse_html(text: str) -> Element:

@@ -91,7 +91,7 @@ def site_folder(member: str) -> str:
 
 def classify(name: str) -> OutputFile | None:
     """What a file of this name may tell about includes. None if it is not worth opening."""
-    stem, _, extension = name.rpartition(".")
+    stem, _, extension = name.encode(errors="replace").decode().rpartition(".")
     extension = extension.lower()
     if extension in ("dot", "svg", "map"):
         if graph := _GRAPH.fullmatch(stem):

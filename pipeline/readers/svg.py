@@ -3,6 +3,7 @@
 import math
 import re
 
+from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.drawing import Node, observe
 from doxtrend.pipeline.readers.markup import Element, parse_xml, text_of
 from doxtrend.pipeline.readers.observations import Observation
@@ -10,6 +11,8 @@ from doxtrend.pipeline.readers.observations import Observation
 _SVG = "{http://www.w3.org/2000/svg}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _POINT = re.compile(r"(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)")
+
+_EDGE_COMMENT = re.compile(r"<!-- (\w+)&#45;&gt;(\w+) -->")  # Graphviz names each edge twice.
 
 
 def read_svg(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
@@ -27,6 +30,8 @@ def read_svg(text: str, key: str | None, is_reverse: bool | None) -> list[Observ
                 is_reverse = _points_back(group)
     if not key and not nodes:
         return []
+    if (announced := _EDGE_COMMENT.findall(text)) and not set(edges) <= set(announced):
+        raise DamagedFileError("an edge is mangled")
     title = text_of(next(root.iter(f"{_SVG}title"), None))
     return observe("svg", key, "" if title in nodes else title, nodes, edges, bool(is_reverse))
 

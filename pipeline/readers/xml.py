@@ -45,8 +45,8 @@ def read_xml(text: str, key: str) -> list[Observation]:
 
 
 def read_xml_index(text: str) -> list[Observation]:
-    if "<doxygenindex" not in text:
-        return []
+    if "<doxygenindex" not in text and text.rstrip().endswith(">") and "</" in text:
+        return []  # Another program's, such as a feed.
     if "</doxygenindex>" not in text:
         raise DamagedFileError("it is cut short")
     files = "".join(f"{entry}</compound>" for entry in _INDEXED_FILE.findall(text))

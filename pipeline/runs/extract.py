@@ -3,7 +3,7 @@
 from concurrent.futures import BrokenExecutor, Executor
 
 from doxtrend.pipeline.analysis.metrics import analyse
-from doxtrend.pipeline.errors import DoxtrendError, InputError
+from doxtrend.pipeline.errors import DoxtrendError, InputError, is_fault
 from doxtrend.pipeline.normalise.release import normalise
 from doxtrend.pipeline.readers.site import read_site
 from doxtrend.pipeline.runs.plan import Task, scope_digest
@@ -28,5 +28,7 @@ def extract(task: Task, pool: Executor | None = None) -> Payload | Failure:
         return Failure(f"cannot read {error.filename or 'it'}: {error.strerror or error}")
     except BrokenExecutor:
         raise
-    except Exception as error:  # A release that fails stops no other.
+    except BaseException as error:  # A release that fails stops no other.
+        if not is_fault(error):
+            raise
         return Failure(f"doxtrend met an unexpected {type(error).__name__} ({error})")
