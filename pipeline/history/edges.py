@@ -29,7 +29,8 @@ def compare_edges(
         """Whether the other release would have shown this include if it had it."""
         includer, included = edge
         if includer not in there or not (external or included in there):
-            return True
+            # Graphs alone lack a file whose only includes Doxygen skipped.
+            return not claim.is_doubtful or old.shows_every_file == new.shows_every_file
         this, other = here[includer], there[includer]
         if other.evidence is None or (external and not other.are_externals_named):
             return False

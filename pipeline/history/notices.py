@@ -9,7 +9,7 @@ from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.text import count, some
 
 _SCOPE_SHARE = 0.2
-_WHOLE_FOLDER = 0.9
+_NEARLY_ALL = 0.9
 _FOLDERS_NAMED = 5
 
 
@@ -48,21 +48,23 @@ def _folders(path: str) -> list[str]:
 
 
 def _whole_folders(changed: set[str], files: Collection[str]) -> Counter[str]:
-    """The topmost folders of which nearly all files changed."""
-    sizes = Counter(folder for path in files for folder in _folders(path))
-    hits = Counter(folder for path in changed for folder in _folders(path))
-    whole = {folder for folder, n in hits.items() if folder and n >= _WHOLE_FOLDER * sizes[folder]}
-    topmost = (next((f for f in _folders(path) if f in whole), None) for path in sorted(changed))
+    """The topmost folders in which every file changed."""
+    mixed = {"", *(folder for path in files if path not in changed for folder in _folders(path))}
+    topmost = (next((f for f in _folders(p) if f not in mixed), None) for p in sorted(changed))
     return Counter(filter(None, topmost))
 
 
 def _globs(folders: Counter[str], changed: set[str], files: Collection[str]) -> list[str]:
     """Many folders of one name, such as test/, need one glob."""
-    others = {part for path in files if path not in changed for part in path.split("/")[:-1]}
+    sizes, hits = (
+        Counter(name for path in paths for name in set(path.split("/")[:-1]))
+        for paths in (files, changed)
+    )
+    namesakes = Counter(folder.split("/")[-2] for folder in folders)
     globs: Counter[str] = Counter()
     for folder, number in folders.items():
         name = folder.split("/")[-2]
-        globs[f"{folder}**" if name in others else f"**/{name}/**"] += number
-    return [glob for glob, _ in globs.most_common(_FOLDERS_NAMED)] or sorted(changed)[
-        :_FOLDERS_NAMED
-    ]
+        is_general = namesakes[name] > 1 and hits[name] >= _NEARLY_ALL * sizes[name]
+        globs[f"**/{name}/**" if is_general else f"{folder}**"] += number
+    commonest = [glob for glob, _ in globs.most_common(_FOLDERS_NAMED)]
+    return commonest or sorted(changed)[:_FOLDERS_NAMED]

@@ -60,7 +60,7 @@ class Snapshot:
 
     @cached_property
     def connected(self) -> set[str]:
-        return {path for edge in self.edges for path in edge}
+        return {p for edge, claim in self.edges.items() if not claim.is_doubtful for p in edge}
 
     @cached_property
     def has_folders(self) -> bool:
