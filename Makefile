@@ -13,6 +13,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy benchmarks sample/regenerate.py
 	$(BIN)/sqlfluff lint sql
 
 benchmark: .venv/installed-dev

@@ -19,6 +19,8 @@ confirmed as (
 select d.*
 from include_diff($project, $old, $new) as d
 cross join step
-left join confirmed as c on d.change = c.change and d.includer = c.includer and d.included = c.included
+left join
+    confirmed as c
+    on d.change = c.change and d.includer = c.includer and d.included = c.included
 where c.change is not null or not step.is_single
 order by d.added_cost desc nulls last, d.includer asc, d.included asc

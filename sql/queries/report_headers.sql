@@ -22,9 +22,15 @@ history as (
         ) as steps,
         list(distinct p.path order by p.path) as paths
     from placed as p
-    inner join header_impact as i on p.project = i.project and p.release = i.release and p.path = i.path
+    inner join
+        header_impact as i
+        on p.project = i.project and p.release = i.release and p.path = i.path
     left join churn as c
-        on p.project = c.project and p.release = c.release and p.path = c.path and c.previous_path is not null
+        on
+            p.project = c.project
+            and p.release = c.release
+            and p.path = c.path
+            and c.previous_path is not null
     group by all
 )
 

@@ -3,7 +3,8 @@ with findings as (
     select
         release,
         count(*) filter (where severity != 'info') as warnings,
-        string_agg(message, ' ' order by message) filter (where code = 'scope_change') as scope_change
+        string_agg(message, ' ' order by message) filter (where code = 'scope_change')
+            as scope_change
     from diagnostics
     where project = $project
     group by all
