@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.harness import SAMPLE, build
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not os.environ.get("DOXTREND_CORPUS"):
+        pytest.skip("DOXTREND_CORPUS is not set")
+    return Path(os.environ["DOXTREND_CORPUS"]).resolve()
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """A home with the sample, which tests only read."""
+    home = tmp_path_factory.mktemp("sample")
+    build(home, SAMPLE, "kestrel")
+    return home
