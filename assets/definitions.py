@@ -4,4 +4,10 @@ import dagster as dg
 
 from doxtrend.assets import build_definitions
 
-defs = dg.Definitions.merge(build_definitions(), dg.Definitions(executor=dg.in_process_executor))
+# The UI has every event, so the terminal gets only what went wrong.
+_console = dg.colored_console_logger.configured({"log_level": "WARNING"})
+
+defs = dg.Definitions.merge(
+    build_definitions(),
+    dg.Definitions(executor=dg.in_process_executor, loggers={"console": _console}),
+)

@@ -2,11 +2,16 @@
 
 import os
 import socket
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import dagster as dg
 import psutil
+from sqlalchemy.exc import DBAPIError
 
 from doxtrend.pipeline.disk import remove, write_whole
+from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
 
 _PROCESS_TAG = "doxtrend/process"
@@ -26,7 +31,21 @@ retention:
 """
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    try:
+        _create(home)
+        with dg.DagsterInstance.from_config(str(home.dagster)) as instance:
+            fail_dead_runs(instance)
+            yield instance
+    except (DBAPIError, sqlite3.Error) as error:
+        raise DoxtrendError(
+            f"Cannot use Dagster's records in {home.dagster}: {getattr(error, 'orig', error)}."
+            " If the disk is not full, delete that folder: it holds only the history of runs."
+        ) from error
+
+
+def _create(home: Home) -> None:
     """A new one is made aside, since Dagster cannot open one that is half made."""
     with home.lock("dagster"):
         if not (home.dagster / "dagster.yaml").exists():
@@ -36,9 +55,6 @@ def open_instance(home: Home) -> dg.DagsterInstance:
             dg.DagsterInstance.from_config(str(aside)).dispose()
             remove(home.dagster)
             aside.rename(home.dagster)
-    instance = dg.DagsterInstance.from_config(str(home.dagster))
-    fail_dead_runs(instance)
-    return instance
 
 
 def process_tag() -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Generator
-from contextlib import suppress
 from dataclasses import replace
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import doxtrend
@@ -34,19 +34,27 @@ def run_on_cluster(tasks: list[Task], address: str) -> Generator[Outcome, None, 
         _check_workers(client)
         pending = {client.submit(_work, task, _version(), pure=False): task for task in tasks}
         staffed = time.monotonic()
+        done: SimpleQueue[Any] = SimpleQueue()
+        for future in pending:
+            future.add_done_callback(done.put)
         while pending:
-            with suppress(TimeoutError):
-                dask.wait(list(pending), timeout=2, return_when="FIRST_COMPLETED")
-            for future in [future for future in pending if future.done()]:
-                try:
-                    outcome = future.result()
-                except dask.KilledWorker:
-                    outcome = Failure("every worker that read it died, perhaps for lack of memory")
-                yield pending.pop(future), outcome
-            if client.nthreads():
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > _WORKERLESS_SECONDS:
-                raise DoxtrendError(f"The Dask scheduler at {address} has no workers.")
+            try:
+                future = done.get(timeout=2)
+                outcome = future.result()
+            except Empty:
+                if client.status != "running":
+                    raise ConnectionError("the connection is closed") from None
+                if client.nthreads():
+                    staffed = time.monotonic()
+                elif time.monotonic() - staffed > _WORKERLESS_SECONDS:
+                    raise DoxtrendError(
+                        f"The Dask scheduler at {address} has no workers."
+                    ) from None
+                continue
+            except dask.KilledWorker:
+                outcome = Failure("every worker that read it died, perhaps for lack of memory")
+            future.release()
+            yield pending.pop(future), outcome
     except (OSError, dask.CancelledError) as error:
         raise DoxtrendError(f"Lost the Dask scheduler at {address}: {error}") from error
     finally:

@@ -12,6 +12,7 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     name: str
     group: str
+    purpose: str
     grain: str  # Completes "One row per ...".
     key: tuple[str, ...]
     inputs: tuple[str, ...]  # The tables that it is derived from.
@@ -21,7 +22,7 @@ class Table(NamedTuple):
 
     @property
     def description(self) -> str:
-        return f"One row per {self.grain}."
+        return f"{self.purpose} One row per {self.grain}."
 
 
 TEXT, TEXTS, INTEGER, REAL, FLAG = "VARCHAR", "VARCHAR[]", "BIGINT", "DOUBLE", "BOOLEAN"
@@ -46,6 +47,7 @@ _ALL_KNOWN = ("is_exact", FLAG, "The includes of every file of the release are k
 def _table(
     name: str,
     group: str,
+    purpose: str,
     grain: str,
     *columns: tuple[str, str, str],
     key: str = "",
@@ -56,6 +58,7 @@ def _table(
     return Table(
         name,
         group,
+        purpose,
         grain,
         ("project", "release", *key.split()),
         tuple(inputs.split()),
@@ -70,6 +73,7 @@ _TABLES = (
     _table(
         "files",
         "documentation",
+        "The C-family files that the output documents.",
         "project file",
         _PATH,
         ("file_id", TEXT, "Names the file across a project's releases, through renames."),
@@ -84,6 +88,7 @@ _TABLES = (
     _table(
         "includes",
         "documentation",
+        "The include graph, with its externals.",
         "include that Doxygen's preprocessor saw",
         _INCLUDER,
         _NAMED,
@@ -97,6 +102,7 @@ _TABLES = (
     _table(
         "inactive_includes",
         "documentation",
+        "What other platforms or options would include.",
         "include in a listing that Doxygen's preprocessor skipped",
         _INCLUDER,
         _NAMED,
@@ -109,6 +115,7 @@ _TABLES = (
     _table(
         "releases",
         "documentation",
+        "The order of releases, and how complete their evidence is.",
         "release",
         ("ordinal", INTEGER, "Its place in the project's order, from 1."),
         ("previous_release", TEXT, "The release before it. NULL for the first."),
@@ -122,6 +129,7 @@ _TABLES = (
     _table(
         "include_depth",
         "graph",
+        "How much each file brings in.",
         "project file",
         _PATH,
         ("depth", INTEGER, "The includes on its longest chain. The files of a cycle count as one."),
@@ -139,6 +147,7 @@ _TABLES = (
     _table(
         "header_impact",
         "graph",
+        "What each header costs the build.",
         "header",
         _PATH,
         ("direct_includers", INTEGER, "The project files that include it themselves."),
@@ -155,6 +164,7 @@ _TABLES = (
     _table(
         "include_costs",
         "graph",
+        "Which include to cut.",
         "include of a project file",
         _INCLUDER,
         _INCLUDED,
@@ -167,6 +177,7 @@ _TABLES = (
     _table(
         "directory_dependencies",
         "graph",
+        "Which directories depend on which.",
         "pair of directories with an include between them, a directory and itself too",
         ("from_directory", TEXT, "The directory of the includers."),
         ("to_directory", TEXT, "The directory of the included files."),
@@ -178,6 +189,7 @@ _TABLES = (
     _table(
         "include_changes",
         "history",
+        "How the graph changed.",
         "include of a project file that was gained or lost since the release before",
         _INCLUDER,
         _INCLUDED,
@@ -188,6 +200,7 @@ _TABLES = (
     _table(
         "churn",
         "history",
+        "What happened to each file.",
         "file in this release or the one before; a project's first release has none",
         ("path", TEXT, "The file's path; for a removed file, its last one."),
         ("previous_path", TEXT, "Its path in the release before. NULL for an added file."),
@@ -205,6 +218,7 @@ _TABLES = (
     _table(
         "lost_includes",
         "history",
+        "How a release can break its users' builds.",
         "header that a header reached in the release before, and reaches no longer",
         ("path", TEXT, "The header that stopped bringing it in."),
         ("lost", TEXT, "A project file's path, or an external's name as spelled."),
@@ -215,6 +229,7 @@ _TABLES = (
     _table(
         "include_cycles",
         "history",
+        "Files that include each other.",
         "file in a cycle",
         ("cycle_id", INTEGER, "Numbers the cycles of one release, from 1."),
         _PATH,
@@ -226,6 +241,7 @@ _TABLES = (
     _table(
         "hotspot_headers",
         "answers",
+        "The headers that both change often and rebuild much.",
         "header",
         ("rank", INTEGER, "From 1, by score (NULL last), then rebuild_cost, then path."),
         _PATH,
@@ -243,6 +259,7 @@ _TABLES = (
     _table(
         "release_summary",
         "answers",
+        "The figures to follow across releases.",
         "release",
         ("files", INTEGER, "Project files."),
         ("headers", INTEGER, "Project files that are headers."),
@@ -260,6 +277,7 @@ _TABLES = (
     _table(
         "diagnostics",
         "documentation",
+        "What was damaged, missing or in doubt.",
         "finding about the input",
         ("severity", TEXT, "error, warning or info."),
         ("code", TEXT, "The kind of finding."),

@@ -64,8 +64,8 @@ def _check_port(port: int) -> None:
 def _serve(home: Home, port: int) -> None:
     from doxtrend.assets.instance import open_instance  # Dagster takes seconds to import.
 
-    open_instance(home).dispose()
-    write_whole(home.dagster / "workspace.yaml", _WORKSPACE)
+    with open_instance(home):
+        write_whole(home.dagster / "workspace.yaml", _WORKSPACE)
     environment = {
         **_TIMEOUTS,
         **os.environ,
@@ -74,7 +74,7 @@ def _serve(home: Home, port: int) -> None:
         _OWNER_VARIABLE: (owner := uuid.uuid4().hex),
     }
     common = ["--workspace", str(home.dagster / "workspace.yaml")]
-    common += ["--log-level", "warning", "--code-server-log-level", "warning"]
+    common += ["--log-level", "warning", "--code-server-log-level", "error"]
     commands = {
         "web server": ["dagster_webserver", *common, "--host", _HOST, "--port", str(port)],
         "daemon": ["dagster._daemon", "run", *common],
