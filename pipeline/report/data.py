@@ -71,4 +71,8 @@ def _directory_matrix(dependencies: list[Row]) -> dict[str, Any]:
     cells: Counter[tuple[str, str]] = Counter()
     for row in dependencies:
         cells[shown(row["from_directory"]), shown(row["to_directory"])] += row["includes"]
-    return {"names": names, "includes": [[cells[a, b] for b in names] for a in names]}
+    return {
+        "names": names,
+        "merged": sorted(set(map(shown, merged))),
+        "includes": [[cells[a, b] for b in names] for a in names],
+    }

@@ -55,7 +55,7 @@ function trend(id, series) {
   const line = { color: colour("muted"), dash: "dot", width: 1.5 };
   const shapes = marks.map((at, number) => ({
     type: "line", x0: at, x1: at, yref: "paper", y0: 0, y1: 1, line,
-    name: "scope change: over a fifth of the files came or went", showlegend: number === 0,
+    name: "scope change", showlegend: number === 0,
   }));
   traces.forEach((trace) => (trace.showlegend = traces.length > 1));
   return plot(id, traces, { xaxis: RELEASE_AXIS, yaxis: { rangemode: "tozero" }, shapes, showlegend: true });
@@ -75,6 +75,8 @@ function drawTrends() {
   ]);
 }
 
+const shortened = (name) => (name.length > 26 ? `${name.slice(0, 19)}…${name.slice(-6)}` : name);
+
 // Labels stand in one column right of the plot, in the order of their points, so none overlap.
 function hotspotLabels(top, highest) {
   const ordered = top.toSorted((a, b) => b.rebuild_cost - a.rebuild_cost || a.change_rate - b.change_rate);
@@ -84,7 +86,7 @@ function hotspotLabels(top, highest) {
     axref: "x", ax: 1.08,
     ayref: "y", ay: highest * (1 - row / LABELLED),
     xanchor: "left",
-    text: `${header.rank}. ${plain(fileName(header.path).slice(0, 28))}`,
+    text: `${header.rank}. ${plain(shortened(fileName(header.path)))}`,
     font: { size: 12 },
     arrowhead: 0, arrowwidth: 0.7, arrowcolor: colour("muted"), standoff: 5,
   }));
@@ -109,8 +111,8 @@ function drawHotspots() {
     points(top, { color: colour("hot"), size: 11 }),
   ];
   const drawn = plot("hotspots", traces, {
-    height: 430,
-    xaxis: { title: { text: "change rate" }, tickformat: ".0%", tickvals: [0, 0.25, 0.5, 0.75, 1], range: [-0.04, 1.6] },
+    height: 480,
+    xaxis: { title: { text: "change rate" }, tickformat: ".0%", tickvals: [0, 0.25, 0.5, 0.75, 1], range: [-0.04, 1.65] },
     yaxis: { title: { text: `${unit} rebuilt by a change` }, range: [-0.04 * highest, 1.05 * highest], showgrid: false },
     annotations: hotspotLabels(top, highest),
   });
@@ -138,7 +140,6 @@ function drawHeat() {
     }),
     layer((step, release) => (step.changed ? (release.cost_unit === unit && step.cost) || 0 : null), {
       colorscale: [[0, colour("warm")], [1, colour("hot")]],
-      zmin: 0,
       colorbar: { title: { text: `${unit} rebuilt` }, thickness: 12, outlinewidth: 0 },
       hovertemplate: `%{y}<br>%{x}: %{text}, rebuilding %{z:,} ${unit}<extra></extra>`,
     }),
@@ -152,9 +153,9 @@ function drawHeat() {
 }
 
 function drawDirectories() {
-  const { names, includes } = data.directories;
+  const { names, includes, merged } = data.directories;
   if (names.length < 2) return instead("directories", "No known include leaves its directory.");
-  const labels = names.map((name) => plain(name === "." ? "(top folder)" : name));
+  const labels = names.map((name) => plain((name === "." ? "top folder" : name) + (merged.includes(name) ? " +" : "")));
   const between = includes.map((row, from) => row.map((n, to) => (n && from !== to ? n : null)));
   const trace = {
     type: "heatmap",
@@ -163,8 +164,8 @@ function drawDirectories() {
     z: between.map((row) => row.map((n) => (n ? Math.log(n) : null))),
     text: between.map((row) => row.map((n) => (n ? whole(n) : ""))),
     texttemplate: "%{text}",
-    textfont: { size: 12 },
-    colorscale: [[0, colour("cool")], [1, colour("blue")]],
+    textfont: { size: 12, color: colour("text") },
+    colorscale: [[0, colour("cool")], [1, colour("deep")]],
     showscale: false, xgap: 2, ygap: 2, hoverongaps: false,
     hovertemplate: "%{y} includes %{x}: %{text}<extra></extra>",
   };

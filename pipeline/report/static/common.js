@@ -12,7 +12,7 @@ const formatter = (options) => {
 };
 const whole = formatter({ maximumFractionDigits: 0 });
 const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
-const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+const percent = formatter({ style: "percent", minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const signedPercent = formatter({ style: "percent", maximumFractionDigits: 1, signDisplay: "always" });
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 

@@ -38,13 +38,14 @@ function showFigures() {
   );
   const caveat = [data.caveat, newest.scope_change].filter(Boolean).join(" ");
   Object.assign(byId("caveat"), { textContent: caveat, hidden: !caveat });
+  byId("scope-hint").hidden = !data.releases.some((release) => release.scope_change);
   document.querySelectorAll(".unit").forEach((span) => (span.textContent = unit));
 }
 
 function showHotspotList() {
   const item = (header) => {
-    const trend = header.trend ? `; ${header.trend}` : "";
-    return element("li", {}, fileLink(header.path), element("span", {}, header.reason + trend));
+    const trend = element("small", { className: header.trend ?? "" }, header.trend ?? "");
+    return element("li", {}, fileLink(header.path), trend, element("span", {}, header.reason));
   };
   byId("hotspot-list").append(...data.headers.slice(0, LABELLED).map(item));
 }
