@@ -1,0 +1,107 @@
+"""The schedule and the sensor: single ticks in this process, then the real daemon."""
+
+import os
+
+import dagster as dg
+import pytest
+
+from benchmarks.sites import write_site
+from doxtrend.assets import build_definitions
+from tests.support.harness import build, column, configure, doxtrend, project_of, wait_for
+from tests.support.repository import commit
+from tests.support.service import instance_of, runs, serve, ticks
+
+FILES = project_of(a_c="a.h", a_h="b.h", b_h="")
+PROJECT = '[projects.p]\nsources = "../docs"\n'
+AT_ONCE = "[sensor]\ninterval_seconds = 1\nsettle_seconds = 0\n"
+RANGE = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+
+
+def tick(home, name, cursor=None):
+    definitions = build_definitions(home)
+    with instance_of(home) as instance:
+        if name == "schedule":
+            repository = definitions.get_repository_def()
+            with dg.build_schedule_context(instance, repository_def=repository) as context:
+                return definitions.resolve_schedule_def("doxtrend_nightly").evaluate_tick(context)
+        with dg.build_sensor_context(instance, cursor, definitions=definitions) as context:
+            return definitions.resolve_sensor_def("doxtrend_folders").evaluate_tick(context)
+
+
+def asked(result):
+    return [tuple(request.tags[tag] for tag in RANGE) for request in result.run_requests]
+
+
+def published(home):
+    sql = "select project || '@' || release from releases order by project, ordinal"
+    return column(home, sql) if (home / "warehouse.duckdb").exists() else []
+
+
+@pytest.fixture
+def docs(tmp_path, home):
+    write_site(tmp_path / "docs" / "1.0", FILES)
+    configure(home, AT_ONCE + PROJECT)
+    assert doxtrend(home, "run").status == 0
+    return tmp_path / "docs"
+
+
+@pytest.mark.parametrize("name", ["schedule", "sensor"])
+def test_only_new_and_changed_releases_are_asked_for(docs, home, name):
+    assert tick(home, name).skip_message == "Nothing is new."
+    write_site(docs / "1.1", FILES)
+    assert asked(tick(home, name)) == [("p@1.1", "p@1.1")]
+    write_site(docs / "1.0", project_of(c_h=""))
+    assert asked(tick(home, name)) == [("p@1.0", "p@1.1")]
+
+
+def test_a_release_that_is_being_copied_waits(docs, home):
+    configure(home, f"[sensor]\nsettle_seconds = 3600\n{PROJECT}")
+    for page in write_site(docs / "1.1", FILES).iterdir():
+        os.utime(page, (0, 0))  # As a copy that keeps times does.
+    assert tick(home, "sensor").skip_message == "Still being written: p@1.1."
+
+
+def test_a_failed_release_is_retried_only_when_its_input_changes(docs, home):
+    (docs / "1.1.zip").write_bytes(b"half an archive")
+    assert doxtrend(home, "run").status == 1
+    assert not tick(home, "sensor").run_requests
+    assert "failed" in doxtrend(home, "status").out
+    (docs / "1.1.zip").write_bytes(b"more than half an archive")
+    assert asked(tick(home, "sensor")) == [("p@1.1", "p@1.1")]
+
+
+def test_the_sensor_does_not_ask_twice_in_a_row(docs, home):
+    write_site(docs / "1.1", FILES)
+    first = tick(home, "sensor")
+    assert first.run_requests and not tick(home, "sensor", first.cursor).run_requests
+
+
+def test_the_schedule_takes_its_time_from_the_settings(home):
+    configure(home, '[schedule]\ncron = "30 4 * * 1"\ntimezone = "Europe/Berlin"\n')
+    schedule = build_definitions(home).resolve_schedule_def("doxtrend_nightly")
+    assert (schedule.cron_schedule, schedule.execution_timezone) == ("30 4 * * 1", "Europe/Berlin")
+
+
+def test_the_daemon_publishes_what_the_sensor_and_the_schedule_find(tmp_path, home):
+    settings = f'{AT_ONCE}[schedule]\ncron = "* * * * *"\n{PROJECT}'
+    write_site(tmp_path / "docs" / "1.0", FILES)
+    configure(home, settings)
+    build(home)
+    write_site(tmp_path / "aside" / "1.1", FILES).rename(tmp_path / "docs" / "1.1")
+    write_site(tmp_path / "pages" / "2.0", FILES)
+    commit(tmp_path / "pages", "gh-pages")
+    with serve(home):
+        wait_for(lambda: "p@1.1" in published(home))
+        # A new project, and in git, which only the schedule fetches.
+        configure(
+            home, settings + '[projects.q]\nsources = [{location = "../pages", ref = "gh-pages"}]'
+        )
+        wait_for(lambda: "q@2.0" in published(home))
+        wait_for(lambda: all(run.is_finished for run in runs(home)))
+        done, seen = runs(home), len(ticks(home, "doxtrend_folders"))
+        wait_for(lambda: len(ticks(home, "doxtrend_folders")) >= seen + 3)
+        assert len(runs(home)) == len(done)
+    assert published(home) == ["p@1.0", "p@1.1", "q@2.0"]
+    assert all(run.is_success for run in done)
+    assert any("dagster/sensor_name" in run.tags for run in done)
+    assert done[-1].tags["dagster/schedule_name"] == "doxtrend_nightly"

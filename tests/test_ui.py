@@ -1,0 +1,93 @@
+"""`doxtrend ui` in a real browser."""
+
+import os
+import re
+import signal
+import socket
+
+import pytest
+
+from tests.support.browser import open_page
+from tests.support.harness import configure, doxtrend, dump, free_port, wait_for
+from tests.support.service import instance_of, runs, serve
+
+RARELY = "[sensor]\ninterval_seconds = 86400\n"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    home = tmp_path_factory.mktemp("ui")
+    configure(home, RARELY)
+    assert doxtrend(home, "demo").status == 0
+    with open_page() as page, serve(home) as service:
+        yield home, service, page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=re.compile(name))
+
+
+def next_run(home, before):
+    def finished():
+        new = runs(home)[before:]
+        return new if new and all(run.is_finished for run in new) else None
+
+    return wait_for(finished)[0]
+
+
+def test_an_asset_is_materialised_from_its_page(served):
+    home, service, page = served
+    before, tables = len(runs(home)), dump(home)
+    home.joinpath("warehouse.duckdb").unlink()
+    page.goto(f"{service.url}/assets/hotspot_headers")
+    page.get_by_text("change_rate times rebuild_cost.").wait_for()
+    button(page, "Materialize$").click()
+    run = next_run(home, before)
+    page.goto(f"{service.url}/runs/{run.run_id}")
+    page.get_by_text("Success", exact=True).first.wait_for()
+    assert dump(home) == tables
+
+
+def test_checks_run_by_themselves(served):
+    home, service, page = served
+    before = len(runs(home))
+    page.goto(f"{service.url}/assets/warehouse?view=checks")
+    button(page, "Execute all").click()
+    assert next_run(home, before).is_success
+
+
+@pytest.mark.parametrize("path", ["asset-groups", "locations/doxtrend/jobs/doxtrend_refresh"])
+def test_a_backfill_of_every_release(served, path):
+    home, service, page = served
+    before, tables = len(runs(home)), dump(home)
+    home.joinpath("warehouse.duckdb").unlink()
+    page.goto(f"{service.url}/{path}")
+    button(page, "Materialize all").click()
+    button(page, "^All$").click()
+    button(page, "Launch backfill").click()
+    next_run(home, before)
+    with instance_of(home) as instance:
+        wait_for(lambda: all(b.status.value != "REQUESTED" for b in instance.get_backfills()))
+        assert {b.status.value for b in instance.get_backfills()} == {"COMPLETED_SUCCESS"}
+    assert all(run.is_success for run in runs(home))
+    assert dump(home) == tables
+
+
+def test_a_second_ui_on_one_home_is_refused(served):
+    result = doxtrend(served[0], "ui", "--port", free_port())
+    assert result.status == 1 and "running on" in result.err
+
+
+def test_a_port_in_use(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = doxtrend(home, "ui", "--port", taken.getsockname()[1])
+    assert result.status == 1
+    assert "already in use. Choose another with --port" in result.err
+
+
+def test_ctrl_c_leaves_no_process(home):
+    with serve(home) as service:
+        wait_for(lambda: len(service.alive()) >= 5)  # It, two services and their code servers.
+        os.killpg(service.process.pid, signal.SIGINT)
+        assert service.process.wait() == 0
+        assert service.alive() == []
