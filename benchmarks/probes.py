@@ -1,0 +1,51 @@
+"""What runs in a process of its own: `python -m benchmarks.probes NAME FOLDER`.
+
+Each imports only what it needs, and the XML probes print their seconds without start-up.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+
+def parse_pages(folder: Path) -> None:
+    """The baseline for whole runs: only parsing, on one core."""
+    from lxml import etree
+
+    parser = etree.HTMLParser()
+    for page in folder.rglob("*_8*html"):  # File pages and listings: _8 stands for a dot.
+        etree.fromstring(page.read_bytes(), parser)
+
+
+def xml_with_doxmlparser(folder: Path) -> None:
+    import doxmlparser  # type: ignore[import-untyped]
+    import networkx  # type: ignore[import-untyped]
+
+    start = time.perf_counter()
+    index = next(folder.rglob("index.xml"))
+    graph = networkx.DiGraph()
+    for entry in doxmlparser.index.parse(str(index), True).get_compound():
+        if entry.get_kind() == "file":
+            page = doxmlparser.compound.parse(str(index.with_name(f"{entry.refid}.xml")), True)
+            for file in page.get_compounddef():
+                graph.add_node(file.id)
+                graph.add_edges_from((file.id, i.refid) for i in file.get_includes() if i.refid)
+    for file in graph:
+        networkx.descendants(graph, file)
+    print(time.perf_counter() - start)
+
+
+def xml_with_doxtrend(folder: Path) -> None:
+    from doxtrend.pipeline.analysis.metrics import analyse
+    from doxtrend.pipeline.normalise.release import normalise
+    from doxtrend.pipeline.readers.site import read_site
+    from doxtrend.pipeline.settings import Scope
+    from doxtrend.pipeline.sources.folder import LocalFolder
+
+    start = time.perf_counter()
+    analyse(normalise(read_site(LocalFolder(folder)), Scope()))
+    print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](Path(sys.argv[2]))
