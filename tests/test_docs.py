@@ -1,0 +1,106 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+import subprocess
+import sys
+from argparse import _SubParsersAction
+
+import pytest
+from pydantic import BaseModel
+
+from doxtrend.pipeline import settings
+from doxtrend.pipeline.cli.arguments import build_parser
+from doxtrend.pipeline.diagnostics import SEVERITIES
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.warehouse.checks import CHECKS
+from doxtrend.pipeline.warehouse.dictionary import data_dictionary
+from tests.support.harness import REPOSITORY, configure, doxtrend
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+COOKBOOK_FIRST_ROWS = [
+    ["1.0", 1805, None],
+    ["include/kestrel/core/config.hpp", 2301, 13],
+    ["include/kestrel/core/config.hpp", "include/kestrel/io/json.hpp", 1911],
+    ["kestrel", "1.4", "include/kestrel/core/config.hpp", 1902],
+    ["1.0", "include/kestrel/core/string_util.hpp", None, 206, 18],
+    [0, "src/renderer.cpp"],
+    ["include/kestrel/scene/camera.hpp", 139, 320],
+    ["added", "src/config.cpp", "include/kestrel/io/json.hpp", 148],
+    ["include/kestrel/kestrel.hpp"],
+    ["1.3", ["include/kestrel/scene/node.hpp", "include/kestrel/scene/scene.hpp"]],
+    ["cctype", 12],
+    ["include/kestrel/core", "include/kestrel/io", 1, 2],
+    ["1.0", ["page", "listing"], 1, True, 0],
+]
+
+
+def page(name):
+    return (REPOSITORY / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_data_dictionary_is_current():
+    assert page("tables") == data_dictionary(), "run `make docs`"
+
+
+def test_every_command_and_flag():
+    (commands,) = (a for a in build_parser()._actions if isinstance(a, _SubParsersAction))
+    assert set(re.findall(r"### `doxtrend (\w+)", page("commands"))) == set(commands.choices)
+    flags = {f for c in commands.choices.values() for a in c._actions for f in a.option_strings}
+    documented = set(re.findall(r"--[a-z]+", page("commands")))
+    assert documented - {"--version"} == flags - {"-h", "--help"}
+
+
+def test_every_setting():
+    models = [m for m in vars(settings).values() if isinstance(m, type(BaseModel))]
+    keys = {field.alias or name for m in models for name, field in m.model_fields.items()}
+    spans = re.findall(r"`([^`\n]+)`", page("settings"))
+    assert keys <= {word for span in spans for word in re.findall(r"\w+", span)}
+
+
+def test_every_diagnostic_and_check():
+    rows = re.findall(r"^\| `(\w+)` \| (error|warning|info) \|", page("inputs"), re.MULTILINE)
+    assert dict(rows) == SEVERITIES
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (yes|no) \|$", page("operations"), re.MULTILINE)
+    assert dict(rows) == {check.name: "yes" if check.is_blocking else "no" for check in CHECKS}
+
+
+@pytest.mark.parametrize("text", [b for p in PAGES for b in blocks(p.read_text(), "toml")])
+def test_example_settings_load(home, text):
+    configure(home, text)
+    assert settings.load_settings(Home(home)).projects
+
+
+def test_the_cookbook(sample):
+    for sql, first in zip(blocks(page("cookbook"), "sql"), COOKBOOK_FIRST_ROWS, strict=True):
+        rows = doxtrend(sample, "sql", sql, "--format", "json").json
+        assert list(rows[0].values()) == first, sql
+
+
+@pytest.mark.parametrize("text", [b for p in PAGES for b in blocks(p.read_text(), "console")])
+def test_shown_output_is_real(sample, text):
+    command, output = text.split("\n", 1)
+    assert doxtrend(sample, *shlex.split(command.removeprefix("$ doxtrend "))).out == output
+
+
+def test_merging_into_a_deployment(home):
+    (code,) = blocks(page("operations"), "python")
+    code = code.replace("/var/lib/doxtrend", str(home))
+    code += "print(defs.resolve_job_def('doxtrend_refresh').name)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed == "doxtrend_refresh\n"
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links(path):
+    for name, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", path.read_text()):
+        target = path.parent / name
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w ]", "", h).lower().replace(" ", "-") for h in headings}
+    assert path.name == "README.md" or f"(docs/{path.name})" in PAGES[0].read_text()
