@@ -1,5 +1,6 @@
 """Generated graphs, cycles included, against brute force."""
 
+import random
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -180,3 +181,22 @@ def test_a_long_chain_and_a_large_cycle(tmp_path):
     sql = "select depth, transitive_includes, len(deepest_chain) from include_depth where path = ?"
     assert query(home, sql, "chain0.h") == [(1199, 1199, 1200)]
     assert query(home, sql, "ring0.h") == [(0, 1099, 1)]
+
+
+def test_savings_in_a_project_of_many_modules(tmp_path):
+    """Past a thousand files, dominator trees are built region by region."""
+    chance = random.Random(0)
+    core = [f"core/c{n}.h" for n in range(8)]
+    project = {path: (chance.sample(core, 2), chance.randint(1, 4)) for path in core}
+    for module in range(150):
+        headers = [f"m{module}/h{n}.h" for n in range(8)]
+        for path in (*headers, f"m{module}/a.c", f"m{module}/b.c"):
+            project[path] = (chance.sample(headers + core[:2], 2), chance.randint(1, 4))
+    home = build_history(tmp_path, texts(project))
+    graph, sizes, units = model(project)
+    costs = query(home, "select includer, included, added_cost from include_costs order by all")
+    headers = query(home, "select path, added_cost from header_impact order by all")
+    for *edge, cost in costs[:5] + chance.sample(costs, 10):
+        assert cost == brute_force.saving(graph, sizes, units, [tuple(edge)])
+    for path, cost in headers[:5] + chance.sample(headers, 10):
+        assert cost == brute_force.saving(graph, sizes, units, list(graph.out_edges(path)), path)

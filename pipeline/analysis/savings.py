@@ -4,12 +4,17 @@ Each include becomes a node of its own between its two files. What a unit loses 
 then that node's subtree in the unit's dominator tree.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import rustworkx as rx
+from pyroaring import BitMap
 
-from doxtrend.pipeline.analysis.graph import IncludeGraph, Integers, digraph
+from doxtrend.pipeline.analysis.graph import IncludeGraph, Integers, digraph, members
+
+_SMALL_REGION = 1_000  # Files.
+_SLACK = 4
 
 
 class Savings(NamedTuple):
@@ -21,31 +26,67 @@ def find_savings(
     graph: IncludeGraph, sizes: Integers, expanded: Integers, units: Integers
 ) -> Savings:
     """`units` is 1 for a unit and 0 for any other file."""
-    files = len(graph)
-    node_of = {edge: files + number for number, edge in enumerate(graph.edges)}
-    links = [link for (a, b), node in node_of.items() for link in ((a, node), (node, b))]
-    split = digraph(files + len(node_of), links)
-    weights = np.concatenate([sizes, np.zeros(len(node_of), dtype=np.int64)]).astype(np.float64)
-    saved = np.zeros(len(weights), dtype=np.int64)
-    slots = np.zeros(len(weights), dtype=np.int64)
+    ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
+    saved = Savings(np.zeros(len(graph), dtype=np.int64), np.zeros(len(ends), dtype=np.int64))
+    first_edge = np.searchsorted(ends[:, 0], np.arange(len(graph)))
     trees = units.tolist()  # How many units each file's tree stands for.
+    roots = {}
     for component in reversed(graph.components):
-        for file in component:
-            if not trees[file]:
-                continue
-            saved[file] += trees[file] * expanded[file]
+        for file in filter(trees.__getitem__, component):
+            saved.files[file] += trees[file] * expanded[file]
             children = graph.children[file]
             if len(children) == 1 and len(component) == 1:
                 # Its tree is its only child's, so that tree is built once for both.
-                saved[node_of[file, children[0]]] += trees[file] * (expanded[file] - sizes[file])
+                saved.edges[first_edge[file]] += trees[file] * (expanded[file] - sizes[file])
                 trees[children[0]] += trees[file]
             elif children:
-                dominators = rx.immediate_dominators(split, file)
-                dominators.pop(file, None)
-                nodes = np.fromiter(dominators, np.int64, len(dominators))
-                slots[nodes], slots[file] = np.arange(len(nodes)), len(nodes)
-                parents = slots[np.fromiter(dominators.values(), np.int64, len(nodes))]
-                saved[nodes] += trees[file] * _subtree_sums(parents, weights[nodes])
+                roots[file] = trees[file]
+    for group, region in _regions(graph, sorted(roots)):
+        files = members(region)
+        edges = np.flatnonzero(np.isin(ends[:, 0], files, kind="table"))
+        starts = {int(np.searchsorted(files, root)): roots[root] for root in group}
+        part = _dominated(sizes[files], np.searchsorted(files, ends[edges]), starts)
+        saved.files[files] += part.files
+        saved.edges[edges] += part.edges
+    return saved
+
+
+def _regions(graph: IncludeGraph, roots: list[int]) -> Iterator[tuple[list[int], BitMap]]:
+    """Groups of roots, with the files that they reach.
+
+    Each dominator search takes time for the whole graph that it is given, reached or not. So it
+    is given a region not much larger than its root's reach.
+    """
+    group: list[int] = []
+    region, widest = BitMap(), 0
+    for root in roots:
+        reach = graph.reach[root]
+        widest = max(widest, len(reach))
+        if region.union_cardinality(reach) > max(_SMALL_REGION, _SLACK * widest):
+            yield group, region
+            group, region, widest = [], BitMap(), len(reach)
+        group.append(root)
+        region |= reach
+    if group:
+        yield group, region
+
+
+def _dominated(sizes: Integers, ends: Integers, roots: dict[int, int]) -> Savings:
+    """The size below each file and edge, summed over the roots' trees, each so many times."""
+    files, edges = len(sizes), len(ends)
+    middles = range(files, files + edges)
+    includers, included = ends.T.tolist()
+    links = [*zip(includers, middles, strict=True), *zip(middles, included, strict=True)]
+    split = digraph(files + edges, links)
+    weights = np.concatenate([sizes, np.zeros(edges)]).astype(np.float64)
+    saved, slots = np.zeros((2, files + edges), dtype=np.int64)
+    for root, times in roots.items():
+        dominators = rx.immediate_dominators(split, root)
+        dominators.pop(root, None)
+        nodes = np.fromiter(dominators, np.int64, len(dominators))
+        slots[nodes], slots[root] = np.arange(len(nodes)), len(nodes)
+        parents = slots[np.fromiter(dominators.values(), np.int64, len(nodes))]
+        saved[nodes] += times * _subtree_sums(parents, weights[nodes])
     return Savings(saved[:files], saved[files:])
 
 
