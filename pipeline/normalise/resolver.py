@@ -19,11 +19,12 @@ class Resolver:
     def __init__(self, catalogue: Catalogue, project: str | None) -> None:
         self._by_key = catalogue.paths
         self._paths = set(catalogue.paths.values())
-        self._root = "".join(f"/{folder}" for folder in catalogue.root * catalogue.is_root_stripped)
         self._project = (project or "").lower()
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._paths):
-            self._by_name[path.rpartition("/")[2]].append(path)
+            parts = [*catalogue.root * catalogue.is_root_stripped, *path.split("/")]
+            for start in range(len(parts)):
+                self._by_ending["/".join(parts[start:])].append(path)
         self.ambiguities: dict[tuple[str, str], Diagnostic] = {}
 
     def resolve(self, includer: str, spelled: str, key: str | None, is_quoted: bool) -> Target:
@@ -43,7 +44,7 @@ class Resolver:
     ) -> Target:
         """Listings are linked by name alone, so among namesakes their link can be wrong."""
         target = self.resolve(includer, spelled, key, is_quoted)
-        if target.is_external or len(self._by_name[target.name.rpartition("/")[2]]) == 1:
+        if target.is_external or len(self._by_ending[target.name.rpartition("/")[2]]) == 1:
             return target
         fits = self._fits(includer, spelled.replace("\\", "/"), is_quoted)
         if fits == [target.name]:
@@ -52,14 +53,13 @@ class Resolver:
 
     def _fits(self, includer: str, spelled: str, is_quoted: bool) -> list[str]:
         folder, _, name = spelled.rpartition("/")
-        namesakes = self._by_name.get(name)
+        namesakes = self._by_ending.get(name)
         if not namesakes:
             return []
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled))
         if is_quoted and beside in self._paths:
             return [beside]
-        ending = "/" + posixpath.normpath(spelled).lstrip("/")
-        fits = [path for path in namesakes if f"{self._root}/{path}".endswith(ending)]
+        fits = self._by_ending.get(posixpath.normpath(spelled).lstrip("/"), [])
         # Headers include each other as installed, <project/name.h>, from a folder of any name.
         is_installed_form = bool(folder) and folder.lower() == self._project
         return fits or (namesakes if is_installed_form else [])
