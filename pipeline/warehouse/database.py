@@ -25,6 +25,9 @@ def sql_text(folder: str, name: str) -> str:
 def create_database(path: Path, threads: int | None) -> Connection:
     # DuckDB 1.x clients cannot open the default format of 2.0.
     config = {**_OFFLINE, "storage_compatibility_version": "v1.4.0"}
+    # Joins run as written. Reordered, two tables may meet on project and release alone, which
+    # pairs every file with every other.
+    config["disabled_optimizers"] = "join_order"
     return _quiet(duckdb.connect(path, config=config | ({"threads": threads} if threads else {})))
 
 
