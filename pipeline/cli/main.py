@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 
 from doxtrend.pipeline.cli.arguments import build_parser
+from doxtrend.pipeline.collector import collect_rarely
 from doxtrend.pipeline.errors import DoxtrendError, describe
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.text import printable
@@ -13,6 +14,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: list[str] | None = None) -> int:
+    collect_rarely()
     arguments = build_parser().parse_args(argv)
     try:
         command = import_module(f"doxtrend.pipeline.cli.commands.{arguments.command}")

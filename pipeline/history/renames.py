@@ -41,7 +41,8 @@ def match_files(
     take(_by_completed_path(vanished, appeared, old, new))
     renamed = take(dict.fromkeys(_sharing(vanished, appeared, str.lower, str.lower), 1))
     renamed |= take(_by_content(vanished, appeared, old_lines, new_lines))
-    for scores in (_by_name, _by_neighbours):
+    are_all_listed = vanished <= old_lines.keys() and appeared <= new_lines.keys()
+    for scores in () if are_all_listed else (_by_name, _by_neighbours):
         found = scores(vanished, appeared, old, new).items()
         renamed |= take(
             {(a, b): s for (a, b), s in found if a not in old_lines or b not in new_lines}
@@ -137,7 +138,8 @@ def _by_content(
 
 def _common_lines(listings: dict[str, bytes]) -> set[int]:
     """Licence headers and braces, which make unrelated files look alike."""
-    distinct = [np.unique(np.frombuffer(digests, "<u4")) for digests in listings.values()]
+    ordered = (np.sort(np.frombuffer(digests, "<u4")) for digests in listings.values())
+    distinct = [part for own in ordered for part in (own[:1], own[1:][own[1:] != own[:-1]])]
     lines, files = np.unique(np.concatenate(distinct), return_counts=True)
     return set(lines[files > max(5, len(listings) / 10)].tolist())
 

@@ -1,10 +1,12 @@
 """A release in a folder on disk."""
 
 import hashlib
+import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from doxtrend.pipeline.sources.archive import Archive, archive_stem
@@ -20,13 +22,14 @@ class LocalFolder:
     def members(self) -> Iterator[Member]:
         root = self.path.resolve()
         for name, entry in self._walk():
-            if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+            if entry.is_symlink() and not Path(os.path.realpath(root / name)).is_relative_to(root):
                 yield Member(name, 0, None)
             elif entry.is_file():
                 yield Member(name, entry.stat().st_size, partial(self.read, name))
 
     def read(self, name: str) -> bytes:
-        return Path(f"{self.path}/{name}").read_bytes()
+        with io.FileIO(f"{self.path}/{name}") as file:
+            return file.readall()
 
     def stamp(self) -> Stamp:
         # Copying tools restore the modification time, so only ctime shows every write.
@@ -61,21 +64,26 @@ class LocalFolder:
         with (self.path / name).open("rb") as file:
             return file.read(HEAD_BYTES)
 
-    def _scan(self, folder: str) -> list[os.DirEntry[str]]:
-        ignored = str(self.ignored)
-        with os.scandir(folder) as scan:
-            visible = [e for e in scan if not e.name.startswith(".") and e.path != ignored]
-        return sorted(visible, key=lambda entry: entry.name)
-
     def _walk(self) -> Iterator[tuple[str, os.DirEntry[str]]]:
         pending = [(str(self.path), "")]
         seen = 0
         while pending:
             folder, prefix = pending.pop()
-            entries = self._scan(folder)
-            seen += len(entries)
-            check_file_count(seen)
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append((entry.path, f"{prefix}{entry.name}/"))
-                yield prefix + entry.name, entry
+            # Through a descriptor, the system need not follow the whole path for every file.
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                entries = self._scan(folder, descriptor)
+                seen += len(entries)
+                check_file_count(seen)
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append((f"{folder}/{entry.name}", f"{prefix}{entry.name}/"))
+                    yield prefix + entry.name, entry
+            finally:
+                os.close(descriptor)
+
+    def _scan(self, folder: str, descriptor: int | None = None) -> list[os.DirEntry[str]]:
+        ignored = self.ignored.name if self.ignored and str(self.ignored.parent) == folder else None
+        with os.scandir(folder if descriptor is None else descriptor) as scan:
+            visible = [e for e in scan if e.name[0] != "." and e.name != ignored]
+        return sorted(visible, key=attrgetter("name"))
