@@ -1,6 +1,7 @@
 """The one step behind every asset. Per-release work is spread over cores inside it."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import dagster as dg
@@ -28,7 +29,7 @@ class ReleasesFailed(dg.Failure):
 
 
 def build_assets(home: Home, planned: Refresh | None = None) -> dg.AssetsDefinition:
-    """The command line has `planned` already. Any other run plans for its own partitions."""
+    """The command line is reading `planned` already. Any other run plans for its own partitions."""
 
     @dg.multi_asset(
         specs=asset_specs(),
@@ -41,8 +42,13 @@ def build_assets(home: Home, planned: Refresh | None = None) -> dg.AssetsDefinit
         selected = {key.to_user_string() for key in context.selected_asset_keys}
         try:
             keys = [] if selected.isdisjoint(PARTITIONED) else _releases(context)
-            with home.lock(), recorded_run(home) as entry:
-                refresh = planned or _plan(context, home, keys)
+            with (
+                home.lock(),
+                recorded_run(home) as entry,
+                nullcontext(planned)
+                if planned
+                else _plan(context, home, keys).reading() as refresh,
+            ):
                 failures = []
                 for key, outcome in refresh.read(keys):
                     if isinstance(outcome, Failure):

@@ -109,13 +109,14 @@ def test_two_runs_at_once_beside_an_open_warehouse(change, home, read_only):
     assert dump(home) == change.new
 
 
-def test_ctrl_c_stops_a_run_and_its_workers(tmp_path):
+@pytest.mark.parametrize("progress", ["Reading", "[1/4]"])
+def test_ctrl_c_stops_a_run_and_its_workers(tmp_path, progress):
     files = {f"h{n}.h": code(name="x", lines=4000) for n in range(40)}
     for release in range(4):
         write_site(tmp_path / "docs" / f"1.{release}", files)
     home = tmp_path / "other"
     with watched(home, "run", tmp_path / "docs", "--project", "p") as (process, alive):
-        while "Reading" not in process.stderr.readline():
+        while progress not in process.stderr.readline():
             assert process.poll() is None
         wait_for(lambda: len(alive()) > 1 or len(os.sched_getaffinity(0)) == 1)
         os.killpg(process.pid, signal.SIGINT)
@@ -123,5 +124,6 @@ def test_ctrl_c_stops_a_run_and_its_workers(tmp_path):
         assert result.status == 130
         assert "Traceback" not in result.err
         wait_for(lambda: not alive(), 30)
-    assert all(run.is_finished for run in runs(home))
+    if progress != "Reading":  # Workers start before Dagster does.
+        assert [run.is_finished for run in runs(home)] == [True]
     assert doxtrend(home, "run").status == 0

@@ -39,7 +39,8 @@ def check(home: Home, source: Source, project: str | None, baseline: str | None)
             raise UsageError(f"The source holds several releases ({some(list(trees))}). Name one.")
         (tree,) = trees.values()
         task = Task(new, tree, rules.scope, "", tree.stamp().size)
-        ((_, outcome),) = run_locally([task], settings.jobs)
+        with run_locally([task], settings.jobs) as outcomes:
+            ((_, outcome),) = outcomes
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read the candidate: {outcome.message}.")
         stored[new.release] = write_bundle(scratch.root / "candidate", outcome)

@@ -34,9 +34,11 @@ def refresh_home(
         for note in refresh.plan.notes:
             say(f"Note: {note}.")
         if refresh.has_work or forgotten:
-            from doxtrend.assets.launch import materialise  # Dagster takes seconds to import.
+            with refresh.reading():
+                # Dagster takes seconds to import, which the workers spend reading.
+                from doxtrend.assets.launch import materialise
 
-            materialise(refresh, forgotten)
+                materialise(refresh, forgotten)
         else:
             refresh.tidy()
         entry["outcome"] = refresh.summary

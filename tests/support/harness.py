@@ -70,7 +70,8 @@ def build(home, source=None, project="p", **settings):
     loaded = load_settings(home)
     with home.lock():
         refresh = Refresh(home, loaded, Planner(home, loaded).plan(), say=lambda _: None)
-        list(refresh.read([task.key for task in refresh.plan.tasks]))
+        with refresh.reading():
+            list(refresh.read([task.key for task in refresh.plan.tasks]))
         refresh.publish()
     return refresh
 

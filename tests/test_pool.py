@@ -1,0 +1,40 @@
+"""Reading on this machine's cores."""
+
+import multiprocessing
+
+import pytest
+
+from benchmarks.projects import modular
+from benchmarks.sites import write_site
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.runs import pool
+from doxtrend.pipeline.runs.plan import Planner
+from doxtrend.pipeline.settings import load_settings
+from tests.support.harness import configure
+
+
+@pytest.fixture
+def tasks(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "usable_cores", lambda: 2)
+    monkeypatch.setattr(pool, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(pool, "_WORTH_SHARING", 0)
+    for release in range(3):
+        write_site(tmp_path / "docs" / f"1.{release}", modular(110 + release))
+    home = Home(tmp_path / "home")
+    configure(home.root, '[projects.p]\nsources = "../docs"')
+    return Planner(home, load_settings(home)).plan().tasks
+
+
+def read(tasks, jobs, meanwhile=list):
+    with pool.run_locally(tasks, jobs) as outcomes:
+        meanwhile()
+        return {task.key: (payload.tables, payload.facts) for task, payload in outcomes}
+
+
+@pytest.mark.parametrize("releases", [1, 3], ids=["shared", "a release each"])
+def test_workers_give_what_one_process_gives_though_one_is_killed(tasks, releases):
+    alone = read(tasks[:releases], 1)
+    assert len(alone) == releases
+    assert read(tasks[:releases], 2) == alone
+    assert read(tasks[:releases], 2, lambda: multiprocessing.active_children()[0].kill()) == alone
+    assert not multiprocessing.active_children()
