@@ -42,6 +42,10 @@ def test_the_sample(sample, tmp_path, scheme, background):
         assert all(page.locator(f"#{chart} .main-svg").count() for chart in CHARTS)
         assert "1. config.hpp" in page.locator("#hotspots").text_content()
         assert "io/json.hpp" in page.locator("#cuts tbody tr").first.inner_text()
+        cuts = page.locator("#cuts tbody tr").all_inner_texts()
+        assert len(cuts) == 12
+        assert not [row for row in cuts if "sprite.cpp" in row and "sprite.hpp" in row]
+        assert "changed in 0" not in page.inner_text("#hotspot-list")
 
         page.get_by_role("button", name="Header", exact=True).click()
         assert listed(page) == sorted(listed(page))

@@ -47,7 +47,9 @@ function showHotspotList() {
     const trend = element("small", { className: header.trend ?? "" }, header.trend ?? "");
     return element("li", {}, fileLink(header.path), trend, element("span", {}, header.reason));
   };
-  byId("hotspot-list").append(...data.headers.slice(0, LABELLED).map(item));
+  const top = data.headers.slice(0, LABELLED);
+  const scored = top.filter((header) => header.score);
+  byId("hotspot-list").append(...(scored.length ? scored : top).map(item));
 }
 
 function showCuts() {
@@ -57,7 +59,10 @@ function showCuts() {
     [`Saves up to (${unit})`, (edge) => edge[2], whole],
     ["Of the build", (edge) => edge[2] / newest.build_cost, percent],
   ];
-  table("cuts", columns, data.edges.slice(0, CUTS).filter((edge) => edge[2]), "No saving is known.");
+  const headers = new Set(data.headers.map(({ path }) => path));
+  const stem = (file) => data.paths[file].replace(/^.*\/|\.[^./]*$/gs, "");
+  const isOwnHeader = ([includer, included]) => !headers.has(data.paths[includer]) && stem(includer) === stem(included);
+  table("cuts", columns, data.edges.filter((edge) => edge[2] && !isOwnHeader(edge)).slice(0, CUTS), "No saving is known.");
 }
 
 const HEADER_COLUMNS = [
