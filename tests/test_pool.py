@@ -1,4 +1,4 @@
-"""Reading on this machine's cores."""
+"""Reading and comparing on this machine's cores."""
 
 import multiprocessing
 
@@ -6,16 +6,18 @@ import pytest
 
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
+from doxtrend.pipeline import workers
+from doxtrend.pipeline.history import neighbours
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.runs import pool
 from doxtrend.pipeline.runs.plan import Planner
 from doxtrend.pipeline.settings import load_settings
-from tests.support.harness import configure
+from tests.support.harness import SAMPLE, build, configure, dump
 
 
 @pytest.fixture
 def tasks(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "usable_cores", lambda: 2)
+    monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
     monkeypatch.setattr(pool, "_WORTH_A_POOL", 0)
     monkeypatch.setattr(pool, "_WORTH_SHARING", 0)
     for release in range(3):
@@ -38,3 +40,15 @@ def test_workers_give_what_one_process_gives_though_one_is_killed(tasks, release
     assert read(tasks[:releases], 2) == alone
     assert read(tasks[:releases], 2, lambda: multiprocessing.active_children()[0].kill()) == alone
     assert not multiprocessing.active_children()
+
+
+def test_comparisons_made_by_workers_are_the_same(tmp_path, monkeypatch):
+    projects = "".join(f"[projects.{name}]\nsources = '{SAMPLE}'\n" for name in "ab")
+    configure(tmp_path / "alone", projects)
+    build(tmp_path / "alone")
+    monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(neighbours, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(neighbours, "compare", None)  # Only workers have it now.
+    configure(tmp_path / "spread", projects)
+    build(tmp_path / "spread")
+    assert dump(tmp_path / "spread") == dump(tmp_path / "alone")

@@ -4,7 +4,7 @@ import json
 
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
-from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.history.timeline import build_timelines
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.warehouse.build import fill
 from doxtrend.pipeline.warehouse.database import create_database
@@ -40,10 +40,10 @@ def test_no_model_pairs_every_file_with_every_other(tmp_path):
     for release in "12":
         write_site(tmp_path / "docs" / release, modular(1_500), listings=False)
     refresh = build(tmp_path / "home", tmp_path / "docs")
-    timeline = build_timeline("p", refresh.contents.projects["p"], Cache(refresh.home.cache))
+    timelines = build_timelines(refresh.contents.projects, Cache(refresh.home.cache), 1)
     with create_database(tmp_path / "profiled.duckdb", None) as connection:
         profiled = Profiled(connection)
-        fill(profiled, [timeline], [], tmp_path)
+        fill(profiled, timelines, [], tmp_path)
     [includes] = column(tmp_path / "home", "select count(*) from includes")
     assert profiled.most_rows["includes"] == includes
     assert {table for table, rows in profiled.most_rows.items() if rows > 4 * includes} == set()

@@ -7,7 +7,7 @@ from typing import Any
 from doxtrend.pipeline.answers.budgets import judge
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.history.timeline import build_timelines
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.keys import ReleaseKey
 from doxtrend.pipeline.runs.plan import Task
@@ -44,7 +44,7 @@ def check(home: Home, source: Source, project: str | None, baseline: str | None)
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read the candidate: {outcome.message}.")
         stored[new.release] = write_bundle(scratch.root / "candidate", outcome)
-        timeline = build_timeline(project, stored, Cache(scratch.cache), newest=2)
+        timelines = build_timelines({project: stored}, Cache(scratch.cache), 1, newest=2)
         with create_database(scratch.warehouse, settings.jobs) as connection:
-            fill(connection, [timeline], [], scratch.root)
+            fill(connection, timelines, [], scratch.root)
             return judge(connection, old, new, rules.budgets)

@@ -27,7 +27,7 @@ class Snapshot:
         self.name = name
         self.evidence: list[str] = bundle.facts["evidence"]
         self.strips_comments: bool = bundle.facts["strips_comments"]
-        self._bundle = bundle
+        self.bundle = bundle
         rows = bundle.read("files").select("path", *File._fields).iter_rows()
         self.files = {path: File(*facts) for path, *facts in rows}
         self.edges: dict[Edge, Claim] = {}
@@ -42,7 +42,7 @@ class Snapshot:
 
     def listings(self, *, with_doc_comments: bool) -> dict[str, bytes]:
         """Four bytes for each line that is not blank."""
-        rows = self._bundle.read("listings", "path", "digests", "undocumented_digests").iter_rows()
+        rows = self.bundle.read("listings", "path", "digests", "undocumented_digests").iter_rows()
         return {
             path: whole if with_doc_comments or undocumented is None else undocumented
             for path, whole, undocumented in rows

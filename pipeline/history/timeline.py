@@ -1,19 +1,17 @@
 """A project's releases in order, each with aligned paths and its comparison."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.history.compare import compare, no_comparison
+from doxtrend.pipeline.history.neighbours import Neighbours, comparisons
 from doxtrend.pipeline.history.rebase import rebased
 from doxtrend.pipeline.history.roots import Rooted, align_roots
-from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.keys import ReleaseKey, digest
-from doxtrend.pipeline.store.bundle import Bundle, Payload
+from doxtrend.pipeline.store.bundle import Bundle
 from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.tables import keyed
 from doxtrend.pipeline.versioning import MODEL_VERSION
 
 
@@ -25,28 +23,26 @@ class Step(NamedTuple):
     comparison: Bundle
 
 
-def build_timeline(
-    project: str, stored: dict[str, Bundle], cache: Cache, *, newest: int | None = None
-) -> list[Step]:
+def build_timelines(
+    projects: dict[str, dict[str, Bundle]],
+    cache: Cache,
+    jobs: int | None,
+    *,
+    newest: int | None = None,
+) -> list[list[Step]]:
     """With `newest`, only that many releases are kept, though all of them align the paths."""
-    releases = dict(_aligned(stored, cache, newest))
-
-    @lru_cache(maxsize=2)
-    def snapshot(name: str) -> Snapshot:
-        return Snapshot(name, releases[name])
-
-    def compared(previous: str | None, key: ReleaseKey) -> Payload:
-        tables = compare(snapshot(previous), snapshot(key.release)) if previous else no_comparison()
-        return Payload.of(keyed(key, tables), {})
-
-    steps: list[Step] = []
-    for name, release in releases.items():
-        key = ReleaseKey(project, name)
+    pairs = []
+    for project, stored in projects.items():
+        before = None
+        for name, release in _aligned(stored, cache, newest):
+            pairs.append(Neighbours(ReleaseKey(project, name), release, before))
+            before = name, release
+    timelines: dict[str, list[Step]] = {project: [] for project in projects}
+    for pair, comparison in zip(pairs, comparisons(pairs, cache, jobs), strict=True):
+        steps = timelines[pair.key.project]
         previous = steps[-1].key.release if steps else None
-        sides = previous and releases[previous].token, release.token
-        comparison = cache.get(digest(MODEL_VERSION, key, sides), partial(compared, previous, key))
-        steps.append(Step(key, len(steps) + 1, previous, release, comparison))
-    return steps
+        steps.append(Step(pair.key, len(steps) + 1, previous, pair.release, comparison))
+    return list(timelines.values())
 
 
 def origins(steps: list[Step]) -> Iterator[tuple[str, str, int, str]]:

@@ -19,11 +19,18 @@ class Cache:
         self._used: set[str] = set()
 
     def get(self, key: str, make: Callable[[], Payload]) -> Bundle:
+        return self.find(key) or self.put(key, make())
+
+    def find(self, key: str) -> Bundle | None:
         self._used.add(key)
         try:
             return open_bundle(self._folder / key)
         except DamagedBundleError:
-            return write_bundle(self._folder / key, make())
+            return None
+
+    def put(self, key: str, payload: Payload) -> Bundle:
+        self._used.add(key)
+        return write_bundle(self._folder / key, payload)
 
     def prune(self) -> None:
         """Keep only what was asked for."""

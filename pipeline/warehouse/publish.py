@@ -9,7 +9,7 @@ import duckdb
 
 from doxtrend.pipeline.disk import children, remove, write_whole
 from doxtrend.pipeline.errors import BlockedError, DoxtrendError
-from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.history.timeline import build_timelines
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.report.page import render_report
 from doxtrend.pipeline.store.cache import Cache
@@ -28,7 +28,7 @@ from doxtrend.pipeline.warehouse.published import (
 )
 
 
-def publish(home: Home, contents: Contents, threads: int | None = None) -> dict[str, Any]:
+def publish(home: Home, contents: Contents, jobs: int | None = None) -> dict[str, Any]:
     """Returns the overview of the warehouse. The caller holds the home's lock."""
     if overview := current_overview(home, contents):
         return overview
@@ -36,7 +36,7 @@ def publish(home: Home, contents: Contents, threads: int | None = None) -> dict[
     folder = home.builds / f"{time.time_ns():020}"
     folder.mkdir(parents=True)
     try:
-        overview = _build(folder / home.warehouse.name, contents, cache, threads)
+        overview = _build(folder / home.warehouse.name, contents, cache, jobs)
         # Opened before the swap, so that no user can lock the reports out.
         with open_database(folder / home.warehouse.name) as connection:
             _swap(home, folder)
@@ -50,9 +50,9 @@ def publish(home: Home, contents: Contents, threads: int | None = None) -> dict[
     return overview
 
 
-def _build(path: Path, contents: Contents, cache: Cache, threads: int | None) -> dict[str, Any]:
-    timelines = [build_timeline(name, stored, cache) for name, stored in contents.projects.items()]
-    with create_database(path, threads) as connection:
+def _build(path: Path, contents: Contents, cache: Cache, jobs: int | None) -> dict[str, Any]:
+    timelines = build_timelines(contents.projects, cache, jobs)
+    with create_database(path, jobs) as connection:
         fill(connection, timelines, contents.errors, path.parent)
         checks = run_checks(connection)
         for check in CHECKS:
