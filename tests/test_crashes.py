@@ -127,3 +127,28 @@ def test_ctrl_c_stops_a_run_and_its_workers(tmp_path, progress):
     if progress != "Reading":  # Workers start before Dagster does.
         assert [run.is_finished for run in runs(home)] == [True]
     assert doxtrend(home, "run").status == 0
+
+
+INTERRUPTED_IN_A_FINALISER = """
+import logging, signal, threading, weakref
+from doxtrend.pipeline.cli.commands import status
+from doxtrend.pipeline.cli.main import main
+
+def execute(home, arguments):
+    try:
+        weakref.finalize(threading.Event(), signal.raise_signal, signal.SIGINT)
+        threading.Event().wait(300)
+    except KeyboardInterrupt:
+        logging.getLogger("sqlalchemy.pool").exception("Exception closing connection")
+        raise
+
+status.execute = execute
+raise SystemExit(main(["status"]))
+"""
+
+
+def test_ctrl_c_is_neither_dropped_nor_logged(tmp_path):
+    line = [sys.executable, "-c", INTERRUPTED_IN_A_FINALISER]
+    result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert result.returncode == 130
+    assert result.stderr == "doxtrend: interrupted. What was stored so far stays.\n"

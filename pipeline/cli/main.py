@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 
 from doxtrend.pipeline.cli.arguments import build_parser
+from doxtrend.pipeline.cli.interrupts import sure_interrupts
 from doxtrend.pipeline.collector import collect_rarely
 from doxtrend.pipeline.errors import DoxtrendError, describe
 from doxtrend.pipeline.home import Home
@@ -17,8 +18,9 @@ def main(argv: list[str] | None = None) -> int:
     collect_rarely()
     arguments = build_parser().parse_args(argv)
     try:
-        command = import_module(f"doxtrend.pipeline.cli.commands.{arguments.command}")
-        status: int = command.execute(Home.locate(arguments.home), arguments)
+        with sure_interrupts():
+            command = import_module(f"doxtrend.pipeline.cli.commands.{arguments.command}")
+            status: int = command.execute(Home.locate(arguments.home), arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # As with `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
