@@ -59,9 +59,8 @@ function showCuts() {
     [`Saves up to (${unit})`, (edge) => edge[2], whole],
     ["Of the build", (edge) => edge[2] / newest.build_cost, percent],
   ];
-  const headers = new Set(data.headers.map(({ path }) => path));
   const stem = (file) => data.paths[file].replace(/^.*\/|\.[^./]*$/gs, "");
-  const isOwnHeader = ([includer, included]) => !headers.has(data.paths[includer]) && stem(includer) === stem(included);
+  const isOwnHeader = ([includer, included]) => !headerByPath.has(data.paths[includer]) && stem(includer) === stem(included);
   table("cuts", columns, data.edges.filter((edge) => edge[2] && !isOwnHeader(edge)).slice(0, CUTS), "No saving is known.");
 }
 
