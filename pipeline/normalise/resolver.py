@@ -21,8 +21,9 @@ class Resolver:
         self._paths = set(catalogue.paths.values())
         self._project = (project or "").lower()
         self._by_ending: dict[str, list[str]] = defaultdict(list)
+        root = catalogue.root * catalogue.is_root_stripped
         for path in sorted(self._paths):
-            parts = [*catalogue.root * catalogue.is_root_stripped, *path.split("/")]
+            parts = [*root, *path.split("/")]
             for start in range(len(parts)):
                 self._by_ending["/".join(parts[start:])].append(path)
         self.ambiguities: dict[tuple[str, str], Diagnostic] = {}
