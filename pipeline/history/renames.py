@@ -138,6 +138,7 @@ def _by_content(
 
 def _common_lines(listings: dict[str, bytes]) -> set[int]:
     """Licence headers and braces, which make unrelated files look alike."""
+    # Each file's distinct lines. On arrays this small, np.unique takes several times as long.
     ordered = (np.sort(np.frombuffer(digests, "<u4")) for digests in listings.values())
     distinct = [part for own in ordered for part in (own[:1], own[1:][own[1:] != own[:-1]])]
     lines, files = np.unique(np.concatenate(distinct), return_counts=True)
