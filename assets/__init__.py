@@ -1,27 +1,41 @@
 """The Dagster side of doxtrend. `build_definitions` is its one public function."""
 
 import os
+from collections.abc import Sequence
 
 import dagster as dg
 
 from doxtrend.assets.automation import build_schedule, build_sensor
-from doxtrend.assets.job import build_job
-from doxtrend.assets.tables import build_assets
+from doxtrend.assets.jobs import build_add_source_job, build_refresh_job
+from doxtrend.assets.resource import RESOURCE, build_resource
+from doxtrend.assets.specs import Keys
+from doxtrend.assets.steps import build_steps
+from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.settings import Settings, load_settings
 
 __all__ = ["build_definitions"]
 
 
-def build_definitions(home: str | os.PathLike[str] | None = None) -> dg.Definitions:
-    """The assets, checks, job, schedule and sensor for a home; by default, DOXTREND_HOME."""
+def build_definitions(
+    home: str | os.PathLike[str] | None = None, key_prefix: str | Sequence[str] | None = None
+) -> dg.Definitions:
+    """The assets, checks, jobs, schedule and sensor for a home; by default, DOXTREND_HOME.
+
+    `key_prefix` goes before every asset key, for a deployment that has a `files` of its own.
+    """
     located = Home.locate(home)
-    settings = load_settings(located)
-    assets = build_assets(located)
-    job = build_job(assets)
+    try:
+        settings = load_settings(located)
+    except UsageError:
+        settings = Settings()  # Each tick and run says what is wrong, which a dead location cannot.
+    keys = Keys((key_prefix,) if isinstance(key_prefix, str) else tuple(key_prefix or ()))
+    steps = build_steps(keys)
+    refresh_job = build_refresh_job(steps)
     return dg.Definitions(
-        assets=[assets],
-        jobs=[job],
-        schedules=[build_schedule(located, settings, job)],
-        sensors=[build_sensor(located, settings, job)],
+        assets=steps,
+        jobs=[refresh_job, build_add_source_job(keys)],
+        schedules=[build_schedule(located, settings, keys, refresh_job)],
+        sensors=[build_sensor(located, settings, keys, refresh_job)],
+        resources={RESOURCE: build_resource(located)},
     )

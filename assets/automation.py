@@ -1,100 +1,133 @@
-"""The nightly schedule and the sensor. Neither starts a run when nothing changed."""
+"""The nightly schedule and the sensor. A tick writes nothing, and so may be previewed."""
 
 import json
 import time
+from typing import NamedTuple
 
 import dagster as dg
 
-from doxtrend.assets.instance import fail_dead_runs
-from doxtrend.assets.job import Job
-from doxtrend.assets.partitions import due_partitions, range_tags
-from doxtrend.assets.specs import UNPARTITIONED
+from doxtrend.assets.jobs import ADD_SOURCE_JOB, Job
+from doxtrend.assets.ledger import recorded_version, whole_version
+from doxtrend.assets.partitions import SOURCES_TAG, range_tags, wanted_partitions
+from doxtrend.assets.specs import PARTITIONS_NAME, REPORT, Keys
+from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.escaping import printable
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import digest
-from doxtrend.pipeline.runs.journal import is_run_in_progress
-from doxtrend.pipeline.runs.plan import Planner
-from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.runs.plan import Plan, Request, make_plan
+from doxtrend.pipeline.runs.refresh import has_work
+from doxtrend.pipeline.runs.state import is_run_in_progress
 from doxtrend.pipeline.settings import Settings, load_settings
-from doxtrend.pipeline.text import printable, some
+from doxtrend.pipeline.store.profiles import read_profiles
+from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.warehouse.published import read_overview
+from doxtrend.pipeline.wording import abridged
 
 _FIRST_RETRY_SECONDS = 120
 _LONGEST_RETRY_SECONDS = 6 * 3600
+_MOST_NOTES = 10
 
 
-def build_schedule(home: Home, settings: Settings, job: Job) -> dg.ScheduleDefinition:
+class _Look(NamedTuple):
+    plan: Plan
+    work: str | None  # A digest of what there is to do, if there is anything.
+    is_empty: bool
+
+
+def build_schedule(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.ScheduleDefinition:
     @dg.schedule(
         job=job,
         cron_schedule=settings.schedule.cron,
         execution_timezone=settings.schedule.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
+        description="Asks every source, remote ones too, and materialises what is new or changed.",
     )
-    def doxtrend_nightly(
-        context: dg.ScheduleEvaluationContext,
-    ) -> list[dg.RunRequest] | dg.SkipReason:
-        """Fetches git sources, and materialises the new and changed releases of every project."""
-        refresh = _plan(home, is_local_only=False)
-        requests = _requests(context.instance, refresh)
-        problems = _problems(refresh)
-        if problems and not requests:
-            raise DoxtrendError(problems)
-        if problems:
-            context.log.error(problems)
-        return requests or _nothing_new(refresh)
+    def doxtrend_nightly(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        look = _look(home, keys, context.instance, is_local_only=False)
+        if look.work:  # A schedule cannot add partitions, so the run does.
+            return dg.RunRequest(tags={SOURCES_TAG: "all"})
+        if any(trouble.is_error for trouble in look.plan.troubles):
+            raise DoxtrendError(_reason_to_skip(look))
+        return dg.SkipReason(_reason_to_skip(look))
 
     return doxtrend_nightly
 
 
-def build_sensor(home: Home, settings: Settings, job: Job) -> dg.SensorDefinition:
+def build_sensor(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.SensorDefinition:
     @dg.sensor(
         job=job,
         minimum_interval_seconds=settings.sensor.interval_seconds,
         default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Materialises new and changed releases in local folders and archives, once"
+        " they stop changing. It also follows changes of the settings.",
     )
-    def doxtrend_folders(
-        context: dg.SensorEvaluationContext,
-    ) -> list[dg.RunRequest] | dg.SkipReason:
-        """Materialises new and changed releases in local sources, once they stop changing."""
+    def doxtrend_folders(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         if is_run_in_progress(home):
-            return dg.SkipReason("A run is in progress.")
-        refresh = _plan(home, is_local_only=True)
-        requests = _requests(context.instance, refresh)
-        if not requests:
-            context.update_cursor("")
-            return _nothing_new(refresh)
+            return dg.SensorResult(skip_reason="A run is in progress.")
+        look = _look(home, keys, context.instance, is_local_only=True)
+        if not look.work:
+            return dg.SensorResult(skip_reason=_reason_to_skip(look), cursor="[]")
         # A run key would never be repeated, but work that was cut short must be asked for again.
-        work = digest([(t.key, t.fingerprint) for t in refresh.plan.tasks], refresh.contents.stamp)
-        asked, attempts, when = json.loads(context.cursor or '["", 0, 0]')
-        attempts = attempts if asked == work else 0
+        asked, attempts, when = json.loads(context.cursor or "[]") or ["", 0, 0]
+        attempts = attempts if asked == look.work else 0
         pause = min(_FIRST_RETRY_SECONDS * 2 ** (attempts - 1), _LONGEST_RETRY_SECONDS)
         if attempts and time.time() < when + pause:
-            return dg.SkipReason("A run was asked for this already. If it failed, it is retried.")
-        context.update_cursor(json.dumps([work, attempts + 1, time.time()]))
-        return requests
+            reason = "A run was asked for this already. If it failed, it is tried again later."
+            return dg.SensorResult(skip_reason=reason)
+        due = [str(task.key) for task in look.plan.tasks]
+        present = list(context.instance.get_dynamic_partitions(PARTITIONS_NAME))
+        new = [name for name in due if name not in present]
+        return dg.SensorResult(
+            [dg.RunRequest(tags={SOURCES_TAG: "local", **range_tags(present, due)})],
+            cursor=json.dumps([look.work, attempts + 1, time.time()]),
+            dynamic_partitions_requests=[dg.AddDynamicPartitionsRequest(PARTITIONS_NAME, new)],
+        )
 
     return doxtrend_folders
 
 
-def _plan(home: Home, *, is_local_only: bool) -> Refresh:
-    settings = load_settings(home)  # On each tick, so that a new project needs no restart.
-    planner = Planner(
-        home, settings, is_local_only=is_local_only, settle_seconds=settings.sensor.settle_seconds
+def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only: bool) -> _Look:
+    try:
+        settings = load_settings(home)  # On each tick, so that a new project needs no restart.
+    except DoxtrendError as error:
+        raise DoxtrendError(f"Nothing is refreshed until you correct {error}") from None
+    # The schedule checks every stored byte. The sensor checks only what was found damaged.
+    overview = read_overview(home)
+    damaged = overview.damaged if overview else []
+    request = Request(
+        is_local_only=is_local_only,
+        settle_seconds=settings.sensor.settle_seconds,
+        may_write=False,
+        verifies=lambda key: not is_local_only or key in damaged,
     )
-    return Refresh(home, settings, planner.plan(), say=lambda _: None)
+    plan = make_plan(home, settings, request)
+    selection = select(plan.inventory, settings, read_profiles(home))
+    wanted = {name for names in wanted_partitions(selection, settings).values() for name in names}
+    is_known = wanted == set(instance.get_dynamic_partitions(PARTITIONS_NAME)) and (
+        not wanted or recorded_version(instance, keys.of(REPORT)) == whole_version(selection)
+    )
+    tasks = [(task.key, task.fingerprint) for task in plan.tasks]
+    work = digest(tasks, selection.stamp, [trouble.message for trouble in plan.troubles])
+    is_due = has_work(home, plan, selection) or not is_known
+    return _Look(plan, work if is_due else None, not settings.projects)
 
 
-def _requests(instance: dg.DagsterInstance, refresh: Refresh) -> list[dg.RunRequest]:
-    fail_dead_runs(instance)
-    if keys := due_partitions(instance, refresh):
-        return [dg.RunRequest(tags=tags) for tags in range_tags(instance, keys)]
-    return [dg.RunRequest(asset_selection=UNPARTITIONED)] if refresh.has_work else []
-
-
-def _problems(refresh: Refresh) -> str:
-    return " ".join(printable(f"{name}: {text}.") for name, text in refresh.plan.problems.items())
-
-
-def _nothing_new(refresh: Refresh) -> dg.SkipReason:
-    unsettled = [str(key) for key in refresh.plan.unsettled]
-    reason = f"Still being written: {some(unsettled)}." if unsettled else "Nothing is new."
-    return dg.SkipReason(f"{reason} {_problems(refresh)}".strip())
+def _reason_to_skip(look: _Look) -> str:
+    plan = look.plan
+    if look.is_empty:
+        return (
+            f"No project is recorded. Add a source with the job {ADD_SOURCE_JOB}, or with"
+            " `doxtrend run SOURCE`."
+        )
+    parts = [
+        f"{t.project}: {t.message}. Bring that source back, or correct it in doxtrend.toml."
+        for t in plan.troubles
+    ]
+    if plan.unsettled:
+        parts.append(f"Still being written: {abridged([str(key) for key in plan.unsettled])}.")
+    if failed := [str(key) for key in plan.inventory.failures]:
+        parts.append(
+            f"Failed, and unchanged since: {abridged(failed)}. See the check failed_releases."
+        )
+    parts += [f"{note}." for note in plan.notes[:_MOST_NOTES]]
+    return printable(" ".join(parts)) or "Nothing is new."

@@ -3,11 +3,9 @@
 import dagster as dg
 
 from doxtrend.assets import build_definitions
-
-# The UI has every event, so the terminal gets only what went wrong.
-_console = dg.colored_console_logger.configured({"log_level": "WARNING"})
+from doxtrend.assets.jobs import quiet_console
 
 defs = dg.Definitions.merge(
     build_definitions(),
-    dg.Definitions(executor=dg.in_process_executor, loggers={"console": _console}),
+    dg.Definitions(executor=dg.in_process_executor, loggers={"console": quiet_console}),
 )

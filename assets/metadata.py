@@ -1,81 +1,162 @@
-"""What the UI shows of a materialisation: counts, figures to plot, and previews."""
+"""What the UI shows of a materialisation: counts, figures to plot, previews and links."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import dagster as dg
-import polars as pl
 
-from doxtrend.pipeline.store.bundle import Bundle
-from doxtrend.pipeline.text import markdown_code
-from doxtrend.pipeline.warehouse.checks import CHECKS
-from doxtrend.pipeline.warehouse.overview import PREVIEW_ROWS
+from doxtrend.pipeline.escaping import markdown_code, printable
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.markdown import markdown_table
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.report.published import report_path, written_reports
+from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.urls import redacted
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 from doxtrend.pipeline.warehouse.schema import Table
 
-_MOST_RELEASES = 200
+_PREVIEW_ROWS = 5
+_MOST_RELEASES = 30
+# Each project has figures of its own, since Dagster draws one line for each name.
+_FIGURES = {
+    "files": {"files": "files", "coverage": "coverage (share of files)"},
+    "include_depth": {
+        "build_bytes": "build (bytes)",
+        "build_cost": "build cost ({cost_unit})",
+        "max_depth": "greatest depth (includes)",
+        "mean_depth": "mean depth (includes)",
+    },
+}
 
 
-def release_metadata(table: Table, bundle: Bundle) -> dict[str, Any]:
-    names = {column.name for column in table.columns[2:] if not column.type.endswith("[]")}
-    frame = bundle.read(table.name, *(name for name in bundle.columns(table.name) if name in names))
-    figures: dict[str, Any] = {}
-    if table.name == "include_depth":
-        figures = frame.select(max_depth=pl.max("depth"), mean_depth=pl.mean("depth")).row(
-            0, named=True
-        )
-    if table.name in ("include_depth", "header_impact"):
-        figures["build_cost"] = bundle.facts["build_cost"]
-    if table.name == "files":
-        figures["coverage"] = bundle.facts["coverage"]
-    if table.preview_order:
-        frame = frame.sort(
-            table.preview_order, descending=True, nulls_last=True, maintain_order=True
-        )
+def of_output(stored: TableFolder) -> dict[str, Any]:
     return {
-        "dagster/partition_row_count": len(frame),
-        **{name: value for name, value in figures.items() if value is not None},
-        "preview": _markdown(frame.head(PREVIEW_ROWS).to_dicts()),
+        "read": f"{stored.rows['files']:,} files, {stored.rows.get('includes', 0):,} includes",
+        "evidence": ", ".join(stored.facts["evidence"]),
+        "path": dg.MetadataValue.path(stored.folder),
     }
 
 
-def table_metadata(table: Table, overview: Mapping[str, Any]) -> dict[str, Any]:
-    described = overview["tables"][table.name]
+def of_history(ordered: list[ReleaseKey]) -> dict[ReleaseKey, dict[str, Any]]:
+    before = dict(zip(ordered[1:], ordered, strict=False))
     return {
-        "dagster/row_count": sum(release["rows"] for release in described["counts"]),
-        "rows_per_release": _markdown(described["counts"][-_MOST_RELEASES:]),
-        "preview": _markdown(described["preview"]),
+        key: {"follows": old.release if old and old.project == key.project else "no release"}
+        for key in ordered
+        for old in [before.get(key)]
     }
 
 
-def check_results(
-    broken: Mapping[str, Sequence[Mapping[str, Any]]],
-) -> Iterator[dg.AssetCheckResult]:
-    """The blocking checks come last, since Dagster stops at one that fails."""
-    for check in sorted(CHECKS, key=lambda check: (check.is_blocking, bool(broken[check.name]))):
-        yield dg.AssetCheckResult(
-            check_name=check.name,
-            passed=not broken[check.name],
-            severity=dg.AssetCheckSeverity.ERROR if check.is_error else dg.AssetCheckSeverity.WARN,
-            metadata={"examples": _markdown(broken[check.name])} if broken[check.name] else {},
-        )
-
-
-def _markdown(rows: Sequence[Mapping[str, Any]]) -> dg.MarkdownMetadataValue:
-    if not rows:
-        return dg.MetadataValue.md("No rows.")
-    lines = [
-        list(rows[0]),
-        ["---"] * len(rows[0]),
-        *([_cell(v) for v in row.values()] for row in rows),
+def of_warehouse(refresh: Refresh) -> dict[str, Any]:
+    selected, settings = refresh.selection.projects, refresh.settings
+    projects = [
+        {
+            "project": name,
+            "releases": len(releases),
+            "newest": releases[-1] if releases else None,
+            "sources": [redacted(source.location) for source in settings.project(name).sources],
+        }
+        for name in sorted({*selected, *settings.projects})
+        for releases in [list(selected[name].releases) if name in selected else []]
     ]
-    return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    return {
+        "path": dg.MetadataValue.path(refresh.home.warehouse),
+        "releases": len(refresh.selection.keys),
+        "projects": table(projects),
+    }
+
+
+def of_report(home: Home, is_served: bool) -> dict[str, Any]:
+    """The links have no host, and so pass through an SSH tunnel. `doxtrend ui` serves them."""
+    links = {
+        f"report of {printable(name)}": dg.MetadataValue.url(
+            f"/reports/{quote(name, safe='')}.html"
+        )
+        if is_served
+        else dg.MetadataValue.path(report_path(home, name))
+        for name in written_reports(home)
+    }
+    return {"path": dg.MetadataValue.path(home.reports), **links}
+
+
+@dataclass
+class TableFacts:
+    connection: Connection
+    of: Table
+
+    def of_table(self) -> dict[str, Any]:
+        recent = [
+            {"project": key.project, "release": key.release, "rows": count}
+            for key, count in self._counts.items()
+            if self._ages.get(key, 0) < _MOST_RELEASES
+        ]
+        return self._whole | {"rows_per_release": table(recent)}
+
+    def of_releases(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, dict[str, Any]]:
+        query = "from releases join release_summary using (project, release)"
+        found = rows(self.connection, query) if self.of.name in _FIGURES else []
+        figures: dict[ReleaseKey, dict[str, Any]] = defaultdict(dict)
+        for facts in found:
+            for column, label in _FIGURES[self.of.name].items():
+                if facts[column] is not None:
+                    name = f"{printable(facts['project'])}: {label.format(**facts)}"
+                    figures[ReleaseKey(facts["project"], facts["release"])][name] = facts[column]
+        return {
+            key: {
+                "dagster/partition_row_count": self._counts.get(key, 0),
+                **self._whole,
+                **figures[key],
+            }
+            for key in keys
+        }
+
+    @cached_property
+    def _counts(self) -> dict[ReleaseKey, int]:
+        query = f"select project, release, count(*) from {self.of.name} group by all"
+        found = {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
+        return dict(
+            sorted(found.items(), key=lambda one: (one[0].project, -self._ages.get(one[0], 0)))
+        )
+
+    @cached_property
+    def _ages(self) -> dict[ReleaseKey, int]:
+        """How many releases follow each one."""
+        age = "max(ordinal) over (partition by project) - ordinal"
+        query = f"select project, release, {age} from releases"
+        return {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
+
+    @cached_property
+    def _whole(self) -> dict[str, Any]:
+        """The total, and the top rows of each project's newest release that has any."""
+        newest = {key.project: key for key in self._counts}
+        top = f'"{self.of.preview_order}" desc nulls last, ' if self.of.preview_order else ""
+        order = top + ", ".join(f'"{name}"' for name in self.of.key)
+        query = (
+            f"from {self.of.name} where project = $project and release = $release"
+            f" order by {order} limit {_PREVIEW_ROWS}"
+        )
+        preview = [
+            row for key in newest.values() for row in rows(self.connection, query, **key._asdict())
+        ]
+        return {"dagster/row_count": sum(self._counts.values()), "preview": table(preview)}
+
+
+def table(records: Sequence[Row] | Sequence[Mapping[str, Any]]) -> dg.MarkdownMetadataValue:
+    if not records:
+        return dg.MetadataValue.md("No rows.")
+    cells = [list(map(_cell, record.values())) for record in records]
+    return dg.MetadataValue.md(markdown_table(list(records[0]), cells))
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.2f}"
     if isinstance(value, list):
-        return ", ".join(map(_cell, value))
-    return (
-        markdown_code(value) if isinstance(value, str) else "NULL" if value is None else str(value)
-    )
+        return ", ".join(map(_cell, value[:_MOST_RELEASES]))
+    if isinstance(value, str):
+        return markdown_code(value)
+    return "NULL" if value is None else str(value)

@@ -1,43 +1,66 @@
-"""One dynamic partition per project@release."""
+"""One dynamic partition for each project@release, each project's in the order of its releases."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Mapping
+from itertools import groupby, takewhile
 
 import dagster as dg
 
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.runs.refresh import Refresh
-from doxtrend.pipeline.warehouse.schema import TABLES
+from doxtrend.assets.specs import PARTITIONS_NAME
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.settings import Settings
+from doxtrend.pipeline.store.selection import Selection
+from doxtrend.pipeline.versions import in_order
 
-PARTITIONS_NAME = "doxtrend_releases"
-release_partitions = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
+SOURCES_TAG = "doxtrend/sources"  # `all` or `local`: the run looks at those, whatever its range.
 
-PARTITIONED = [name for name, table in TABLES.items() if table.is_per_release]
-
-
-def due_partitions(instance: dg.DagsterInstance, refresh: Refresh) -> list[str]:
-    """The releases to read, and the stored ones that this instance has not seen."""
-    seen = instance.get_materialized_partitions(dg.AssetKey(PARTITIONED[-1]))
-    seen = seen & set(instance.get_dynamic_partitions(PARTITIONS_NAME))
-    projects = refresh.contents.projects
-    stored = [str(ReleaseKey(name, release)) for name in projects for release in projects[name]]
-    due = [key for key in stored if key not in seen] + [str(t.key) for t in refresh.plan.tasks]
-    return list(dict.fromkeys(due))
+_START, _END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
 
-def range_tags(instance: dg.DagsterInstance, keys: list[str]) -> list[dict[str, str]]:
-    """Adds the partitions. A run takes one unbroken range, and ranges follow insertion order."""
-    instance.add_dynamic_partitions(PARTITIONS_NAME, keys)
-    stretches = groupby(instance.get_dynamic_partitions(PARTITIONS_NAME), set(keys).__contains__)
-    return [
-        {
-            "dagster/asset_partition_range_start": run[0],
-            "dagster/asset_partition_range_end": run[-1],
-        }
-        for run in (list(stretch) for is_due, stretch in stretches if is_due)
-    ]
+def wanted_partitions(selection: Selection, settings: Settings) -> dict[str, list[str]]:
+    """By project. A release that failed has one too, until it is gone or forgotten."""
+    keys = sorted({*selection.keys, *(key for key, _ in selection.errors)})
+    return {
+        project: [
+            str(ReleaseKey(project, release))
+            for release in in_order((key.release for key in own), settings.project(project))
+        ]
+        for project, own in groupby(keys, lambda key: key.project)
+    }
 
 
-def drop_partitions(instance: dg.DagsterInstance, keys: Iterable[ReleaseKey]) -> None:
-    for key in keys:
-        instance.delete_dynamic_partition(PARTITIONS_NAME, str(key))
+def sync_partitions(instance: dg.DagsterInstance, selection: Selection, settings: Settings) -> None:
+    """Dagster keeps partitions in the order of their arrival, and plots them so."""
+    wanted = wanted_partitions(selection, settings)
+    present = instance.get_dynamic_partitions(PARTITIONS_NAME)
+    in_place: set[str] = set()
+    for names in wanted.values():
+        own = set(names)
+        pairs = zip(names, filter(own.__contains__, present), strict=False)
+        in_place.update(name for name, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    for name in present:
+        if name not in in_place:
+            instance.delete_dynamic_partition(PARTITIONS_NAME, name)
+    if lacking := [name for names in wanted.values() for name in names if name not in in_place]:
+        instance.add_dynamic_partitions(PARTITIONS_NAME, lacking)
+
+
+def range_tags(present: list[str], due: list[str]) -> dict[str, str]:
+    """A run has one unbroken range, or no partitions. Those not `present` are to be added."""
+    names = list(dict.fromkeys([*present, *due]))
+    places = sorted(map(names.index, set(due)))
+    if not places or places[-1] - places[0] >= len(places):
+        return {}
+    return {_START: names[places[0]], _END: names[places[-1]]}
+
+
+def chosen_partitions(instance: dg.DagsterInstance, tags: Mapping[str, str]) -> list[str]:
+    """From the run's tags, since a step of unpartitioned assets has no partitions of its own."""
+    if name := tags.get("dagster/partition"):
+        return [name]
+    if _START not in tags:
+        return []
+    names = instance.get_dynamic_partitions(PARTITIONS_NAME)
+    if tags[_START] not in names or tags[_END] not in names:
+        return list(dict.fromkeys([tags[_START], tags[_END]]))
+    first, last = sorted((names.index(tags[_START]), names.index(tags[_END])))
+    return list(names[first : last + 1])

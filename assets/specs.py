@@ -1,60 +1,80 @@
 """What Dagster knows of each asset and check before any run."""
 
+from typing import NamedTuple
+
 import dagster as dg
 
-from doxtrend.assets.partitions import release_partitions
 from doxtrend.pipeline.warehouse.checks import CHECKS
-from doxtrend.pipeline.warehouse.schema import TABLES, Table
+from doxtrend.pipeline.warehouse.models import BUILD_ORDER, STORED, inputs_of, model_sql
+from doxtrend.pipeline.warehouse.schema import TABLES
 
-WAREHOUSE = "warehouse"
-REPORT = "report"
-UNPARTITIONED = [
-    dg.AssetKey(name)
-    for name in (*(n for n, table in TABLES.items() if not table.is_per_release), WAREHOUSE, REPORT)
-]
+PARTITIONS_NAME = "doxtrend_releases"
+OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
+TABLE_NAMES = [name for name in BUILD_ORDER if name in TABLES]  # Each after its inputs.
+PARTITIONED = [OUTPUT, HISTORY, *(name for name in TABLE_NAMES if TABLES[name].is_per_release)]
+
+_release_partitions = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
+_OTHERS = {  # The group, kinds and description of each asset that is no table.
+    OUTPUT: (
+        "store",
+        {"lxml", "parquet"},
+        "What was read from the Doxygen output of a release. Its data version is the fingerprint"
+        " of that input.",
+    ),
+    HISTORY: (
+        "store",
+        {"polars", "parquet"},
+        "A release within the project's scope: measured, put in order, and paired file by file"
+        " with the release before, through renames.",
+    ),
+    WAREHOUSE: (
+        "published",
+        {"duckdb"},
+        "warehouse.duckdb: every table, built aside, checked, then swapped in. Its metadata lists"
+        " the projects and their sources.",
+    ),
+    REPORT: ("published", {"html"}, "One self-contained HTML report for each project."),
+}
 
 
-def asset_specs() -> list[dg.AssetSpec]:
-    """All may be skipped, so that one failed release holds back neither others nor publishing."""
-    return [
-        *map(_table_spec, TABLES.values()),
-        dg.AssetSpec(
-            WAREHOUSE,
-            deps=list(TABLES),
-            description="warehouse.duckdb: every table, built aside, checked, then swapped in.",
-            group_name="published",
-            kinds={"duckdb"},
-            skippable=True,
-        ),
-        dg.AssetSpec(
-            REPORT,
-            deps=[WAREHOUSE],
-            description="One self-contained HTML report per project, in the home's reports/.",
-            group_name="published",
-            kinds={"plotly"},
-            skippable=True,
-        ),
-    ]
+class Keys(NamedTuple):
+    prefix: tuple[str, ...] = ()
+
+    def of(self, name: str) -> dg.AssetKey:
+        return dg.AssetKey([*self.prefix, name])
 
 
-def check_specs() -> list[dg.AssetCheckSpec]:
+def parents_of(name: str) -> list[str]:
+    if name in TABLES:
+        return sorted(HISTORY if read == STORED else read for read in inputs_of(name))
+    return {OUTPUT: [], HISTORY: [OUTPUT], WAREHOUSE: TABLE_NAMES, REPORT: [WAREHOUSE]}[name]
+
+
+def asset_spec(keys: Keys, name: str) -> dg.AssetSpec:
+    metadata = {}
+    if table := TABLES.get(name):
+        kinds = {"sql" if model_sql(name) else "polars", "duckdb"}
+        group, description = table.group, table.description
+        columns = [dg.TableColumn(c.name, c.type, c.description) for c in table.columns]
+        metadata["dagster/column_schema"] = dg.TableSchema(columns)
+    else:
+        group, kinds, description = _OTHERS[name]
+    return dg.AssetSpec(
+        keys.of(name),
+        deps=list(map(keys.of, parents_of(name))),
+        description=description,
+        group_name=group,
+        kinds=kinds,
+        metadata=metadata,
+        partitions_def=_release_partitions if name in PARTITIONED else None,
+        skippable=True,
+    )
+
+
+def check_specs(keys: Keys) -> list[dg.AssetCheckSpec]:
     return [
         dg.AssetCheckSpec(
-            c.name, asset=WAREHOUSE, description=c.description, blocking=c.is_blocking
+            c.name, asset=keys.of(WAREHOUSE), description=c.description, blocking=c.is_blocking
         )
         for c in CHECKS
     ]
-
-
-def _table_spec(table: Table) -> dg.AssetSpec:
-    columns = [dg.TableColumn(c.name, c.type, c.description) for c in table.columns]
-    return dg.AssetSpec(
-        table.name,
-        deps=table.inputs,
-        description=table.description,
-        group_name=table.group,
-        kinds={"polars", "parquet", "duckdb"} if table.is_per_release else {"sql", "duckdb"},
-        metadata={"dagster/column_schema": dg.TableSchema(columns)},
-        partitions_def=release_partitions if table.is_per_release else None,
-        skippable=True,
-    )

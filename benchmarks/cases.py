@@ -63,7 +63,7 @@ def runs(bench: Bench) -> Iterator[Result]:
         partial(doxtrend, home, "run"),
         bench.adding(sorted(source.iterdir())),
     )
-    yield Result("cold run, 14 Arm NN releases", cold, _PARSE, parse, 1.5)
+    yield Result("cold run, 14 Arm NN releases", cold, _PARSE, parse, 1)
     yield Result("a run with nothing new", idle, _PARSE, parse, 0.2)
     yield Result("one more release on 13", more, _PARSE, parse, 0.5)
     start, sql, hotspots = side_by_side(
@@ -91,7 +91,7 @@ def history(bench: Bench) -> Iterator[Result]:
     largest = sorted(bench.unpacked("armnn-published/2[12].0?").iterdir())
     releases = list(islice(cycle(largest + largest[-2:0:-1]), 200))
     early, late = side_by_side(bench.repeat, bench.adding(releases[:20]), bench.adding(releases))
-    yield Result("the 200th release", late, "the 20th", early, 3)
+    yield Result("the 200th release", late, "the 20th", early, 1.5)
 
 
 def size(bench: Bench) -> Iterator[Result]:

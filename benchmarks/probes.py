@@ -37,13 +37,17 @@ def xml_with_doxmlparser(folder: Path) -> None:
 
 def xml_with_doxtrend(folder: Path) -> None:
     from doxtrend.pipeline.analysis.metrics import analyse
+    from doxtrend.pipeline.analysis.scope import Rebase, scoped
     from doxtrend.pipeline.normalise.release import normalise
     from doxtrend.pipeline.readers.site import read_site
     from doxtrend.pipeline.settings import Scope
-    from doxtrend.pipeline.sources.folder import LocalFolder
+    from doxtrend.pipeline.sources.local import LocalFolder
+    from doxtrend.pipeline.tree import BuildFacts
+    from doxtrend.pipeline.weights.profile import load_profile
 
     start = time.perf_counter()
-    analyse(normalise(read_site(LocalFolder(folder)), Scope()))
+    release = normalise(read_site(LocalFolder(folder)), [], BuildFacts())
+    analyse(scoped(release, Scope(), Rebase()), load_profile(None))
     print(time.perf_counter() - start)
 
 

@@ -39,3 +39,12 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+def describe_fault(error: BaseException) -> str:
+    """Why a release failed, as a clause."""
+    if isinstance(error, OSError):
+        return f"cannot read {error.filename or 'it'}: {error.strerror or error}"
+    if isinstance(error, DoxtrendError):
+        return str(error)
+    return f"doxtrend met an unexpected {type(error).__name__} ({error})"

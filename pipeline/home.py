@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from doxtrend.pipeline.errors import UsageError
+from doxtrend.pipeline.urls import local_path
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 HOME_VARIABLE = "DOXTREND_HOME"
+DAGSTER_MARK = "made-by-doxtrend"
 
 
 class Home(NamedTuple):
@@ -17,8 +19,8 @@ class Home(NamedTuple):
 
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None = None) -> "Home":
-        root = Path(given or os.environ.get(HOME_VARIABLE) or "doxtrend-data")
-        root = root.expanduser().resolve()
+        location = os.fspath(given or os.environ.get(HOME_VARIABLE) or "doxtrend-data")
+        root = Path(os.path.realpath(local_path(location, Path())))
         if root.exists() and not root.is_dir():
             raise UsageError(f"The home {root} is a file. --home takes a folder.")
         return cls(root)
@@ -57,11 +59,24 @@ class Home(NamedTuple):
 
     @property
     def dagster(self) -> Path:
-        return self.root / "dagster"
+        """The Dagster instance. In a working folder, dagster/ may be somebody's code."""
+        usual, other = self.root / "dagster", self.root / "doxtrend-dagster"
+        # The instances of format 1 have no mark, but doxtrend took a lock to open them.
+        is_instance = (usual / "history").is_dir() and (self.root / "locks/dagster.lock").exists()
+        is_free = not usual.exists() or (usual.is_dir() and not any(usual.iterdir()))
+        is_marked = (usual / DAGSTER_MARK).exists()
+        return usual if not other.exists() and (is_marked or is_instance or is_free) else other
+
+    @property
+    def profiles(self) -> Path:
+        return self.store / "profiles"
 
     def lock(self, name: str = "write") -> "BaseFileLock":
         """A lock that the system frees when its holder dies. One thread may take it twice."""
         from filelock import FileLock  # Not at the top: queries take no lock, and start fast.
 
-        (self.root / "locks").mkdir(parents=True, exist_ok=True)
-        return FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True)
+        self.lock_path(name).parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.lock_path(name), is_singleton=True)
+
+    def lock_path(self, name: str = "write") -> Path:
+        return self.root / "locks" / f"{name}.lock"

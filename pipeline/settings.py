@@ -1,12 +1,12 @@
 """What doxtrend.toml may say. docs/settings.md describes each key."""
 
+import re
 import tomllib
 import zoneinfo
-from datetime import datetime
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 import pathspec
-from cronsim import CronSim, CronSimError
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -17,9 +17,17 @@ from pydantic import (
     model_validator,
 )
 
+from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import name_problem
+from doxtrend.pipeline.release_key import name_problem
+from doxtrend.pipeline.urls import is_url, redacted
+
+ANY_PROJECT = "project"  # The name of one that has its keys at the top of a file.
+
+# The commonest schedules, which any cron takes: a minute, an hour, and perhaps a weekday.
+_PLAIN_CRON = re.compile(r"(?:\*|[0-5]?\d) (?:\*|[01]?\d|2[0-3]) \* \* [*0-6]")
+_DOXYFILE_LINE = re.compile(r"\s*[A-Z][A-Z0-9_]*\s*\+?=[^\r\n]*(?<!\\)")
 
 
 def _project_name(name: str) -> str:
@@ -41,18 +49,29 @@ def _time_zone(name: str) -> str:
 
 
 def _cron(expression: str) -> str:
-    try:
-        if len(expression.split()) != 5:
-            raise CronSimError("Wrong number of fields")
-        CronSim(expression, datetime.now())
-    except CronSimError as error:
-        raise ValueError(f"not five cron fields such as '0 2 * * *' ({error})") from None
+    if not _PLAIN_CRON.fullmatch(expression):
+        from dagster._utils.schedules import is_valid_cron_string  # It takes seconds to import.
+
+        if not is_valid_cron_string(expression):
+            raise ValueError("not a schedule that Dagster takes, such as '0 2 * * *'")
     return expression
 
 
 def _globs(patterns: list[str]) -> list[str]:
-    pathspec.GitIgnoreSpec.from_lines(patterns)
+    for pattern in patterns:
+        try:
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+        except Exception as error:  # Each of pathspec's engines has errors of its own.
+            raise ValueError(f"{pattern} is not a pattern as in .gitignore ({error})") from None
     return patterns
+
+
+def _doxyfile_lines(texts: list[str]) -> list[str]:
+    lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+    for line in lines:
+        if not _DOXYFILE_LINE.fullmatch(line):
+            raise ValueError(f"{line} is not one line of the form NAME = value")
+    return lines
 
 
 def _as_list(value: object) -> object:
@@ -76,13 +95,35 @@ class Source(_Table):
     release: Annotated[str, AfterValidator(_release_name)] | None = None
     ref: str | None = None
     tags: str | None = None
+    last: int | None = Field(default=None, ge=1)
     subfolder: str | None = None
+    from_source: bool = False
+    compile_commands: str | None = None
 
     @model_validator(mode="after")
     def _one_kind_of_revision(self) -> Self:
-        if self.ref and self.tags:
+        if self.ref and (self.tags or self.last):
             raise ValueError("give ref or tags, not both")
+        if self.compile_commands and not self.from_source:
+            raise ValueError("compile_commands needs from_source")
         return self
+
+    @property
+    def is_url(self) -> bool:
+        return is_url(self.location)
+
+    @property
+    def names_revisions(self) -> bool:
+        return bool(self.ref or self.tags or self.last)
+
+    @property
+    def place(self) -> tuple[str | None, ...]:
+        """Where its releases are. Credentials can change, and are no part of that."""
+        return redacted(self.location), self.ref, self.tags, self.subfolder
+
+    @property
+    def identity(self) -> str:
+        return digest(self.place, self.release)
 
 
 class Dependency(_Table):
@@ -90,19 +131,32 @@ class Dependency(_Table):
     to_directory: str = Field(alias="to")
 
 
+class ForbiddenInclude(_Table):
+    from_directory: str | None = Field(default=None, alias="from")
+    name: str = Field(min_length=1)
+
+
 class Budgets(_Table):
     build_cost_growth_percent: float | None = None
+    build_bytes_growth_percent: float | None = None
     max_depth: int | None = Field(default=None, ge=0)
     forbidden_dependencies: list[Dependency] = []
+    forbidden_includes: list[ForbiddenInclude] = []
+    only_new: bool = False
 
 
 class Scope(_Table):
-    """The settings that change what is read from a release."""
+    """The settings that say which files count, and under which paths."""
 
     strip_prefix: Names = []
     include: Globs = []
     exclude: Globs = []
     units: Globs = []
+
+    @property
+    def digest(self) -> str:
+        """Format 1 stored this with each release."""
+        return digest(self.model_dump(include=set(Scope.model_fields), exclude_defaults=True))
 
 
 class Project(Scope):
@@ -112,6 +166,11 @@ class Project(Scope):
     releases: Names = []
     skip: Names = []
     order: Literal["version", "listed"] = "version"
+    public_headers: Globs = []
+    include_paths: Names = []
+    defines: Names = []
+    doxyfile: Annotated[Names, AfterValidator(_doxyfile_lines)] = []
+    doxygen_timeout_seconds: int = Field(default=1800, ge=1)
     budgets: Budgets = Budgets()
 
     @property
@@ -142,23 +201,49 @@ class Settings(_Table):
 
 
 def settings_text(home: Home) -> str:
-    try:
-        return home.settings.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        return ""
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{home.settings} is not UTF-8 text. Save it as UTF-8.") from error
+    return _text(home.settings) if home.settings.exists() else ""
 
 
 def load_settings(home: Home) -> Settings:
+    return _validated(_table(settings_text(home), home.settings), home.settings)
+
+
+def load_settings_file(path: Path) -> Settings:
+    """A file in the user's repository. It may have one project's keys at its top."""
+    if not path.is_file():
+        raise UsageError(f"{path} does not exist.")
+    table = _table(_text(path), path)
+    if "projects" not in table:
+        own = {key: table.pop(key) for key in list(table) if key in Project.model_fields}
+        table["projects"] = {ANY_PROJECT: own}
+    return _validated(table, path)
+
+
+def describe_invalid(error: ValidationError) -> str:
+    first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"] if part != "[key]")
+    reason = first["msg"].removeprefix("Value error, ")
+    if first["type"] == "extra_forbidden":
+        reason = "there is no such setting"
+    return f"{key}: {reason}" if key else reason
+
+
+def _text(path: Path) -> str:
     try:
-        return Settings.model_validate(tomllib.loads(settings_text(home)))
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _table(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{home.settings} is not valid TOML: {error}") from error
+        raise UsageError(f"{path} is not valid TOML: {error}") from error
+
+
+def _validated(table: dict[str, Any], path: Path) -> Settings:
+    try:
+        return Settings.model_validate(table)
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(str(part) for part in first["loc"] if part != "[key]")
-        reason = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
-            reason = "there is no such setting"
-        raise UsageError(f"{home.settings}: {key}: {reason}.") from None
+        raise UsageError(f"{path}: {describe_invalid(error)}.") from None

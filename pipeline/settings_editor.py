@@ -1,80 +1,158 @@
 """The changes that commands make to doxtrend.toml, keeping the user's comments and layout."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import copy
+import tomllib
+from collections.abc import Callable
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
-from doxtrend.pipeline.disk import write_whole
+from doxtrend.pipeline.disk import write_atomically
+from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.settings import Project, Source, load_settings, settings_text
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.settings import Source, load_settings, settings_text
 
 _HEADER = "# Projects and settings of doxtrend. docs/settings.md lists every key.\n"
 
-
-def record_source(home: Home, name: str, source: Source, releases: list[str]) -> None:
-    """Add a source. `releases` are named outright by it, so they are no longer skipped."""
-    with _editing(home, name) as (table, project):
-        if source not in project.sources:
-            kept = [old for old in project.sources if not _is_replaced(old, source)]
-            _set_sources(table, [*kept, source])
-        if set(releases) & set(project.skip):
-            table["skip"] = [release for release in project.skip if release not in releases]
+Projects = Any  # The `projects` table, of tomlkit or as a plain dict.
 
 
-def forget_release(home: Home, key: ReleaseKey) -> None:
-    """Keep the next run from reading the release again."""
-    if key.project not in load_settings(home).projects:
-        return
-    with _editing(home, key.project) as (table, project):
-        kept = [source for source in project.sources if source.release != key.release]
-        if kept != project.sources:
-            _set_sources(table, kept)
-        table["skip"] = sorted({*project.skip, key.release})
+def record_source(
+    home: Home, name: str, source: Source, named: list[str], *, is_only_release: bool = False
+) -> None:
+    """Add a source. It names the releases in `named` outright, so they are no longer skipped.
 
+    With `is_only_release`, its location is one release, which may have had another name before.
+    """
 
-def forget_project(home: Home, name: str) -> None:
-    with _document(home) as document:
-        document.get("projects", {}).pop(name, None)
+    def is_replaced(old: Source) -> bool:
+        if source.release and old.release == source.release:
+            return True
+        return old.place == source.place and (is_only_release or old.release == source.release)
 
-
-def _is_replaced(old: Source, new: Source) -> bool:
-    """A folder that is overwritten for each release must not go on feeding the last one."""
-    if new.release and old.release == new.release:
-        return True
-    return (old.location, old.ref, old.tags) == (new.location, new.ref, new.tags)
-
-
-def _set_sources(table: Any, sources: list[Source]) -> None:
-    array = tomlkit.array().multiline(True)
-    for source in sources:
-        entry = tomlkit.inline_table()
-        entry.update(source.model_dump(exclude_none=True))
-        array.append(entry if len(entry) > 1 else source.location)
-    table.pop("sources", None)
-    table["sources"] = array
-
-
-@contextmanager
-def _editing(home: Home, name: str) -> Iterator[tuple[Any, Project]]:
-    with _document(home) as document:
-        projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
-        if name not in projects:
-            projects[name] = {}
-        yield projects[name], load_settings(home).project(name)
-
-
-@contextmanager
-def _document(home: Home) -> Iterator[Any]:
     with home.lock("settings"):
-        load_settings(home)
-        before = settings_text(home)
-        document = tomlkit.parse(before or _HEADER)
-        yield document
-        after = tomlkit.dumps(document)
-        if after != before:
-            # A new file is private to its owner: a URL in it may carry credentials.
-            mode = home.settings.stat().st_mode & 0o777 if before else 0o600
-            write_whole(home.settings, after.encode(), mode)
+        project = load_settings(home).project(name)
+
+        def change(projects: Projects) -> None:
+            if source not in project.sources:
+                stale = [n for n, old in enumerate(project.sources) if is_replaced(old)]
+                _change_list(projects, name, "sources", stale, [_as_entry(source)])
+            if unskipped := [n for n, release in enumerate(project.skip) if release in named]:
+                _change_list(projects, name, "skip", unskipped, [])
+
+        _edit(home, change)
+
+
+def skip_release(home: Home, key: ReleaseKey) -> None:
+    """Keep the next run from reading the release again."""
+    with home.lock("settings"):
+        project = load_settings(home).projects.get(key.project)
+        if project and key.release not in project.skip:
+            _edit(home, lambda found: _change_list(found, key.project, "skip", [], [key.release]))
+
+
+def remove_project(home: Home, name: str) -> None:
+    with home.lock("settings"):
+        if name in load_settings(home).projects:
+            _edit(home, lambda projects: projects.pop(name))
+
+
+def _as_entry(source: Source) -> str | dict[str, Any]:
+    entry = source.model_dump(exclude_defaults=True)
+    return entry if len(entry) > 1 else source.location
+
+
+def _change_list(
+    projects: Projects, name: str, key: str, dropped: list[int], added: list[Any]
+) -> None:
+    """The list is changed in place, so that the comments inside it stay."""
+    if name not in projects:
+        projects[name] = {}
+    table = projects[name]
+    if not isinstance(table.get(key), list):  # It is missing, or one value stands for a list.
+        values = tomlkit.array().multiline(key == "sources")
+        values.extend([_inline(table[key])] if key in table else [])
+        table[key] = values
+    values = table[key]
+    for position in reversed(dropped):
+        del values[position]
+    for value in added:
+        if isinstance(values, tomlkit.items.AoT):
+            values.append(value if isinstance(value, dict) else {"location": value})
+        else:
+            values.append(_inline(value))
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return str(value)
+    table = tomlkit.inline_table()
+    table.update(dict(value))
+    return table
+
+
+def _edit(home: Home, change: Callable[[Projects], object]) -> None:
+    """The edited text is read back, and saved only if it means what it should."""
+    before = settings_text(home)
+    wanted = copy.deepcopy(tomllib.loads(before))
+    change(wanted.setdefault("projects", {}))
+    for text in (before or _HEADER, _with_tables_together(before)):
+        try:
+            document = tomlkit.parse(text)
+            change(document.setdefault("projects", tomlkit.table(is_super_table=True)))
+            after = tomlkit.dumps(document)
+            if _meaning(tomllib.loads(after)) == _meaning(wanted):
+                break
+        except (TOMLKitError, ValueError, KeyError):
+            continue
+    else:
+        raise DoxtrendError(
+            f"Cannot change {home.settings} without harm to its layout, so it is as it was."
+            " Write each project as a [projects.NAME] table, or make the change by hand."
+        )
+    if after != before:
+        # A new file is private to its owner: a URL in it may carry credentials.
+        mode = home.settings.stat().st_mode & 0o777 if before else 0o600
+        write_atomically(home.settings.resolve(), after.encode(), mode)
+
+
+def _meaning(document: dict[str, Any]) -> dict[str, Any]:
+    """A source means the same as a bare location and as a table with nothing else."""
+    meant = {"projects": {}, **copy.deepcopy(document)}
+    for project in meant["projects"].values():
+        if isinstance(sources := project.get("sources"), list):
+            project["sources"] = [{"location": s} if isinstance(s, str) else s for s in sources]
+    return meant
+
+
+def _with_tables_together(text: str) -> str:
+    """tomlkit misplaces edits where other tables stand between the parts of one. Regroup them."""
+    sections: list[tuple[tuple[str, ...], str]] = [((), "")]
+    for line in text.splitlines():
+        if path := _table_path(line, sections[-1][1]):
+            sections.append((path, ""))
+        sections[-1] = sections[-1][0], f"{sections[-1][1]}{line}\n"
+    first_seen: dict[tuple[str, ...], int] = {}
+
+    def place(path: tuple[str, ...]) -> list[int]:
+        return [first_seen.setdefault(path[: n + 1], len(first_seen)) for n in range(len(path))]
+
+    return "".join(body for _, body in sorted(sections, key=lambda section: place(section[0])))
+
+
+def _table_path(line: str, section_so_far: str) -> tuple[str, ...]:
+    """The keys of a table's header. Inside a list or a text, a line like one is no header."""
+    if not line.lstrip().startswith("["):
+        return ()
+    try:
+        tomllib.loads(section_so_far)
+        table: Any = tomllib.loads(line)
+    except tomllib.TOMLDecodeError:
+        return ()
+    path: tuple[str, ...] = ()
+    while isinstance(table, dict) and table:
+        ((key, table),) = table.items()
+        path += (key,)
+    return path

@@ -2,15 +2,23 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
+from contextlib import suppress
+from typing import Self, TypeVar
 
 import psutil
 
-from doxtrend.pipeline.collector import collect_rarely
+from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+WORKER_DIED = "the process that worked on it died, perhaps for lack of memory"
 
 
 def cores_for(jobs: int | None) -> int:
@@ -23,34 +31,103 @@ def _usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-@contextmanager
-def worker_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        # Workers inherit the mask. Ctrl-C would else end one that is starting with a traceback.
+class Workers:
+    """One pool for all phases of a run. It starts when it is first needed."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self.cores = cores_for(jobs)
+        self._pool: ProcessPoolExecutor | None = None
+        self._others: set[multiprocessing.process.BaseProcess] = set()
+        self._scratch = ""  # The workers' temporary files, which they cannot remove if killed.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def is_started(self) -> bool:
+        return self._pool is not None
+
+    def pool(self, size: int) -> ProcessPoolExecutor:
+        """Starts `size` workers at once, and more only when work waits for them."""
+        if self._pool is None:
+            self._others = set(multiprocessing.active_children())
+            context = multiprocessing.get_context("spawn")
+            self._scratch = tempfile.mkdtemp(prefix="doxtrend-")
+            self._pool = _QuietPool(self.cores, context, _start_worker, (self._scratch,))
+            for _ in range(min(size, self.cores)):
+                self._pool.submit(os.getpid)
+        return self._pool
+
+    def start(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job]
+    ) -> Iterator[tuple[Job, Result | None]]:
+        """Work begins at once. A result is None if the job killed even a worker of its own."""
+        futures: dict[Future[Result], int] = {}
+        with suppress(BrokenExecutor):
+            futures = {self.pool(len(jobs)).submit(work, job): n for n, job in enumerate(jobs)}
+
+        def results() -> Iterator[tuple[Job, Result | None]]:
+            pending = dict(enumerate(jobs))
+            with suppress(BrokenExecutor):
+                for future in as_completed(futures):
+                    result = future.result()
+                    yield pending.pop(futures.pop(future)), result
+            if pending:
+                self.stop()
+            yield from ((job, _alone(work, job)) for job in pending.values())
+
+        return results()
+
+    def stop(self) -> None:
+        """Ends unfinished work too."""
+        if self._pool is None:
+            return
+        for worker in set(multiprocessing.active_children()) - self._others:
+            _kill_children(worker.pid)
+            worker.kill()
+        self._pool.shutdown(cancel_futures=True)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._pool = None
+
+
+class _QuietPool(ProcessPoolExecutor):
+    def submit(  # type: ignore[override]
+        self, work: Callable[..., Result], *arguments: object
+    ) -> Future[Result]:
+        """Workers start here, and inherit the mask: Ctrl-C would end them with a traceback."""
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            for _ in range(workers):
-                pool.submit(os.getpid)
+            return super().submit(work, *arguments)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        yield pool
-    except BaseException:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
-    collect_rarely()
+def _alone(work: Callable[[Job], Result], job: Job) -> Result | None:
+    with Workers(1) as own, suppress(BrokenExecutor):
+        return own.pool(1).submit(work, job).result()
+    return None
+
+
+def _kill_children(pid: int | None) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
+def _start_worker(scratch: str) -> None:
+    collect_garbage_rarely()
+    tempfile.tempdir = scratch
     os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        _kill_children(os.getpid())
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

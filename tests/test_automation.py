@@ -1,15 +1,19 @@
 """The schedule and the sensor: single ticks in this process, then the real daemon."""
 
 import os
+import shutil
 
 import dagster as dg
 import pytest
 
 from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
+from doxtrend.assets.instance import open_instance
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.home import Home
 from tests.support.harness import build, column, configure, doxtrend, project_of, wait_for
 from tests.support.repository import commit
-from tests.support.service import instance_of, runs, serve, ticks
+from tests.support.service import instance_of, partitions, runs, serve, ticks
 
 FILES = project_of(a_c="a.h", a_h="b.h", b_h="")
 PROJECT = '[projects.p]\nsources = "../docs"\n'
@@ -45,13 +49,38 @@ def docs(tmp_path, home):
     return tmp_path / "docs"
 
 
-@pytest.mark.parametrize("name", ["schedule", "sensor"])
-def test_only_new_and_changed_releases_are_asked_for(docs, home, name):
-    assert tick(home, name).skip_message == "Nothing is new."
+def test_only_new_and_changed_releases_are_asked_for(docs, home):
+    assert tick(home, "sensor").skip_message == tick(home, "schedule").skip_message
+    assert tick(home, "sensor").skip_message == "Nothing is new."
     write_site(docs / "1.1", FILES)
-    assert asked(tick(home, name)) == [("p@1.1", "p@1.1")]
+    assert asked(tick(home, "sensor")) == [("p@1.1", "p@1.1")]
     write_site(docs / "1.0", project_of(c_h=""))
-    assert asked(tick(home, name)) == [("p@1.0", "p@1.1")]
+    assert asked(tick(home, "sensor")) == [("p@1.0", "p@1.1")]
+    assert len(tick(home, "schedule").run_requests) == 1
+
+
+@pytest.mark.parametrize("name", ["schedule", "sensor"])
+def test_a_tick_changes_nothing_and_says_what_is_wrong(docs, home, name):
+    def state():
+        files = (p for p in home.rglob("*") if "dagster" not in p.parts)
+        return partitions(home), {path: path.stat().st_mtime_ns for path in files}
+
+    shutil.make_archive(docs / "final", "zip", docs / "1.0")
+    assert "skipped final: not a version" in tick(home, name).skip_message
+    shutil.rmtree(docs)
+    assert doxtrend(home, "run").status == 0
+    assert "does not exist. Bring that source back" in tick(home, name).skip_message
+    write_site(docs / "1.1", FILES)
+    before = state()
+    assert tick(home, name).run_requests and state() == before
+    configure(home, "[projects.p]\nsorces = 'docs'")
+    with pytest.raises(DoxtrendError, match=r"projects\.p\.sorces: there is no such setting"):
+        tick(home, name)
+
+
+def test_a_tick_on_an_empty_home_says_how_to_start(home):
+    with open_instance(Home(home)):
+        assert "doxtrend_add_source" in tick(home, "sensor").skip_message
 
 
 def test_a_release_that_is_being_copied_waits(docs, home):

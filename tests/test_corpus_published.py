@@ -107,7 +107,7 @@ def test_include_costs_equal_deletion(armnn):
     )
     sizes = {path: lines for path, lines, _ in files}
     graph = brute_force.graph_of(sizes, edges(armnn, "23.02"))
-    sql = "select * exclude (project, release) from include_costs where release = '23.02'"
+    sql = "select includer, included, added_cost from include_costs where release = '23.02'"
     for includer, included, cost in random.Random(5).sample(sorted(query(armnn, sql)), 50):
         reaching = brute_force.reach(graph.reverse(copy=False), includer)
         units = [path for path, _, is_unit in files if is_unit and path in reaching]

@@ -134,7 +134,7 @@ import logging, signal, threading, weakref
 from doxtrend.pipeline.cli.commands import status
 from doxtrend.pipeline.cli.main import main
 
-def execute(home, arguments):
+def execute(**_):
     try:
         weakref.finalize(threading.Event(), signal.raise_signal, signal.SIGINT)
         threading.Event().wait(300)
@@ -142,7 +142,7 @@ def execute(home, arguments):
         logging.getLogger("sqlalchemy.pool").exception("Exception closing connection")
         raise
 
-status.execute = execute
+status.status.callback = execute
 raise SystemExit(main(["status"]))
 """
 

@@ -7,10 +7,10 @@ import sys
 from argparse import _SubParsersAction
 
 import pytest
+from doxtrend.pipeline.cli.arguments import build_parser
 from pydantic import BaseModel
 
 from doxtrend.pipeline import settings
-from doxtrend.pipeline.cli.arguments import build_parser
 from doxtrend.pipeline.diagnostics import SEVERITIES
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.warehouse.checks import CHECKS

@@ -152,3 +152,14 @@ def test_directory_dependencies(tmp_path):
         ("inc", "inc", 1),
         ("src", "inc", 2),
     ]
+
+
+@pytest.mark.parametrize("listings", [True, False])
+def test_history_follows_the_content_past_a_forwarding_stub(tmp_path, listings):
+    body = code("inc/b.h", "stdio.h", name="a", lines=12)
+    stubbed = BASE | {"inc/a.h": code("lib/a.h", lines=0), "lib/a.h": body}
+    home = build_history(tmp_path, BASE | {"inc/a.h": body}, stubbed, listings=listings)
+    assert changes(home) == [("inc/a.h", "lib/a.h", "renamed"), (None, "inc/a.h", "added")]
+    assert column(home, "select path from header_history('p', 'lib/a.h')") == ["inc/a.h", "lib/a.h"]
+    assert query(home, "select includer, included from include_changes") == [("inc/a.h", "lib/a.h")]
+    assert query(home, "from lost_includes") == []

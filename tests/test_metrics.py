@@ -36,7 +36,9 @@ def model(project):
         (a, b) for a, (includes, _) in project.items() for b in includes if b in project and a != b
     ]
     sizes = {path: len(includes) + n for path, (includes, n) in project.items()}
-    units = [path for path in project if not path.endswith(".h")] or list(project)
+    parts_of_headers = {b for a, b in links if a.endswith(".h")}
+    sources = [path for path in project if not path.endswith(".h")]
+    units = [path for path in sources if path not in parts_of_headers] or list(project)
     return brute_force.graph_of(project, links), sizes, units
 
 
@@ -69,7 +71,9 @@ def check_release(home, release, graph, sizes, units):
         assert chain[0] == path
         assert nx.is_simple_path(graph, chain)
         assert {depths[file] for file in chain} == set(range(depths[path] + 1))
-    assert rows("* exclude (project, release, is_exact)", "header_impact") == [
+    assert rows(
+        "* exclude (project, release, is_exact, rebuild_bytes, added_bytes)", "header_impact"
+    ) == [
         (
             path,
             graph.in_degree(path),
@@ -169,6 +173,8 @@ def test_any_order_of_arrival_gives_the_same_tables(versions, order, replaced):
             write_site(site, texts(project), root=f"/build/1.{number}/")
             refresh = build(folder / "grown", folder / "docs")
             assert [task.key.release for task in refresh.plan.tasks] == [f"1.{number}"]
+            if refresh.failed:  # A much smaller project is held back.
+                build(folder / "grown", force=True)
         build(folder / "fresh", folder / "docs")
         assert dump(folder / "grown") == dump(folder / "fresh")
 

@@ -7,10 +7,10 @@ import pytest
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
 from doxtrend.pipeline import workers
-from doxtrend.pipeline.history import neighbours
+from doxtrend.pipeline.history import compare, timeline
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.runs import pool
-from doxtrend.pipeline.runs.plan import Planner
+from doxtrend.pipeline.runs.plan import Request, make_plan
 from doxtrend.pipeline.settings import load_settings
 from tests.support.harness import SAMPLE, build, configure, dump
 
@@ -24,11 +24,12 @@ def tasks(tmp_path, monkeypatch):
         write_site(tmp_path / "docs" / f"1.{release}", modular(110 + release))
     home = Home(tmp_path / "home")
     configure(home.root, '[projects.p]\nsources = "../docs"')
-    return Planner(home, load_settings(home)).plan().tasks
+    return make_plan(home, load_settings(home), Request()).tasks
 
 
 def read(tasks, jobs, meanwhile=list):
-    with pool.run_locally(tasks, jobs) as outcomes:
+    with workers.Workers(jobs) as cores:
+        outcomes = pool.read_locally(tasks, cores)
         meanwhile()
         return {task.key: (payload.tables, payload.facts) for task, payload in outcomes}
 
@@ -47,8 +48,8 @@ def test_comparisons_made_by_workers_are_the_same(tmp_path, monkeypatch):
     configure(tmp_path / "alone", projects)
     build(tmp_path / "alone")
     monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
-    monkeypatch.setattr(neighbours, "_WORTH_A_POOL", 0)
-    monkeypatch.setattr(neighbours, "compare", None)  # Only workers have it now.
+    monkeypatch.setattr(timeline, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(compare, "Snapshot", None)  # Only workers have it now.
     configure(tmp_path / "spread", projects)
     build(tmp_path / "spread")
     assert dump(tmp_path / "spread") == dump(tmp_path / "alone")

@@ -6,7 +6,8 @@ import pytest
 
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.batch import read_file
-from doxtrend.pipeline.readers.names import classify, unescape
+from doxtrend.pipeline.readers.names import unescape
+from doxtrend.pipeline.readers.registry import classify
 from sample.regenerate import check_out, document
 from tests.support.harness import build, edges, program, query
 
@@ -156,6 +157,7 @@ def test_where_kinds_disagree_the_better_wins_and_it_is_said(output, tmp_path, h
     rect = "include/kestrel/math/rect.hpp"
     assert {b for a, b in edges(home) if a == rect} == {"include/kestrel/math/vec2.hpp"}
     assert set(query(home, "select code, path from diagnostics")) == {("evidence_conflict", rect)}
+    assert query(home, "select is_exact from release_summary") == [(False,)]
 
 
 @pytest.mark.parametrize(

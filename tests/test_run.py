@@ -6,7 +6,7 @@ import dagster as dg
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.cli.naming import default_project
+from doxtrend.pipeline.runs.adding import default_project
 from doxtrend.pipeline.settings import Source
 from tests.support.harness import column, doxtrend, dump, project_of, query
 

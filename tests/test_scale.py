@@ -4,10 +4,13 @@ import json
 
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
-from doxtrend.pipeline.history.timeline import build_timelines
-from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.warehouse.build import fill
+from doxtrend.pipeline.history import timeline
+from doxtrend.pipeline.history.measure import measure
+from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.runs.refresh import project_cache
+from doxtrend.pipeline.warehouse.build import add_releases, create_schema
 from doxtrend.pipeline.warehouse.database import create_database
+from doxtrend.pipeline.workers import Workers
 from tests.support.harness import build, column
 
 
@@ -22,10 +25,11 @@ class Profiled:
         return getattr(self.connection, name)
 
     def execute(self, sql, *parameters):
-        self.connection.execute(sql, *parameters)
+        result = self.connection.execute(sql, *parameters)
         if sql.startswith("insert"):
             profile = json.loads(self.connection.get_profiling_information())
             self.most_rows[sql.split()[2]] = max(row_counts(profile))
+        return result
 
 
 def row_counts(node):
@@ -40,10 +44,26 @@ def test_no_model_pairs_every_file_with_every_other(tmp_path):
     for release in "12":
         write_site(tmp_path / "docs" / release, modular(1_500), listings=False)
     refresh = build(tmp_path / "home", tmp_path / "docs")
-    timelines = build_timelines(refresh.contents.projects, Cache(refresh.home.cache), 1)
+    with Workers(1) as workers:
+        cache = project_cache(refresh.home, "p")
+        steps = build_timeline(refresh.selection.projects["p"], cache, workers).steps
     with create_database(tmp_path / "profiled.duckdb", None) as connection:
+        create_schema(connection)
         profiled = Profiled(connection)
-        fill(profiled, timelines, [], tmp_path)
+        add_releases(profiled, steps, 0, tmp_path)
     [includes] = column(tmp_path / "home", "select count(*) from includes")
     assert profiled.most_rows["includes"] == includes
     assert {table for table, rows in profiled.most_rows.items() if rows > 4 * includes} == set()
+
+
+def test_a_new_release_computes_nothing_for_others(tmp_path, home, monkeypatch):
+    for name in ("a/1", "a/2", "b/1"):
+        write_site(tmp_path / name, modular(105))
+    build(home, tmp_path / "a", "a")
+    build(home, tmp_path / "b", "b")
+    report = (home / "reports" / "b.html").stat().st_mtime_ns
+    measured = []
+    monkeypatch.setattr(timeline, "measure", lambda one: measured.append(one.key) or measure(one))
+    write_site(tmp_path / "a" / "3", modular(106))
+    assert build(home).rebuilt == measured == [("a", "3")]
+    assert (home / "reports" / "b.html").stat().st_mtime_ns == report

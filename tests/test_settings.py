@@ -1,10 +1,19 @@
 """doxtrend.toml."""
 
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.sites import write_site
+from doxtrend.assets import build_definitions
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.settings import Source, load_settings
+from doxtrend.pipeline.settings_editor import record_source
 from tests.support.harness import (
     build,
     build_history,
@@ -30,6 +39,8 @@ FILES = project_of(
         ("[projects.p]\nreleases = [1.10]", "projects.p.releases.0"),
         ("[projects.p.budgets]\nmax_depth = 'deep'", "projects.p.budgets.max_depth"),
         ("[projects.'../x']", "projects.../x"),
+        ("[projects.p]\nexclude = ['[z-a]']", "projects.p.exclude"),
+        ("[projects.p]\ndoxyfile = '@INCLUDE = theirs'", "projects.p.doxyfile"),
         ("[projects", "line 1"),
     ],
 )
@@ -68,9 +79,76 @@ def test_an_excluded_header_is_an_external(tmp_path):
     ]
 
 
-def test_changed_settings_read_the_release_again(tmp_path):
-    home = build_history(tmp_path, FILES)
-    assert column(home, "select units from release_summary") == [2]
-    configure(home, "[projects.p]\nsources = '../docs'\nunits = 'main.c'")
-    assert len(build(home).replaced) == 1
-    assert query(home, "select units, build_cost from release_summary") == [(1, 14)]
+@pytest.mark.parametrize(
+    ("setting", "figures"),
+    [("units = 'main.c'", (4, 1, 14)), ("exclude = 't.c'", (3, 1, 14)), ("", (4, 2, 28))],
+)
+def test_another_scope_needs_no_source(tmp_path, setting, figures):
+    home = build_history(tmp_path, FILES, settings="include = '*.h'")
+    shutil.rmtree(tmp_path / "docs")
+    configure(home, f"[projects.p]\nsources = '../docs'\n{setting}")
+    build(home)
+    assert query(home, "select files, units, build_cost from release_summary") == [figures]
+
+
+def test_a_scope_that_leaves_nothing_fails_and_loses_nothing(tmp_path):
+    home = build_history(tmp_path, FILES, settings="exclude = '*'")
+    result = doxtrend(home, "run")
+    assert result.status == 1 and "leave none of" in result.err
+    assert "leave none of" in doxtrend(home, "status").out
+    configure(home, "[projects.p]")
+    build(home)
+    assert column(home, "select files from release_summary") == [4]
+
+
+@pytest.mark.parametrize(
+    ("cron", "is_taken"),
+    [("0 2 * * 5L", None), ("@daily", True), ("*/5 1-3 * * MON", True), ("0 25 * * *", False)],
+)
+def test_a_schedule_is_taken_if_dagster_takes_it(home, cron, is_taken):
+    configure(home, f"[schedule]\ncron = '{cron}'")
+    status = doxtrend(home, "status").status
+    assert is_taken in (None, status == 0)
+    schedule = build_definitions(home).resolve_schedule_def("doxtrend_nightly")
+    assert schedule.cron_schedule == (cron if status == 0 else "0 2 * * *")
+
+
+PARTS = [
+    "[projects.engine] # ours\n{sources}\nskip = ['9'] # bad\n",
+    "[schedule]\n# at night\ncron = '1 2 * * *'\n",
+    "[projects.engine.budgets]\nmax_depth = 3 # deep enough\n",
+    "[projects.other]\nsources = 'far'\n",
+    "[projects.other.budgets]\nforbidden_dependencies = [\n  {from = 'a', to = 'b'},\n]\n",
+    "[sensor]\nsettle_seconds = 1\n",
+    "[[projects.third.sources]]\nlocation = 'x' # long form\n",
+]
+SOURCES = [
+    "",
+    "sources = 'a' # the first",
+    "sources = ['a', {location = 'b', release = 'main'}]",
+    "sources = [\n  # old\n  'a', # kept\n  'c',\n]",
+    "sources = {location = 'a', ref = 'pages'}",
+]
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(st.sampled_from(PARTS), unique=True),
+    st.sampled_from(SOURCES),
+    st.sampled_from(["engine", "other", "third", "new one"]),
+    st.sampled_from([Source(location="d"), Source(location="a", release="9")]),
+)
+def test_an_edit_changes_what_it_should_and_nothing_else(parts, sources, name, source):
+    with tempfile.TemporaryDirectory() as folder:
+        home, text = Home(Path(folder)), "\n".join(parts).replace("{sources}", sources)
+        configure(home.root, text)
+        before = load_settings(home)
+        record_source(home, name, source, ["9"])
+        changed = {"sources": [*before.project(name).sources, source], "skip": []}
+        projects = before.projects | {name: before.project(name).model_copy(update=changed)}
+        assert (
+            load_settings(home).model_dump()
+            == before.model_copy(update={"projects": projects}).model_dump()
+        )
+        comments = [sorted(re.findall("#.*", t)) for t in (text, home.settings.read_text())]
+        assert comments[0] == comments[1] or not text

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.sources import limits
-from doxtrend.pipeline.sources.versions import is_version, version_key
+from doxtrend.pipeline import limits
+from doxtrend.pipeline.versions import is_version, version_key
 from tests.support.harness import (
     build,
     codes,
@@ -20,14 +20,11 @@ from tests.support.harness import (
     edges,
     project_of,
     query,
+    releases,
 )
 
 FILES = project_of(main_c="a.h", a_h="b.h", b_h="")
 EDGES = {("main.c", "a.h"), ("a.h", "b.h")}
-
-
-def releases(home):
-    return column(home, "select release from releases order by ordinal")
 
 
 def failure(home):

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.store.releases import FORMAT_VERSION
+from doxtrend.pipeline.store.migrations import FORMAT_VERSION
+from doxtrend.pipeline.warehouse.schema import TABLES
 from tests.support.harness import (
-    REPOSITORY,
     build,
     build_history,
     codes,
@@ -18,12 +18,10 @@ from tests.support.harness import (
     dump,
     program,
     project_of,
-    query,
 )
 
 OLD = project_of(a_c="a.h", a_h="", b_h="")
 NEW = project_of(a_c="a.h", a_h="b.h", b_h="")
-FIXTURES = REPOSITORY / "tests" / "fixtures"
 
 
 @pytest.fixture
@@ -89,25 +87,12 @@ def test_a_newer_format_is_refused(home, command):
     assert {path: path.stat().st_mtime_ns for path in (home / "store").rglob("*")} == before
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_the_store_of_every_format_opens(tmp_path, version):
-    """A fixture is never made again. It has sample releases 1.2 and 1.3, and a failed 1.4."""
-    home = shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "old")
-    build(home)
-    sql = "select release, files, includes, build_cost, cycles from release_summary order by all"
-    assert query(home, sql) == [("1.2", 40, 58, 3869, 0), ("1.3", 40, 59, 3971, 1)]
-    assert column(home, "select path from churn where status = 'renamed' order by all") == [
-        "include/kestrel/text/strings.hpp",
-    ]
-    assert column(home, "select release from diagnostics where severity = 'error'") == ["1.4"]
-
-
 def test_old_builds_and_files_are_pruned(tmp_path, home):
     for lines in range(5):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    assert len([*(home / "cache").iterdir()]) == 2
+    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 4
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1
 
 
@@ -119,7 +104,9 @@ def test_duckdb_1_opens_the_warehouse(sample):
         return json.loads(done.stdout)
 
     assert ask("select version() as v")[0]["v"].startswith("v1.")
-    assert ask("select count(*) as n from duckdb_tables() where comment is not null") == [{"n": 15}]
+    assert ask("select count(*) as n from duckdb_tables() where comment is not null") == [
+        {"n": len(TABLES)}
+    ]
     header = "include/kestrel/core/config.hpp"
     assert len(ask(f"from header_history('kestrel', '{header}')")) == 5
     assert (

@@ -1,166 +1,234 @@
 """The tables of one release. docs/metrics.md defines each figure."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.depth import deepest_chains, find_depths
-from doxtrend.pipeline.analysis.graph import IncludeGraph, Integers, members
-from doxtrend.pipeline.analysis.savings import find_savings
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.normalise.release import Release
-from doxtrend.pipeline.text import count, some
+from doxtrend.pipeline.analysis.savings import BYTES, COST, Savings, find_savings
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.analysis.sizes import SizedGraph, expanded, reaching
+from doxtrend.pipeline.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.weights.profile import Profile
+
+_MOST_ARE_KNOWN = 0.5
 
 
 @dataclass
 class Analysis:
     tables: dict[str, pl.DataFrame]
-    cost_unit: str
-    coverage: float
-    is_exact: bool
-    build_cost: int | None
-    diagnostics: list[Diagnostic]
+    facts: dict[str, Any]
+    sized: SizedGraph
 
 
-def analyse(release: Release) -> Analysis:
-    files = release.files
-    edges = release.includes.filter(~pl.col("is_external"))
+def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
+    files, includes = release.tables["files"], release.tables["includes"]
+    edges = includes.filter(~pl.col("is_external"))
     graph = IncludeGraph(files["path"].to_list(), edges.select("includer", "included").iter_rows())
+    sized = SizedGraph(files, includes, profile)
     headers = files.filter(kind="header")
     headers = files if headers.is_empty() else headers
-    cost_unit = "lines" if headers["lines"].count() * 2 >= len(headers) else "files"
-    lines = files["lines"].fill_null(0).to_numpy()
-    sizes = lines if cost_unit == "lines" else np.ones(len(graph), dtype=np.int64)
-    units = files["is_unit"].to_numpy().astype(np.int64)
-    coverage = files["evidence"].count() / len(files)
+    counts_lines = headers["lines"].count() * 2 >= len(headers)
+    lines = sized.padded(files["lines"].fill_null(0).to_numpy())
+    costs = lines if counts_lines else sized.padded(np.ones(len(files)))
+    sizes = np.stack([costs, sized.code_bytes, lines])
+    along_edges = expanded(sized.graph.reach, sizes)
+    savings = find_savings(sized, sizes[:2], along_edges[:2])
+    figures = _figures(release, graph, sized, sizes, along_edges, savings)
 
-    uncertain = graph.bitmap(files.filter(~pl.col("is_certain"))["path"])
-    unlisted = graph.bitmap(files.filter(pl.col("lines").is_null())["path"])
-    is_exact = np.array([not reached.intersect(uncertain) for reached in graph.reach])
+    coverage = files["evidence"].count() / len(files)
+    has_edges = coverage > 0 or len(edges) > 0
+    has_bytes = has_edges and counts_lines and files["code_bytes"].count() > 0
+    if release.keeps_format_1_figures:
+        figures = figures.update(release.tables["format_1_figures"], on="path")
+    units = figures.filter("is_unit").select(
+        "path",
+        files=pl.col("transitive_includes") + 1,
+        lines="expanded_lines",
+        bytes="expanded_bytes",
+    )
+    cost_unit = "lines" if counts_lines else "files"
+    facts = {
+        "cost_unit": cost_unit,
+        "coverage": coverage,
+        "is_exact": bool(files["is_certain"].all()),
+        "build_cost": int(units[cost_unit].sum()) if has_edges else None,
+        "build_bytes": int(units["bytes"].sum()) if has_bytes else None,
+    }
+    if release.keeps_format_1_figures:
+        facts["build_cost"] = release.facts["format_1"]["build_cost"]
+    tables = {
+        "include_depth": _include_depth(figures),
+        "header_impact": _header_impact(figures, facts),
+        **_costs(sized, savings, figures, facts),
+        "unit_sizes": units,
+        "cycle_members": _cycles(graph),
+    }
+    return Analysis(tables, facts, sized)
+
+
+def _figures(
+    release: ScopedRelease,
+    graph: IncludeGraph,
+    sized: SizedGraph,
+    sizes: Integers,
+    along_edges: Integers,
+    savings: Savings,
+) -> pl.DataFrame:
+    """A row for each file, with its figures as if all evidence were there."""
+    files, size = release.tables["files"], len(graph)
+
+    def reaches_none(condition: pl.Expr, reach: list[BitMap]) -> "np.typing.NDArray[np.bool_]":
+        avoided = graph.bitmap(files.filter(condition)["path"])
+        return np.array([not reached.intersect(avoided) for reached in reach])
+
+    is_exact = reaches_none(~pl.col("is_certain"), graph.reach)
     depths = find_depths(graph)
     reach, depth = _with_own_graphs(release, graph, is_exact, depths.depth)
-    expanded, totals = _accumulate(reach, sizes, units)
-    is_exact[members(graph.bitmap(edges.filter("is_doubtful")["includer"]))] = False
+    cost, code, lines = along_edges[:, :size] if reach is graph.reach else expanded(reach, sizes)
+    all_bytes = code + sized.own_system_bytes[:size]
+    doubts = release.tables["includes"].filter("is_doubtful", ~pl.col("is_external"))
+    is_exact[members(graph.bitmap(doubts["includer"]))] = False
+    ones = np.ones(size, dtype=np.int64)
+    (includers,) = reaching(reach, ones[None], np.arange(size))
+    of_units = reaching(reach, np.stack([ones, cost, all_bytes]), np.flatnonzero(sized.units))
     ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
-    along_edges = expanded if reach is graph.reach else _accumulate(graph.reach, sizes, units)[0]
-    savings = find_savings(graph, sizes, along_edges, units)
-
-    facts = files.with_columns(
+    return files.with_columns(
         depth=depth,
         deepest_chain=deepest_chains(graph, depths),
         chain_depth=depths.depth,
-        direct_includes=np.bincount(ends[:, 0], minlength=len(graph)),
+        direct_includes=np.bincount(ends[:, 0], minlength=size),
         transitive_includes=np.array([len(reached) - 1 for reached in reach]),
-        expanded_lines=expanded if cost_unit == "lines" else _accumulate(reach, lines, units)[0],
-        is_listed=np.array([not reached.intersect(unlisted) for reached in reach]),
+        expanded_lines=lines,
+        expanded_bytes=all_bytes,
+        is_listed=reaches_none(pl.col("lines").is_null(), reach),
         is_exact=is_exact,
-        direct_includers=np.bincount(ends[:, 1], minlength=len(graph)),
-        transitive_includers=totals[0] - 1,
-        units=totals[1],
-        rebuild_cost=totals[2],
-        added_cost=savings.files,
-    )
-    has_edges = coverage > 0 or len(ends) > 0
-    costs = pl.DataFrame(
-        {
-            "includer": files["path"].gather(ends[:, 0]),
-            "included": files["path"].gather(ends[:, 1]),
-            "added_cost": savings.edges,
-        }
-    )
-    return Analysis(
-        {
-            "include_depth": _include_depth(facts),
-            "header_impact": _header_impact(facts, coverage, has_edges, not uncertain),
-            "include_costs": costs.with_columns(_saving(coverage)),
-            "cycles": _cycles(graph),
-        },
-        cost_unit,
-        coverage,
-        is_exact=not uncertain,
-        build_cost=int(expanded @ units) if has_edges else None,
-        diagnostics=_missing_listings(files, cost_unit) if has_edges else [],
+        direct_includers=np.bincount(ends[:, 1], minlength=size),
+        transitive_includers=includers - 1,
+        units=of_units[0],
+        rebuild_cost=of_units[1],
+        rebuild_bytes=of_units[2],
+        added_cost=savings.nodes[COST, :size],
+        added_bytes=savings.nodes[BYTES, :size],
     )
 
 
 def _with_own_graphs(
-    release: Release, graph: IncludeGraph, is_exact: "np.typing.NDArray[np.bool_]", depth: Integers
+    release: ScopedRelease,
+    graph: IncludeGraph,
+    is_exact: "np.typing.NDArray[np.bool_]",
+    depth: Integers,
 ) -> tuple[list[BitMap], Integers]:
     """Where edges are missing below a file, its own graph still tells its reach and depth."""
-    inexact = {n: own for p, own in release.own_graphs.items() if not is_exact[n := graph.index[p]]}
+    rows = release.tables["own_graphs"].iter_rows()
+    inexact = {file: own for path, *own in rows if not is_exact[file := graph.index[path]]}
     if not inexact:
         return graph.reach, depth
     reach, depth = list(graph.reach), depth.copy()
-    for file, own in inexact.items():
-        shown = graph.bitmap(own.reach)
-        if own.depth and not shown <= reach[file]:
-            depth[file] = max(depth[file], own.depth)
-        reach[file] = shown if own.is_whole else shown | reach[file]
+    for file, (paths, drawn_depth, is_whole) in inexact.items():
+        shown = graph.bitmap(paths)
+        if drawn_depth and not shown <= reach[file]:
+            depth[file] = max(depth[file], drawn_depth)
+        reach[file] = shown if is_whole else shown | reach[file]
     return reach, depth
 
 
-def _accumulate(reach: list[BitMap], sizes: Integers, units: Integers) -> tuple[Integers, Integers]:
-    """Each file's expanded size; and how many files, units and size of units reach each file."""
-    expanded = np.zeros(len(reach), dtype=np.int64)
-    files, reaching_units, cost = totals = np.zeros((3, len(reach)), dtype=np.int64)
-    for file, (reached, is_unit) in enumerate(zip(reach, units.tolist(), strict=True)):
-        targets = members(reached).astype(np.intp)
-        expanded[file] = size = sizes[targets].sum()
-        files[targets] += 1
-        if is_unit:
-            reaching_units[targets] += 1
-            cost[targets] += size
-    return expanded, totals
-
-
-def _include_depth(facts: pl.DataFrame) -> pl.DataFrame:
+def _include_depth(figures: pl.DataFrame) -> pl.DataFrame:
     is_known = pl.col("evidence").is_not_null()
     has_some = is_known | (pl.col("transitive_includes") > 0)
-    return facts.select(
+    is_sized = has_some & pl.col("is_listed")
+    return figures.select(
         "path",
         pl.when(has_some).then("depth"),
         pl.when(has_some & (pl.col("depth") == pl.col("chain_depth"))).then("deepest_chain"),
         pl.when(is_known).then("direct_includes"),
         "direct_external",
         pl.when(has_some).then("transitive_includes"),
-        pl.when(has_some & pl.col("is_listed")).then("expanded_lines"),
+        pl.when(is_sized).then("expanded_lines"),
         "is_exact",
+        pl.when(is_sized & pl.col("code_bytes").is_not_null()).then("expanded_bytes"),
     )
 
 
-def _header_impact(
-    facts: pl.DataFrame, coverage: float, has_edges: bool, is_exact: bool
-) -> pl.DataFrame:
-    """While some file's includes are unknown, a count is a lower bound and none is unknown."""
-    counts = ("direct_includers", "transitive_includers", "units", "rebuild_cost")
-    return facts.filter(kind="header").select(
+def _header_impact(figures: pl.DataFrame, facts: dict[str, Any]) -> pl.DataFrame:
+    counts = ("direct_includers", "transitive_includers", "units", "rebuild_cost", "rebuild_bytes")
+    return figures.filter(kind="header").select(
         "path",
-        *(pl.when(((pl.col(c) > 0) | (coverage == 1)) & has_edges).then(c) for c in counts),
-        _saving(coverage),
-        is_exact=is_exact,
+        *(_count(name, facts) for name in counts),
+        _saving("added_cost", facts),
+        _saving("added_bytes", facts, pl.col("code_bytes").is_not_null()),
+        is_exact=facts["is_exact"],
     )
 
 
-def _saving(coverage: float) -> pl.Expr:
+def _costs(
+    sized: SizedGraph, savings: Savings, figures: pl.DataFrame, facts: dict[str, Any]
+) -> dict[str, pl.DataFrame]:
+    ends = np.array(sized.graph.edges, dtype=np.int64).reshape(-1, 2)
+    names = pl.concat([figures["path"], pl.Series(sized.externals, dtype=pl.String)])
+    is_weighed = np.arange(len(names)) < sized.files + sized.weighed
+    edges = pl.DataFrame(
+        {
+            "includer": names.gather(ends[:, 0]),
+            "included": names.gather(ends[:, 1]),
+            "is_external": ends[:, 1] >= sized.files,
+            "is_weighed": is_weighed[ends[:, 1]],
+            "units": figures["units"].gather(ends[:, 0]),
+            "added_cost": savings.edges[COST],
+            "added_bytes": savings.edges[BYTES],
+        }
+    )
+    (units,) = reaching(sized.graph.reach, sized.units[None], np.flatnonzero(sized.units))
+    externals = pl.DataFrame(
+        {
+            "name": names,
+            "is_weighed": is_weighed,
+            "direct_includers": np.bincount(ends[:, 1], minlength=len(names)),
+            "units": units,
+            "bytes": sized.own_system_bytes,
+            "added_bytes": savings.nodes[BYTES],
+        }
+    )[sized.files :]
+    # What an external saves does not rest on the size of any project file.
+    of_system = {**facts, "build_bytes": facts["build_cost"]}
+    system_saving = _saving("added_bytes", of_system, pl.col("is_weighed"))
+    return {
+        "include_costs": edges.filter(~pl.col("is_external")).select(
+            "includer", "included", _saving("added_cost", facts), _saving("added_bytes", facts)
+        ),
+        "external_costs": edges.filter("is_external")
+        .select("includer", "included", _count("units", facts), system_saving)
+        .sort("includer", "included"),
+        "external_headers": externals.select(
+            "name",
+            "direct_includers",
+            _count("units", facts),
+            pl.when("is_weighed").then("bytes"),
+            system_saving,
+        ).sort("name"),
+    }
+
+
+def _is_measured(name: str, facts: dict[str, Any]) -> bool:
+    return facts["build_bytes" if name.endswith("bytes") else "build_cost"] is not None
+
+
+def _count(name: str, facts: dict[str, Any]) -> pl.Expr:
+    """While some file's includes are unknown, a count is a lower bound and none is unknown."""
+    is_telling = (pl.col(name) > 0) | (facts["coverage"] == 1)
+    return pl.when(is_telling & _is_measured(name, facts)).then(name)
+
+
+def _saving(name: str, facts: dict[str, Any], *conditions: pl.Expr) -> pl.Expr:
     """With most edges unknown, nearly every include would look like the only route."""
-    return pl.when(pl.lit(coverage >= 0.5)).then("added_cost")
+    is_telling = facts["coverage"] >= _MOST_ARE_KNOWN and _is_measured(name, facts)
+    return pl.when(pl.lit(is_telling), *conditions).then(name)
 
 
 def _cycles(graph: IncludeGraph) -> pl.DataFrame:
     cycles = sorted(files for files in graph.components if len(files) > 1)
     rows = [(number, graph.paths[file]) for number, files in enumerate(cycles, 1) for file in files]
     return pl.DataFrame(rows, {"cycle_id": pl.Int64, "path": pl.String}, orient="row")
-
-
-def _missing_listings(files: pl.DataFrame, cost_unit: str) -> list[Diagnostic]:
-    unlisted = files.filter(pl.col("lines").is_null())["path"].to_list()
-    if not unlisted:
-        return []
-    effect = "they add nothing to costs" if cost_unit == "lines" else "costs count files"
-    message = (
-        f"No listing for {count(len(unlisted), 'file')} ({some(unlisted)}), so {effect}."
-        " SOURCE_BROWSER = YES in the Doxyfile adds them."
-    )
-    return [Diagnostic("missing_listings", None, message)]

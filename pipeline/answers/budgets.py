@@ -1,122 +1,165 @@
-"""Judging a candidate against the release before it: cycles, and the project's budgets."""
+"""The budgets of a project, each as a function that finds what breaks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
-from typing import Any
 
-from doxtrend.pipeline.answers.cost_split import CostSplit, split_cost
-from doxtrend.pipeline.answers.diff import PARTS, comparison_notes, include_changes, new_cycles
-from doxtrend.pipeline.answers.selection import release_facts
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.settings import Budgets, Dependency
-from doxtrend.pipeline.text import count, some
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
+from doxtrend.pipeline.answers.comparison import Comparison, culprits
+from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
+from doxtrend.pipeline.settings import Budgets
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+from doxtrend.pipeline.wording import counted
 
 _MOST_BLAMED = 10
-_ENOUGH_COVERAGE = 0.9
+_WORTH_NAMING = 0.02  # Of the growth.
 
 
-def judge(
-    connection: Connection, old: ReleaseKey, new: ReleaseKey, budgets: Budgets
-) -> dict[str, Any]:
-    before, after = release_facts(connection, old), release_facts(connection, new)
-    changes = include_changes(connection, old, new)
-    added = [row for row in changes if row["change"] == "added"]
-    split = split_cost(connection, before, after)
-    is_thin = min(before["coverage"], after["coverage"]) < _ENOUGH_COVERAGE
-    violations = [
-        _violation(
-            "new_cycle", f"a new cycle of {some(cycle['files'], 6)}", cycle["added_includes"]
-        )
-        for cycle in new_cycles(connection, old, new, changes)
-    ]
-    if split and not is_thin:
-        violations += _growth(split, budgets.build_cost_growth_percent, added)
-    violations += _depth(connection, new, budgets.max_depth, added)
-    for dependency in budgets.forbidden_dependencies:
-        violations += _forbidden(connection, new, dependency, added)
-    notes = comparison_notes(connection, before, after)
-    if is_thin:
-        notes.append("The evidence is too thin to judge: a cycle or a broken budget may go unseen.")
+def violation(rule: str, message: str, includes: list[Row], files: Sequence[Growth] = ()) -> Row:
     return {
-        "project": new.project,
-        "baseline": old.release,
-        "verdict": "failed" if violations else "unknown" if is_thin else "passed",
-        "cost_unit": split and split.cost_unit,
-        "old_build_cost": split and split.old,
-        "new_build_cost": split and split.new,
-        "old_max_depth": before["max_depth"],
-        "new_max_depth": after["max_depth"],
-        "violations": violations,
-        "notes": notes,
+        "rule": rule,
+        "message": message,
+        "includes": includes[:_MOST_BLAMED],
+        "files": [growth._asdict() for growth in files[:_MOST_BLAMED]],
     }
 
 
-def _violation(rule: str, message: str, edges: list[Row]) -> Row:
-    blamed = [
-        {n: e[n] for n in ("includer", "included", "added_cost")} for e in edges[:_MOST_BLAMED]
-    ]
-    return {"rule": rule, "message": message, "includes": blamed}
-
-
-def _growth(split: CostSplit, budget: float | None, added: list[Row]) -> Iterator[Row]:
-    growth = split.new - split.old
-    if budget is not None and split.old and growth * 100 > budget * split.old:
-        parts = ", ".join(f"{name.replace('_', ' ')} {getattr(split, name):+,}" for name in PARTS)
+def growth_violations(comparison: Comparison, budgets: Budgets) -> Iterator[Row]:
+    cost, size, added = comparison.cost, comparison.bytes, culprits(comparison.added)
+    budget = budgets.build_cost_growth_percent
+    if budget is not None and cost and cost.old and (cost.new - cost.old) * 100 > budget * cost.old:
+        growth = cost.new - cost.old
         message = (
-            f"build cost grew {growth / split.old:.1%}, past the budget of {budget:g}% ({parts})"
+            f"build cost grew {growth / cost.old:.1%}, past the budget of {budget:g}%"
+            f" ({_in_words(cost.parts)})"
         )
-        costly = [row for row in added if row["added_cost"]] or added * (split.include_changes > 0)
-        yield _violation("build_cost_growth_percent", message, costly)
+        includes = _blamed([edge for edge in added if not edge["is_external"]], "added_cost", cost)
+        files = _notable([*cost.grown_files, *cost.added_units], growth, includes)
+        yield violation("build_cost_growth_percent", message, includes, files)
+    budget = budgets.build_bytes_growth_percent
+    if budget is not None and size and (old := size.old_of_shared_units):
+        growth = size.change_of_shared_units
+        if growth * 100 > budget * old:
+            parts = {"file_growth": size.file_growth, "include_changes": size.include_changes}
+            message = (
+                f"the units that both sides have grew {growth / old:.1%} in bytes, past the budget"
+                f" of {budget:g}% ({_in_words(parts)})"
+            )
+            of_old_units = {unit.path for unit in size.added_units}
+            shared = [edge for edge in added if edge["includer"] not in of_old_units]
+            includes = _blamed(shared or comparison.added, "added_bytes", size)
+            files = _notable(size.grown_files, growth, includes)
+            yield violation("build_bytes_growth_percent", message, includes, files)
 
 
-def _depth(
-    connection: Connection, key: ReleaseKey, budget: int | None, added: list[Row]
+def _in_words(parts: dict[str, int]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value:+,}" for name, value in parts.items())
+
+
+def _blamed(added: list[Row], price: str, split: CostSplit) -> list[Row]:
+    """Two new routes to one header hide each other's price. Then all are named."""
+    costly = sorted((edge for edge in added if edge[price]), key=lambda edge: -edge[price])
+    is_explained = 2 * sum(edge[price] for edge in costly) >= split.include_changes
+    return costly if is_explained else costly + [edge for edge in added if not edge[price]]
+
+
+def _notable(files: list[Growth], growth: int, includes: list[Row]) -> list[Growth]:
+    ordered = sorted(files, key=lambda file: -file.change)
+    notable = [file for file in ordered if file.change >= _WORTH_NAMING * growth]
+    return notable if notable or includes else ordered
+
+
+def depth_violations(
+    connection: Connection, comparison: Comparison, budgets: Budgets, edges: list[Row]
 ) -> Iterator[Row]:
-    if budget is None:
+    if budgets.max_depth is None:
         return
     too_deep = rows(
         connection,
-        "select path, depth, deepest_chain, count(*) over () as files from include_depth"
-        " where project = $project and release = $release and depth > $budget"
-        " order by depth desc, path limit 100",
-        **key._asdict(),
-        budget=budget,
+        sql_text("queries", "too_deep"),
+        project=comparison.after["project"],
+        old=comparison.before["release"],
+        new=comparison.after["release"],
+        budget=budgets.max_depth,
+        only_new=budgets.only_new,
     )
     if too_deep:
         deepest = too_deep[0]
         links = {link for row in too_deep for link in pairwise(row["deepest_chain"] or ())}
-        blamed = [row for row in added if (row["includer"], row["included"]) in links]
-        chain = [
-            {"includer": includer, "included": included, "added_cost": None}
-            for includer, included in pairwise(deepest["deepest_chain"] or ())
-        ]
+        blamed = [edge for edge in comparison.added if _ends(edge) in links]
+        by_ends = {_ends(edge): edge for edge in edges}
+        chain = [by_ends[link] for link in pairwise(deepest["deepest_chain"] or ())]
         message = (
-            f"{deepest['path']} has depth {deepest['depth']}, past the budget of {budget}"
-            f" ({count(deepest['files'], 'file')} in all)"
+            f"{deepest['path']} has depth {deepest['depth']}, past the budget of"
+            f" {budgets.max_depth} ({counted(deepest['files'], 'file')} in all)"
         )
-        yield _violation("max_depth", message, blamed or chain)
+        yield violation("max_depth", message, blamed or chain)
 
 
-def _forbidden(
-    connection: Connection, key: ReleaseKey, rule: Dependency, added: list[Row]
+def forbidden_violations(
+    comparison: Comparison, budgets: Budgets, edges: list[Row]
 ) -> Iterator[Row]:
-    query = "from include_costs where project = $project and release = $release order by all"
-    edges = [
-        row
-        for row in rows(connection, query, **key._asdict())
-        if _is_under(row["includer"], rule.from_directory)
-        and _is_under(row["included"], rule.to_directory)
-    ]
-    if edges:
-        fresh = {(row["includer"], row["included"]) for row in added}
-        edges.sort(key=lambda row: (row["includer"], row["included"]) not in fresh)
-        message = (
-            f"{rule.from_directory} must not depend on {rule.to_directory},"
-            f" and has {count(len(edges), 'such include')}"
-        )
-        yield _violation("forbidden_dependencies", message, edges)
+    """`edges` are all of the candidate's includes."""
+    fresh = set(map(_ends, comparison.added))
+    judged = sorted(
+        (edge for edge in edges if _ends(edge) in fresh or not budgets.only_new),
+        key=lambda edge: _ends(edge) not in fresh,
+    )
+    for dependency in budgets.forbidden_dependencies:
+        source, target = dependency.from_directory, dependency.to_directory
+        if found := [
+            edge
+            for edge in judged
+            if not edge["is_external"]
+            and _is_under(edge["includer"], source)
+            and _is_under(edge["included"], target)
+        ]:
+            message = f"{source} must not depend on {target}, and has {_such(found)}"
+            yield violation("forbidden_dependencies", message, found)
+    for ban in budgets.forbidden_includes:
+        if found := [
+            edge
+            for edge in judged
+            if _is_named(edge, ban.name.strip('<>"'))
+            and (ban.from_directory is None or _is_under(edge["includer"], ban.from_directory))
+        ]:
+            who = ban.from_directory or "the project"
+            message = f"{who} must not include {ban.name}, and has {_such(found)}"
+            yield violation("forbidden_includes", message, found)
+
+
+def idle_rules(budgets: Budgets, paths: list[str]) -> Iterator[str]:
+    """Warnings for the rules that can match nothing. `paths` are those of both sides."""
+
+    def is_empty(directory: str | None) -> bool:
+        return directory is not None and not any(_is_under(path, directory) for path in paths)
+
+    for rule in budgets.forbidden_dependencies:
+        for end in filter(is_empty, dict.fromkeys((rule.from_directory, rule.to_directory))):
+            hint = " To ban an external or one file, use forbidden_includes."
+            yield (
+                f"The forbidden_dependencies from {rule.from_directory} to {rule.to_directory} can"
+                f" match nothing: no project file is in {end}.{hint * (end == rule.to_directory)}"
+            )
+    for ban in budgets.forbidden_includes:
+        if is_empty(ban.from_directory):
+            yield (
+                f"The forbidden_includes of {ban.name} can match nothing: no project file is in"
+                f" {ban.from_directory}."
+            )
+
+
+def _such(edges: list[Row]) -> str:
+    return counted(len(edges), "such include")
+
+
+def _ends(edge: Row) -> tuple[str, str]:
+    return edge["includer"], edge["included"]
+
+
+def _is_named(edge: Row, glob: str) -> bool:
+    """A project file goes by its path, or by any ending of that."""
+    name = edge["included"]
+    return fnmatchcase(name, glob) or (not edge["is_external"] and fnmatchcase(name, f"*/{glob}"))
 
 
 def _is_under(path: str, directory: str) -> bool:

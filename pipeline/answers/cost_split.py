@@ -1,62 +1,125 @@
-"""Splitting a change in build cost into parts that sum to it."""
+"""Splitting a change in what a build reads into parts that sum to it."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
+from pyroaring import BitMap
 
-from doxtrend.pipeline.analysis.graph import IncludeGraph, Integers, members
-from doxtrend.pipeline.keys import ReleaseKey
+from doxtrend.pipeline.graph import IncludeGraph
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+
+PARTS = ("file_growth", "new_units", "removed_units", "include_changes")
+
+
+class Growth(NamedTuple):
+    """A file's share of a change."""
+
+    path: str
+    change: int  # Of the whole build.
+    units: int
 
 
 class CostSplit(NamedTuple):
-    cost_unit: str
+    unit: str  # lines, files or bytes.
     old: int
     new: int
     file_growth: int  # Of the files that a unit reaches in both releases.
     new_units: int
     removed_units: int
-    include_changes: int  # The files that a unit gained or lost.
+    include_changes: int  # What a unit gained or lost.
+    grown_files: list[Growth]  # The largest first, as are the new units.
+    added_units: list[Growth]
+
+    @property
+    def parts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in PARTS}
+
+    @property
+    def old_of_shared_units(self) -> int:
+        return self.old + self.removed_units
+
+    @property
+    def change_of_shared_units(self) -> int:
+        return self.file_growth + self.include_changes
 
 
-class _Side(NamedTuple):
-    graph: IncludeGraph
-    sizes: Integers
-    units: set[int]
+class Side(NamedTuple):
+    """A release. Files go by a number that holds through renames."""
 
-    def cost(self, units: set[int]) -> int:
-        return sum(int(self.sizes[members(self.graph.reach[unit])].sum()) for unit in units)
+    facts: Row
+    files: dict[int, Row]
+    reaching_units: dict[int, BitMap]
+    units: BitMap
 
 
-def split_cost(connection: Connection, old_facts: Row, new_facts: Row) -> CostSplit | None:
+def load_sides(connection: Connection, releases: Sequence[Row]) -> dict[str, Side]:
+    """`releases` are the facts of some releases of one project."""
+    facts = {row["release"]: row for row in releases}
+    query = sql_text("queries", "graphs")
+    found = rows(connection, query, project=releases[0]["project"], releases=list(facts))
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    return {
+        name: _side(facts[name], {numbers[row["file_id"]]: row for row in files})
+        for name, files in groupby(found, lambda row: row["release"])
+    }
+
+
+def _side(facts: Row, files: dict[int, Row]) -> Side:
+    edges = [(row["path"], included) for row in files.values() for included in row["includes"]]
+    graph = IncludeGraph([row["path"] for row in files.values()], edges)
+    units = BitMap(number for number, row in files.items() if row["unit_files"])
+    reaching = [BitMap([number] if number in units else []) for number in files]
+    for component in reversed(graph.components):
+        above = BitMap.union(*(reaching[file] for file in component))
+        for file in component:
+            reaching[file] = above
+        for child in {c for file in component for c in graph.children[file]}.difference(component):
+            reaching[child] |= above
+    return Side(facts, files, dict(zip(files, reaching, strict=True)), units)
+
+
+def split_cost(old: Side, new: Side) -> CostSplit | None:
     """Costs count files unless both releases count lines."""
-    if old_facts["build_cost"] is None or new_facts["build_cost"] is None:
+    if old.facts["build_cost"] is None or new.facts["build_cost"] is None:
         return None
-    both = (old_facts, new_facts)
-    unit = "lines" if all(facts["cost_unit"] == "lines" for facts in both) else "files"
-    keys = [ReleaseKey(facts["project"], facts["release"]) for facts in both]
-    files = [rows(connection, sql_text("queries", "graph"), **key._asdict()) for key in keys]
-    ids = sorted({row["file_id"] for side in files for row in side})
-    old, new = (_side(side, ids, unit) for side in files)
-    growth = new.sizes - old.sizes
-    file_growth = sum(
-        int(growth[members(old.graph.reach[u] & new.graph.reach[u])].sum())
-        for u in old.units & new.units
-    )
-    before, after = (
-        facts["build_cost"] if facts["cost_unit"] == unit else side.cost(side.units)
-        for facts, side in zip(both, (old, new), strict=True)
-    )
-    added, removed = new.cost(new.units - old.units), -old.cost(old.units - new.units)
-    rest = after - before - file_growth - added - removed
-    return CostSplit(unit, before, after, file_growth, added, removed, rest)
+    are_lines = old.facts["cost_unit"] == new.facts["cost_unit"] == "lines"
+    return _split(old, new, "lines" if are_lines else "files")
 
 
-def _side(files: list[Row], ids: list[str], unit: str) -> _Side:
-    graph = IncludeGraph(
-        ids, [(row["file_id"], other) for row in files for other in row["includes"]]
+def split_bytes(old: Side, new: Side) -> CostSplit | None:
+    are_known = None not in (old.facts["build_bytes"], new.facts["build_bytes"])
+    return _split(old, new, "bytes") if are_known else None
+
+
+def _split(old: Side, new: Side, unit: str) -> CostSplit:
+    def whole(side: Side, units: BitMap) -> int:
+        return sum(side.files[number][f"unit_{unit}"] for number in units)
+
+    grown = []
+    for number in old.files.keys() & new.files.keys() if unit != "files" else ():
+        if change := new.files[number][unit] - old.files[number][unit]:
+            shared = old.reaching_units[number].intersection_cardinality(new.reaching_units[number])
+            grown.append(Growth(new.files[number]["path"], change * shared, shared))
+    added = [
+        Growth(new.files[n]["path"], new.files[n][f"unit_{unit}"], 1) for n in new.units - old.units
+    ]
+    before, after = whole(old, old.units), whole(new, new.units)
+    parts = [sum(g.change for g in grown), sum(g.change for g in added)]
+    parts.append(-whole(old, old.units - new.units))
+    return CostSplit(
+        unit,
+        before,
+        after,
+        parts[0],
+        parts[1],
+        parts[2],
+        after - before - sum(parts),
+        _largest_first(grown),
+        _largest_first(added),
     )
-    sizes = np.zeros(len(ids), dtype=np.int64)
-    for row in files:
-        sizes[graph.index[row["file_id"]]] = (row["lines"] or 0) if unit == "lines" else 1
-    return _Side(graph, sizes, {graph.index[row["file_id"]] for row in files if row["is_unit"]})
+
+
+def _largest_first(growths: list[Growth]) -> list[Growth]:
+    return sorted((g for g in growths if g.change > 0), key=lambda g: (-g.change, g.path))

@@ -1,26 +1,29 @@
 """The ranking of headers, each with its reason and trend."""
 
-from doxtrend.pipeline.text import count
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+from doxtrend.pipeline.wording import counted
 
 _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
-COLUMNS = (*_STORED, "trend", "reason")
+_BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
+COLUMNS = (*_STORED, "trend", "reason", *_BYTES)
 
 _STEADY = 0.1  # A score that moved by less than this share.
 
 
-def hotspots(connection: Connection, facts: Row, limit: int) -> list[Row]:
+def hotspots(
+    connection: Connection, facts: Row, limit: int, *, by_expected: bool = False
+) -> list[Row]:
     """`facts` are the release's."""
-    query = sql_text("queries", "hotspots")
-    found = rows(connection, query, project=facts["project"], ordinal=facts["ordinal"], most=limit)
-    return [
-        {
-            **{name: row[name] for name in _STORED},
-            "trend": _trend(row, facts),
-            "reason": _reason(row, facts),
-        }
-        for row in found
-    ]
+    found = rows(
+        connection,
+        sql_text("queries", "hotspots"),
+        project=facts["project"],
+        ordinal=facts["ordinal"],
+        most=limit,
+        by_expected=by_expected,
+    )
+    worded = (row | {"trend": _trend(row, facts), "reason": _reason(row, facts)} for row in found)
+    return [{name: row[name] for name in COLUMNS} for row in worded]
 
 
 def _trend(row: Row, facts: Row) -> str | None:
@@ -41,7 +44,9 @@ def _reason(row: Row, facts: Row) -> str:
         churn = "changed in this release" if row["changes"] else "unchanged in this release"
     else:
         churn = "no history yet"
+    if comments := row["comment_changes"]:
+        churn += f" ({'' if comments == row['changes'] else f'{comments} '}only in comments)"
     if row["units"] is None:
         return f"{churn}; its includers are unknown"
     least = "" if facts["coverage"] == 1 else "at least "
-    return f"{churn}; rebuilds {least}{row['units']:,} of {count(facts['units'], 'unit')}"
+    return f"{churn}; rebuilds {least}{row['units']:,} of {counted(facts['units'], 'unit')}"

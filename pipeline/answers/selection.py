@@ -2,26 +2,29 @@
 
 from difflib import get_close_matches
 
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.text import some
+from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
+from doxtrend.pipeline.wording import abridged, counted
 
 
 def choose_project(names: list[str], wanted: str | None) -> str:
     if not names:
         raise DoxtrendError("No release is stored yet. Add one with `doxtrend run SOURCE`.")
     if wanted is None and len(names) > 1:
-        raise UsageError(f"Choose a project with --project: {some(names, 20)}.")
+        raise UsageError(f"Choose a project with --project: {abridged(names, 20)}.")
     if wanted is not None and wanted not in names:
-        raise UsageError(f"There is no project {wanted}. The projects are {some(names, 20)}.")
+        raise UsageError(f"There is no project {wanted}. The projects are {abridged(names, 20)}.")
     return wanted or names[0]
 
 
 def choose_among(project: str, releases: list[str], wanted: str | None) -> ReleaseKey:
     """`releases` are in order, and the default is the newest."""
     if wanted is not None and wanted not in releases:
-        raise UsageError(f"{project} has no release {wanted}. It has {some(releases[::-1], 20)}.")
+        raise UsageError(
+            f"{project} has no release {wanted}. It has {abridged(releases[::-1], 20)}."
+        )
     return ReleaseKey(project, wanted or releases[-1])
 
 
@@ -32,9 +35,25 @@ def choose_release(connection: Connection, project: str | None, release: str | N
     return choose_among(project, [name for owner, name in keys if owner == project], release)
 
 
-def choose_path(connection: Connection, key: ReleaseKey, ending: str) -> str:
+def choose_header(connection: Connection, key: ReleaseKey, name: str) -> tuple[str, bool]:
+    """A project file or an external, and whether it is external. <name> prefers an external."""
+    query = "select distinct name from external_headers where project = ?"
+    externals = {found for (found,) in connection.execute(query, [key.project]).fetchall()}
+    bare = name.strip('<>"')
+    is_own = any(f"/{path}".endswith(f"/{bare}") for path in _paths(connection, key))
+    is_external = bare in externals or bare in STANDARD_HEADERS
+    if is_external and (name.startswith("<") or not is_own):
+        return bare, True
+    return choose_path(connection, key, bare), False
+
+
+def _paths(connection: Connection, key: ReleaseKey) -> list[str]:
     query = "select path from files where project = ? and release = ? order by path"
-    paths = [path for (path,) in connection.execute(query, key).fetchall()]
+    return [path for (path,) in connection.execute(query, key).fetchall()]
+
+
+def choose_path(connection: Connection, key: ReleaseKey, ending: str) -> str:
+    paths = _paths(connection, key)
     ending = ending.replace("\\", "/").removeprefix("./")
     fits = (
         [path for path in paths if path == ending]
@@ -42,13 +61,13 @@ def choose_path(connection: Connection, key: ReleaseKey, ending: str) -> str:
         or [path for path in paths if path.endswith(ending)]
     )
     if len(fits) == 1:
-        return str(fits[0])
+        return fits[0]
     if fits:
-        raise UsageError(f"{ending} fits several files of {key}: {some(fits, 10)}.")
+        raise UsageError(f"{ending} fits several files of {key}: {abridged(fits, 10)}.")
     names = {path: path.rpartition("/")[2].lower() for path in paths}
     close = get_close_matches(ending.rpartition("/")[2].lower(), set(names.values()))
     suggested = [path for name in close for path in paths if names[path] == name]
-    hint = f" Did you mean {some(suggested, 5)}?" if suggested else ""
+    hint = f" Did you mean {abridged(suggested, 5)}?" if suggested else ""
     raise UsageError(f"{key} has no file {ending}.{hint}")
 
 
@@ -72,3 +91,28 @@ def caveat(facts: Row) -> str | None:
         share = int(facts["coverage"] * 1000) / 10
         return f"The evidence for {name} is thin: includes are known for {share:g}% of its files."
     return f"The evidence for {name} is not exact: some includes are inferred, or under an #if."
+
+
+def missing_bytes(facts: Row) -> str | None:
+    if facts["build_bytes"] is not None or facts["build_cost"] is None:
+        return None
+    if facts["cost_unit"] != "lines":
+        return f"The bytes of {facts['release']} are unknown: it lacks listings."
+    return (
+        f"The bytes of {facts['release']} are unknown: an older doxtrend stored it."
+        " `doxtrend run` adds them if its source is still there."
+    )
+
+
+def unweighed_externals(connection: Connection, key: ReleaseKey) -> str | None:
+    found = connection.execute(
+        "select name from external_headers where project = ? and release = ? and bytes is null"
+        " order by units desc nulls last, name",
+        key,
+    )
+    if names := [name for (name,) in found.fetchall()]:
+        return (
+            f"Bytes leave out {counted(len(names), 'external')} that no profile knows"
+            f" ({abridged(names)}). `doxtrend calibrate` weighs those that are installed."
+        )
+    return None

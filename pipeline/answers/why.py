@@ -2,19 +2,25 @@
 
 from typing import Any
 
-from doxtrend.pipeline.answers.selection import caveat, choose_path, release_facts
-from doxtrend.pipeline.keys import ReleaseKey
+from doxtrend.pipeline.answers.selection import caveat, choose_header, choose_path, release_facts
+from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, rows, sql_text
 
 
 def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict[str, Any]:
     """`first_release` is the first in which it did, and `since` starts the unbroken run."""
-    file, header = choose_path(connection, key, file), choose_path(connection, key, header)
+    file = choose_path(connection, key, file)
+    header, is_external = choose_header(connection, key, header)
     facts = release_facts(connection, key)
     query = "select path from include_chain(?, ?, ?, ?)"
     chain = [path for (path,) in connection.execute(query, [*key, file, header]).fetchall()]
     history = rows(
-        connection, sql_text("queries", "reached"), **key._asdict(), file=file, header=header
+        connection,
+        sql_text("queries", "reached"),
+        **key._asdict(),
+        file=file,
+        header=header,
+        is_external=is_external,
     )
     reached = [row["release"] for row in history if row["is_reached"]]
     since = None
@@ -26,6 +32,7 @@ def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict
         **key._asdict(),
         "file": file,
         "header": header,
+        "is_external": is_external,
         "chain": chain,
         "first_release": reached[0] if reached else None,
         "last_release": reached[-1] if reached else None,

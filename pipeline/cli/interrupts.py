@@ -1,24 +1,56 @@
-"""Making Ctrl-C work, and quietly, wherever it lands."""
+"""Making Ctrl-C and SIGTERM work, and quietly, wherever they land."""
 
 import logging
+import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 _AGAIN_SECONDS = 0.05
 
 
 @contextmanager
 def sure_interrupts() -> Iterator[None]:
+    """Both end in a KeyboardInterrupt, though DuckDB and Dagster make errors of their own of it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    with ExitStack() as stack:
+        # Python notes each signal in this pipe, whoever's handler is set at the time.
+        noted, notes = os.pipe()
+        for end in (noted, notes):
+            os.set_blocking(end, False)
+            stack.callback(os.close, end)
+        stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(notes, warn_on_full_buffer=False))
+        usual = signal.signal(signal.SIGTERM, _as_ctrl_c)
+        stack.callback(signal.signal, signal.SIGTERM, usual)
+        stack.enter_context(_never_dropped())
+        try:
+            yield
+        except Exception:
+            with suppress(BlockingIOError):
+                if {signal.SIGINT, signal.SIGTERM} & set(os.read(noted, 2**16)):
+                    raise KeyboardInterrupt from None
+            raise
+
+
+def _as_ctrl_c(number: int, frame: object) -> None:
+    handler = signal.getsignal(signal.SIGINT)
+    # A shell starts its background jobs with SIGINT ignored.
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
+
+
+@contextmanager
+def _never_dropped() -> Iterator[None]:
     """Python drops an interrupt that lands in a finaliser, and SQLAlchemy logs one as an error."""
     usual = sys.unraisablehook
     stderr = logging.lastResort or logging.NullHandler()
 
     def send_again(dropped: "sys.UnraisableHookArgs") -> None:
         if dropped.exc_type is KeyboardInterrupt:
-            target = threading.get_ident(), signal.SIGINT
+            target = threading.get_ident(), signal.SIGTERM
             threading.Timer(_AGAIN_SECONDS, signal.pthread_kill, target).start()
         else:
             usual(dropped)

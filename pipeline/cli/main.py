@@ -1,35 +1,69 @@
 """The `doxtrend` command. Each command's module is imported only when it runs, to start fast."""
 
-import os
 import sys
 from importlib import import_module
 
-from doxtrend.pipeline.cli.arguments import build_parser
+import click
+
+from doxtrend import __version__
 from doxtrend.pipeline.cli.interrupts import sure_interrupts
-from doxtrend.pipeline.collector import collect_rarely
+from doxtrend.pipeline.cli.output import flush, say
 from doxtrend.pipeline.errors import DoxtrendError, describe
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.text import printable
+from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
+
+COMMANDS = (
+    *("demo", "run", "ui", "status", "calibrate", "restore", "forget"),
+    *("hotspots", "why", "diff", "check", "report", "sql"),
+)
 
 _INTERRUPTED = 130
 
 
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"doxtrend.pipeline.cli.commands.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="doxtrend %(version)s")
+def doxtrend() -> None:
+    """What the includes of a C or C++ project cost, what got worse, and which to cut."""
+
+
 def main(argv: list[str] | None = None) -> int:
-    collect_rarely()
-    arguments = build_parser().parse_args(argv)
+    collect_garbage_rarely()
     try:
         with sure_interrupts():
-            command = import_module(f"doxtrend.pipeline.cli.commands.{arguments.command}")
-            status: int = command.execute(Home.locate(arguments.home), arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:  # As with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+            status = _execute(argv)
+            flush()
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
     except (DoxtrendError, OSError) as error:
-        lines = map(printable, describe(error).split("\n"))
-        print("doxtrend: " + "\n  ".join(lines), file=sys.stderr)
+        first, *rest = describe(error).split("\n")
+        for line in (f"doxtrend: {first}", *(f"  {line}" for line in rest)):
+            say(line)
         return getattr(error, "exit_status", 1)
     except KeyboardInterrupt:
-        print("doxtrend: interrupted. What was stored so far stays.", file=sys.stderr)
+        say("doxtrend: interrupted. What was stored so far stays.")
         return _INTERRUPTED
     return status
+
+
+def _execute(argv: list[str] | None) -> int:
+    """Not through click's own `main`, which would turn an interrupt or a closed pipe into 1."""
+    try:
+        arguments = sys.argv[1:] if argv is None else list(argv)
+        with doxtrend.make_context("doxtrend", arguments) as context:
+            return int(doxtrend.invoke(context) or 0)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except BrokenPipeError:  # Of the help, which click prints itself.
+        return 0

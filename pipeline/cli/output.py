@@ -3,23 +3,52 @@
 import csv
 import json
 import math
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Number
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, TextIO
 
-from doxtrend.pipeline.text import printable
+from doxtrend.pipeline.escaping import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    with _readers_may_leave(sys.stderr):
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+def say_notes(notes: Iterable[str | None]) -> None:
+    for note in filter(None, notes):
+        say(f"Note: {note}")
+
+
+def write(text: str) -> None:
+    """For text that is safe already."""
+    with _readers_may_leave(sys.stdout):
+        sys.stdout.write(text)
 
 
 def show(text: str = "") -> None:
-    print(printable(text))
+    write(f"{printable(text)}\n")
+
+
+def flush() -> None:
+    with _readers_may_leave(sys.stdout):
+        sys.stdout.flush()
+
+
+@contextmanager
+def _readers_may_leave(stream: TextIO) -> Iterator[None]:
+    """As `| head` does. The work goes on, and the exit status tells how it went."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def show_table(names: Sequence[str], rows: Sequence[Sequence[object]], indent: str = "") -> None:
@@ -33,7 +62,7 @@ def show_table(names: Sequence[str], rows: Sequence[Sequence[object]], indent: s
     headers = [printable(name) for name in names]
     table = tabulate(cells, headers, disable_numparse=True, colalign=sides if rows else None)
     for line in table.split("\n"):
-        print(indent + line)
+        write(f"{indent}{line}\n")
 
 
 class Figure(str):
@@ -44,12 +73,25 @@ def figure(value: float | None, style: str = ",.0f") -> Figure:
     return Figure("unknown" if value is None else format(value, style))
 
 
+def size(value: float | None) -> Figure:
+    """Bytes, to three digits."""
+    if value is None:
+        return figure(None)
+    for unit in ("B", "kB", "MB", "GB"):
+        if abs(value) < 999.5:
+            return Figure(
+                f"{value:.0f} B" if unit == "B" else f"{value:#.3g}".rstrip(".") + f" {unit}"
+            )
+        value /= 1000
+    return Figure(f"{value:,.1f} TB")
+
+
 def show_json(value: object) -> None:
-    print(json.dumps(_plain(value), indent=2))
+    write(json.dumps(_plain(value), indent=2) + "\n")
 
 
 def show_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(SimpleNamespace(write=write), lineterminator="\n")
     writer.writerow(map(_csv_cell, names))
     writer.writerows(map(_csv_cell, row) for row in rows)
 

@@ -1,101 +1,129 @@
 """What the commands that write share: the lock, the run, and its summary."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.output import say, show
+from doxtrend.pipeline.cli.progress import progress_bar
+from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.runs.journal import is_run_in_progress, recorded_run
-from doxtrend.pipeline.runs.plan import Planner
-from doxtrend.pipeline.runs.refresh import Refresh
-from doxtrend.pipeline.sources.versions import in_order
-from doxtrend.pipeline.text import count, some
-from doxtrend.pipeline.warehouse.published import current_overview, report_path
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.report.published import report_path
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
+from doxtrend.pipeline.runs.state import is_run_in_progress
+from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.versions import in_order
+from doxtrend.pipeline.warehouse.published import refuse_foreign_file
+from doxtrend.pipeline.wording import abridged, counted
 
 _TOP = 5
 
 
 @contextmanager
 def exclusively(home: Home) -> Iterator[None]:
-    if is_run_in_progress(home):
+    Store(home)  # A newer format is refused before anything is written.
+    refuse_foreign_file(home)
+    if not home.lock().is_locked and is_run_in_progress(home):
         say("Waiting for another run to end")
     with home.lock():
         yield
 
 
-def refresh_home(
-    planner: Planner, projects: Collection[str] | None, forgotten: Iterable[ReleaseKey] = ()
-) -> Refresh:
-    home = planner.home
-    with exclusively(home), recorded_run(home) as entry:
-        refresh = Refresh(home, planner.settings, planner.plan(projects), say)
-        for note in refresh.plan.notes:
-            say(f"Note: {note}.")
-        if refresh.has_work or forgotten:
-            with refresh.reading():
+def refresh_home(home: Home, request: Request, **overrides: object) -> Refresh:
+    """`overrides` replace settings, where they are not None."""
+    with exclusively(home), progress_bar("Releases") as advance:
+        # Loaded under the lock: the run that was waited for may have changed them.
+        settings = load_settings(home).model_copy(update={n: v for n, v in overrides.items() if v})
+        with refreshing(home, settings, request, Progress(say, advance)) as refresh:
+            if refresh.was_needed:
                 # Dagster takes seconds to import, which the workers spend reading.
                 from doxtrend.assets.launch import materialise
 
-                materialise(refresh, forgotten)
-        else:
-            refresh.tidy()
-        entry["outcome"] = refresh.summary
+                materialise(refresh)
+            else:
+                refresh.ingest()
     return refresh
 
 
-def summarise(refresh: Refresh, projects: Collection[str] | None) -> int:
+def summarise(refresh: Refresh) -> int:
     """Returns the exit status."""
-    contents = refresh.contents
-    overview = current_overview(refresh.home, contents) or {"warnings": [], "hotspots": {}}
-    known = {*contents.projects, *(key.project for key, _ in contents.errors)}
-    names = sorted(known if projects is None else known.intersection(projects))
-    read = {*refresh.new, *refresh.replaced}
-    warnings = [w for w in overview["warnings"] if (w["project"], w["release"]) in read]
-    _say_warnings(warnings)
-    errors = [f"{key}: {error.message}" for key, error in contents.errors if key.project in names]
-    errors += [f"{name}: {problem}." for name, problem in refresh.plan.problems.items()]
-    for error in errors:
-        say(f"Error: {error}")
+    projects, errors = refresh.selection.projects, refresh.errors
+    known = {*projects, *(key.project for key, _ in errors)}
+    asked = refresh.request.projects
+    names = sorted(known if asked is None else known.intersection(asked))
+    troubles = [t for t in refresh.plan.troubles if asked is None or t.project in asked]
+    warnings, hotspots = _findings(refresh, names)
+    for warning in warnings:
+        say(f"Warning: {warning}")
+    for trouble in (trouble for trouble in troubles if not trouble.is_error):
+        say(f"Warning: {trouble.project}: {trouble.message}. Its stored releases stay.")
+    problems = [f"{key}: {error.message}" for key, error in errors if key.project in names]
+    problems += [f"{t.project}: {t.message}." for t in troubles if t.is_error]
+    for problem in problems:
+        say(f"Error: {problem}")
     for name in names:
-        releases = list(contents.projects.get(name, ()))
-        failed = [key for key, _ in contents.errors]
-        skipped = [k for r in releases if (k := ReleaseKey(name, r)) not in {*read, *failed}]
-        groups = {"new": refresh.new, "replaced": refresh.replaced, "skipped as unchanged": skipped}
-        parts = [
-            f"{len(found)} {word} ({_span(found)})"
-            for word, keys in (groups | {"failed": failed}).items()
-            if (
-                found := in_order(
-                    {k.release for k in keys if k.project == name}, refresh.settings.project(name)
-                )
-            )
-        ]
-        show(f"{name}: {', '.join(parts)}")
-        if top := overview["hotspots"].get(name):
+        show(f"{name}: {_outcomes(refresh, name, [key for key, _ in errors])}")
+        if name in hotspots:
+            release, rows = hotspots[name]
             show()
-            show(f"Top hotspots of {name} {releases[-1]}:")
-            show_hotspots(top[:_TOP])
+            show(f"Top hotspots of {name} {release}:")
+            show_hotspots(rows)
             show()
     if refresh.home.warehouse.exists():
         show(f"Warehouse: {refresh.home.warehouse}")
-        if len(names) == 1 and names[0] in contents.projects:
+        if len(names) == 1 and report_path(refresh.home, names[0]).exists():
             show(f"Report:    {report_path(refresh.home, names[0])}")
-    return 1 if errors else 0
+    return 1 if problems else 0
 
 
-def _span(releases: list[str]) -> str:
-    return some(releases, 5) if len(releases) <= 5 else f"{releases[0]} to {releases[-1]}"
+def _outcomes(refresh: Refresh, project: str, failed: list[ReleaseKey]) -> str:
+    touched = {*refresh.new, *refresh.replaced, *failed}
+    groups = {
+        "new": refresh.new,
+        "replaced": refresh.replaced,
+        "skipped as unchanged": [key for key in refresh.selection.keys if key not in touched],
+        "failed": failed,
+    }
+    parts = []
+    for word, keys in groups.items():
+        names = {key.release for key in keys if key.project == project}
+        if ordered := in_order(names, refresh.settings.project(project)):
+            span = abridged(ordered, 5) if len(ordered) <= 5 else f"{ordered[0]} to {ordered[-1]}"
+            parts.append(f"{len(ordered)} {word} ({span})")
+    return ", ".join(parts)
 
 
-def _say_warnings(warnings: list[dict[str, str]]) -> None:
-    """One line for each kind, with its latest example."""
-    kinds: dict[tuple[str, str], list[dict[str, str]]] = {}
-    for warning in warnings:
-        kinds.setdefault((warning["project"], warning["code"]), []).append(warning)
-    for (project, code), found in kinds.items():
-        last, total = found[-1], sum(int(warning["findings"]) for warning in found)
-        where = f" {last['path']}:" if last["path"] else ""
-        more = f" ({count(total, 'row')} like this in `diagnostics`)" if total > 1 else ""
-        say(f"Warning: {project}@{last['release']}: {code}:{where} {last['message']}{more}")
+def _findings(
+    refresh: Refresh, projects: list[str]
+) -> tuple[list[str], dict[str, tuple[str, list[dict[str, object]]]]]:
+    """The warnings about what was read, and each project's newest release with its hotspots."""
+    from doxtrend.pipeline.answers.hotspots import hotspots
+    from doxtrend.pipeline.warehouse.database import open_warehouse, rows, sql_text
+
+    try:
+        connection = open_warehouse(refresh.home)
+    except DoxtrendError:  # There is none yet, or a user has it open for writing.
+        return [], {}
+    with connection:
+        read = [str(key) for key in (*refresh.new, *refresh.replaced)]
+        warnings = rows(connection, sql_text("queries", "warnings"), keys=read) if read else []
+        newest = rows(
+            connection,
+            "from releases join release_summary using (project, release)"
+            " qualify ordinal = max(ordinal) over (partition by project)",
+        )
+        top = {
+            facts["project"]: (facts["release"], found)
+            for facts in newest
+            if facts["project"] in projects and (found := hotspots(connection, facts, _TOP))
+        }
+    return [_in_words(**warning) for warning in warnings], top
+
+
+def _in_words(project: str, release: str, code: str, path: str, message: str, total: int) -> str:
+    where = f" {path}:" if path and not message.startswith(path) else ""
+    more = f" ({counted(total, 'row')} like this in `diagnostics`)" if total > 1 else ""
+    return f"{project}@{release}: {code}:{where} {message}{more}"

@@ -1,18 +1,17 @@
-"""Comparing a release with the one before it. sql/tables/churn.sql takes it from here."""
+"""Pairing a release's files with those of the one before. sql/tables/churn.sql goes on from it."""
 
 from typing import NamedTuple
 
 import polars as pl
 from rapidfuzz.distance import LCSseq
 
-from doxtrend.pipeline.history.edges import compare_edges
-from doxtrend.pipeline.history.lost import LOST_SCHEMA, lost_includes
+from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.history.notices import evidence_change, scope_change
 from doxtrend.pipeline.history.renames import line_list, match_files
-from doxtrend.pipeline.history.snapshot import Snapshot
-from doxtrend.pipeline.store.tables import diagnostics_table
+from doxtrend.pipeline.history.snapshot import TABLES_COMPARED, File, Snapshot
+from doxtrend.pipeline.release import diagnostics_table
+from doxtrend.pipeline.store.table_folder import PackedTables
 
-_CHANGES = dict.fromkeys(("includer", "included", "change"), pl.String)
 _PAIRS = pl.Schema(
     {
         "path": pl.String,
@@ -21,9 +20,11 @@ _PAIRS = pl.Schema(
         "lines_added": pl.Int64,
         "lines_removed": pl.Int64,
         "are_includes_known": pl.Boolean,
-        "are_externals_changed": pl.Boolean,
+        "is_code_different": pl.Boolean,
     }
 )
+
+Neighbours = tuple[Placed | None, Placed]
 
 
 class _Pair(NamedTuple):
@@ -33,18 +34,30 @@ class _Pair(NamedTuple):
     lines_added: int | None
     lines_removed: int | None
     are_includes_known: bool
-    are_externals_changed: bool = False
+    is_code_different: bool | None = None
 
 
-def compare(old: Snapshot, new: Snapshot) -> dict[str, pl.DataFrame]:
+def compare(neighbours: Neighbours) -> PackedTables:
+    """The fact `arrivals` has each path that is new, with the path that its file had before."""
+    pairs, findings = [], []
+    if neighbours[0]:
+        old, new = (Snapshot(p.key.release, p.load(*TABLES_COMPARED)) for p in neighbours if p)
+        pairs = _pairs(old, new)
+        gone, come = ({p.path for p in pairs if p.fate == fate} for fate in ("removed", "added"))
+        findings = [*evidence_change(old, new), *scope_change(old, new, gone, come)]
+    tables = {
+        "pairs": pl.DataFrame(pairs, _PAIRS, orient="row").sort("path"),
+        "step_diagnostics": diagnostics_table(findings),
+    }
+    arrivals = sorted((p.path, p.previous_path) for p in pairs if p.path != p.previous_path)
+    return PackedTables.of(keyed(neighbours[1].key, tables), {"arrivals": arrivals})
+
+
+def _pairs(old: Snapshot, new: Snapshot) -> list[_Pair]:
     with_doc_comments = old.strips_comments == new.strips_comments
     before = old.listings(with_doc_comments=with_doc_comments)
     after = new.listings(with_doc_comments=with_doc_comments)
     paths, renamed = match_files(old, new, before, after)
-    same_content = {b for a, b in paths.items() if a in before and before[a] == after.get(b)}
-    edges = compare_edges(old, new, paths, same_content, external=False)
-    externals = compare_edges(old, new, paths, same_content, external=True)
-    other_externals = {includer for includer, _ in externals.added | externals.removed}
     pairs = [
         _Pair(
             b,
@@ -52,7 +65,7 @@ def compare(old: Snapshot, new: Snapshot) -> dict[str, pl.DataFrame]:
             "renamed" if b in renamed else "kept",
             *_line_changes(before.get(a), after.get(b)),
             are_includes_known=bool(old.files[a].evidence and new.files[b].evidence),
-            are_externals_changed=b in other_externals,
+            is_code_different=_is_code_different(old.files[a], new.files[b]),
         )
         for a, b in paths.items()
     ]
@@ -67,27 +80,13 @@ def compare(old: Snapshot, new: Snapshot) -> dict[str, pl.DataFrame]:
             sides = (before.get(path), b"") if release is old else (b"", after.get(path))
             is_known = release.files[path].evidence is not None
             pairs.append(_Pair(path, previous, fate, *_line_changes(*sides), is_known))
-    changes = [(*edge, "added") for edge in edges.added]
-    changes += [(*edge, "removed") for edge in edges.removed]
-    lost, diagnostics = lost_includes(new, paths.values(), edges, externals)
-    diagnostics += evidence_change(old, new)
-    diagnostics += scope_change(old, new, vanished - unseen, appeared - unseen)
-    return {
-        "pairs": pl.DataFrame(pairs, _PAIRS, orient="row").sort("path"),
-        "include_changes": pl.DataFrame(sorted(changes), _CHANGES, orient="row"),
-        "lost_includes": lost,
-        "step_diagnostics": diagnostics_table(diagnostics),
-    }
+    return pairs
 
 
-def no_comparison() -> dict[str, pl.DataFrame]:
-    """What a project's first release has."""
-    return {
-        "pairs": _PAIRS.to_frame(),
-        "include_changes": pl.DataFrame(schema=_CHANGES),
-        "lost_includes": LOST_SCHEMA.to_frame(),
-        "step_diagnostics": diagnostics_table([]),
-    }
+def _is_code_different(old: File, new: File) -> bool | None:
+    return (
+        None if None in (old.code_digest, new.code_digest) else old.code_digest != new.code_digest
+    )
 
 
 def _line_changes(before: bytes | None, after: bytes | None) -> tuple[int | None, int | None]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.history.snapshot import Snapshot
-from doxtrend.pipeline.text import count, some
+from doxtrend.pipeline.wording import abridged, counted
 
 _SCOPE_SHARE = 0.2
 _NEARLY_ALL = 0.9
@@ -35,9 +35,9 @@ def scope_change(
             named = [f"{folder or 'the top folder'} ({n:,})" for folder, n in places.most_common()]
             globs = json.dumps(_globs(folders, changed, files), ensure_ascii=False)
             message = (
-                f"{len(changed):,} of {count(len(files), 'file')} {verb} since {old.name}, in"
-                f" {some(named, _FOLDERS_NAMED)}. If the documentation changed and not the code,"
-                f" set exclude = {globs} for this project."
+                f"{len(changed):,} of {counted(len(files), 'file')} {verb} since {old.name}, in"
+                f" {abridged(named, _FOLDERS_NAMED)}. If the documentation changed and not the"
+                f" code, set exclude = {globs} for this project."
             )
             yield Diagnostic("scope_change", None, message)
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from doxtrend.pipeline.history.snapshot import Snapshot, file_name
-from doxtrend.pipeline.readers.names import is_source
+from doxtrend.pipeline.history.snapshot import Snapshot
+from doxtrend.pipeline.languages import file_name, is_source, stem
 
 _SAME_NAME = 0.5  # The similarity that a file needs if it keeps its name,
 _OTHER_NAME = 0.8  # and if it does not.
+_STUB_SHARE = 0.34  # Of its lines, the most that a file with code keeps as a stub.
 _FEWEST_LINES = 3
 _FEWEST_NEIGHBOURS = 3
 _SIMILAR_NAME = 0.6
@@ -41,6 +42,8 @@ def match_files(
     take(_by_completed_path(vanished, appeared, old, new))
     renamed = take(dict.fromkeys(_sharing(vanished, appeared, str.lower, str.lower), 1))
     renamed |= take(_by_content(vanished, appeared, old_lines, new_lines))
+    forwards = [(a, b) for a, b in new.includes_of(appeared) if paths.get(a) == a]
+    renamed |= take(_behind_stubs(forwards, old, new, old_lines, new_lines))
     are_all_listed = vanished <= old_lines.keys() and appeared <= new_lines.keys()
     for scores in () if are_all_listed else (_by_name, _by_neighbours):
         found = scores(vanished, appeared, old, new).items()
@@ -136,6 +139,37 @@ def _by_content(
     return scores
 
 
+def _behind_stubs(
+    forwards: list[tuple[str, str]],
+    old: Snapshot,
+    new: Snapshot,
+    old_lines: dict[str, bytes],
+    new_lines: dict[str, bytes],
+) -> Scores:
+    """A file moved, and left a stub that includes it. `forwards` lead from old to new files."""
+    scores, shrunk = {}, set()
+    for path, target in forwards:
+        if path not in old_lines or not {path, target} <= new_lines.keys():
+            if _stem(path) == _stem(target) and _took_over_includes(path, target, old, new):
+                scores[path, target] = 1.0
+        elif old_lines[path] != new_lines[path] and not is_source(path):
+            is_empty = new.files[path].code_bytes == 0 and bool(old.files[path].code_bytes)
+            if is_empty or len(new_lines[path]) <= _STUB_SHARE * len(old_lines[path]):
+                shrunk.add((path, target))
+    found = _by_content({a for a, _ in shrunk}, {b for _, b in shrunk}, old_lines, new_lines)
+    return scores | {pair: score for pair, score in found.items() if pair in shrunk}
+
+
+def _took_over_includes(path: str, target: str, old: Snapshot, new: Snapshot) -> bool:
+    before, stub, after = (
+        {name for is_include, name in release.neighbours.get(file, ()) if is_include}
+        for release, file in ((old, path), (new, path), (new, target))
+    )
+    return (
+        len(stub) == 1 and bool(before) and len(before & after) >= _SAME_NAME * len(before | after)
+    )
+
+
 def _common_lines(listings: dict[str, bytes]) -> set[int]:
     """Licence headers and braces, which make unrelated files look alike."""
     # Each file's distinct lines. On arrays this small, np.unique takes several times as long.
@@ -176,7 +210,7 @@ def _by_neighbours(vanished: set[str], appeared: set[str], old: Snapshot, new: S
 
 def _stem(path: str) -> tuple[str, bool]:
     """foo.h and Foo.hpp have one name, and foo.cpp another."""
-    return file_name(path).lower().rsplit(".", 1)[0], is_source(path)
+    return stem(path).lower(), is_source(path)
 
 
 def _path_likeness(one: str, other: str) -> float:

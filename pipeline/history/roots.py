@@ -9,19 +9,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+
+from doxtrend.pipeline.analysis.scope import Rebase
 
 _VERSIONED = re.compile(r"\d[._]\d|^v?\d+$|[0-9a-f]{7}")
-
-
-class Rebase(NamedTuple):
-    """Replaces the start of a path."""
-
-    old: str
-    new: str
-
-    def apply(self, path: str) -> str:
-        return self.new + path[len(self.old) :] if path.startswith(self.old) else path
 
 
 @dataclass

@@ -1,66 +1,63 @@
-"""One side of a comparison: a stored release, loaded as far as comparing needs it."""
+"""One side of a comparison: a release, loaded as far as comparing needs it."""
 
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from doxtrend.pipeline.store.bundle import Bundle
+import polars as pl
 
-Edge = tuple[str, str]
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.readers.registry import PER_FILE
+
+TABLES_COMPARED = ("files", "includes", "listings", "format_1_figures")
 
 
 class File(NamedTuple):
-    kind: str
     evidence: str | None  # None where its includes are not fully known.
-    is_certain: bool
-    are_externals_named: bool
     is_path_guessed: bool
-
-
-class Claim(NamedTuple):
-    is_inferred: bool
-    is_doubtful: bool
+    code_bytes: int | None
+    code_digest: int | None
 
 
 class Snapshot:
-    def __init__(self, name: str, bundle: Bundle) -> None:
+    def __init__(self, name: str, release: ScopedRelease) -> None:
         self.name = name
-        self.evidence: list[str] = bundle.facts["evidence"]
-        self.strips_comments: bool = bundle.facts["strips_comments"]
-        self.bundle = bundle
-        rows = bundle.read("files").select("path", *File._fields).iter_rows()
+        self.evidence: list[str] = release.facts["evidence"]
+        self.strips_comments: bool = release.facts["strips_comments"]
+        self._tables = release.tables
+        rows = release.tables["files"].select("path", *File._fields).iter_rows()
         self.files = {path: File(*facts) for path, *facts in rows}
-        self.edges: dict[Edge, Claim] = {}
-        self.externals: dict[Edge, Claim] = {}
-        includes = bundle.read("includes").select(
-            "includer", "included", "is_external", *Claim._fields
-        )
-        claims = {(a, b): Claim(a, b) for a in (False, True) for b in (False, True)}
-        for includer, included, is_external, is_inferred, is_doubtful in includes.iter_rows():
-            edges = self.externals if is_external else self.edges
-            edges[includer, included] = claims[is_inferred, is_doubtful]
 
     def listings(self, *, with_doc_comments: bool) -> dict[str, bytes]:
         """Four bytes for each line that is not blank."""
-        rows = self.bundle.read("listings", "path", "digests", "undocumented_digests").iter_rows()
         return {
             path: whole if with_doc_comments or undocumented is None else undocumented
-            for path, whole, undocumented in rows
+            for path, whole, undocumented in self._tables["listings"].iter_rows()
         }
+
+    def includes_of(self, paths: set[str]) -> list[tuple[str, str]]:
+        """The project includes that lead to these files."""
+        found = self._tables["includes"].filter(
+            ~pl.col("is_external"), pl.col("included").is_in(list(paths))
+        )
+        return found.select("includer", "included").rows()
 
     @cached_property
     def neighbours(self) -> dict[str, set[tuple[bool, str]]]:
         """The names that each file includes (True) and is included by (False), without folders."""
         found = defaultdict(set)
-        for includer, included in (*self.edges, *self.externals):
+        rows = self._tables["includes"].select("includer", "included", "is_external").iter_rows()
+        for includer, included, is_external in rows:
             found[includer].add((True, file_name(included).lower()))
-        for includer, included in self.edges:
-            found[included].add((False, file_name(includer).lower()))
+            if not is_external:
+                found[included].add((False, file_name(includer).lower()))
         return found
 
     @cached_property
     def connected(self) -> set[str]:
-        return {p for edge, claim in self.edges.items() if not claim.is_doubtful for p in edge}
+        sure = self._tables["includes"].filter(~pl.col("is_external"), ~pl.col("is_doubtful"))
+        return {*sure["includer"], *sure["included"]}
 
     @cached_property
     def has_folders(self) -> bool:
@@ -69,8 +66,4 @@ class Snapshot:
     @property
     def shows_every_file(self) -> bool:
         """Graphs do not show a file that has no include and no includer."""
-        return not {"xml", "page", "listing"}.isdisjoint(self.evidence)
-
-
-def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
+        return not set(PER_FILE).isdisjoint(self.evidence)

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.languages import is_c_family, is_other_language
 from doxtrend.pipeline.readers.batch import Batch
-from doxtrend.pipeline.readers.names import is_c_family, suffix, unescape
-from doxtrend.pipeline.readers.observations import Observation
+from doxtrend.pipeline.readers.names import unescape
+from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Observation
+from doxtrend.pipeline.readers.registry import GRAPHS, PER_FILE
 
-_PATH_ORDER = ("xml", "listing", "page", "dot", "svg", "map", "index")
+# Pages with a title tell a path best, and a list of files worst.
+_PATH_ORDER = (*sorted(PER_FILE, key=lambda kind: kind == "page"), *GRAPHS, "index")
 _ROOTED = re.compile(r"/|[A-Za-z]:/|\.\./")
-_NEVER_C = frozenset(
-    {"md", "markdown", "dox", "doxy", "dxy", "doc", "txt", "rst", "html", "xml", "cmake", "sh"}
-    | {"py", "java", "cs", "d", "js", "php", "idl", "ice", "vhd", "vhdl", "f", "for", "f90", "l"}
-)
 
 
 @dataclass
@@ -53,7 +52,7 @@ def build_catalogue(batch: Batch, strip_prefix: list[str]) -> Catalogue:
         key
         for key, path in (documented | guessed).items()
         if is_c_family(path)
-        or (suffix(path) not in _NEVER_C and (key in linked or key in including))
+        or (not is_other_language(path) and (key in linked or key in including))
     }
     relative, root, is_stripped = _without_build_root(documented, chosen)
     paths = {key: path for key, path in (relative | guessed).items() if key in chosen}
@@ -70,10 +69,11 @@ def _linked_keys(observations: list[Observation]) -> dict[str, str | None]:
     """Each key that an include links to, with a name that it is given there."""
     linked: dict[str, str | None] = {}
     for o in observations:
-        if o.is_file and suffix(o.path or "") not in _NEVER_C:
+        if o.is_file and not is_other_language(o.path or ""):
             for include in o.includes or ():
-                if include.target and spells(include.spelled, unescape(include.target)):
-                    linked.setdefault(include.target, include.spelled)
+                key = None if include.target == OTHER_PROJECT else include.target
+                if key and spells(include.spelled, unescape(key)):
+                    linked.setdefault(key, include.spelled)
         if o.graph:
             labels: Sequence[str | None] = o.graph.labels or [None for _ in o.graph.keys]
             linked.update((k, label) for k, label in zip(o.graph.keys, labels, strict=True) if k)
@@ -154,7 +154,7 @@ def _shared_folders(paths: list[str]) -> list[str]:
 def _duplicates(observations: list[Observation], paths: dict[str, str]) -> list[Diagnostic]:
     keys = defaultdict(set)
     for o in observations:
-        if o.key in paths and o.evidence in ("xml", "page", "listing"):
+        if o.key in paths and o.evidence in PER_FILE:
             keys[paths[o.key or ""], o.evidence, o.member.endswith(".xml")].add(o.key)
     message = "Several pages document a file of this path, and were taken for one file."
     doubled = sorted({path for (path, _, _), found in keys.items() if len(found) > 1})

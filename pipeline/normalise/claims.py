@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.normalise.graphs import GraphFacts
 from doxtrend.pipeline.normalise.resolver import Resolver
-from doxtrend.pipeline.readers.observations import Condition, Observation
+from doxtrend.pipeline.readers.observations import Observation
 
 _COVERS = pl.Schema({"includer": pl.String, "evidence": pl.String})
 _CLAIMS = pl.Schema(
@@ -17,9 +18,12 @@ _CLAIMS = pl.Schema(
         "is_inferred": pl.Boolean,
         "evidence": pl.String,
         "is_doubtful": pl.Boolean,
-        "spelled": pl.String,
-        "line": pl.Int64,
         "condition": pl.Int8,
+        "spelled": pl.String,
+        "is_quoted": pl.Boolean,
+        "line": pl.Int64,
+        "compiler_takes": pl.Boolean,
+        "pragma": pl.String,
     }
 )
 
@@ -34,29 +38,34 @@ def collect_claims(
     observations: list[Observation], paths: dict[str, str], graphs: GraphFacts, resolver: Resolver
 ) -> Claims:
     lists = [(paths[o.key], o) for o in observations if o.key in paths and o.includes is not None]
-    # An empty list proves nothing where no file has one, or where the listing plainly differs:
-    # Doxygen was told not to show includes, or did not preprocess the file.
-    telling = {o.evidence for _, o in lists if o.includes} | {"listing"}
-    plainly_including = {
-        path
-        for path, o in lists
-        if o.listing and any(i.condition == Condition.NONE for i in o.includes or ())
-    }
+    # An empty list proves nothing where no file has one: Doxygen was told not to show includes.
+    telling = {o.evidence for _, o in lists if o.includes or o.listing}
     covers = list(graphs.complete.items())
     rows: list[tuple[object, ...]] = []
     for path, o in lists:
-        if o.evidence not in telling or (not o.includes and path in plainly_including):
+        if o.evidence not in telling:
             continue
         covers.append((path, o.evidence))
-        resolve = resolver.resolve_listed if o.evidence == "listing" else resolver.resolve
-        for spelled, key, is_quoted, line, condition in o.includes or ():
-            target = resolve(path, spelled, key, is_quoted)
-            is_doubtful = condition >= Condition.IF
-            rows.append((path, *target, o.evidence, is_doubtful, spelled, line, int(condition)))
+        resolve = resolver.resolve_listed if o.listing else resolver.resolve
+        rows += [
+            (
+                path,
+                *resolve(path, i),
+                o.evidence,
+                i.condition >= Condition.IF,
+                int(i.condition),
+                i.spelled,
+                i.is_quoted,
+                i.line,
+                i.compiler_takes,
+                i.pragma,
+            )
+            for i in o.includes or ()
+        ]
     rows += [
-        (path, *claim.target, claim.evidence, claim.is_doubtful, None, None, 0)
-        for path, claims in graphs.claims.items()
-        for claim in claims.values()
+        (path, *drawn.target, drawn.evidence, drawn.is_doubtful, 0, None, None, None, None, None)
+        for path, includes in graphs.claims.items()
+        for drawn in includes.values()
     ]
     return Claims(
         pl.DataFrame(covers, _COVERS, orient="row").unique(maintain_order=True),

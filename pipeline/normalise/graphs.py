@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from doxtrend.pipeline.analysis.graph import IncludeGraph
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.graph import IncludeGraph
 from doxtrend.pipeline.normalise.map_edges import (
     DEFAULT_NODE_LIMIT,
     Drawn,
@@ -13,14 +14,14 @@ from doxtrend.pipeline.normalise.map_edges import (
     recover_edges,
 )
 from doxtrend.pipeline.normalise.resolver import Resolver, Target
-from doxtrend.pipeline.readers.batch import GRAPH_READERS
-from doxtrend.pipeline.readers.observations import Observation
-from doxtrend.pipeline.text import count
+from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
+from doxtrend.pipeline.readers.registry import GRAPHS
+from doxtrend.pipeline.wording import counted
 
 _NEARLY_ALL = 0.8
 
 
-class Claim(NamedTuple):
+class DrawnInclude(NamedTuple):
     target: Target
     evidence: str
     is_doubtful: bool = False
@@ -36,7 +37,7 @@ class OwnGraph(NamedTuple):
 
 @dataclass
 class GraphFacts:
-    claims: dict[str, dict[tuple[str, bool], Claim]] = field(
+    claims: dict[str, dict[tuple[str, bool], DrawnInclude]] = field(
         default_factory=lambda: defaultdict(dict)
     )
     complete: dict[str, str] = field(default_factory=dict)  # The evidence, by file.
@@ -45,7 +46,7 @@ class GraphFacts:
     own: dict[str, OwnGraph] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
-    def claim(self, includer: str, claim: Claim) -> None:
+    def claim(self, includer: str, claim: DrawnInclude) -> None:
         self.claims[includer].setdefault(claim.target[:2], claim)
 
 
@@ -60,8 +61,7 @@ def read_graphs(
     facts = GraphFacts()
     if not drawn:
         return facts
-    ranks = list(GRAPH_READERS)
-    drawn.sort(key=lambda d: (ranks.index(d.evidence), d.graph.is_reverse))
+    drawn.sort(key=lambda d: (GRAPHS.index(d.evidence), d.graph.is_reverse))
     with_own_graph = {d.root for d in drawn if not d.graph.is_reverse and d.graph.edges is not None}
     for d in drawn:
         _claim_stated_edges(facts, d, resolver, with_own_graph)
@@ -91,10 +91,13 @@ def _claim_stated_edges(
         if graph.is_traced and includer in with_own_graph and (tail or graph.is_reverse):
             continue
         if included:
-            facts.claim(includer, Claim(Target(included, False, graph.is_traced), d.evidence))
+            facts.claim(
+                includer, DrawnInclude(Target(included, False, graph.is_traced), d.evidence)
+            )
         elif graph.labels:
-            target = resolver.resolve(includer, graph.labels[head], None, is_quoted=True)
-            facts.claim(includer, Claim(target, d.evidence))
+            label, link = graph.labels[head], OTHER_PROJECT if head in graph.elsewhere else None
+            target = resolver.resolve(includer, Include(label, link, label not in STANDARD_HEADERS))
+            facts.claim(includer, DrawnInclude(target, d.evidence))
         else:
             externals[includer] += 1
     if graph.is_reverse:
@@ -109,14 +112,11 @@ def _claim_stated_edges(
 
 def _claim_recovered_edges(facts: GraphFacts, maps: list[Drawn]) -> None:
     recovered = recover_edges(maps)
-    largest = max((len(m.files) for m in maps), default=0)
-    uncut = {(m.root, m.graph.is_reverse) for m in maps if len(m.files) < largest or largest < 10}
     for includer, included in sorted(recovered.edges):
-        is_safe = (includer, included) in recovered.proven or (
-            (includer, False) in uncut and (included, True) in uncut
-        )
+        is_doubtful = (includer, included) not in recovered.proven
         if includer not in facts.complete:
-            facts.claim(includer, Claim(Target(included, False, True), "map", not is_safe))
+            facts.claim(includer, DrawnInclude(Target(included, False, True), "map", is_doubtful))
+    facts.estimated |= {includer for includer, _ in recovered.unlikely}
     forward = [m for m in maps if not m.graph.is_reverse]
     parents = {file for m in forward for file in m.shown}
     if len(forward) > len(parents) / 2:  # Then a file without a map includes nothing.
@@ -178,7 +178,7 @@ def _judge_completeness(facts: GraphFacts, drawn: list[Drawn], files: list[str])
                     if not forward:
                         facts.external_counts[file] = None
     if is_whole and cut_sizes:
-        message = f"Doxygen cut {count(len(cut_sizes), 'graph')}, from {limit} nodes on."
+        message = f"Doxygen cut {counted(len(cut_sizes), 'graph')}, from {limit} nodes on."
         facts.diagnostics.append(Diagnostic("cut_graphs", None, message))
 
 

@@ -66,6 +66,7 @@ class Drawn:
 class Recovered:
     edges: set[Edge]
     proven: set[Edge]  # The others merely have no witness against them.
+    unlikely: set[Edge]  # Left out for the layout alone, which is no proof.
 
 
 def recover_edges(maps: list[Drawn]) -> Recovered:
@@ -82,7 +83,7 @@ def recover_edges(maps: list[Drawn]) -> Recovered:
     }
     while refuted := (_refuted(numbered, edges, set(own)) - proven):
         edges -= refuted
-    return Recovered(edges, proven)
+    return Recovered(edges, proven, set())
 
 
 def external_count(own: Drawn, edges: set[Edge], parents: set[str]) -> int | None:

@@ -2,11 +2,15 @@
 
 import posixpath
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.languages import MODULE_SUFFIXES, file_name, stem, suffix
 from doxtrend.pipeline.normalise.catalogue import Catalogue, spells
-from doxtrend.pipeline.text import some
+from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
+from doxtrend.pipeline.wording import abridged
 
 
 class Target(NamedTuple):
@@ -16,8 +20,11 @@ class Target(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, catalogue: Catalogue, project: str | None) -> None:
+    def __init__(
+        self, catalogue: Catalogue, observations: list[Observation], project: str | None
+    ) -> None:
         self._by_key = catalogue.paths
+        self._observations = observations
         self._paths = set(catalogue.paths.values())
         self._project = (project or "").lower()
         self._by_ending: dict[str, list[str]] = defaultdict(list)
@@ -28,39 +35,107 @@ class Resolver:
                 self._by_ending["/".join(parts[start:])].append(path)
         self.ambiguities: dict[tuple[str, str], Diagnostic] = {}
 
-    def resolve(self, includer: str, spelled: str, key: str | None, is_quoted: bool) -> Target:
-        linked = self._by_key.get(key) if key else None
-        if linked and spells(spelled, linked):
-            return Target(linked, is_external=False, is_inferred=False)
-        fits = self._fits(includer, spelled.replace("\\", "/"), is_quoted)
+    def resolve(self, includer: str, include: Include) -> Target:
+        spelled = include.spelled
+        external = Target(spelled, is_external=True, is_inferred=False)
+        if include.target == OTHER_PROJECT:
+            return external
+        linked = self._by_key.get(include.target) if include.target else None
+        is_linked = linked is not None and spells(spelled, linked)
+        if not is_linked and (module := self._module(include, linked)):
+            return Target(module, is_external=False, is_inferred=module != linked)
+        if include.is_module:
+            return external
+        fits = [linked] if linked and is_linked else self._fits(includer, include)
+        if spelled in STANDARD_HEADERS and not include.is_quoted:
+            fits = [path for path in fits if self._hides_system_header(includer, spelled, path)]
         if len(fits) == 1:
-            return Target(fits[0], is_external=False, is_inferred=True)
+            return Target(fits[0], is_external=False, is_inferred=not is_linked)
         if fits:
-            message = f"{spelled} could be {some(fits)}, so it counts as external."
-            self.ambiguities[includer, spelled] = Diagnostic("ambiguous_include", includer, message)
-        return Target(spelled, is_external=True, is_inferred=False)
+            self._note_ambiguity(includer, spelled, abridged(fits))
+        return external
 
-    def resolve_listed(
-        self, includer: str, spelled: str, key: str | None, is_quoted: bool
-    ) -> Target:
+    def resolve_listed(self, includer: str, include: Include) -> Target:
         """Listings are linked by name alone, so among namesakes their link can be wrong."""
-        target = self.resolve(includer, spelled, key, is_quoted)
-        if target.is_external or len(self._by_ending[target.name.rpartition("/")[2]]) == 1:
+        target = self.resolve(includer, include)
+        if target.is_external or len(self._by_ending[file_name(target.name)]) == 1:
             return target
-        fits = self._fits(includer, spelled.replace("\\", "/"), is_quoted)
+        fits = self._fits(includer, include)
         if fits == [target.name]:
             return target
         return Target(fits[0] if len(fits) == 1 else target.name, False, is_inferred=True)
 
-    def _fits(self, includer: str, spelled: str, is_quoted: bool) -> list[str]:
+    def _fits(self, includer: str, include: Include) -> list[str]:
+        spelled = include.spelled.replace("\\", "/")
         folder, _, name = spelled.rpartition("/")
-        namesakes = self._by_ending.get(name)
-        if not namesakes:
-            return []
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled))
-        if is_quoted and beside in self._paths:
+        if include.is_quoted and beside in self._paths:
             return [beside]
-        fits = self._by_ending.get(posixpath.normpath(spelled).lstrip("/"), [])
+        ending = posixpath.normpath(spelled).lstrip("/")
+        if fits := self._by_ending.get(ending):
+            return fits
         # Headers include each other as installed, <project/name.h>, from a folder of any name.
-        is_installed_form = bool(folder) and folder.lower() == self._project
-        return fits or (namesakes if is_installed_form else [])
+        if folder and folder.lower() == self._project and name in self._by_ending:
+            return self._by_ending[name]
+        # Code for Windows or macOS may spell a name in any case. <string.h> is still no String.h.
+        if spelled in STANDARD_HEADERS or not (include.is_quoted or folder):
+            return []
+        fits = self._by_folded_ending.get(beside.lower()) if include.is_quoted else None
+        return fits or self._by_folded_ending.get(ending.lower(), [])
+
+    def _hides_system_header(self, includer: str, spelled: str, path: str) -> bool:
+        """Doxygen takes <time.h> for any time.h. A compiler does if its folder is searched."""
+        if path == includer:
+            return True  # A wrapper of the system's header, which reconcile() reports.
+        if not f"/{path}".endswith(f"/{spelled}"):
+            return False
+        folder = path.removesuffix(spelled)
+        if not folder or folder in self._searched_folders:
+            return True
+        if not any(folder != root and folder.startswith(root) for root in self._searched_folders):
+            self._note_ambiguity(includer, spelled, f"{path} or the system's")
+        return False
+
+    def _note_ambiguity(self, includer: str, spelled: str, candidates: str) -> None:
+        message = f"{spelled} could be {candidates}, so it counts as external."
+        self.ambiguities[includer, spelled] = Diagnostic("ambiguous_include", includer, message)
+
+    def _module(self, include: Include, linked: str | None) -> str | None:
+        """The interface of a C++20 module. XML does not tell an import from an include."""
+        if include.is_quoted or include.spelled in STANDARD_HEADERS:
+            return None
+        if linked and suffix(linked) in MODULE_SUFFIXES:
+            return linked
+        return self._interfaces.get(include.spelled)
+
+    @cached_property
+    def _interfaces(self) -> dict[str, str]:
+        named = {stem(p): p for p in sorted(self._paths) if suffix(p) in MODULE_SUFFIXES}
+        return named | {
+            o.listing.module: self._by_key[o.key or ""]
+            for o in self._observations
+            if o.listing and o.listing.module
+        }
+
+    @cached_property
+    def _by_folded_ending(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = defaultdict(list)
+        for ending, paths in self._by_ending.items():
+            folded[ending.lower()] += paths
+        return folded
+
+    @cached_property
+    def _searched_folders(self) -> set[str]:
+        """The include path, as far as includes that are not found beside their file show it."""
+        found = set()
+        for o in self._observations:
+            beside = self._by_key[o.key or ""].rpartition("/")[0]
+            for include in o.includes or ():
+                path = self._by_key.get(include.target or "", "")
+                if include.spelled not in STANDARD_HEADERS and path.endswith(include.spelled):
+                    folder = path.removesuffix(include.spelled)
+                    if not include.is_quoted or folder.rstrip("/") != beside:
+                        found.add(folder)
+                elif "/" in include.spelled and path == include.spelled:
+                    found.add("")
+        return found

@@ -1,31 +1,25 @@
 """Handing files to their readers. A damaged file becomes a diagnostic."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.readers.dot import read_dot
-from doxtrend.pipeline.readers.file_list import read_file_list
-from doxtrend.pipeline.readers.listing import read_listing
+from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.readers.format import OutputFile
 from doxtrend.pipeline.readers.maps import read_map, starts_like_map
 from doxtrend.pipeline.readers.markup import decode
-from doxtrend.pipeline.readers.names import OutputFile, is_doxygen_name
 from doxtrend.pipeline.readers.observations import Observation
-from doxtrend.pipeline.readers.page import read_page
-from doxtrend.pipeline.readers.svg import read_svg
-from doxtrend.pipeline.readers.xml import read_xml, read_xml_index
-from doxtrend.pipeline.sources.folder import LocalFolder
-from doxtrend.pipeline.sources.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.readers.registry import FORMATS, GRAPHS, is_doxygen_name
+from doxtrend.pipeline.tree import AbsentError, Read, SeekableTree, TooLargeError
 
-GRAPH_READERS = {"dot": read_dot, "svg": read_svg, "map": read_map}  # The best first.
-_FILE_READERS = {"xml": read_xml, "page": read_page, "listing": read_listing}
-_INDEX_READERS = {"index": read_file_list, "xml_index": read_xml_index}
+LFS_POINTER = b"version https://git-lfs."
 
 
-class Wanted(NamedTuple):
+class FileToRead(NamedTuple):
     name: str
     size: int
     file: OutputFile
@@ -35,39 +29,52 @@ class Wanted(NamedTuple):
 class Batch:
     observations: list[Observation] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    unread: list[Wanted] = field(default_factory=list)
+    unread: list[FileToRead] = field(default_factory=list)
+    absent: list[FileToRead] = field(default_factory=list)
 
     def extend(self, other: "Batch") -> None:
         self.observations += other.observations
         self.diagnostics += other.diagnostics
         self.unread += other.unread
+        self.absent += other.absent
 
 
-def read_batch(files: Iterable[tuple[Wanted, Callable[[], bytes]]]) -> Batch:
+def read_batch(files: Iterable[tuple[FileToRead, Read]]) -> Batch:
+    """An error of the disk or the network is not caught: it says nothing about the content."""
+    # An archive that was updated in place holds a name twice, and its last member counts.
+    outcomes = {wanted.name: (wanted, _outcome(wanted, read)) for wanted, read in files}
     batch = Batch()
-    for wanted, read in files:
-        if wanted.size > MAX_FILE_BYTES:
-            code, problem = "file_too_large", f"it is past the limit of {MAX_FILE_BYTES >> 20} MiB"
-        else:
-            try:
-                found = read_file(read(), wanted.file)
-            except (DamagedFileError, OSError) as error:
-                code, problem = "damaged_file", getattr(error, "strerror", None) or str(error)
-            else:
-                for observation in found:
-                    observation.member = wanted.name
-                batch.observations += found
-                continue
+    for wanted, outcome in outcomes.values():
+        if isinstance(outcome, list):
+            batch.observations += outcome
+        elif outcome is None:
+            batch.absent.append(wanted)
         # Sites hold hand-written pages too, and those need not be whole.
-        is_guess = wanted.file.kind in ("page", "xml")
-        if not is_guess or is_doxygen_name(wanted.name.rpartition("/")[2]):
-            batch.diagnostics.append(Diagnostic(code, wanted.name, f"Not read: {problem}."))
+        elif not wanted.file.key or is_doxygen_name(file_name(wanted.name)):
+            batch.diagnostics.append(outcome)
             batch.unread.append(wanted)
     return batch
 
 
-def read_from_folder(folder: LocalFolder, files: list[Wanted]) -> Batch:
-    return read_batch((wanted, partial(folder.read, wanted.name)) for wanted in files)
+def _outcome(wanted: FileToRead, read: Read) -> list[Observation] | Diagnostic | None:
+    try:
+        if wanted.size > MAX_FILE_BYTES:
+            raise TooLargeError
+        found = read_file(read(), wanted.file)
+    except AbsentError:
+        return None
+    except TooLargeError:
+        message = f"Not read: it is past the limit of {MAX_FILE_BYTES >> 20} MiB."
+        return Diagnostic("file_too_large", wanted.name, message)
+    except DamagedFileError as error:
+        return Diagnostic("damaged_file", wanted.name, f"Not read: {error}.")
+    for observation in found:
+        observation.member = wanted.name
+    return found
+
+
+def read_by_name(tree: SeekableTree, files: list[FileToRead]) -> Batch:
+    return read_batch((wanted, partial(tree.read, wanted.name)) for wanted in files)
 
 
 def read_file(data: bytes, file: OutputFile) -> list[Observation]:
@@ -75,12 +82,10 @@ def read_file(data: bytes, file: OutputFile) -> list[Observation]:
     is_unnamed = file.key is None and file.kind == "map"
     if is_unnamed and not starts_like_map(text):
         return []
+    if data.startswith(LFS_POINTER):
+        raise DamagedFileError("it is a Git LFS pointer. Use a checkout after `git lfs pull`")
     if "\0" in text:
         raise DamagedFileError("it holds binary data")
-    if file.kind in GRAPH_READERS:
-        return GRAPH_READERS[file.kind](text, file.key, file.is_reverse)
-    if starts_like_map(text):
-        return read_map(text, None, None)
-    if file.key is None:
-        return _INDEX_READERS[file.kind](text)
-    return _FILE_READERS[file.kind](text, file.key)
+    if file.kind not in GRAPHS and starts_like_map(text):
+        return read_map(text, OutputFile("map"))
+    return FORMATS[file.kind].read(text, file)

@@ -8,18 +8,21 @@ import html
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections import OrderedDict
 from operator import lt
+from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.directives import Condition, Inclusions, directives_in, find_inclusions
+from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
+from doxtrend.pipeline.digests import number_of
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.names import link_key
-from doxtrend.pipeline.readers.observations import Condition, Include, Listing
+from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Listing
 
-_TAG = re.compile(r"<[^<>]*>")
-_TAG_BYTES = re.compile(rb"<[^<>]*>")
+_TAG = re.compile(rb"<[^<>]*>")
 _COMMON_ENTITIES = (
-    (b"&#160;", b""),
-    (b"&nbsp;", b""),
+    (b"&#160;", b" "),
+    (b"&nbsp;", b" "),
     (b"&lt;", b"<"),
     (b"&gt;", b">"),
     (b"&quot;", b'"'),
@@ -27,19 +30,20 @@ _COMMON_ENTITIES = (
     (b"&apos;", b"'"),
 )
 _RARE_ENTITY = re.compile(rb"&(?!amp;)")
-_DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\0]*", re.DOTALL)
-_COMMENT_OR_STRING = re.compile(r'/\*.*?(?:\*/|\Z)|//[^\0]*|("(?:\\.|[^"\\\0])*")', re.DOTALL)
-_HIGHLIGHTED = re.compile(r'class="(?:preprocessor|comment|keyword)')
-_STARTS_DIRECTIVE = re.compile(r'class="preprocessor">(?:\s|<sp/>|&#160;|&nbsp;)*#')
-_DIRECTIVE = re.compile(
-    r"(?:/\*.*?\*/)?\s*#\s*(include_next|include|import|ifndef|ifdef|if|elif\w*|else|endif)\b(.*)"
-)
-_OPERAND = re.compile(r'\s*(?:<([^>]+)>|"([^"]+)")')
-_LINK = re.compile(r'<a class="code(?: [^"]*)?" href="([^"]*)"|<ref refid="([^"]*)"(?![^>]*ext)')
-_FALSE = re.compile(r"\s*\(?(?:0|false)\)?\s*(?:$|/[/*])")
-_NOT_DEFINED = re.compile(r"\s*!\s*defined[\s(]*\w+[\s)]*(?:$|/[/*])")
+_DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
+_LINK = re.compile(r'<a class="code(?: [^"]*)?" href="([^"]*)"|<ref refid="([^"]*)"')
+_LINK_TO_OTHER_PROJECT = re.compile(r'<a class="codeRef|<ref [^<>]* external="')
+_KEPT_ON_PURPOSE = re.compile(rb"IWYU pragma:\s*(keep|export|associated|begin_\w+|end_\w+)")
+_REMEMBERED_FILES = 20_000
 
-_Directive = tuple[int, str, str]  # Its index among the lines, its name and the rest of it.
+
+class _Analysed(NamedTuple):
+    listing: Listing
+    inclusions: Inclusions
+    pragmas: dict[int, str]  # By the index of the line.
+
+
+_recent: OrderedDict[int, _Analysed] = OrderedDict()  # Most files are as in the release before.
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[Include]]:
@@ -48,21 +52,27 @@ def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[I
     numbers, lines = list(map(int, parts[1::2])), parts[2::2]
     if not all(map(lt, numbers, numbers[1:])):
         raise DamagedFileError("its line numbers are out of order")
-    text = _squeezed_text(lines)
-    undocumented, comments = _DOC_COMMENT.subn(lambda match: b"\0" * match[0].count(0), text)
-    listing = Listing(
-        lines=numbers[-1] if numbers else 0,
-        digests=_digests(text),
-        undocumented_digests=_digests(undocumented) if comments else None,
-        has_gaps=bool(numbers) and numbers[-1] != len(numbers),
-    )
-    directives = list(_directives(lines, bool(_HIGHLIGHTED.search(markup))))
-    return listing, list(_includes(directives, numbers, lines))
+    listing, inclusions, pragmas = _analysed(_plain_text(lines))
+    includes = [
+        Include(
+            found.spelled,
+            _target(lines[index]),
+            found.is_quoted,
+            numbers[index],
+            found.condition,
+            found.compiler_takes,
+            found.is_module,
+            pragmas.get(index),
+        )
+        for found in inclusions.found
+        if found.spelled and (index := found.index_in_file) < len(lines)
+    ]
+    last = numbers[-1] if numbers else 0
+    return listing._replace(lines=last, has_gaps=last != len(numbers)), includes
 
 
-def _squeezed_text(lines: list[str]) -> bytes:
-    """The lines without markup or white space, with a NUL between each two."""
-    text = _TAG_BYTES.sub(b"", "\0".join(lines).encode())
+def _plain_text(lines: list[str]) -> bytes:
+    text = _TAG.sub(b"", "\0".join(lines).replace("<sp/>", " ").encode())
     if b"&" in text:
         for entity, character in _COMMON_ENTITIES:
             text = text.replace(entity, character)
@@ -70,74 +80,61 @@ def _squeezed_text(lines: list[str]) -> bytes:
             text = html.unescape(text.decode()).encode()
         else:
             text = text.replace(b"&amp;", b"&")
-    return (
-        text.translate(None, b" \t\r\n\f\v").replace(b"\xc2\xa0", b"").removeprefix(b"\xef\xbb\xbf")
+    text = text.translate(None, b"\r\n").replace(b"\0", b"\n").replace(b"\xc2\xa0", b" ")
+    return text.lstrip(b" ").removeprefix(b"\xef\xbb\xbf")
+
+
+def _analysed(text: bytes) -> _Analysed:
+    key = number_of(text)
+    if key not in _recent:
+        _recent[key] = _analyse(text)
+        if len(_recent) > _REMEMBERED_FILES:
+            _recent.popitem(last=False)
+    return _recent[key]
+
+
+def _analyse(text: bytes) -> _Analysed:
+    squeezed = text.translate(None, b" \t\f\v")
+    undocumented, comments = _DOC_COMMENT.subn(lambda m: b"\n" * m[0].count(b"\n"), squeezed)
+    code = without_comments(text)
+    directives = directives_in(code)
+    inclusions = find_inclusions(code, directives)
+    listing = Listing(
+        digests=_line_digests(squeezed),
+        undocumented_digests=_line_digests(undocumented) if comments else None,
+        code_bytes=code_bytes(code),
+        code_digest=number_of(code.translate(None, WHITE_SPACE)),
+        module=inclusions.module,
+        has_computed_include=any(
+            found.spelled is None and found.condition != Condition.NEVER
+            for found in inclusions.found
+        ),
     )
+    return _Analysed(listing, inclusions, _pragmas(text))
 
 
-def _digests(text: bytes) -> bytes:
-    sums = list(map(zlib.crc32, filter(None, text.split(b"\0"))))
+def _line_digests(squeezed: bytes) -> bytes:
+    sums = list(map(zlib.crc32, filter(None, squeezed.split(b"\n"))))
     return struct.pack(f"<{len(sums)}I", *sums)
 
 
-def _plain(markup: str) -> str:
-    return html.unescape(_TAG.sub("", markup.replace("<sp/>", " "))).lstrip("\ufeff")
+def _pragmas(text: bytes) -> dict[int, str]:
+    """The lines that an `IWYU pragma` covers, as `keep` or `export`."""
+    covered = {}
+    region = None
+    for index, line in enumerate(text.split(b"\n") if b"IWYU" in text else ()):
+        found = _KEPT_ON_PURPOSE.search(line)
+        word = found[1].decode() if found else ""
+        kind = "export" if "export" in word else "keep"
+        if word.startswith(("begin_", "end_")):
+            region = kind if word.startswith("begin_") else None
+        elif word or region:
+            covered[index] = region or kind
+    return covered
 
 
-def _directives(lines: list[str], is_highlighted: bool) -> Iterator[_Directive]:
-    """Doxygen's highlighting tells directives from comments and strings, where it has any."""
-    if is_highlighted:
-        candidates = [
-            (index, _plain(line))
-            for index, line in enumerate(lines)
-            if "preprocessor" in line and _STARTS_DIRECTIVE.search(line)
-        ]
-    else:
-        code = _COMMENT_OR_STRING.sub(
-            lambda match: match[1] or "\0" * match[0].count("\0"), _plain("\0".join(lines))
-        )
-        candidates = list(enumerate(code.split("\0")))
-    for index, text in candidates:
-        if match := _DIRECTIVE.match(text.strip()):
-            yield index, match[1], match[2]
-
-
-def _includes(
-    directives: list[_Directive], numbers: list[int], lines: list[str]
-) -> Iterator[Include]:
-    guard = _guard(directives, lines)
-    branches: list[Condition] = []
-    for index, name, rest in directives:
-        if name in ("include", "include_next", "import"):
-            if operand := _OPERAND.match(rest):
-                link = _LINK.search(lines[index])
-                target = link and (link_key(link[1]) if link[1] else link[2].rpartition("/")[2])
-                condition = max(branches, default=Condition.NONE)
-                spelled = (operand[1] or operand[2]).strip()
-                yield Include(spelled, target, bool(operand[2]), numbers[index], condition)
-            continue
-        if not name.startswith("if") and branches:
-            branches.pop()
-        if index == guard:
-            branches.append(Condition.GUARD)
-        elif name != "endif":
-            is_false = name in ("if", "elif") and _FALSE.match(rest)
-            branches.append(Condition.NEVER if is_false else Condition.IF)
-
-
-def _guard(directives: list[_Directive], lines: list[str]) -> int | None:
-    """The line of an `#ifndef` that has no other branch, and closes with the last directive."""
-    conditions = [d for d in directives if not d[1].startswith(("include", "import"))]
-    if not conditions or conditions[-1] != directives[-1]:
-        return None
-    start, name, rest = conditions[0]
-    if name != "ifndef" and not (name == "if" and _NOT_DEFINED.match(rest)):
-        return None
-    depth = 0
-    for _, name, _ in conditions[:-1]:
-        depth += name.startswith("if") - (name == "endif")
-        if depth == 0 or (depth == 1 and name.startswith("el")):
-            return None
-    # A guard defines its macro next; `#ifndef _WIN32` around an include does not.
-    following = next(filter(None, (_plain(line).strip() for line in lines[start + 1 :])), "")
-    return None if re.match(r"#\s*(?:include|import|endif)", following) else start
+def _target(line: str) -> str | None:
+    if _LINK_TO_OTHER_PROJECT.search(line):
+        return OTHER_PROJECT
+    link = _LINK.search(line)
+    return link and (link_key(link[1]) if link[1] else link[2].rpartition("/")[2])

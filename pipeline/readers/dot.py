@@ -1,9 +1,12 @@
 """Graphviz sources that Doxygen left behind. It writes one statement a line."""
 
 import re
+from functools import partial
 
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.drawing import Node, observe
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
+from doxtrend.pipeline.readers.names import recognise_graph
 from doxtrend.pipeline.readers.observations import Observation
 
 _QUOTED = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
@@ -15,7 +18,8 @@ _URL = re.compile(r'URL="([^"]*)"')
 _ESCAPE = re.compile(r"\\(.)")
 
 
-def read_dot(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
+def read_dot(text: str, file: OutputFile) -> list[Observation]:
+    _, key, is_reverse = file
     header = _HEADER.match(text)
     if not header or not text.rstrip().endswith("}"):
         raise DamagedFileError("it is cut short, or is not a dot graph")
@@ -59,3 +63,6 @@ def _is_one_walk(text: str) -> bool:
 def _unescaped(label: str) -> str:
     """Long labels are wrapped with \\l."""
     return _ESCAPE.sub(lambda match: "" if match[1] in "ln" else match[1], label)
+
+
+FORMAT = Format("dot", Role.GRAPH, partial(recognise_graph, "dot"), read_dot)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.readers.names import is_c_family, link_key
+from doxtrend.pipeline.languages import is_c_family
+from doxtrend.pipeline.readers.names import leads_elsewhere, link_key
 from doxtrend.pipeline.readers.observations import Graph, Observation
 
 
@@ -36,5 +37,6 @@ def observe(
         edges=[(index[tail], index[head]) for tail, head in edges],
         labels=labels,
         cut={position for position, node in enumerate(nodes.values()) if node.is_cut},
+        elsewhere={n for n, node in enumerate(nodes.values()) if leads_elsewhere(node.link or "")},
     )
     return [Observation(evidence, key, labels[0] if title in ("", "G") else title, graph=graph)]

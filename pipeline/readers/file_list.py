@@ -2,15 +2,18 @@
 
 import re
 
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import heading_offset, read_frame
 from doxtrend.pipeline.readers.markup import parse_html, text_of
-from doxtrend.pipeline.readers.names import link_key
+from doxtrend.pipeline.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.readers.names import is_directory_page, is_html, link_key
 from doxtrend.pipeline.readers.observations import Observation
 
 _ROW = re.compile(r"row_((?:\d+_)*)\d+_")
 
 
-def read_file_list(text: str) -> list[Observation]:
+def read_file_list(text: str, _: OutputFile) -> list[Observation]:
+    text = as_doxygen_wrote_it(text)
     version = read_frame(text, heading_offset(text)).version
     folders: dict[str, str] = {}
     found = []
@@ -25,8 +28,15 @@ def read_file_list(text: str) -> list[Observation]:
         named = next((e for e in cell.iter("a", "b") if text_of(e) not in ("", "[code]")), None)
         # Old versions put the folder before the link, as plain text.
         name = text_of(named) if position else text_of(cell).removesuffix("[code]").strip()
-        if keys and not keys[-1].startswith("dir_"):
+        if keys and not is_directory_page(keys[-1]):
             found.append(Observation("index", keys[-1], folder + name, version=version))
         elif position:
             folders[position[0]] = f"{folder}{name}/"
     return found
+
+
+def _recognise(stem: str, extension: str) -> OutputFile | None:
+    return OutputFile("index") if stem == "files" and is_html(stem, extension) else None
+
+
+FORMAT = Format("index", Role.INDEX, _recognise, read_file_list)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.markup import Element, between, parse_html, text_of
-from doxtrend.pipeline.readers.names import unescape
+from doxtrend.pipeline.readers.names import is_directory_page, unescape
 
 # The comment is Doxygen's own. A custom header may name the version that it was made with.
 _VERSIONS = (
@@ -53,7 +53,7 @@ class Frame(NamedTuple):
 
 def heading_offset(text: str) -> int:
     """Where the page's own content starts, below any custom header."""
-    offset = text.find('<div class="title">')
+    offset = text.find('<div class="title">', max(text.find('<div class="headertitle">'), 0))
     return offset if offset >= 0 else max(text.find("<h1>", max(text.find(" Doxygen "), 0)), 0)
 
 
@@ -76,7 +76,7 @@ def read_frame(text: str, offset: int, body: str = "") -> Frame:
     for navigation_path in root.iter("nav"):
         for link in navigation_path.iter("a"):
             target = link.get("href", "")
-            if target.rpartition("/")[2].startswith("dir_"):
+            if is_directory_page(target):
                 folders.append(text_of(link))
             elif link.get("class") == "el":
                 leaf = text_of(link)

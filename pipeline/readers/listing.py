@@ -3,9 +3,12 @@
 import re
 
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.languages import is_c_family
 from doxtrend.pipeline.readers.code import read_code
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import heading_offset, read_frame
-from doxtrend.pipeline.readers.names import is_c_family, unescape
+from doxtrend.pipeline.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.readers.names import is_html, listing_key, unescape
 from doxtrend.pipeline.readers.observations import Observation
 
 # The anchor of a line, then its number: in a span since 1.8, else bare or as a link.
@@ -15,7 +18,8 @@ _LINE_START = re.compile(
 )
 
 
-def read_listing(text: str, key: str) -> list[Observation]:
+def read_listing(text: str, file: OutputFile) -> list[Observation]:
+    text, key = as_doxygen_wrote_it(text), file.key or ""
     offset = heading_offset(text)
     frame = read_frame(text, offset)
     start = text.find('class="fragment"', offset)
@@ -39,3 +43,11 @@ def read_listing(text: str, key: str) -> list[Observation]:
             project=frame.project,
         )
     ]
+
+
+def _recognise(stem: str, extension: str) -> OutputFile | None:
+    key = listing_key(stem)
+    return OutputFile("listing", key) if key and is_html(stem, extension) else None
+
+
+FORMAT = Format("listing", Role.LISTING, _recognise, read_listing)

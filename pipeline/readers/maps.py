@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.languages import is_c_family, is_source
 from doxtrend.pipeline.readers.arrows import trace_edges
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.markup import Element, decode, parse_html
-from doxtrend.pipeline.readers.names import is_c_family, is_source, link_key, unescape
+from doxtrend.pipeline.readers.names import link_key, recognise_graph, unescape
 from doxtrend.pipeline.readers.observations import Graph, Observation
 
 _START = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<map\s")
@@ -17,6 +20,7 @@ _NODE = re.compile(r"node0*(\d{1,9})", re.IGNORECASE)
 _EDGE = re.compile(r"edge\d+_Node(\d{1,9})_Node(\d{1,9})")
 # What 1.5 has Graphviz write: a server-side map.
 _SERVER_SIDE = re.compile(r"^rect (\S+) (\d+),(\d+) (\d+),(\d+)", re.MULTILINE)
+_BARE_AREAS = re.compile(r"(?:\s*<area [^<>]*>)+\s*")  # As 1.5 leaves them beside its pages.
 _ROW_TOLERANCE = 4
 
 _Box = tuple[float, ...]  # Left, top, right, bottom.
@@ -26,11 +30,15 @@ def starts_like_map(data: bytes | str) -> bool:
     return bool(_START.match(data if isinstance(data, str) else decode(data[:1024])))
 
 
-def read_map(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
+def read_map(text: str, file: OutputFile) -> list[Observation]:
     """Without a key the map was renamed, and its content must show it to be an include map."""
+    _, key, is_reverse = file
+    is_from_1_5 = not starts_like_map(text)
     if key and text.startswith("base referer"):
         areas = _SERVER_SIDE.findall(text)
         text = "".join(f'<area href="{a[0]}" coords="{",".join(a[1:])}"/>' for a in areas)
+        text = f"<map id='G'>{text}</map>"
+    elif key and _BARE_AREAS.fullmatch(text):
         text = f"<map id='G'>{text}</map>"
     if not starts_like_map(text):
         if key:
@@ -45,6 +53,8 @@ def read_map(text: str, key: str | None, is_reverse: bool | None) -> list[Observ
     if not key and not is_c_family(title):
         return []
     graph = _graph(element, bool(is_reverse))
+    if is_from_1_5:
+        graph.rows = _ranks_in_either_direction([_coordinates(area) for area in element])
     if is_reverse is None:
         _guess_direction(graph, title)
     return [Observation("map", key, None if title == "G" else title or None, graph=graph)]
@@ -105,6 +115,7 @@ def _graph(element: Element, is_reverse: bool) -> Graph:
     elif numbers and graph.shows_externals and max(numbers) != len(numbers):
         raise DamagedFileError("boxes are missing from it")
     graph.rows = _rows(boxes)
+    graph.centres = [(box[0] + box[2]) / 2 for box in boxes]
     return graph
 
 
@@ -126,6 +137,22 @@ def _named_edges(arrows: list[Element], numbers: list[int]) -> list[tuple[int, i
     return edges
 
 
+def _ranks_in_either_direction(boxes: list[_Box]) -> list[int]:
+    """Early versions draw from left to right. Where both ways fit, only the first box is placed."""
+    hidden_root = (-math.inf, -math.inf, 0, 0)
+    turned: list[_Box] = [(top, left, bottom, right) for left, top, right, bottom in boxes]
+    fitting = [_rows([hidden_root, *laid]) for laid in (boxes, turned) if _is_in_rows(laid)]
+    return fitting[0] if len(fitting) == 1 else [0, 1, *[2] * len(boxes)][: len(boxes) + 1]
+
+
+def _is_in_rows(boxes: list[_Box]) -> bool:
+    ordered = sorted(boxes, key=lambda box: box[1] + box[3])
+    return all(
+        below[1] + below[3] - above[1] - above[3] <= 2 * _ROW_TOLERANCE or above[3] <= below[1]
+        for above, below in pairwise(ordered)
+    )
+
+
 def _rows(boxes: list[_Box]) -> list[int]:
     """Boxes of one row share their vertical centre. Rows are counted from the root's."""
     centres = [(box[1] + box[3]) / 2 for box in boxes]
@@ -134,3 +161,6 @@ def _rows(boxes: list[_Box]) -> list[int]:
     for above, level in pairwise(levels):
         row[level] = row[above] + (level - above > _ROW_TOLERANCE)
     return [abs(row[centre] - row[centres[0]]) for centre in centres]
+
+
+FORMAT = Format("map", Role.GRAPH, partial(recognise_graph, "map"), read_map, names_externals=False)

@@ -2,14 +2,10 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote
 
-SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
-C_SUFFIXES = SOURCE_SUFFIXES | frozenset(
-    {"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "cl", "hip", "ino", "pch"}
-    | {"inl", "ipp", "tpp", "tcc", "txx", "icc", "ii", "ixx", "i++", "cppm", "ccm", "cxxm"}
-)
+from doxtrend.pipeline.languages import C_SUFFIXES, suffix
+from doxtrend.pipeline.readers.format import OutputFile
 
 _CODES = dict(
     zip(
@@ -20,9 +16,13 @@ _CODES = dict(
 )
 _ESCAPE = re.compile(r"((?:_x[89a-fA-F][0-9a-fA-F]){2,})|_(0[0-9a-l]|[_1-9])|_([a-z])")
 _OPAQUE = re.compile(r"a\d{5,}|.{90,}[0-9a-f]{32}")
-_HTML = {"html", "xhtml", "htm", "shtml", "php"}
+# HTML_FILE_EXTENSION can be anything, so a name that only Doxygen would give counts with any
+# extension that its other output formats do not use.
+_HTML = {"html", "xhtml", "htm", "shtml", "php", "asp", "aspx", "jsp", "cfm", "phtml"}
+_NEVER_HTML = {"xml", "dot", "svg", "map", "js", "tex", "rtf", "md", "md5", "png", "gif", "pdf"}
 _GRAPH = re.compile(r"(.+?)(__dep)?__incl(_org)?")
 _LISTING = re.compile(r"(.*[^_](?:__)*)[_-]source")  # Not classdata__source.
+_DIRECTORY_PAGE = re.compile(r"dir_[0-9a-f]{6,}(?:$|\.)")
 _FILE_STEM = re.compile(r".+_8(?:[a-zA-Z]|_[a-z]|_09)+")
 _OTHER_PAGE = re.compile(
     r"class|struct|union|namespace|interface|concept|protocol|dir_|group_|md_|functions|globals"
@@ -37,25 +37,6 @@ _NEVER_A_MAP = frozenset(
 )
 _HASHED_FOLDERS = re.compile(r"(?:^|/)d[0-9a-f]/d[0-9a-f]{2}$")
 _MAX_RENAMED_BYTES = 8 * 2**20
-
-
-class OutputFile(NamedTuple):
-    kind: str  # xml, page, listing, index, xml_index, dot, svg or map.
-    key: str | None = None
-    is_reverse: bool | None = None
-
-
-def suffix(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def is_c_family(path: str) -> bool:
-    return suffix(path) in C_SUFFIXES
-
-
-def is_source(path: str) -> bool:
-    return suffix(path) in SOURCE_SUFFIXES
 
 
 @lru_cache(maxsize=2**16)
@@ -73,13 +54,23 @@ def _unescape_one(match: re.Match[str]) -> str:
 @lru_cache(maxsize=2**16)
 def link_key(link: str | None) -> str | None:
     """The key behind a link to a page or listing of this site."""
-    if not link or "://" in link or link.find("$") > 0:  # A tag file names another project.
+    if not link or leads_elsewhere(link):
         return None
     stem = unquote(link.partition("#")[0]).lstrip("$").rpartition("/")[2].rpartition(".")[0]
-    return _listing_key(stem) or stem or None
+    return listing_key(stem) or stem or None
 
 
-def _listing_key(stem: str) -> str | None:
+def leads_elsewhere(link: str) -> bool:
+    """In a graph, the name of another project's tag file precedes the `$`."""
+    return "://" in link or link.find("$") > 0
+
+
+def is_directory_page(link: str) -> bool:
+    """dir_walk.h is a file, and the dot in its name becomes _8."""
+    return bool(_DIRECTORY_PAGE.match(link.rpartition("/")[2]))
+
+
+def listing_key(stem: str) -> str | None:
     match = _LISTING.fullmatch(stem)
     return match[1] if match else None
 
@@ -89,38 +80,29 @@ def site_folder(member: str) -> str:
     return _HASHED_FOLDERS.sub("", member.rpartition("/")[0])
 
 
-def classify(name: str) -> OutputFile | None:
-    """What a file of this name may tell about includes. None if it is not worth opening."""
-    stem, _, extension = name.encode(errors="replace").decode().rpartition(".")
-    extension = extension.lower()
-    if extension in ("dot", "svg", "map"):
-        if graph := _GRAPH.fullmatch(stem):
-            return None if graph[3] else OutputFile(extension, graph[1], bool(graph[2]))
-        is_short = extension != "map" and _OPAQUE.fullmatch(stem)
-        return OutputFile(extension) if is_short else None
+def is_html(stem: str, extension: str) -> bool:
     if extension in _HTML:
-        if stem == "files":
-            return OutputFile("index")
-        if key := _listing_key(stem):
-            return OutputFile("listing", key)
-    elif name == "index.xml":
-        return OutputFile("xml_index")
-    elif extension != "xml":
-        return None
-    if _OTHER_PAGE.match(stem) and not _FILE_STEM.fullmatch(stem):
-        return None
-    return OutputFile("xml" if extension == "xml" else "page", stem)
-
-
-def is_doxygen_name(name: str) -> bool:
-    """Whether only Doxygen would name a file so."""
-    if name in ("doxygen.css", "compound.xsd"):
         return True
-    file = classify(name)
-    if file is None or file.key is None:
-        return False
-    is_graph = file.is_reverse is not None
-    return is_graph or bool(_FILE_STEM.fullmatch(file.key) or _OPAQUE.fullmatch(file.key))
+    is_possible = extension.isalpha() and extension not in _NEVER_HTML | _NEVER_A_MAP
+    return is_possible and bool(_FILE_STEM.fullmatch(listing_key(stem) or stem))
+
+
+def is_file_key(key: str) -> bool:
+    """Whether this is an escaped file name, or one of the numbers that SHORT_NAMES gives."""
+    return bool(_FILE_STEM.fullmatch(key) or _OPAQUE.fullmatch(key))
+
+
+def could_document_a_file(stem: str) -> bool:
+    return not _OTHER_PAGE.match(stem) or bool(_FILE_STEM.fullmatch(stem))
+
+
+def recognise_graph(kind: str, stem: str, extension: str) -> OutputFile | None:
+    """A graph format's extension is its name. The `_org` twin of an interactive SVG is left."""
+    if extension != kind:
+        return None
+    if graph := _GRAPH.fullmatch(stem):
+        return None if graph[3] else OutputFile(kind, graph[1], bool(graph[2]))
+    return OutputFile(kind) if kind != "map" and _OPAQUE.fullmatch(stem) else None
 
 
 def could_be_renamed(name: str, size: int = 0) -> bool:

@@ -4,15 +4,11 @@ A file is known by its key, the stem of its page's name. A key holds within one 
 """
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.directives import Condition
 
-class Condition(IntEnum):
-    NONE = 0
-    GUARD = 1  # Only inside the file's include guard.
-    IF = 2
-    NEVER = 3  # Under `#if 0`.
+OTHER_PROJECT = "/"  # In place of a key: a tag file gave the link, so it leads out of the site.
 
 
 class Include(NamedTuple):
@@ -21,13 +17,20 @@ class Include(NamedTuple):
     is_quoted: bool
     line: int | None = None
     condition: Condition = Condition.NONE
+    compiler_takes: bool | None = None  # Set only where a compiler's own macros change the branch.
+    is_module: bool = False
+    pragma: str | None = None  # `keep` or `export`, from an IWYU pragma.
 
 
 class Listing(NamedTuple):
-    lines: int
     digests: bytes  # A CRC-32 of each line that is not blank, without its white space.
     undocumented_digests: bytes | None  # The same without doc comments, if it has any.
-    has_gaps: bool  # Line numbers skip where Doxygen stripped doc comments.
+    code_bytes: int
+    code_digest: int  # Of the text without comments and white space.
+    module: str | None  # The C++20 module that it is the interface of.
+    has_computed_include: bool  # A macro names a file that it includes.
+    lines: int = 0
+    has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
 
 
 @dataclass(slots=True)
@@ -39,8 +42,10 @@ class Graph:
     edges: list[tuple[int, int]] | None = None  # From the root's side outwards.
     labels: list[str] | None = None
     cut: set[int] = field(default_factory=set)
+    elsewhere: set[int] = field(default_factory=set)  # Boxes that link to another project.
     numbers: list[int] | None = None  # Depth-first preorder, in maps without edges.
     rows: list[int] | None = None
+    centres: list[float] | None = None  # Of the boxes, from the left.
     shows_externals: bool = True
     is_traced: bool = False  # The edges come from the shapes of arrows.
     is_direction_assumed: bool = False
@@ -48,7 +53,7 @@ class Graph:
 
 @dataclass(slots=True)
 class Observation:
-    evidence: str  # xml, page, listing, dot, svg or map; or index, a list of files.
+    evidence: str  # The name of its format, or `index` for an entry in any list of files.
     key: str | None  # None for a graph whose name does not tell its root.
     path: str | None = None
     includes: list[Include] | None = None

@@ -4,31 +4,38 @@ import re
 from collections.abc import Iterator
 
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.languages import C_SUFFIXES, is_c_family
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import Frame, heading_offset, read_frame
 from doxtrend.pipeline.readers.maps import read_inline_maps
 from doxtrend.pipeline.readers.markup import Element, text_of
-from doxtrend.pipeline.readers.names import C_SUFFIXES, is_c_family, link_key, unescape
-from doxtrend.pipeline.readers.observations import Include, Observation
+from doxtrend.pipeline.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.readers.names import (
+    could_document_a_file,
+    is_html,
+    link_key,
+    listing_key,
+    unescape,
+)
+from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
 
 # The list of includes stands before all of these. Later ones are examples in documentation.
 _BELOW_THE_LIST = re.compile(
     r'<(?:table|h2|hr|div class="(?:dynheader|dyncontent|fragment)"|a (?:name|id)="_?details"'
     r"|/div><!-- contents)"
 )
-_DIRECTIVE = re.compile(r'#\s*(?:include|import)\s+(?:<(.+)>|"(.+)")')
+# A layout file can put the list anywhere. A description starts with a paragraph, and this does not.
+_MOVED_LIST = re.compile(r'<div class="textblock">(?:\s*<code>(?:#|import ).*?</code><br ?/?>)+')
+_DIRECTIVE = re.compile(r'(?:#\s*include|#?\s*import)\s*(?:<(.+)>|"(.+)"|\s([\w.:]+));?')
 _FILE_NAME = re.compile(
     rf"[^\s/]+\.(?:{'|'.join(map(re.escape, sorted(C_SUFFIXES)))})(?![\w.+])", re.IGNORECASE
 )
 
 
-def read_page(text: str, key: str) -> list[Observation]:
+def read_page(text: str, file: OutputFile) -> list[Observation]:
+    text, key = as_doxygen_wrote_it(text), file.key or ""
     offset = heading_offset(text)
-    end = _BELOW_THE_LIST.search(text, offset)
-    top = text[offset : end.start() if end else len(text)]
-    last_item = top.rfind("</code>")
-    frame = read_frame(
-        text, offset, top[: last_item + len("</code><br />")] if last_item > 0 else ""
-    )
+    frame = read_frame(text, offset, _list_markup(text, offset))
     has_listing = f"{key}_source." in text or f"{key}-source." in text
     name = frame.name_from_key(key) if unescape(key) else _name_from_words(frame, has_listing)
     if name is None and is_c_family(unescape(key) or ""):
@@ -49,6 +56,15 @@ def read_page(text: str, key: str) -> list[Observation]:
     return [page]
 
 
+def _list_markup(text: str, offset: int) -> str:
+    end = _BELOW_THE_LIST.search(text, offset)
+    top = text[offset : end.start() if end else len(text)]
+    last_item = top.rfind("</code>")
+    if "<code>#" not in top and (moved := _MOVED_LIST.search(text, offset)):
+        return moved[0]
+    return top[: last_item + len("</code><br />")] if last_item > 0 else ""
+
+
 def _name_from_words(frame: Frame, has_listing: bool) -> str | None:
     """With SHORT_NAMES, only the words of a heading tell a file's page from a class's."""
     if frame.leaf and frame.leaf in frame.heading and (has_listing or is_c_family(frame.leaf)):
@@ -66,6 +82,16 @@ def _includes(root: Element, is_old: bool) -> Iterator[Include]:
         is_a_line = following.tag == "br" and not (code.tail or "").strip()
         if is_a_line and (is_old or parent.get("class") == "textblock"):
             link = code.find("a")
-            is_local = link is not None and link.get("class") != "elRef"
-            target = link_key(link.get("href")) if link is not None and is_local else None
-            yield Include(directive[1] or directive[2], target, is_quoted=bool(directive[2]))
+            target = None if link is None else link_key(link.get("href"))
+            if link is not None and link.get("class") == "elRef":
+                target = OTHER_PROJECT
+            angled, quoted, module = directive.groups()
+            yield Include(angled or quoted or module, target, bool(quoted), is_module=bool(module))
+
+
+def _recognise(stem: str, extension: str) -> OutputFile | None:
+    is_page = stem != "files" and not listing_key(stem) and is_html(stem, extension)
+    return OutputFile("page", stem) if is_page and could_document_a_file(stem) else None
+
+
+FORMAT = Format("page", Role.LIST, _recognise, read_page)

@@ -1,92 +1,91 @@
 """Reading one release: lists and listings first, then only the graphs that can add to them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
 
+from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.readers.batch import (
-    GRAPH_READERS,
-    Batch,
-    Wanted,
-    read_batch,
-    read_from_folder,
-)
-from doxtrend.pipeline.readers.current import keep_current_site
-from doxtrend.pipeline.readers.names import (
-    OutputFile,
-    classify,
-    could_be_renamed,
-    is_c_family,
-    site_folder,
-    unescape,
-)
-from doxtrend.pipeline.readers.observations import Condition, Observation
-from doxtrend.pipeline.sources.folder import LocalFolder
-from doxtrend.pipeline.sources.tree import Member, Tree
-from doxtrend.pipeline.text import count, some
+from doxtrend.pipeline.languages import file_name, is_c_family
+from doxtrend.pipeline.readers.batch import Batch, FileToRead, read_batch, read_by_name
+from doxtrend.pipeline.readers.format import OutputFile
+from doxtrend.pipeline.readers.names import could_be_renamed, site_folder, unescape
+from doxtrend.pipeline.readers.observations import Observation
+from doxtrend.pipeline.readers.registry import GRAPHS, LISTS, classify, is_doxygen_name
+from doxtrend.pipeline.readers.stale_pages import keep_current_site
+from doxtrend.pipeline.tree import Member, SeekableTree, Tree
+from doxtrend.pipeline.wording import abridged
 
 _CHUNK = 64
 
 
 def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
     """With a pool, the files of a folder are spread over its processes."""
-    graphs: list[Wanted] = []
+    graphs: list[FileToRead] = []
     unsafe: list[str] = []
+    left_out: list[FileToRead] = []
 
-    def first_pass(member: Member) -> Wanted | None:
-        name = member.name.rpartition("/")[2]
+    def first_pass(member: Member) -> FileToRead | None:
+        name = file_name(member.name)
         file = classify(name)
         if member.read is None:
             unsafe.append(member.name)
-        elif file and file.kind not in GRAPH_READERS:
-            return Wanted(member.name, member.size, file)
+            if file and is_doxygen_name(name) and ".." not in member.name:
+                left_out.append(FileToRead(member.name, 0, file))
+        elif file and file.kind not in GRAPHS:
+            return FileToRead(member.name, member.size, file)
         elif file or (could_be_renamed(name, member.size) and "__incl" not in name):
-            graphs.append(Wanted(member.name, member.size, file or OutputFile("map")))
+            graphs.append(FileToRead(member.name, member.size, file or OutputFile("map")))
         return None
 
     batch = _read(tree, first_pass, pool)
+    batch.unread += left_out
     folders = keep_current_site(batch, graphs)
     choices = _graphs_worth_opening(batch.observations, graphs, folders)
     while choices:
         best = {options[0].name: options[0] for options in choices}
         found = _read(tree, partial(_pick, best), pool)
         batch.extend(found)
-        damaged = set(found.unread)
+        damaged = {*found.unread, *found.absent}
         choices = [options[1:] for options in choices if options[0] in damaged and options[1:]]
     if unsafe:
         message = (
-            f"Not read: {count(len(unsafe), 'link')} or unsafe names ({some(sorted(unsafe))})."
+            f"Not read: {len(unsafe):,} links, submodules or unsafe names"
+            f" ({abridged(sorted(unsafe))})."
         )
         batch.diagnostics.append(Diagnostic("unsafe_member", None, message))
     batch.observations.sort(key=lambda observation: observation.member)
     return batch
 
 
-def _pick(wanted: dict[str, Wanted], member: Member) -> Wanted | None:
+def _pick(wanted: dict[str, FileToRead], member: Member) -> FileToRead | None:
     return wanted.get(member.name)
 
 
-def _read(tree: Tree, choose: Callable[[Member], Wanted | None], pool: Executor | None) -> Batch:
-    def chosen() -> Iterator[tuple[Wanted, Callable[[], bytes]]]:
-        for member in tree.members():
-            if (wanted := choose(member)) and member.read:
-                yield wanted, member.read
+def _read(
+    tree: Tree, choose: Callable[[Member], FileToRead | None], pool: Executor | None
+) -> Batch:
+    picked: dict[str, FileToRead] = {}
 
-    if pool is None or not isinstance(tree, LocalFolder):
-        return read_batch(chosen())
-    files = [wanted for wanted, _ in chosen()]
+    def pick(member: Member) -> bool:
+        if wanted := choose(member):
+            picked[member.name] = wanted
+        return wanted is not None
+
+    if pool is None or not isinstance(tree, SeekableTree):
+        return read_batch((picked[member.name], read) for member, read in tree.chosen(pick))
+    files = [picked[member.name] for member, _ in tree.chosen(pick)]
     chunks = [files[start : start + _CHUNK] for start in range(0, len(files), _CHUNK)]
     batch = Batch()
-    for part in pool.map(partial(read_from_folder, tree), chunks):
+    for part in pool.map(partial(read_by_name, tree), chunks):
         batch.extend(part)
     return batch
 
 
 def _graphs_worth_opening(
-    observations: list[Observation], graphs: list[Wanted], folders: set[str]
-) -> list[list[Wanted]]:
+    observations: list[Observation], graphs: list[FileToRead], folders: set[str]
+) -> list[list[FileToRead]]:
     """For each graph that can add something, the formats that it exists in, the best first."""
     needed = _keys_in_doubt(observations)
     choices = defaultdict(list)
@@ -95,9 +94,8 @@ def _graphs_worth_opening(
         is_needed = needed is None or (key in needed and not is_reverse)
         if is_needed and (not folders or site_folder(wanted.name) in folders):
             choices[key or wanted.name.rpartition(".")[0] or wanted.name, is_reverse].append(wanted)
-    ranks = list(GRAPH_READERS)
     ordered = [
-        sorted(c, key=lambda w: (ranks.index(w.file.kind), w.name)) for c in choices.values()
+        sorted(c, key=lambda w: (GRAPHS.index(w.file.kind), w.name)) for c in choices.values()
     ]
     # Renamed maps that differ only in their suffix are different graphs.
     renamed = [[w] for c in ordered for w in c if w.file == OutputFile("map")]
@@ -106,7 +104,7 @@ def _graphs_worth_opening(
 
 def _keys_in_doubt(observations: list[Observation]) -> set[str | None] | None:
     """The files whose include graph may settle a doubt. None if every graph may."""
-    lists = [o for o in observations if o.evidence in ("xml", "page") and o.is_file]
+    lists = [o for o in observations if o.evidence in LISTS and o.is_file]
     kinds = {o.evidence for o in lists if o.includes}
     if not kinds:
         return None

@@ -2,10 +2,13 @@
 
 import math
 import re
+from functools import partial
 
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.drawing import Node, observe
+from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.markup import Element, parse_xml, text_of
+from doxtrend.pipeline.readers.names import recognise_graph
 from doxtrend.pipeline.readers.observations import Observation
 
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -15,7 +18,8 @@ _POINT = re.compile(r"(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)")
 _EDGE_COMMENT = re.compile(r"<!-- (\w+)&#45;&gt;(\w+) -->")  # Graphviz names each edge twice.
 
 
-def read_svg(text: str, key: str | None, is_reverse: bool | None) -> list[Observation]:
+def read_svg(text: str, file: OutputFile) -> list[Observation]:
+    _, key, is_reverse = file
     root = parse_xml(text)
     nodes = {}
     edges = []
@@ -57,3 +61,6 @@ def _points_back(edge: Element) -> bool:
 
     line, tip = points("path", "d"), points("polygon", "points")[0]
     return math.dist(tip, line[0]) < math.dist(tip, line[-1])
+
+
+FORMAT = Format("svg", Role.GRAPH, partial(recognise_graph, "svg"), read_svg)

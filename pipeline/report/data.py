@@ -5,7 +5,7 @@ from typing import Any
 
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.selection import caveat, release_facts
-from doxtrend.pipeline.keys import ReleaseKey
+from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 _HISTORY_RELEASES = 30

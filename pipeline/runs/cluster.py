@@ -2,19 +2,17 @@
 
 import time
 from collections.abc import Generator
-from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import doxtrend
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.extract import extract
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import Outcome
-from doxtrend.pipeline.sources.git import GitError, GitTree
-from doxtrend.pipeline.store.bundle import Payload
 from doxtrend.pipeline.store.releases import Failure
-from doxtrend.pipeline.versioning import READER_VERSION
+from doxtrend.pipeline.store.table_folder import PackedTables
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 60
@@ -85,13 +83,7 @@ def _mismatch(worker: str, found: str, wanted: str) -> DoxtrendError:
     )
 
 
-def _work(task: Task, version: str) -> Payload | Failure:
+def _work(task: Task, version: str) -> PackedTables | Failure:
     if version != _version():  # A worker that joined later.
         raise _mismatch("a worker", _version(), version)
-    if not isinstance(task.tree, GitTree):
-        return extract(task)
-    try:
-        with task.tree.fetched_again() as tree:
-            return extract(replace(task, tree=tree))
-    except GitError as error:
-        return Failure(str(error))
+    return extract(task, sees_home=False)

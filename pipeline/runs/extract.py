@@ -1,34 +1,32 @@
-"""The work on one release, from its source to Parquet in memory. It never touches the home."""
+"""The work on one release, from its source to Parquet in memory. It never touches the store."""
 
 from concurrent.futures import BrokenExecutor, Executor
 
-from doxtrend.pipeline.analysis.metrics import analyse
-from doxtrend.pipeline.errors import DoxtrendError, InputError, is_fault
+from doxtrend.pipeline.errors import InputError, describe_fault, is_fault
 from doxtrend.pipeline.normalise.release import normalise
 from doxtrend.pipeline.readers.site import read_site
-from doxtrend.pipeline.runs.plan import Task, scope_digest
-from doxtrend.pipeline.store.bundle import Payload
+from doxtrend.pipeline.runs.plan import Task
+from doxtrend.pipeline.store.migrations import pack_release
 from doxtrend.pipeline.store.releases import Failure
-from doxtrend.pipeline.store.tables import pack
+from doxtrend.pipeline.store.table_folder import PackedTables
 
 
-def extract(task: Task, pool: Executor | None = None) -> Payload | Failure:
+def extract(
+    task: Task, pool: Executor | None = None, *, sees_home: bool = True
+) -> PackedTables | Failure:
     try:
-        stamp = task.tree.stamp()
-        batch = read_site(task.tree, pool)
-        if task.tree.stamp().fingerprint != stamp.fingerprint:
+        # A cluster may see other times on its files, so it compares two looks of its own.
+        before = task.stamp if sees_home else task.tree.stamp()
+        with task.tree.opened(sees_home=sees_home) as tree:
+            batch, facts = read_site(tree, pool), tree.build_facts()
+        if task.tree.stamp().fingerprint != before.fingerprint:
             return Failure("it changed while it was read")
-        release = normalise(batch, task.scope)
-        return pack(task.key, release, analyse(release), scope_digest(task.scope))
+        return pack_release(normalise(batch, task.strip_prefix, facts))
     except InputError as error:
         return Failure(str(error), task.fingerprint)
-    except DoxtrendError as error:
-        return Failure(str(error))
-    except OSError as error:
-        return Failure(f"cannot read {error.filename or 'it'}: {error.strerror or error}")
     except BrokenExecutor:
         raise
     except BaseException as error:  # A release that fails stops no other.
         if not is_fault(error):
             raise
-        return Failure(f"doxtrend met an unexpected {type(error).__name__} ({error})")
+        return Failure(describe_fault(error))

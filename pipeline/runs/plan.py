@@ -1,126 +1,181 @@
-"""Deciding which releases a run must read."""
+"""Deciding which releases a run must read. Planning changes nothing in the store."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
+from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey, digest
-from doxtrend.pipeline.runs.journal import record_source_problem
-from doxtrend.pipeline.settings import Project, Scope, Settings, Source
-from doxtrend.pipeline.sources.discover import NothingThereError, discover, is_git
-from doxtrend.pipeline.sources.tree import Stamp, Tree
-from doxtrend.pipeline.sources.versions import in_order, is_taken
-from doxtrend.pipeline.store.releases import Inventory, Store
-from doxtrend.pipeline.text import some
-from doxtrend.pipeline.versioning import READER_VERSION
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.result_versions import READER_VERSION
+from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
+from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
+from doxtrend.pipeline.settings import Project, Settings, Source
+from doxtrend.pipeline.sources.search import Found
+from doxtrend.pipeline.store.migrations import format_1_facts
+from doxtrend.pipeline.store.releases import Inventory, Origin, Store
+from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.tree import Stamp, Tree
+from doxtrend.pipeline.versions import in_order, is_taken
+from doxtrend.pipeline.wording import abridged
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a run is asked to look at."""
+
+    projects: Collection[str] | None = None
+    only: Collection[ReleaseKey] | None = None
+    named: Collection[ReleaseKey] = ()  # Outright, which alone replaces a pinned release.
+    force: bool = False
+    found_already: Mapping[Source, Found] | None = None
+    is_local_only: bool = False
+    settle_seconds: int = 0
+    may_write: bool = True
+    verifies: Callable[[ReleaseKey], bool] = lambda _: True
 
 
 @dataclass(frozen=True)
 class Task:
     key: ReleaseKey
     tree: Tree
-    scope: Scope
-    fingerprint: str
-    size: int
+    strip_prefix: list[str]
+    stamp: Stamp
+    source: str | None = None  # Its identity.
+    may_be_poorer: bool = True
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.stamp.fingerprint, self.strip_prefix, self.tree.recipe(), READER_VERSION)
 
 
 @dataclass
 class Plan:
     inventory: Inventory
+    troubles: list[Trouble]  # Of all sources, as at the last look at each.
     tasks: list[Task] = field(default_factory=list)
     unsettled: list[ReleaseKey] = field(default_factory=list)  # Still being written.
     notes: list[str] = field(default_factory=list)
-    problems: dict[str, str] = field(default_factory=dict)  # By project, with its sources.
+    settled_failures: list[ReleaseKey] = field(default_factory=list)  # Gone, or undone.
+    must_fetch: bool = False
 
 
-@dataclass(frozen=True)
-class Planner:
-    home: Home
-    settings: Settings
-    fetch: bool = True
-    fetched: Collection[Source] = ()  # A moment ago.
-    is_local_only: bool = False
-    settle_seconds: int = 0
-    only: Collection[ReleaseKey] | None = None
+def make_plan(home: Home, settings: Settings, request: Request) -> Plan:
+    inventory = Store(home).inventory(request.verifies)
+    recorded = {
+        (n, s.identity) for n, project in settings.projects.items() for s in project.sources
+    }
+    plan = Plan(
+        inventory, [t for t in recorded_troubles(home) if (t.project, t.source) in recorded]
+    )
+    for name, project in settings.projects.items():
+        if request.projects is None or name in request.projects:
+            _plan_project(home, name, project, request, plan)
+    plan.troubles.sort(key=lambda trouble: (trouble.project, trouble.message))
+    for key in plan.settled_failures:
+        del inventory.failures[key]
+    return plan
 
-    def plan(self, projects: Collection[str] | None = None) -> Plan:
-        """Also records which sources fail, and drops failures whose input is gone or undone."""
-        store = Store(self.home)
-        plan = Plan(store.inventory())
-        for name, project in self.settings.projects.items():
-            if projects is not None and name not in projects:
-                continue
-            trees, is_whole = self._discover(name, project, plan)
-            if is_whole or name in plan.problems:
-                record_source_problem(self.home, name, plan.problems.get(name))
-            settled = set()
-            for release in in_order(trees, project):
-                key = ReleaseKey(name, release)
-                is_wanted = self.only is None or key in self.only
-                if is_wanted and self._plan_release(key, trees[release], project.scope, plan):
-                    settled.add(key)
-            gone = {k for k in plan.inventory.keys if k.project == name and k.release not in trees}
-            if is_whole:
-                _note_outdated(gone, project, plan)
-            for key in (settled | (gone if is_whole else set())) & plan.inventory.failures.keys():
-                store.clear_failure(key)
-                del plan.inventory.failures[key]
-        return plan
 
-    def _discover(self, name: str, project: Project, plan: Plan) -> tuple[dict[str, Tree], bool]:
-        """The releases, of which a later source's win, and whether every source was seen."""
-        trees: dict[str, Tree] = {}
-        is_whole = True
-        for source in project.sources:
-            if self.is_local_only and is_git(source, self.home):
-                is_whole = False
-                continue
-            fetch = self.fetch and source not in self.fetched
-            try:
-                found = discover(source, project, self.home, fetch=fetch)
-            except DoxtrendError as error:
-                is_stored = any(key.project == name for key in plan.inventory.stored)
-                if isinstance(error, NothingThereError) and is_stored:
-                    plan.notes.append(f"{name}: {error}. Its stored releases stay")
-                else:
-                    plan.problems[name] = str(error)
-                    is_whole &= isinstance(error, NothingThereError)
-            else:
-                trees |= found.releases
-                plan.notes += [f"{name}: {note}" for note in found.notes]
-        return {r: tree for r, tree in trees.items() if is_taken(r, project)}, is_whole
+def _plan_project(home: Home, name: str, project: Project, request: Request, plan: Plan) -> None:
+    stored = {key.release: r for key, r in plan.inventory.stored.items() if key.project == name}
+    offers = find_offers(
+        home,
+        name,
+        project,
+        lambda release: release in stored if release else bool(stored),
+        is_local_only=request.is_local_only,
+        may_write=request.may_write,
+        found_already=request.found_already,
+    )
+    plan.notes += [f"{name}: {note}" for note in offers.notes]
+    plan.must_fetch |= offers.must_fetch
+    others = [t for t in plan.troubles if t.project != name or t.source not in offers.looked_at]
+    plan.troubles = others + offers.troubles
+    failed = {key.release for key in plan.inventory.failures if key.project == name}
+    settled = failed - offers.releases.keys() if offers.is_whole else set()
+    for release in in_order(offers.releases, project):
+        key = ReleaseKey(name, release)
+        is_wanted = request.only is None or key in request.only
+        if is_wanted and _plan_release(key, project, offers, request, plan):
+            settled.add(release)
+    plan.settled_failures += [ReleaseKey(name, release) for release in sorted(settled & failed)]
+    if request.only is None and offers.is_whole:
+        due = {task.key.release for task in plan.tasks if task.key.project == name}
+        staying = {r: one for r, one in stored.items() if r not in due and is_taken(r, project)}
+        plan.notes += [f"{name}: {note}" for note in _outdated(staying, project)]
 
-    def _plan_release(self, key: ReleaseKey, tree: Tree, scope: Scope, plan: Plan) -> bool:
-        """True if the store has just this input."""
-        try:
-            stamp = tree.stamp()
-        except (OSError, DoxtrendError) as error:
-            stamp = Stamp(str(error), 0, 0)  # Reading it meets the same error, and records it.
-        fingerprint = digest(stamp.fingerprint, scope_digest(scope), READER_VERSION)
-        stored, failure = plan.inventory.stored.get(key), plan.inventory.failures.get(key)
-        if stored and stored.fingerprint == fingerprint:
+
+def _plan_release(
+    key: ReleaseKey, project: Project, offers: Offers, request: Request, plan: Plan
+) -> bool:
+    """True if what is stored is what should be."""
+    offer, inventory = offers.releases[key.release], plan.inventory
+    try:
+        stamp = offer.tree.stamp()
+    except (OSError, DoxtrendError) as error:
+        stamp = Stamp(str(error), 0, 0)  # Reading it meets the same error, and records it.
+    manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)
+    is_same_input = bool(manifest and _is_made_from(manifest, stamp))
+    may_be_poorer = request.force or is_same_input
+    task = Task(key, offer.tree, project.strip_prefix, stamp, offer.source.identity, may_be_poorer)
+    is_retry = bool(failure and failure.fingerprint == task.fingerprint)
+    is_named = key in request.named
+    is_stored = key in inventory.stored
+    if manifest and is_stored and manifest.fingerprint == task.fingerprint and not request.force:
+        return True
+    if (is_stored or key in inventory.damaged) and not (is_same_input or is_named or is_retry):
+        origin = Origin.of(manifest) if manifest else Origin()
+        if origin.declined == stamp.fingerprint and not request.force:
             return True
-        if failure and failure.fingerprint == fingerprint:
-            return False
-        if self.settle_seconds and abs(time.time() - stamp.changed_at) < self.settle_seconds:
-            plan.unsettled.append(key)
-            return False
-        if key in plan.inventory.damaged:
-            plan.notes.append(f"{plan.inventory.damaged[key]}, so {key} is read again")
-        plan.tasks.append(Task(key, tree, scope, fingerprint, stamp.size))
+        if reason := _reason_to_keep(key, origin, offer, project, offers, request.force):
+            plan.notes.append(f"{key} stays as it is: {reason}")
+            return True
+    if is_retry and not request.force:
         return False
+    if abs(time.time() - stamp.changed_at) < request.settle_seconds:
+        plan.unsettled.append(key)
+        return False
+    if key in inventory.damaged:
+        plan.notes.append(f"{inventory.damaged[key]}, so {key} is read again")
+    plan.tasks.append(task)
+    return False
 
 
-def scope_digest(scope: Scope) -> str:
-    return digest(scope.model_dump(exclude_defaults=True))
+def _is_made_from(stored: TableFolder, stamp: Stamp) -> bool:
+    if old := format_1_facts(stored):
+        return stored.fingerprint == digest(stamp.fingerprint, old["scope"], 1)
+    return Origin.of(stored).input == stamp.fingerprint
 
 
-def _note_outdated(gone: set[ReleaseKey], project: Project, plan: Plan) -> None:
-    stored, current = plan.inventory.stored, scope_digest(project.scope)
-    outdated = sorted(str(k) for k in gone & stored.keys() if stored[k].facts["scope"] != current)
-    if outdated:
-        plan.notes.append(
-            f"the changed settings cannot apply to {some(outdated)}: no source has it"
-        )
+def _reason_to_keep(
+    key: ReleaseKey, origin: Origin, offer: Offer, project: Project, offers: Offers, force: bool
+) -> str | None:
+    """Why an input that differs from the stored one must not replace it."""
+    if is_pinned(offer.source):
+        return f"its source has changed since. To replace it, name it with --release {key.release}"
+    later = {s.identity for s in project.sources[project.sources.index(offer.source) + 1 :]}
+    may_be_of_later = origin.source in later or (not origin.source and later & offers.unavailable)
+    if may_be_of_later and not force:
+        return "it came from a later source, which lacks it now. --force takes the earlier one's"
+    return None
+
+
+def _outdated(stored: dict[str, TableFolder], project: Project) -> list[str]:
+    """Notes on the releases that are not read again, though that would change them."""
+    old = {name: facts for name, one in stored.items() if (facts := format_1_facts(one))}
+    rescoped = [name for name, facts in old.items() if facts["scope"] != project.scope.digest]
+    stripped = [
+        name
+        for name, one in stored.items()
+        if name not in old and one.facts["strip_prefix"] != project.strip_prefix
+    ]
+    notes = {
+        "the bytes of {} are NULL: an older doxtrend stored it, and it cannot be read again": old,
+        "the changed settings can only narrow {}: it was stored within its old scope": rescoped,
+        "the changed strip_prefix cannot apply to {}: it cannot be read again": stripped,
+    }
+    return [
+        note.format(abridged(in_order(names, project))) for note, names in notes.items() if names
+    ]

@@ -1,111 +1,215 @@
-"""Carrying out a plan: reading releases into the store, then publishing the warehouse."""
+"""Carrying out a plan, in four phases: ingest, history, warehouse and report."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
+from doxtrend.pipeline.digests import DIGEST_PATTERN
+from doxtrend.pipeline.disk import children, prune
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.runs.plan import Plan, Task
-from doxtrend.pipeline.runs.pool import Outcome, run_locally
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.report.published import outdated_reports
+from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
+from doxtrend.pipeline.runs.pool import Outcome, read_locally
+from doxtrend.pipeline.runs.replacement import reason_to_hold_back
+from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.settings import Settings
-from doxtrend.pipeline.store.bundle import Bundle, Payload
-from doxtrend.pipeline.store.contents import Contents, select_contents
-from doxtrend.pipeline.store.releases import Failure, Store
-from doxtrend.pipeline.text import count
-from doxtrend.pipeline.warehouse.published import current_overview, prune_builds
+from doxtrend.pipeline.sources.git import prune_mirrors
+from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.profiles import read_profiles
+from doxtrend.pipeline.store.releases import Failure, Origin, Store
+from doxtrend.pipeline.store.selection import Errors, Selection, select
+from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.warehouse.published import (
+    prune_builds,
+    read_overview,
+    refuse_foreign_file,
+    warehouse_state,
+)
+from doxtrend.pipeline.wording import counted
+from doxtrend.pipeline.workers import Workers
+
+if TYPE_CHECKING:
+    from doxtrend.pipeline.history.timeline import Timeline
+    from doxtrend.pipeline.warehouse.database import Connection
 
 
-@dataclass
+class Progress(NamedTuple):
+    say: Callable[[str], None] = lambda _: None
+    advance: Callable[[int, int, str], None] = lambda *_: None  # So many of so many are done.
+
+
+def project_cache(home: Home, project: str) -> Cache:
+    return Cache(home.cache / "projects" / project)
+
+
+def has_work(home: Home, plan: Plan, selection: Selection) -> bool:
+    if plan.tasks or plan.must_fetch or plan.troubles != recorded_troubles(home):
+        return True
+    if not plan.inventory.keys and not home.warehouse.is_symlink():
+        return False
+    return warehouse_state(home, selection) != "current" or bool(outdated_reports(home))
+
+
 class Refresh:
-    """Whoever reads or publishes holds the home's lock."""
+    """Each phase first does what is left of those before it, and nothing twice."""
 
-    home: Home
-    settings: Settings
-    plan: Plan
-    say: Callable[[str], None]
-    new: list[ReleaseKey] = field(default_factory=list)
-    replaced: list[ReleaseKey] = field(default_factory=list)
-    failed: list[ReleaseKey] = field(default_factory=list)
-    _outcomes: Iterator[Outcome] = field(init=False)
-
-    @property
-    def contents(self) -> Contents:
-        return select_contents(self.plan.inventory, self.settings)
-
-    @property
-    def has_work(self) -> bool:
+    def __init__(
+        self, home: Home, settings: Settings, request: Request, progress: Progress, stack: ExitStack
+    ) -> None:
+        refuse_foreign_file(home)
+        self.home, self.settings, self.request, self.progress = home, settings, request, progress
+        self.new: list[ReleaseKey] = []
+        self.replaced: list[ReleaseKey] = []
+        self.failed: list[ReleaseKey] = []
+        self.rebuilt: list[ReleaseKey] | None = None  # Whose rows were made, once it has published.
+        self._stack = stack
+        self._workers = stack.enter_context(Workers(settings.jobs))
+        self._store = Store(home)
+        self._profiles = read_profiles(home)
+        self._timelines: dict[str, Timeline] = {}
+        self._connection: Connection | None = None
+        self.plan = make_plan(home, settings, request)
+        self.was_needed = has_work(home, self.plan, self.selection)
+        for note in self.plan.notes:
+            progress.say(f"Note: {note}.")
         if self.plan.tasks:
-            return True
-        has_anything = self.plan.inventory.keys or self.home.warehouse.is_symlink()
-        return bool(has_anything) and current_overview(self.home, self.contents) is None
+            progress.say(f"Reading {counted(len(self.plan.tasks), 'release')}")
+        self._outcomes = self._start_reading()
+
+    @property
+    def selection(self) -> Selection:
+        return select(self.plan.inventory, self.settings, self._profiles)
+
+    @property
+    def errors(self) -> Errors:
+        overview = read_overview(self.home)
+        is_current = overview and overview.stamp == self.selection.stamp
+        return self.selection.errors + (overview.errors if overview and is_current else [])
 
     @property
     def summary(self) -> str:
         return f"{len(self.new)} new, {len(self.replaced)} replaced, {len(self.failed)} failed"
 
-    @contextmanager
-    def reading(self) -> Iterator[Self]:
-        """Starts the plan's tasks, which `read` then awaits. Leaving ends what is unfinished."""
-        if self.plan.tasks:
-            self.say(f"Reading {count(len(self.plan.tasks), 'release')}")
-        with self._run() as self._outcomes:
-            yield self
-
-    def read(self, keys: Collection[ReleaseKey]) -> Iterator[tuple[ReleaseKey, Bundle | Failure]]:
-        """Stores every outcome, and gives these releases, read now or before."""
-        pending = {task.key for task in self.plan.tasks}.difference(self._done)
-        yield from ((key, self._stored(key)) for key in keys if key not in pending)
+    def ingest(self) -> None:
+        self._store.migrate(self.plan.inventory)
+        while self.plan.settled_failures:
+            self._store.clear_failure(self.plan.settled_failures.pop())
         for task, outcome in self._outcomes:
             result = self._keep(task, outcome)
-            self.say(f"[{len(self._done)}/{len(self.plan.tasks)}] {task.key}: {result}")
-            if task.key in keys:
-                yield task.key, self._stored(task.key)
+            done = len(self.new) + len(self.replaced) + len(self.failed)
+            self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
 
-    def publish(self) -> dict[str, Any]:
-        from doxtrend.pipeline.warehouse.publish import publish  # Slow to import.
+    def history(self) -> dict[ReleaseKey, str]:
+        """For each release in order, the stamp of its rows."""
+        self.ingest()
+        overview = read_overview(self.home)
+        stamps: dict[ReleaseKey, str] = {}
+        for name, project in self.selection.projects.items():
+            built = overview.projects.get(name) if overview else None
+            if built and built.stamp == project.stamp:
+                stamps |= {ReleaseKey(name, r): stamp for r, stamp in built.releases.items()}
+            else:
+                stamps |= {step.key: step.stamp for step in self._timeline(name).steps}
+        return stamps
 
-        self.say("Publishing the warehouse")
-        overview = publish(self.home, self.contents, self.settings.jobs)
-        self.tidy()
-        return overview
+    def warehouse(self, *, from_nothing: bool = False) -> "Connection":
+        """The published file, which is built first unless it is current and opens."""
+        import duckdb  # These are slow to import, and a run with nothing new does without them.
+
+        from doxtrend.pipeline.warehouse.database import open_database
+        from doxtrend.pipeline.warehouse.publish import publish
+
+        if self._connection:
+            return self._connection
+        self.ingest()
+        state = warehouse_state(self.home, self.selection)
+        if state == "damaged":
+            self.progress.say("Note: the warehouse is not as it was built, so it is built again.")
+        try:
+            if state == "current" and not from_nothing:
+                self._connection = open_database(self.home.warehouse)
+        except duckdb.Error:
+            pass  # A user has it open for writing. A new build is free of that.
+        if self._connection is None:
+            self.progress.say("Publishing the warehouse")
+            self._connection, self.rebuilt = publish(
+                self.home, self.selection, self._timeline, self.settings.jobs, from_nothing
+            )
+        record_troubles(self.home, self.plan.troubles)
+        return self._stack.enter_context(self._connection)
+
+    def reports(self, *, every_one: bool = False) -> None:
+        from doxtrend.pipeline.report.publish import write_reports
+
+        write_reports(self.home, self.warehouse(), every_one=every_one)
 
     def tidy(self) -> None:
-        Store(self.home).prune(self.plan.inventory)
-        prune_builds(self.home)
+        """Removes what doxtrend made and needs no longer."""
+        home, projects = self.home, self.settings.projects
+        self._store.prune(self.plan.inventory)
+        prune_builds(home)
+        prune_mirrors(home, self.settings)
+        prune(home.cache, DIGEST_PATTERN)  # Where format 1 had its cache.
+        sources = {source.identity for project in projects.values() for source in project.sources}
+        prune(home.cache / "sources", DIGEST_PATTERN, sources)
+        for name, timeline in self._timelines.items():
+            project_cache(home, name).keep_only(timeline.cache_keys)
+        kept = {key.project for key in self.plan.inventory.keys}
+        for folder in children(home.cache / "projects"):
+            if folder.name not in kept:
+                Cache(folder).keep_only(())
 
-    @property
-    def _done(self) -> list[ReleaseKey]:
-        return [*self.new, *self.replaced, *self.failed]
+    def _timeline(self, project: str) -> "Timeline":
+        from doxtrend.pipeline.history.timeline import build_timeline
 
-    def _run(self) -> AbstractContextManager[Iterator[Outcome]]:
+        if project not in self._timelines:
+            selected, cache = self.selection.projects[project], project_cache(self.home, project)
+            self._timelines[project] = build_timeline(selected, cache, self._workers)
+        return self._timelines[project]
+
+    def _start_reading(self) -> Iterator[Outcome]:
         if not self.settings.scheduler or not self.plan.tasks:
-            return run_locally(self.plan.tasks, self.settings.jobs)
-        from doxtrend.pipeline.runs.cluster import run_on_cluster  # Slow to import.
+            return read_locally(self.plan.tasks, self._workers)
+        from doxtrend.pipeline.runs.cluster import run_on_cluster
 
-        return closing(run_on_cluster(self.plan.tasks, self.settings.scheduler))
+        outcomes = run_on_cluster(self.plan.tasks, self.settings.scheduler)
+        return self._stack.enter_context(closing(outcomes))
 
-    def _keep(self, task: Task, outcome: Payload | Failure) -> str:
+    def _keep(self, task: Task, outcome: PackedTables | Failure) -> str:
         """Returns the result in words."""
-        key, store, inventory = task.key, Store(self.home), self.plan.inventory
+        key, inventory = task.key, self.plan.inventory
+        old = inventory.stored.get(key)
+        if old and not isinstance(outcome, Failure) and not task.may_be_poorer:
+            reason = reason_to_hold_back(key, old, outcome)
+            outcome = Failure(reason, task.fingerprint) if reason else outcome
         if isinstance(outcome, Failure):
-            store.record_failure(key, outcome)
+            self._store.record_failure(key, outcome)
             inventory.failures[key] = outcome
             self.failed.append(key)
             return "failed"
-        was_stored = key in inventory.stored or key in inventory.damaged
-        (self.replaced if was_stored else self.new).append(key)
-        inventory.stored[key] = store.put(key, outcome, task.fingerprint)
+        origin = Origin(task.source, task.stamp.fingerprint)
+        # Reading one input again must not push out the version that another input replaced.
+        if (
+            old
+            and old.content_hash != outcome.content_hash
+            and Origin.of(old).input != origin.input
+        ):
+            self._store.keep_for_restore(key, old)
+        (self.replaced if old or key in inventory.damaged else self.new).append(key)
+        inventory.stored[key] = self._store.put(key, outcome, task.fingerprint, origin)
         inventory.failures.pop(key, None)
         inventory.damaged.pop(key, None)
-        return count(outcome.rows["files"], "file")
+        return counted(outcome.rows["files"], "file")
 
-    def _stored(self, key: ReleaseKey) -> Bundle | Failure:
-        inventory = self.plan.inventory
-        missing = inventory.damaged.get(key) or self.plan.problems.get(key.project)
-        return (
-            inventory.failures.get(key)
-            or inventory.stored.get(key)
-            or Failure(missing or "no source has this release")
-        )
+
+@contextmanager
+def refreshing(
+    home: Home, settings: Settings, request: Request, progress: Progress
+) -> Iterator[Refresh]:
+    """Reading starts at once, and leaving ends what is unfinished. Needs the home's lock."""
+    with recorded_run(home) as run, ExitStack() as stack:
+        refresh = Refresh(home, settings, request, progress, stack)
+        yield refresh
+        refresh.tidy()
+        run.outcome = refresh.summary

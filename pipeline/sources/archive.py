@@ -1,11 +1,14 @@
 """A release in a tar or zip archive, read in memory."""
 
+import bz2
+import gzip
 import lzma
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,18 +16,33 @@ from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.sources.limits import check_expansion, check_file_count
-from doxtrend.pipeline.sources.tree import Member, Stamp
+from doxtrend.pipeline.limits import check_expansion, check_file_count
+from doxtrend.pipeline.readers.batch import LFS_POINTER
+from doxtrend.pipeline.tree import Member, Stamp, Tree
 
-_SUFFIX = re.compile(r"\.(?:zip|tar(?:\.(?:gz|xz|bz2))?|tgz|txz|tbz2?)$", re.IGNORECASE)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+USUAL_EXPANSION = 20
+
+_SUFFIX = re.compile(r"\.(?:zip|tar(?:\.(?:gz|xz|bz2|zst))?|tgz|txz|tbz2?|tzst)$", re.IGNORECASE)
+_OTHER_SUFFIX = re.compile(r"\.(?:7z|rar|cab|chm|qch|tar\.\w+|[gx]z|zst|bz2)$", re.IGNORECASE)
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
-_MAX_HEADER_BYTES = 2**20
-_USUAL_EXPANSION = 20
-_EXTENDED_HEADERS = (b"x", b"X", b"g", b"L", b"K")
+_MAX_READ_BYTES = 2**20
+_DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {  # By how a file starts.
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"BZh": bz2.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
+    b"": partial(open, mode="rb"),
+}
 _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     lzma.LZMAError,
+    zstd.ZstdError,
     zlib.error,
     EOFError,
     OSError,
@@ -39,14 +57,23 @@ def archive_stem(name: str) -> str | None:
     return name[: match.start()] if match else None
 
 
+def unreadable_archive_stem(name: str) -> str | None:
+    match = _OTHER_SUFFIX.search(name)
+    return name[: match.start()] if match else None
+
+
 @dataclass(frozen=True)
-class Archive:
+class Archive(Tree):
     path: Path
 
     def members(self) -> Iterator[Member]:
         with _damage_as_input_error():
+            with self.path.open("rb") as file:
+                start = file.read(len(LFS_POINTER))
+            if start == LFS_POINTER:
+                raise InputError("it is a Git LFS pointer. Run `git lfs pull` in its checkout")
             is_zip = self.path.suffix.lower() == ".zip"
-            for member in self._zip_members() if is_zip else self._tar_members():
+            for member in self._zip_members() if is_zip else self._tar_members(start):
                 name = re.sub(r"^(?:\./)+", "", member.name.replace("\\", "/"))
                 if member.read is None or _ESCAPES.search(name):
                     yield Member(name, 0, None)
@@ -56,7 +83,7 @@ class Archive:
     def stamp(self) -> Stamp:
         stat = self.path.stat()
         fingerprint = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-        return Stamp(fingerprint, stat.st_ctime, stat.st_size * _USUAL_EXPANSION)
+        return Stamp(fingerprint, stat.st_ctime, stat.st_size * USUAL_EXPANSION)
 
     def _zip_members(self) -> Iterator[Member]:
         with zipfile.ZipFile(self.path) as archive:
@@ -69,10 +96,14 @@ class Archive:
                 elif not info.is_dir():
                     yield Member(info.filename, info.file_size, partial(_unzip, archive, info))
 
-    def _tar_members(self) -> Iterator[Member]:
+    def _tar_members(self, start: bytes) -> Iterator[Member]:
         packed = self.path.stat().st_size
         expanded = 0
-        with tarfile.open(self.path, tarinfo=_CheckedHeader) as archive:
+        decompress = next(how for magic, how in _DECOMPRESSORS.items() if start.startswith(magic))
+        with (
+            decompress(self.path) as stream,
+            tarfile.TarFile(fileobj=cast(Any, _SmallReads(stream)), tarinfo=_Header) as archive,
+        ):
             for number, info in enumerate(archive, start=1):
                 expanded += info.size
                 check_file_count(number)
@@ -82,13 +113,25 @@ class Archive:
                 elif not info.isdir():
                     yield Member(info.name, 0, None)
             # The checksum of a compressed stream is verified only at its end.
-            stream = cast(IO[bytes], archive.fileobj)
-            while stream.read(2**20):
+            while stream.read(_MAX_READ_BYTES):
                 check_expansion(stream.tell(), packed)
 
 
-class _CheckedHeader(tarfile.TarInfo):
-    """tarfile takes a cut or mangled header for the end, and loads extended headers whole."""
+class _SmallReads:
+    """tarfile loads an extended header in one read, of whatever size the archive claims."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= _MAX_READ_BYTES:
+            raise InputError("the archive has a header past the limit of 1 MiB")
+        return self._stream.read(size)
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile takes a cut or mangled header for the end of the archive."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
@@ -99,12 +142,6 @@ class _CheckedHeader(tarfile.TarInfo):
                 raise
             raise tarfile.ReadError(str(error)) from None
 
-    def _proc_member(self, archive: tarfile.TarFile) -> Any:
-        """The hook that tarfile gives subclasses, called before a header's payload is read."""
-        if self.type in _EXTENDED_HEADERS and self.size > _MAX_HEADER_BYTES:
-            raise InputError("the archive has a header past the limit of 1 MiB")
-        return super()._proc_member(archive)  # type: ignore[misc]
-
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     with archive.open(info) as file:
@@ -112,7 +149,8 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 
 def _untar(archive: tarfile.TarFile, info: tarfile.TarInfo) -> bytes:
-    return cast(IO[bytes], archive.extractfile(info)).read()
+    file = cast(IO[bytes], archive.extractfile(info))
+    return b"".join(iter(partial(file.read, _MAX_READ_BYTES // 2), b""))
 
 
 @contextmanager
@@ -120,5 +158,7 @@ def _damage_as_input_error() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno not in (None, 22):
+            raise  # The disk failed, and not the archive. 22 is a seek that a damaged zip asks for.
         reason = str(error).splitlines()[0].rstrip(":") if str(error) else type(error).__name__
         raise InputError(f"the archive is damaged or incomplete ({reason})") from error

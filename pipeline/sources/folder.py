@@ -1,89 +1,91 @@
-"""A release in a folder on disk."""
+"""What the search for releases needs of a folder, wherever it lies."""
 
-import hashlib
-import io
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from operator import attrgetter
-from pathlib import Path
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from doxtrend.pipeline.sources.archive import Archive, archive_stem
-from doxtrend.pipeline.sources.limits import check_file_count
-from doxtrend.pipeline.sources.tree import HEAD_BYTES, Entry, Member, Stamp
+from doxtrend.pipeline.readers.maps import starts_like_map
+from doxtrend.pipeline.readers.names import could_be_renamed
+from doxtrend.pipeline.readers.registry import is_doxygen_name
+from doxtrend.pipeline.tree import BuildFacts, Member, Read, Stamp, Tree
+
+HEAD_BYTES = 1024
+HASHED_FOLDER = re.compile(r"d[0-9a-f]")  # As CREATE_SUBDIRS makes them.
+
+_MAX_NESTING = 5
+_MAX_SNIFFED = 50
+
+
+class Entry(NamedTuple):
+    name: str
+    folder: "Folder | None" = None
+    archive: Tree | None = None
+    is_alias: bool = False  # A link to a sibling.
+    obstacle: str | None = None  # Why it cannot be read.
+
+
+class Folder(Tree):
+    @abstractmethod
+    def entries(self) -> list[Entry]: ...
+
+    def head(self, name: str) -> bytes:
+        """The start of a file. Where that is dear to get, renamed maps are not looked for."""
+        return b""
+
+    def is_site(self) -> bool:
+        """Whether Doxygen wrote into this very folder."""
+        entries = self.entries()
+        files = [entry.name for entry in entries if not entry.folder and not entry.archive]
+        if any(map(is_doxygen_name, files)):
+            return True
+        hashed = (e.folder for e in entries if e.folder and HASHED_FOLDER.fullmatch(e.name))
+        if any(child.holds_output(1) for child in hashed):
+            return True
+        unknown = [name for name in files if could_be_renamed(name)]
+        return any(starts_like_map(self.head(name)) for name in unknown[:_MAX_SNIFFED])
+
+    def holds_output(self, nesting: int = _MAX_NESTING) -> bool:
+        if self.is_site():
+            return True
+        below = (entry.folder for entry in self.entries() if entry.folder) if nesting else ()
+        return any(folder.holds_output(nesting - 1) for folder in below)
+
+    def without(self, paths: Collection[str]) -> Tree:
+        """This folder as a release, less some folders below it."""
+        return Part(self, "", tuple(sorted(paths))) if paths else self
 
 
 @dataclass(frozen=True)
-class LocalFolder:
-    path: Path
-    ignored: Path | None = None  # The home, which may lie inside a source.
+class Part(Tree):
+    """The members of a tree below a prefix, less those in some folders."""
+
+    whole: Tree
+    prefix: str
+    left_out: tuple[str, ...] = ()
 
     def members(self) -> Iterator[Member]:
-        root = self.path.resolve()
-        for name, entry in self._walk():
-            if entry.is_symlink() and not Path(os.path.realpath(root / name)).is_relative_to(root):
-                yield Member(name, 0, None)
-            elif entry.is_file():
-                yield Member(name, entry.stat().st_size, partial(self.read, name))
+        return filter(None, map(self._own, self.whole.members()))
 
-    def read(self, name: str) -> bytes:
-        with io.FileIO(f"{self.path}/{name}") as file:
-            return file.readall()
+    def chosen(self, is_wanted: Callable[[Member], object]) -> Iterator[tuple[Member, Read]]:
+        for member, read in self.whole.chosen(lambda m: (own := self._own(m)) and is_wanted(own)):
+            yield self._own(member) or member, read
+
+    def _own(self, member: Member) -> Member | None:
+        name = member.name.removeprefix(self.prefix)
+        is_left_out = any(name.startswith(f"{path}/") for path in self.left_out)
+        is_inside = member.name.startswith(self.prefix) and not is_left_out
+        return member._replace(name=name) if is_inside else None
 
     def stamp(self) -> Stamp:
-        # Copying tools restore the modification time, so only ctime shows every write.
-        summary = hashlib.sha256()
-        newest, size = self.path.stat().st_ctime_ns, 0
-        for name, entry in self._walk():
-            stat = entry.stat(follow_symlinks=False)
-            newest = max(newest, stat.st_ctime_ns)
-            if entry.is_dir(follow_symlinks=False):
-                continue
-            size += stat.st_size
-            summary.update(
-                os.fsencode(f"{name}\0{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}\0")
-            )
-        return Stamp(summary.hexdigest(), newest / 1e9, size)
+        return self.whole.stamp()
 
-    def entries(self) -> list[Entry]:
-        found = []
-        for entry in self._scan(str(self.path)):
-            is_alias = (
-                entry.is_symlink() and Path(os.path.realpath(entry)).parent == self.path.resolve()
-            )
-            if entry.is_dir():
-                folder = LocalFolder(Path(entry), self.ignored)
-                found.append(Entry(entry.name, folder=folder, is_alias=is_alias))
-            elif entry.is_file():
-                archive = Archive(Path(entry)) if archive_stem(entry.name) else None
-                found.append(Entry(entry.name, file=archive, is_alias=is_alias))
-        return found
+    def build_facts(self) -> BuildFacts:
+        return self.whole.build_facts()
 
-    def head(self, name: str) -> bytes:
-        with (self.path / name).open("rb") as file:
-            return file.read(HEAD_BYTES)
-
-    def _walk(self) -> Iterator[tuple[str, os.DirEntry[str]]]:
-        pending = [(str(self.path), "")]
-        seen = 0
-        while pending:
-            folder, prefix = pending.pop()
-            # Through a descriptor, the system need not follow the whole path for every file.
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            try:
-                entries = self._scan(folder, descriptor)
-                seen += len(entries)
-                check_file_count(seen)
-                for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append((f"{folder}/{entry.name}", f"{prefix}{entry.name}/"))
-                    yield prefix + entry.name, entry
-            finally:
-                os.close(descriptor)
-
-    def _scan(self, folder: str, descriptor: int | None = None) -> list[os.DirEntry[str]]:
-        ignored = self.ignored.name if self.ignored and str(self.ignored.parent) == folder else None
-        with os.scandir(folder if descriptor is None else descriptor) as scan:
-            visible = [e for e in scan if e.name[0] != "." and e.name != ignored]
-        return sorted(visible, key=attrgetter("name"))
+    @contextmanager
+    def opened(self, *, sees_home: bool) -> Iterator[Tree]:
+        with self.whole.opened(sees_home=sees_home) as whole:
+            yield replace(self, whole=whole)

@@ -1,194 +1,120 @@
-"""Releases in a git repository, read from a bare mirror without a checkout."""
+"""Releases in a git repository, read from a mirror without a checkout."""
 
 import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO, cast
-from urllib.parse import unquote
+from typing import IO, NamedTuple, cast
 
-from doxtrend.pipeline.disk import remove
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.sources.limits import check_file_count
-from doxtrend.pipeline.sources.tree import HEAD_BYTES, Entry, Member, Stamp
+from doxtrend.pipeline.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.disk import prune
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.limits import MAX_FILE_BYTES, check_file_count
+from doxtrend.pipeline.settings import Settings, Source
+from doxtrend.pipeline.sources.archive import archive_stem
+from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
+from doxtrend.pipeline.sources.layout import looks_like_code, no_output, offer, releases_in
+from doxtrend.pipeline.sources.mirror import GitError, Mirror, Refs
+from doxtrend.pipeline.sources.search import Found, Kind, MustFetchError, NothingThereError, Search
+from doxtrend.pipeline.tree import (
+    BuildFacts,
+    Member,
+    Read,
+    SeekableTree,
+    Stamp,
+    TooLargeError,
+    Tree,
+)
+from doxtrend.pipeline.urls import local_path, redacted
+from doxtrend.pipeline.versions import in_order, is_version
 
-_URL = re.compile(r"^[a-z][a-z0-9+.-]*://|^[\w.-]+@[\w.-]+:", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"(?<=://)([^/\s]*)@")
-_QUERY = re.compile(r"(://[^\s?']*)\?[^\s']*")
-_FETCH_SECONDS = 3600
 _USUAL_BYTES = 2**24
+_LINK, _SUBMODULE = "120000", "160000"
+_OBSTACLES = {
+    _LINK: "it is a link to another release",
+    _SUBMODULE: "it is a submodule. Add its repository as a source",
+}
 
 
-class GitError(DoxtrendError):
-    pass
-
-
-def is_url(location: str) -> bool:
-    return bool(_URL.match(location))
-
-
-def redacted(text: str) -> str:
-    """The text with every URL in it cleared of its user, password and query."""
-    return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
-
-
-@dataclass(frozen=True)
-class Mirror:
-    """The URL is given to each fetch and is never written into the mirror."""
-
-    path: Path
-    url: str = field(repr=False)
-
-    @property
-    def is_ready(self) -> bool:
-        return (self.path / "ready").exists()
-
-    def fetch(self, *revisions: str) -> None:
-        """Fetch every branch and tag, or only the tip of the given refs. Needs a lock."""
-        if not self.is_ready:
-            remove(self.path)
-            self.path.mkdir(parents=True)
-            self.git("init", "--quiet", "--bare", "--template=")
-            (self.path / "ready").touch()
-        for leftover in self.path.rglob("*.lock"):  # From a fetch that was killed.
-            leftover.unlink()
-        wanted = revisions or ("refs/heads/*", "refs/tags/*")
-        options = ("--depth=1",) if revisions else ("--prune",)
-        specs = [f"+{revision}:{revision}" for revision in wanted]
-        self.git("fetch", "--quiet", "--no-write-fetch-head", *options, "--", self.url, *specs)
-
-    def branch(self, name: str | None) -> str:
-        """The full name of a branch or tag. The default is gh-pages, else the remote's HEAD."""
-        refs = self._refs()
-        for ref in (f"refs/heads/{name or 'gh-pages'}", f"refs/tags/{name}", name):
-            if ref in refs:
-                return ref
-        if name in (None, "HEAD"):
-            head = re.match(
-                rb"ref: (\S+)", self.git("ls-remote", "--symref", "--", self.url, "HEAD")
-            )
-            if head and os.fsdecode(head[1]) in refs:
-                return os.fsdecode(head[1])
-        raise GitError(f"{redacted(self.url)} has no branch or tag {name or 'gh-pages'}")
-
-    def tags(self, pattern: str) -> dict[str, str]:
-        tags = {ref.removeprefix("refs/tags/"): ref for ref in self._refs() if "refs/tags/" in ref}
-        return {name: ref for name, ref in tags.items() if fnmatchcase(name, pattern)}
-
-    def tree(self, ref: str, subfolder: str | None) -> "GitTree | None":
-        folder = (subfolder or "").removeprefix("./").strip("/")
-        answer = self.git("cat-file", "--batch-check", given=os.fsencode(f"{ref}:{folder}\n"))
-        fields = os.fsdecode(answer).split()
-        return GitTree(self, fields[0], ref) if fields[1] == "tree" else None
-
-    def git(self, *arguments: str, given: bytes = b"") -> bytes:
-        with self.start(*arguments) as process:
-            try:
-                output, errors = process.communicate(given, timeout=_FETCH_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise GitError(f"git got no answer from {redacted(self.url)}") from None
-        if process.returncode:
-            raise GitError(f"git cannot read {redacted(self.url)}: {self._first_line(errors)}")
-        return output
-
-    @contextmanager
-    def start(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-        command = ["git", f"--git-dir={self.path}", "-c", "gc.autoDetach=false", *arguments]
-        try:
-            # A session of its own has no terminal, so that ssh cannot prompt either.
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=_environment(),
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise GitError("git sources need the git program, which is not on the PATH") from None
-        with process:
-            try:
-                yield process
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, 15)
-
-    def _refs(self) -> list[str]:
-        return os.fsdecode(self.git("for-each-ref", "--format=%(refname)")).splitlines()
-
-    def _first_line(self, errors: bytes) -> str:
-        line = redacted(
-            next(iter(errors.decode(errors="replace").strip().splitlines()), "it failed")
-        )
-        for credentials in _CREDENTIALS.findall(self.url):
-            secret = credentials.split(":", 1)[-1]
-            for spelling in {secret, unquote(secret)} - {"", "git"}:
-                line = line.replace(spelling, "***")
-        return line.removeprefix("fatal: ")
-
-
-def _environment() -> dict[str, str]:
-    # A git hook that calls doxtrend would otherwise pass on its own repository.
-    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE")
-    return {
-        "GIT_HTTP_LOW_SPEED_LIMIT": "1",
-        "GIT_HTTP_LOW_SPEED_TIME": "60",
-        **{name: value for name, value in os.environ.items() if name not in inherited},
-        "GIT_TERMINAL_PROMPT": "0",
-        "GIT_ASKPASS": "",
-        "SSH_ASKPASS_REQUIRE": "never",
-        "GCM_INTERACTIVE": "never",
-    }
+class _Row(NamedTuple):
+    mode: str
+    kind: str
+    object_id: str
+    name: str
 
 
 @dataclass(frozen=True)
-class GitTree:
+class GitTree(Folder, SeekableTree):
     mirror: Mirror
     tree_id: str
     ref: str
+    target: str  # What the ref pointed to.
+    is_revision: bool = False  # The whole revision is the release, so its commit and date apply.
 
     def members(self) -> Iterator[Member]:
-        rows = self._list("-r", "-l")
+        rows = _list(self.mirror, self.tree_id, "-r")
         check_file_count(len(rows))
         with self.mirror.start("cat-file", "--batch") as reader:
-            for (mode, kind, object_id, size), name in rows:
-                if mode == "120000":
-                    yield Member(name, 0, None)
-                elif kind == "blob":
-                    yield Member(name, int(size), partial(_read_blob, reader, object_id))
+            for row in rows:
+                read = partial(_read_blob, reader, row.object_id)
+                yield Member(row.name, 0, None if row.mode in _OBSTACLES else read)
+
+    def read(self, name: str) -> bytes:
+        return self.mirror.git("cat-file", "blob", f"{self.tree_id}:{name}")
+
+    def readers(self, names: list[str]) -> Iterator[Read]:
+        blobs = {row.name: row.object_id for row in _list(self.mirror, self.tree_id, "-r")}
+        self.mirror.fetch_contents(self.tree_id, [blobs[name] for name in names])
+        with self.mirror.start("cat-file", "--batch") as reader:
+            yield from (partial(_read_blob, reader, blobs[name]) for name in names)
 
     def stamp(self) -> Stamp:
         return Stamp(self.tree_id, 0, _USUAL_BYTES)
 
     def entries(self) -> list[Entry]:
-        return [
-            Entry(name, folder=replace(self, tree_id=object_id) if kind == "tree" else None)
-            for (mode, kind, object_id), name in self._list()
-            if mode != "120000"
-        ]
+        return [self._entry(row) for row in _list(self.mirror, self.tree_id)]
 
     def head(self, name: str) -> bytes:
-        with self.mirror.start("cat-file", "blob", f"{self.tree_id}:{name}") as process:
-            return cast(IO[bytes], process.stdout).read(HEAD_BYTES)
+        """Only for a name that suggests a map, since each look may cost a request."""
+        return self.read(name)[:HEAD_BYTES] if "map" in name.lower() else b""
+
+    def build_facts(self) -> BuildFacts:
+        if not self.is_revision:
+            return BuildFacts()
+        commit = self.mirror.git("rev-parse", f"{self.target}^{{commit}}").decode().strip()
+        # That of an annotated tag, else that of the commit.
+        made = self.mirror.git("for-each-ref", "--format=%(creatordate:unix)", self.ref).split()
+        date = datetime.fromtimestamp(int(made[0]), UTC).isoformat() if made else None
+        return BuildFacts(date, commit)
 
     @contextmanager
-    def fetched_again(self) -> Iterator["GitTree"]:
-        """The same tree from a temporary mirror, for a machine that cannot see the home."""
+    def opened(self, *, sees_home: bool) -> Iterator[Tree]:
+        if sees_home:
+            yield self
+            return
         with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
             mirror = Mirror(Path(folder) / "mirror", self.mirror.url)
-            mirror.fetch(self.ref)
+            mirror.fetch({self.ref: self.target})
             yield replace(self, mirror=mirror)
 
-    def _list(self, *options: str) -> list[tuple[list[str], str]]:
-        output = os.fsdecode(self.mirror.git("ls-tree", "-z", *options, self.tree_id))
-        rows = (row.split("\t", 1) for row in output.split("\0") if row)
-        return [(facts.split(), name) for facts, name in rows if "/." not in f"/{name}"]
+    def _entry(self, row: _Row) -> Entry:
+        if row.kind == "tree":
+            return Entry(row.name, replace(self, tree_id=row.object_id, is_revision=False))
+        packed = "archives in git are not read. Name a checkout" if archive_stem(row.name) else None
+        return Entry(row.name, obstacle=_OBSTACLES.get(row.mode, packed))
+
+
+@lru_cache(maxsize=16)
+def _list(mirror: Mirror, tree_id: str, *options: str) -> list[_Row]:
+    output = os.fsdecode(mirror.git("ls-tree", "-z", *options, tree_id))
+    rows = (row.split("\t", 1) for row in output.split("\0") if row)
+    return [_Row._make([*facts.split(), name]) for facts, name in rows if "/." not in f"/{name}"]
 
 
 def _read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
@@ -198,4 +124,108 @@ def _read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
     header = answers.readline().split()
     if len(header) != 3:
         raise GitError(f"the mirror lacks the object {object_id}. Delete mirrors/ in the home")
-    return answers.read(int(header[2]) + 1)[:-1]
+    left = int(header[2]) + 1
+    if left <= MAX_FILE_BYTES:
+        return answers.read(left)[:-1]
+    while left and (chunk := answers.read(min(left, _USUAL_BYTES))):
+        left -= len(chunk)
+    raise TooLargeError
+
+
+def mirror_of(source: Source, home: Home) -> Mirror:
+    url = source.location if source.is_url else str(local_path(source.location, home.root))
+    return Mirror(home.mirrors / digest(redacted(url)), url)
+
+
+def prune_mirrors(home: Home, settings: Settings) -> None:
+    names = {mirror_of(s, home).path.name for p in settings.projects.values() for s in p.sources}
+    prune(home.mirrors, rf"{DIGEST_PATTERN}(?:\.lock)?", names | {f"{n}.lock" for n in names})
+
+
+def _accepts(search: Search) -> bool:
+    if search.source.names_revisions or search.source.is_url:
+        return True
+    return (search.path / "HEAD").is_file() and (search.path / "objects").is_dir()
+
+
+def _discover(search: Search) -> Found:
+    source = search.source
+    mirror = mirror_of(source, search.home)
+    where, refs = redacted(mirror.url), mirror.remote_refs()
+    has_tags = any(is_version(tag) for tag in _tags(refs, "*"))
+    takes_all_tags = source.from_source and has_tags and not source.ref and not source.release
+    if source.tags or source.last or takes_all_tags:
+        return _tagged(search, mirror, refs)
+    ref = _branch(refs, source, where)
+    _fetch(search, mirror, {ref: refs.objects[ref]})
+    name = ref.removeprefix("refs/remotes/").split("/", 2 - ref.startswith("refs/remotes/"))[-1]
+    name = name.replace("/", "-")
+    tree = _trees(mirror, [ref], source.subfolder)[ref]
+    if tree is None:
+        raise NothingThereError(f"{name} of {where} has no folder {source.subfolder}")
+    return releases_in(tree, name, f"{name} of {where}", search)
+
+
+def _tagged(search: Search, mirror: Mirror, refs: Refs) -> Found:
+    source, where = search.source, redacted(mirror.url)
+    tags = {tag.replace("/", "-"): ref for tag, ref in _tags(refs, source.tags or "*").items()}
+    if not tags:
+        raise NothingThereError(f"{where} has no tag that matches {source.tags or '*'}")
+    if source.last:
+        versions = in_order(filter(is_version, tags), search.project)
+        tags = {name: tags[name] for name in versions[-source.last :]}
+    _fetch(search, mirror, {ref: refs.objects[ref] for ref in tags.values()})
+    trees, found = _trees(mirror, list(tags.values()), source.subfolder), Found()
+    for name, ref in tags.items():
+        tree = trees[ref]
+        if tree and (source.from_source or tree.holds_output()):
+            offer(found, name, tree, search.project, list(tags))
+        else:
+            lack = f"folder {source.subfolder}" if source.from_source else "Doxygen output"
+            found.notes.append(f"skipped tag {ref.removeprefix('refs/tags/')}: it has no {lack}")
+    if found.releases:
+        return found
+    if source.from_source:
+        raise NothingThereError(f"no tag of {where} is a release ({'; '.join(found.notes[:3])})")
+    code = next((tree for tree in trees.values() if tree and looks_like_code(tree)), None)
+    raise no_output(f"the tags {source.tags or '*'} of {where}", code)
+
+
+def _fetch(search: Search, mirror: Mirror, refs: dict[str, str]) -> None:
+    if search.may_write:
+        mirror.fetch(refs)
+    elif mirror.lacking(refs):
+        raise MustFetchError
+
+
+def _tags(refs: Refs, pattern: str) -> dict[str, str]:
+    tags = {r.removeprefix("refs/tags/"): r for r in refs.objects if r.startswith("refs/tags/")}
+    return {name: ref for name, ref in tags.items() if fnmatchcase(name, pattern)}
+
+
+def _branch(refs: Refs, source: Source, where: str) -> str:
+    """The full name of a ref. The default for Doxygen output is gh-pages, else the HEAD."""
+    name = source.ref or ("HEAD" if source.from_source else "gh-pages")
+    places = ("refs/heads/", "refs/tags/", "", "refs/remotes/", "refs/remotes/origin/")
+    choices = [place + name for place in places if name != "HEAD"]
+    # An ordinary clone has most branches only as those of a remote.
+    choices += [r for r in refs.objects if r.startswith("refs/remotes/") and r.endswith(f"/{name}")]
+    if name == "HEAD" or not source.ref:
+        choices = [*(choices if name != "HEAD" else ()), refs.head or ""]
+    if ref := next((ref for ref in choices if ref in refs.objects), None):
+        return ref
+    raise GitError(f"{where} has no branch or tag {name}")
+
+
+def _trees(mirror: Mirror, refs: list[str], subfolder: str | None) -> dict[str, GitTree | None]:
+    folder = (subfolder or "").removeprefix("./").strip("/")
+    asked = "".join(f"{ref}\n{ref}:{folder}\n" for ref in refs)
+    answers = mirror.git("cat-file", "--batch-check", given=os.fsencode(asked)).splitlines()
+    rows = [os.fsdecode(answer).split() for answer in answers]
+    return {
+        ref: GitTree(mirror, tree[0], ref, tip[0], is_revision=True) if tree[1] == "tree" else None
+        for ref, tip, tree in zip(refs, rows[::2], rows[1::2], strict=True)
+    }
+
+
+KIND = Kind(_accepts, _discover)

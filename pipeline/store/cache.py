@@ -1,37 +1,39 @@
-"""Bundles that are derived from the store. One that is missing or damaged is made again."""
+"""Tables that are derived from the store. Any that are missing or damaged are made again."""
 
-from collections.abc import Callable
+from collections.abc import Container
 from pathlib import Path
 
-from doxtrend.pipeline.disk import keep_only
-from doxtrend.pipeline.store.bundle import (
-    Bundle,
-    DamagedBundleError,
-    Payload,
-    open_bundle,
-    write_bundle,
+from doxtrend.pipeline.digests import DIGEST_PATTERN
+from doxtrend.pipeline.disk import prune, remove_if_empty
+from doxtrend.pipeline.store.table_folder import (
+    DamagedTablesError,
+    PackedTables,
+    TableFolder,
+    open_table_folder,
+    write_table_folder,
 )
 
 
 class Cache:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, also_in: Path | None = None) -> None:
+        """`also_in` is another cache, which is only read."""
         self._folder = folder
-        self._used: set[str] = set()
+        self._searched = [folder, *([also_in] if also_in else [])]
 
-    def get(self, key: str, make: Callable[[], Payload]) -> Bundle:
-        return self.find(key) or self.put(key, make())
+    def find(self, key: str, *, is_verified: bool = True) -> TableFolder | None:
+        for folder in self._searched:
+            try:
+                found = open_table_folder(folder / key)
+                if is_verified:
+                    found.verify()
+            except DamagedTablesError:
+                continue
+            return found
+        return None
 
-    def find(self, key: str) -> Bundle | None:
-        self._used.add(key)
-        try:
-            return open_bundle(self._folder / key)
-        except DamagedBundleError:
-            return None
+    def put(self, key: str, packed: PackedTables) -> TableFolder:
+        return write_table_folder(self._folder / key, packed)
 
-    def put(self, key: str, payload: Payload) -> Bundle:
-        self._used.add(key)
-        return write_bundle(self._folder / key, payload)
-
-    def prune(self) -> None:
-        """Keep only what was asked for."""
-        keep_only(self._folder, self._used)
+    def keep_only(self, keys: Container[str]) -> None:
+        prune(self._folder, DIGEST_PATTERN, keys)
+        remove_if_empty(self._folder)

@@ -1,25 +1,27 @@
 """The stored releases, and the record of those that failed. docs/architecture.md has the format."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.disk import children, remove, write_whole
-from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.disk import children, remove, remove_if_empty, write_atomically
+from doxtrend.pipeline.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.store.bundle import (
-    Bundle,
-    DamagedBundleError,
-    Payload,
-    open_bundle,
+from doxtrend.pipeline.release_key import ReleaseKey, name_problem
+from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release, pack_release
+from doxtrend.pipeline.store.table_folder import (
+    DamagedTablesError,
+    PackedTables,
+    TableFolder,
+    has_tables,
+    open_table_folder,
     remove_leftovers,
-    write_bundle,
+    remove_table_folder,
+    write_table_folder,
 )
-
-FORMAT_VERSION = 1
 
 
 class Failure(NamedTuple):
@@ -27,11 +29,24 @@ class Failure(NamedTuple):
     fingerprint: str | None = None  # None where the input is not to blame, so any run retries.
 
 
+class Origin(NamedTuple):
+    """Where a stored release came from. Format 1 did not record that."""
+
+    source: str | None = None
+    input: str | None = None  # The fingerprint of its files.
+    declined: str | None = None  # The same, of the input that `restore` set aside.
+
+    @classmethod
+    def of(cls, stored: TableFolder) -> "Origin":
+        return cls(*map(stored.origin.get, cls._fields))
+
+
 @dataclass
 class Inventory:
-    stored: dict[ReleaseKey, Bundle] = field(default_factory=dict)
+    stored: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
     damaged: dict[ReleaseKey, str] = field(default_factory=dict)  # Which file, and how.
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
+    manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)  # Of damaged ones too.
 
     @property
     def keys(self) -> set[ReleaseKey]:
@@ -44,68 +59,106 @@ class Store:
     def __init__(self, home: Home) -> None:
         self._format = home.store / "format.json"
         self._releases = home.store / "releases"
+        self._replaced = home.store / "replaced"
         self._failures = home.store / "failures"
-        self._check_format()
+        self.version = self._read_version()
 
-    def inventory(self) -> Inventory:
+    def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
+        """Checks every byte of the releases that `verifies` picks."""
         found = Inventory()
-        for project, folder in _entries(self._releases):
-            key = ReleaseKey(project, folder.name)
+        for key, folder in _entries(self._releases, ""):
+            if folder.is_dir() and has_tables(folder):
+                try:
+                    found.manifests[key] = stored = open_table_folder(folder)
+                    if verifies(key):
+                        stored.verify()
+                    found.stored[key] = stored
+                except DamagedTablesError as error:
+                    found.damaged[key] = f"store/releases/{key.project}/{key.release}/{error}"
+        for key, path in _entries(self._failures, ".json"):
             try:
-                found.stored[key] = open_bundle(folder)
-            except DamagedBundleError as error:
-                found.damaged[key] = f"store/releases/{project}/{folder.name}/{error}"
-        for project, path in _entries(self._failures):
-            try:
-                failure = Failure(**json.loads(path.read_bytes()))
+                found.failures[key] = Failure(**json.loads(path.read_bytes()))
             except (ValueError, TypeError):
-                failure = Failure("it failed, and the record of why is damaged")
-            found.failures[ReleaseKey(project, path.name.removesuffix(".json"))] = failure
+                found.failures[key] = Failure("it failed, and the record of why is damaged")
         return found
 
-    def put(self, key: ReleaseKey, payload: Payload, fingerprint: str) -> Bundle:
+    def migrate(self, inventory: Inventory) -> None:
+        """Each release switches on its own, and the marker last, so a kill anywhere is safe."""
+        for key, old in inventory.stored.items():
+            if old.format < FORMAT_VERSION:
+                packed = pack_release(load_release(old))
+                inventory.stored[key] = _write(old.folder, packed, old.fingerprint, Origin.of(old))
+                inventory.manifests[key] = inventory.stored[key]
+        if self.version is not None:
+            self._mark_format()
+
+    def put(
+        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
+    ) -> TableFolder:
         self._mark_format()
-        bundle = write_bundle(self._releases / key.project / key.release, payload, fingerprint)
+        stored = _write(self._releases / key.project / key.release, packed, fingerprint, origin)
         self.clear_failure(key)
-        return bundle
+        return stored
+
+    def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
+        folder = self._replaced / key.project / key.release
+        write_table_folder(folder, old.packed(), old.fingerprint, old.origin, old.format)
+
+    def restore(self, key: ReleaseKey, current: TableFolder | None) -> TableFolder:
+        """Swaps the two versions. The input of the current one is not read again."""
+        folder = self._replaced / key.project / key.release
+        if not folder.is_dir():
+            raise UsageError(f"{key} was never replaced, so there is nothing to restore.")
+        try:
+            earlier = open_table_folder(folder)
+            packed = earlier.packed()
+        except DamagedTablesError as error:
+            raise DoxtrendError(f"Cannot restore {key}: in {folder}, {error}.") from None
+        now = current and current.packed()
+        origin = Origin.of(earlier)._replace(declined=Origin.of(current).input if current else None)
+        restored = self.put(key, packed, earlier.fingerprint, origin)
+        if current and now:
+            write_table_folder(folder, now, current.fingerprint, current.origin, current.format)
+        return restored
 
     def record_failure(self, key: ReleaseKey, failure: Failure) -> None:
         self._mark_format()
-        write_whole(self._failure_path(key), json.dumps(failure._asdict()).encode())
+        write_atomically(self._failure_path(key), json.dumps(failure._asdict()).encode())
 
     def clear_failure(self, key: ReleaseKey) -> None:
         self._failure_path(key).unlink(missing_ok=True)
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        folder = self._releases / key.project / key.release
-        if folder.exists():
-            aside = folder.with_name(f".{folder.name}.tmp")
-            remove(aside)
-            remove(folder.rename(aside))
+        for folder in (self._replaced, self._releases):
+            remove_table_folder(folder / key.project / key.release)
 
     def prune(self, inventory: Inventory) -> None:
         """Remove what interrupted writes left behind."""
-        for bundle in inventory.stored.values():
-            remove_leftovers(bundle)
-        for project in (*children(self._releases), *children(self._failures)):
-            for leftover in project.glob(".*.tmp"):
-                remove(leftover)
-            if project.is_dir() and not children(project):
-                project.rmdir()
+        for stored in inventory.stored.values():
+            remove_leftovers(stored)
+        for _, folder in _entries(self._replaced, ""):
+            with suppress(DamagedTablesError):
+                remove_leftovers(open_table_folder(folder))
+        for part in (self._releases, self._replaced, self._failures):
+            for project in filter(Path.is_dir, children(part)):
+                for leftover in project.glob(".*.tmp"):
+                    remove(leftover)
+                remove_if_empty(project)
 
     def _failure_path(self, key: ReleaseKey) -> Path:
         return self._failures / key.project / f"{key.release}.json"
 
     def _mark_format(self) -> None:
-        if not self._format.exists():
-            write_whole(self._format, f'{{"version": {FORMAT_VERSION}}}\n'.encode())
+        if self.version != FORMAT_VERSION:
+            write_atomically(self._format, f'{{"version": {FORMAT_VERSION}}}\n'.encode())
+            self.version = FORMAT_VERSION
 
-    def _check_format(self) -> None:
+    def _read_version(self) -> int | None:
         try:
             version = int(json.loads(self._format.read_bytes())["version"])
         except FileNotFoundError:
-            return
+            return 1 if self._releases.is_dir() else None
         except (ValueError, TypeError, KeyError):
             raise DoxtrendError(
                 f"{self._format} is damaged. If no newer doxtrend has used this home, delete it."
@@ -115,10 +168,17 @@ class Store:
                 f"The store in {self._format.parent} has format version {version}, and this"
                 f" doxtrend reads up to {FORMAT_VERSION}. Upgrade to a newer doxtrend."
             )
+        return version
 
 
-def _entries(folder: Path) -> Iterator[tuple[str, Path]]:
+def _write(folder: Path, packed: PackedTables, fingerprint: str, origin: Origin) -> TableFolder:
+    return write_table_folder(folder, packed, fingerprint, origin._asdict(), FORMAT_VERSION)
+
+
+def _entries(folder: Path, suffix: str) -> Iterator[tuple[ReleaseKey, Path]]:
+    """Entries that doxtrend cannot have made, such as a Thumbs.db, are passed over."""
     for project in children(folder):
-        for path in children(project):
-            if not path.name.startswith("."):
-                yield project.name, path
+        for path in () if name_problem(project.name, is_project=True) else children(project):
+            name = path.name.removesuffix(suffix)
+            if path.name.endswith(suffix) and not name_problem(name):
+                yield ReleaseKey(project.name, name), path

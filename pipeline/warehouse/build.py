@@ -1,18 +1,30 @@
-"""Filling a new DuckDB file from the store, through the models in sql/."""
+"""Filling a DuckDB file with releases, through the models in sql/."""
 
 import glob
 import tempfile
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from doxtrend.pipeline.diagnostics import SEVERITIES, Diagnostic
+from doxtrend.pipeline.diagnostics import SEVERITIES
 from doxtrend.pipeline.history.timeline import Step, origins
-from doxtrend.pipeline.keys import ReleaseKey
+from doxtrend.pipeline.store.selection import Errors
 from doxtrend.pipeline.warehouse.database import Connection, sql_text
-from doxtrend.pipeline.warehouse.schema import MACROS, TABLES, Table
+from doxtrend.pipeline.warehouse.lost_includes import find_lost_includes
+from doxtrend.pipeline.warehouse.models import BUILD_ORDER, model_sql
+from doxtrend.pipeline.warehouse.schema import (
+    INTERNAL_MACROS,
+    INTERNAL_TABLES,
+    MACROS,
+    TABLES,
+    Table,
+)
 
-_ORIGINS = {"project": pl.String, "path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
+_ALL_TABLES = TABLES | INTERNAL_TABLES
+_ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
+_PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
+_PLACE |= {"previous_release": pl.String()}
 _FACTS = {
     "doxygen_version": pl.String(),
     "evidence": pl.List(pl.String),
@@ -20,47 +32,63 @@ _FACTS = {
     "coverage": pl.Float64(),
     "is_exact": pl.Boolean(),
     "build_cost": pl.Int64(),
+    "build_bytes": pl.Int64(),
+    "released_at": pl.String(),
+    "commit": pl.String(),
 }
 
 
-def fill(
-    connection: Connection,
-    timelines: list[list[Step]],
-    errors: list[tuple[ReleaseKey, Diagnostic]],
-    scratch: Path,
-) -> None:
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        if timelines:
-            _stage(connection, timelines, Path(folder))
-        connection.begin()
-        for table in TABLES.values():
-            connection.execute(_definition(table))
-            if timelines:
-                connection.execute(
-                    f"insert into {table.name} by name {sql_text('tables', table.name)}"
-                )
-        for key, (code, path, message) in errors:
-            values = [*key, SEVERITIES[code], code, path, message]
-            connection.execute("insert into diagnostics values (?, ?, ?, ?, ?, ?)", values)
-        for name, description in MACROS.items():
-            connection.execute(sql_text("macros", name))
-            connection.execute(f"comment on macro table {name} is {_literal(description)}")
-        connection.commit()
+def create_schema(connection: Connection) -> None:
+    connection.execute("create schema internal")
+    connection.execute(";".join(map(_definition, _ALL_TABLES.values())))
+    for name in INTERNAL_MACROS:
+        connection.execute(sql_text("internal", name))
+    for name, description in MACROS.items():
+        connection.execute(sql_text("macros", name))
+        connection.execute(f"comment on macro table {name} is {_literal(description)}")
+
+
+def delete_releases(connection: Connection, project: str, releases: Collection[str]) -> None:
+    for name in _ALL_TABLES if releases else ():
+        statement = f"delete from {name} where project = ? and list_contains(?, release)"
+        connection.execute(statement, [project, list(releases)])
+
+
+def add_releases(connection: Connection, steps: Sequence[Step], first: int, scratch: Path) -> None:
+    """`steps` are all of a project's. Those before the position `first` are there already."""
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        folder = Path(name)
+        _stage(connection, steps, first, folder)
+        for table in BUILD_ORDER:
+            if table == "lost_includes":
+                for kind, frame in find_lost_includes(connection).items():
+                    _stage_frame(connection, f"lost_{kind}", frame, folder)
+                    connection.execute(f"insert into {kind} by name from stored_lost_{kind}")
+            else:
+                query = model_sql(table) or _loading(_ALL_TABLES[table])
+                connection.execute(f"insert into {table} by name {query}")
+
+
+def set_errors(connection: Connection, errors: Errors) -> None:
+    connection.execute("delete from diagnostics where severity = 'error'")
+    for key, (code, path, message) in errors:
+        values = [*key, SEVERITIES[code], code, path, message]
+        connection.execute("insert into diagnostics values (?, ?, ?, ?, ?, ?)", values)
+
+
+def _loading(table: Table) -> str:
+    columns = ", ".join(f'"{column.name}"' for column in table.columns)
+    return f"select {columns} from stored_{table.name.removeprefix('internal.')}"
 
 
 def _definition(table: Table) -> str:
     """Without a primary key, which would double the build time: checks.py covers keys."""
     columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
-    return ";".join(
-        [
-            f"create table {table.name} ({columns})",
-            f"comment on table {table.name} is {_literal(table.description)}",
-            *(
-                f'comment on column {table.name}."{column.name}" is {_literal(column.description)}'
-                for column in table.columns
-            ),
-        ]
-    )
+    comments = [f"comment on table {table.name} is {_literal(table.description)}"] + [
+        f'comment on column {table.name}."{column.name}" is {_literal(column.description)}'
+        for column in table.columns
+    ]
+    return ";".join([f"create table {table.name} ({columns})", *comments * (table.name in TABLES)])
 
 
 def _literal(text: str) -> str:
@@ -68,39 +96,41 @@ def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _stage(connection: Connection, timelines: list[list[Step]], folder: Path) -> None:
-    """The models read each kind of Parquet file through a view named stored_<kind>."""
-    steps = [step for timeline in timelines for step in timeline]
+def _stage(connection: Connection, steps: Sequence[Step], first: int, folder: Path) -> None:
+    """The models read each kind of cached table through a view named stored_<kind>.
+
+    The variables `project`, `releases` and `previous_releases` say which rows they are to make.
+    """
+    pending = steps[first:]
     files: dict[str, list[Path]] = {}
-    for step in steps:
-        for bundle in (step.release, step.comparison):
-            for name in bundle.rows:
-                files.setdefault(name, []).append(bundle.path(name))
-    releases = pl.DataFrame(
-        [
-            (*s.key, s.ordinal, s.previous, *(s.release.facts[name] for name in _FACTS))
-            for s in steps
-        ],
-        pl.Schema(
-            {
-                "project": pl.String(),
-                "release": pl.String(),
-                "ordinal": pl.Int64(),
-                "previous_release": pl.String(),
-                **_FACTS,
-            }
-        ),
-        orient="row",
-    )
-    moves = [origin for timeline in timelines for origin in origins(timeline)]
-    frames = {"releases": releases, "origins": pl.DataFrame(moves, _ORIGINS, orient="row")}
-    for name, frame in frames.items():
-        files[name] = [folder / f"{name}.parquet"]
-        with files[name][0].open("wb") as file:
-            frame.write_parquet(file)
+    for tables in (t for step in pending for t in (step.measured, step.comparison)):
+        for name in tables.rows:
+            files.setdefault(name, []).append(tables.path(name))
     for name, paths in files.items():
-        connection.execute(f"set variable {name}_paths = ?", [[glob.escape(str(p)) for p in paths]])
-        connection.execute(
-            f"create temporary view stored_{name} as"
-            f" from read_parquet(getvariable('{name}_paths'), hive_partitioning = false)"
-        )
+        _stage_files(connection, name, paths)
+    rows = [
+        (*step.key, step.ordinal, step.previous, *(step.measured.facts[name] for name in _FACTS))
+        for step in pending
+    ]
+    _stage_frame(connection, "releases", pl.DataFrame(rows, _PLACE | _FACTS, orient="row"), folder)
+    moves = pl.DataFrame(list(origins(steps)), _ORIGINS, orient="row")
+    _stage_frame(connection, "origins", moves, folder)
+    connection.execute("set variable project = ?", [steps[0].key.project])
+    connection.execute("set variable releases = ?", [[step.key.release for step in pending]])
+    previous = [step.previous for step in pending]
+    connection.execute("set variable previous_releases = ?::varchar[]", [previous])
+    connection.execute(sql_text("internal", "is_pending"))
+
+
+def _stage_frame(connection: Connection, name: str, frame: pl.DataFrame, folder: Path) -> None:
+    with (folder / f"{name}.parquet").open("wb") as file:
+        frame.write_parquet(file)
+    _stage_files(connection, name, [folder / f"{name}.parquet"])
+
+
+def _stage_files(connection: Connection, name: str, paths: list[Path]) -> None:
+    connection.execute(f"set variable {name}_paths = ?", [[glob.escape(str(p)) for p in paths]])
+    connection.execute(
+        f"create or replace temporary view stored_{name} as"
+        f" from read_parquet(getvariable('{name}_paths'), hive_partitioning = false)"
+    )

@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from doxtrend.pipeline.warehouse.database import Connection, rows, sql_text
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 from doxtrend.pipeline.warehouse.schema import TABLES
 
+SOURCES_CHECK = "sources"
+
 _EXAMPLES = 20
+
+Broken = dict[str, list[Row]]  # For each check, the first rows that break it.
 
 
 class Check(NamedTuple):
@@ -20,29 +24,32 @@ CHECKS = (
     Check("dangling_edges", "Both ends of every project include are project files.", True, True),
     Check("coverage", "In every release, the includes of every file are known.", False, False),
     Check("failed_releases", "No release has failed or is damaged in the store.", False, True),
+    Check(
+        SOURCES_CHECK, "Every source was there at the last look, and could be read.", False, True
+    ),
 )
 
 
-def run_checks(connection: Connection) -> dict[str, list[dict[str, object]]]:
-    """For each check, the first rows that break it. Each covers all releases at once."""
+def run_checks(connection: Connection, added: list[str] | None = None) -> Broken:
+    """With `added`, the blocking checks cover only releases of these names: the others passed."""
     found = {}
     for check in CHECKS:
-        queries = (
-            _key_queries() if check.name == "unique_keys" else [sql_text("checks", check.name)]
-        )
-        broken = [
-            row for query in queries for row in rows(connection, f"{query} limit {_EXAMPLES}")
-        ]
-        found[check.name] = broken[:_EXAMPLES]
+        if check.name == SOURCES_CHECK:
+            continue  # It is about no table.
+        is_unique = check.name == "unique_keys"
+        query = _repeated_keys() if is_unique else sql_text("checks", check.name)
+        parameters = {"added": added} if check.is_blocking else {}
+        found[check.name] = rows(connection, f"from ({query}) limit {_EXAMPLES}", **parameters)
     return found
 
 
-def _key_queries() -> list[str]:
+def _repeated_keys() -> str:
     queries = []
     for table in TABLES.values():
         key = ", ".join(f'"{name}"' for name in table.key)
         queries.append(
             f"select '{table.name}' as table, concat_ws(', ', {key}) as key, count(*) as rows"
-            f" from {table.name} group by {key} having count(*) > 1"
+            f" from {table.name} where $added::varchar[] is null"
+            f" or list_contains($added::varchar[], release) group by {key} having count(*) > 1"
         )
-    return queries
+    return " union all ".join(queries)

@@ -22,6 +22,10 @@ def sql_text(folder: str, name: str) -> str:
     return (_SQL / folder / f"{name}.sql").read_text(encoding="utf-8")
 
 
+def has_sql(folder: str, name: str) -> bool:
+    return (_SQL / folder / f"{name}.sql").exists()
+
+
 def create_database(path: Path, threads: int | None) -> Connection:
     # DuckDB 1.x clients cannot open the default format of 2.0.
     config = {**_OFFLINE, "storage_compatibility_version": "v1.4.0"}
@@ -49,7 +53,7 @@ def open_warehouse(home: Home) -> Connection:
         if "lock" in str(error):
             remedy = "Another process has it open for writing: open it read-only there."
         else:
-            remedy = "Delete it, and `doxtrend run` builds it again from the store."
+            remedy = "`doxtrend run` builds it again from the store."
         raise DoxtrendError(f"Cannot open {home.warehouse}. {remedy}\n{error}") from error
 
 

@@ -1,5 +1,6 @@
 """Prints docs/tables.md."""
 
+from doxtrend.pipeline.markdown import markdown_table
 from doxtrend.pipeline.warehouse.schema import MACROS, TABLES
 
 _INTRODUCTION = """\
@@ -17,11 +18,9 @@ def data_dictionary() -> str:
     parts = [_INTRODUCTION]
     for table in TABLES.values():
         key = ", ".join(f"`{name}`" for name in table.key)
-        lines = [f"| `{c.name}` | {c.type} | {c.description} |" for c in table.columns[2:]]
-        parts.append(
-            f"## {table.name}\n\n{table.description} Key: {key}.\n\n"
-            + "\n".join(["| column | type | description |", "|---|---|---|", *lines, ""])
-        )
+        columns = [(f"`{c.name}`", c.type, c.description) for c in table.columns[2:]]
+        described = markdown_table(("column", "type", "description"), columns)
+        parts.append(f"## {table.name}\n\n{table.description} Key: {key}.\n\n{described}\n")
     macros = ("- `{}`:{}\n".format(*text.split(":", 1)) for text in MACROS.values())
     parts.append("## Macros\n\nUse each in place of a table.\n\n" + "".join(macros))
     return "\n".join(parts)

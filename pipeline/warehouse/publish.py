@@ -1,68 +1,127 @@
-"""Building the warehouse aside, checking it, and swapping the symlink to it."""
+"""Building the warehouse aside, checking it, and swapping the symlink to it.
 
-import json
+A build starts as a copy of the last one. Only the releases from the first that differs are made.
+"""
+
+import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
-from doxtrend.pipeline.disk import children, remove, write_whole
+from doxtrend import __version__
+from doxtrend.pipeline.disk import remove
 from doxtrend.pipeline.errors import BlockedError, DoxtrendError
-from doxtrend.pipeline.history.timeline import build_timelines
+from doxtrend.pipeline.history.timeline import Timeline
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.report.page import render_report
-from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.contents import Contents
-from doxtrend.pipeline.warehouse.build import fill
+from doxtrend.pipeline.records import write_record
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.result_versions import MODEL_VERSION
+from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.store.selection import Selection
+from doxtrend.pipeline.warehouse.build import (
+    add_releases,
+    create_schema,
+    delete_releases,
+    set_errors,
+)
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
 from doxtrend.pipeline.warehouse.database import Connection, create_database, open_database
-from doxtrend.pipeline.warehouse.overview import make_overview
 from doxtrend.pipeline.warehouse.published import (
     OVERVIEW,
-    build_stamp,
-    current_overview,
-    is_report_current,
-    report_mark,
-    report_path,
+    BuiltProject,
+    Overview,
+    published_file,
+    read_overview,
+    refuse_foreign_file,
 )
 
+MODEL = f"{__version__} {MODEL_VERSION}"
 
-def publish(home: Home, contents: Contents, jobs: int | None = None) -> dict[str, Any]:
-    """Returns the overview of the warehouse. The caller holds the home's lock."""
-    if overview := current_overview(home, contents):
-        return overview
-    cache = Cache(home.cache)
+
+def publish(
+    home: Home,
+    selection: Selection,
+    timeline_of: Callable[[str], Timeline],
+    jobs: int | None,
+    from_nothing: bool = False,
+) -> tuple[Connection, list[ReleaseKey]]:
+    """Needs the home's lock.
+
+    Returns the new build, opened before any user can lock it, and the releases that were added.
+    """
+    refuse_foreign_file(home)
     folder = home.builds / f"{time.time_ns():020}"
     folder.mkdir(parents=True)
+    path = folder / home.warehouse.name
     try:
-        overview = _build(folder / home.warehouse.name, contents, cache, jobs)
-        # Opened before the swap, so that no user can lock the reports out.
-        with open_database(folder / home.warehouse.name) as connection:
-            _swap(home, folder)
-            _write_reports(home, contents, connection)
+        built = None if from_nothing else _copy_last_build(home, path)
+        with create_database(path, jobs) as connection:
+            projects, added = _update(connection, built, selection, timeline_of, folder)
+            connection.execute("checkpoint")  # Closing would do it too, but hides a failed write.
+        overview = Overview(
+            model=MODEL,
+            stamp=selection.stamp,
+            seal=Seal.of(path),
+            projects=projects,
+            damaged=[key for key, error in selection.errors if error.code == "store_damaged"],
+        )
+        write_record(folder / OVERVIEW, overview)
+        opened = open_database(path)
+        _swap(home, folder)
     except duckdb.Error as error:
         raise DoxtrendError(f"Cannot build the warehouse: {error}") from error
     finally:
-        if home.warehouse.resolve().parent != folder.resolve():
+        if published_file(home).parent != folder.resolve():
             remove(folder)
-    cache.prune()
-    return overview
+    return opened, added
 
 
-def _build(path: Path, contents: Contents, cache: Cache, jobs: int | None) -> dict[str, Any]:
-    timelines = build_timelines(contents.projects, cache, jobs)
-    with create_database(path, jobs) as connection:
-        fill(connection, timelines, contents.errors, path.parent)
-        checks = run_checks(connection)
-        for check in CHECKS:
-            if check.is_blocking and checks[check.name]:
-                raise BlockedError(check.name, checks)
-        overview = make_overview(connection)
-        connection.execute("checkpoint")  # Closing would do it too, but hides a failed write.
-    overview |= {"stamp": build_stamp(contents), "checks": checks}
-    write_whole(path.with_name(OVERVIEW), json.dumps(overview).encode())
-    return overview
+def _copy_last_build(home: Home, path: Path) -> dict[str, BuiltProject] | None:
+    overview = read_overview(home)
+    if not overview or overview.model != MODEL or not home.warehouse.exists():
+        return None
+    shutil.copyfile(home.warehouse, path)
+    if overview.seal.holds(path):
+        return overview.projects
+    path.unlink()
+    return None
+
+
+def _update(
+    connection: Connection,
+    built: dict[str, BuiltProject] | None,
+    selection: Selection,
+    timeline_of: Callable[[str], Timeline],
+    scratch: Path,
+) -> tuple[dict[str, BuiltProject], list[ReleaseKey]]:
+    connection.begin()
+    if built is None:
+        create_schema(connection)
+    built = built or {}
+    for name in built.keys() - selection.projects.keys():
+        delete_releases(connection, name, built[name].releases)
+    projects, added = {}, []
+    for name, project in selection.projects.items():
+        if name in built and built[name].stamp == project.stamp:
+            projects[name] = built[name]
+            continue
+        timeline = timeline_of(name)
+        before = built[name].releases if name in built else {}
+        now = {step.key.release: step.stamp for step in timeline.steps}
+        delete_releases(connection, name, [r for r, stamp in before.items() if now.get(r) != stamp])
+        if new := [release for release, stamp in now.items() if before.get(release) != stamp]:
+            add_releases(connection, timeline.steps, len(now) - len(new), scratch)
+            added += [ReleaseKey(name, release) for release in new]
+        projects[name] = BuiltProject(stamp=project.stamp, releases=now, errors=timeline.errors)
+    set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
+    connection.commit()
+    broken = run_checks(connection, [key.release for key in added] if built else None)
+    for check in CHECKS:
+        if check.is_blocking and broken[check.name]:
+            raise BlockedError(check.name, broken)
+    return projects, added
 
 
 def _swap(home: Home, folder: Path) -> None:
@@ -71,15 +130,3 @@ def _swap(home: Home, folder: Path) -> None:
     # A log that a client left beside the link belongs to the old file, and must not be replayed.
     home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
     link.replace(home.warehouse)
-
-
-def _write_reports(home: Home, contents: Contents, connection: Connection) -> None:
-    for project in contents.projects:
-        if not is_report_current(home, contents, project):
-            page = render_report(connection, project, None)
-            write_whole(report_path(home, project), report_mark(contents, project) + page)
-    for path in children(home.reports):
-        if path.name.startswith(".") or (
-            path.suffix == ".html" and path.stem not in contents.projects
-        ):
-            remove(path)

@@ -1,57 +1,83 @@
-"""The build that warehouse.duckdb points to, and whether it still shows the store."""
+"""The build that warehouse.duckdb points to, and whether it is whole and still shows the store."""
 
-import json
+import re
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from doxtrend import __version__
-from doxtrend.pipeline.disk import children, keep_only
+from pydantic import BaseModel
+
+from doxtrend.pipeline.disk import children, prune
+from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import digest
-from doxtrend.pipeline.store.contents import Contents
-from doxtrend.pipeline.versioning import MODEL_VERSION
+from doxtrend.pipeline.records import read_record
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.store.selection import Errors, Selection
 
 OVERVIEW = "overview.json"
+BUILD_NAME = r"\d{20}"
+
 _BUILDS_KEPT = 3
 
-
-def build_stamp(contents: Contents) -> str:
-    return digest(__version__, MODEL_VERSION, contents.stamp)
+State = Literal["current", "outdated", "damaged", "missing"]
 
 
-def report_path(home: Home, project: str) -> Path:
-    return home.reports / f"{project}.html"
+class BuiltProject(BaseModel):
+    stamp: str
+    releases: dict[str, str]  # The stamp of each one's rows, the oldest first.
+    errors: Errors  # Of releases that are stored, and could not be measured.
 
 
-def report_mark(contents: Contents, project: str) -> bytes:
-    """The first line of a report that is current."""
-    stamp = digest(__version__, MODEL_VERSION, contents.project_stamp(project))
-    return f"<!-- doxtrend {stamp} -->\n".encode()
+class Overview(BaseModel):
+    """Kept beside the database, which a user may have locked."""
+
+    model: str
+    stamp: str
+    seal: Seal
+    projects: dict[str, BuiltProject]
+    damaged: list[ReleaseKey]  # In the store, and so left out.
+
+    @property
+    def errors(self) -> Errors:
+        return [error for project in self.projects.values() for error in project.errors]
 
 
-def is_report_current(home: Home, contents: Contents, project: str) -> bool:
-    try:
-        with report_path(home, project).open("rb") as file:
-            return file.readline(100) == report_mark(contents, project)
-    except FileNotFoundError:
-        return False
+def published_file(home: Home) -> Path:
+    return home.warehouse.resolve()
 
 
-def current_overview(home: Home, contents: Contents) -> dict[str, Any] | None:
-    """None if the warehouse or a report must be built."""
-    try:
-        overview = dict(
-            json.loads(home.warehouse.resolve(strict=True).with_name(OVERVIEW).read_bytes())
-        )
-    except (OSError, ValueError):
-        return None
-    is_current = overview.get("stamp") == build_stamp(contents) and all(
-        is_report_current(home, contents, project) for project in contents.projects
+def read_overview(home: Home) -> Overview | None:
+    return read_record(published_file(home).with_name(OVERVIEW), Overview)
+
+
+def warehouse_state(home: Home, selection: Selection) -> State:
+    overview = read_overview(home)
+    if not home.warehouse.exists():
+        return "missing"
+    if overview and not overview.seal.holds(home.warehouse):
+        return "damaged"
+    return "current" if overview and overview.stamp == selection.stamp else "outdated"
+
+
+def refuse_foreign_file(home: Home) -> None:
+    """A home that was copied without its links has a plain file there, and builds beside it."""
+    is_own_link = home.warehouse.is_symlink() and re.fullmatch(
+        rf"builds/{BUILD_NAME}/[^/]+", home.warehouse.readlink().as_posix()
     )
-    return overview if is_current else None
+    is_there = home.warehouse.is_symlink() or home.warehouse.exists()
+    if is_there and not is_own_link and not _finished_builds(home):
+        raise DoxtrendError(
+            f"{home.warehouse} was not made by doxtrend, which would replace it."
+            " Move it away, or name another --home."
+        )
 
 
 def prune_builds(home: Home) -> None:
     """A few old builds stay, for queries that began on them."""
-    finished = [path.name for path in children(home.builds) if (path / OVERVIEW).exists()]
-    keep_only(home.builds, {*finished[-_BUILDS_KEPT:], home.warehouse.resolve().parent.name})
+    kept = {*_finished_builds(home)[-_BUILDS_KEPT:], published_file(home).parent.name}
+    prune(home.builds, BUILD_NAME, kept)
+
+
+def _finished_builds(home: Home) -> list[str]:
+    builds = (path for path in children(home.builds) if re.fullmatch(BUILD_NAME, path.name))
+    return [path.name for path in builds if (path / OVERVIEW).exists()]

@@ -15,10 +15,9 @@ class Table(NamedTuple):
     purpose: str
     grain: str  # Completes "One row per ...".
     key: tuple[str, ...]
-    inputs: tuple[str, ...]  # The tables that it is derived from.
     columns: tuple[Column, ...]
     preview_order: str
-    is_per_release: bool  # Made from one release alone, so its asset is partitioned.
+    is_per_release: bool  # Its asset is partitioned.
 
     @property
     def description(self) -> str:
@@ -41,6 +40,8 @@ _REBUILD_COST = (
     INTEGER,
     "The expanded size of the units that are or reach it: what a change to it compiles again.",
 )
+_EXTERNAL = ("included", TEXT, "The external's name as spelled.")
+_CHANGE = ("change", TEXT, "added or removed. A renamed file goes by its new path.")
 _ALL_KNOWN = ("is_exact", FLAG, "The includes of every file of the release are known for certain.")
 
 
@@ -51,7 +52,6 @@ def _table(
     grain: str,
     *columns: tuple[str, str, str],
     key: str = "",
-    inputs: str = "",
     top: str = "",
     per_release: bool = False,
 ) -> Table:
@@ -61,14 +61,12 @@ def _table(
         purpose,
         grain,
         ("project", "release", *key.split()),
-        tuple(inputs.split()),
         tuple(Column(*column) for column in (*_RELEASE, *columns)),
         top,
         per_release,
     )
 
 
-# Each table comes after its inputs.
 _TABLES = (
     _table(
         "files",
@@ -81,6 +79,7 @@ _TABLES = (
         ("directory", TEXT, "The folder of the path, or a dot for the top folder."),
         ("lines", INTEGER, "The highest line number in its listing. NULL without a listing."),
         ("is_unit", FLAG, "It counts as a compilation unit in costs."),
+        ("code_bytes", INTEGER, "Its code without comments, directives and white space."),
         key="path",
         top="lines",
         per_release=True,
@@ -95,8 +94,8 @@ _TABLES = (
         _IS_EXTERNAL,
         ("evidence", TEXT, "Where it was read: xml, page, dot, svg, listing or map."),
         ("is_inferred", FLAG, "It is deduced, and not stated by Doxygen."),
+        ("line", INTEGER, "Its line in the includer. NULL without a listing."),
         key="includer included is_external",
-        inputs="files",
         per_release=True,
     ),
     _table(
@@ -109,7 +108,6 @@ _TABLES = (
         ("line", INTEGER, "Its line in the listing."),
         _IS_EXTERNAL,
         key="includer included line",
-        inputs="files includes",
         per_release=True,
     ),
     _table(
@@ -123,7 +121,8 @@ _TABLES = (
         ("evidence", TEXTS, "The kinds of evidence that were read, the most reliable first."),
         ("cost_unit", TEXT, "What costs count: lines, or files where listings are lacking."),
         ("coverage", REAL, "The share of its files whose includes are known, from 0 to 1."),
-        inputs="files includes",
+        ("released_at", "TIMESTAMP", "The time of its git tag or commit, in UTC."),
+        ("commit", TEXT, "The git commit that it was read from."),
         top="ordinal",
     ),
     _table(
@@ -139,8 +138,8 @@ _TABLES = (
         ("transitive_includes", INTEGER, "The other project files that it reaches."),
         ("expanded_lines", INTEGER, "Its lines plus those of every file that it reaches."),
         ("is_exact", FLAG, "The includes of it and of all that it reaches are known for certain."),
+        ("expanded_bytes", INTEGER, "What a compiler reads for it, with all externals."),
         key="path",
-        inputs="files includes",
         top="depth",
         per_release=True,
     ),
@@ -156,23 +155,49 @@ _TABLES = (
         _REBUILD_COST,
         ("added_cost", INTEGER, "How far build_cost falls if it were empty. An upper bound."),
         _ALL_KNOWN,
+        ("rebuild_bytes", INTEGER, "The expanded_bytes of the units that are or reach it."),
+        ("added_bytes", INTEGER, "How far build_bytes falls if it were empty. An upper bound."),
         key="path",
-        inputs="files includes",
         top="rebuild_cost",
         per_release=True,
     ),
     _table(
         "include_costs",
         "graph",
-        "Which include to cut.",
+        "What each include costs the build.",
         "include of a project file",
         _INCLUDER,
         _INCLUDED,
         ("added_cost", INTEGER, "How far build_cost falls if it were deleted. An upper bound."),
+        ("added_bytes", INTEGER, "The same for build_bytes."),
         key="includer included",
-        inputs="files includes",
         top="added_cost",
         per_release=True,
+    ),
+    _table(
+        "external_headers",
+        "graph",
+        "What each external costs the build.",
+        "external",
+        ("name", TEXT, "Its name as spelled."),
+        ("direct_includers", INTEGER, "The project files that include it themselves."),
+        ("units", INTEGER, "The units that reach it."),
+        ("bytes", INTEGER, "What a compiler reads for it alone. NULL if no profile knows it."),
+        ("added_bytes", INTEGER, "How far build_bytes falls if no project file included it."),
+        key="name",
+        top="added_bytes",
+    ),
+    _table(
+        "external_costs",
+        "graph",
+        "What each include of an external costs the build.",
+        "include of an external",
+        _INCLUDER,
+        _EXTERNAL,
+        ("units", INTEGER, "The units that are or reach the includer."),
+        ("added_bytes", INTEGER, "How far build_bytes falls if it were deleted. An upper bound."),
+        key="includer included",
+        top="added_bytes",
     ),
     _table(
         "directory_dependencies",
@@ -183,7 +208,6 @@ _TABLES = (
         ("to_directory", TEXT, "The directory of the included files."),
         ("includes", INTEGER, "The includes from the one to the other."),
         key="from_directory to_directory",
-        inputs="files includes",
         top="includes",
     ),
     _table(
@@ -193,9 +217,18 @@ _TABLES = (
         "include of a project file that was gained or lost since the release before",
         _INCLUDER,
         _INCLUDED,
-        ("change", TEXT, "added or removed. A renamed file goes by its new path."),
+        _CHANGE,
         key="includer included",
-        inputs="releases files includes",
+    ),
+    _table(
+        "external_changes",
+        "history",
+        "Which externals came and went.",
+        "include of an external that was gained or lost since the release before",
+        _INCLUDER,
+        _EXTERNAL,
+        _CHANGE,
+        key="includer included",
     ),
     _table(
         "churn",
@@ -211,8 +244,8 @@ _TABLES = (
         ("includes_removed", INTEGER, "Its removed rows in include_changes."),
         ("depth_change", INTEGER, "Its depth less its depth in the release before."),
         ("is_changed", FLAG, "It was edited, added or removed. A mere move is no change."),
+        ("is_code_changed", FLAG, "The same, but false where only comments changed."),
         key="path",
-        inputs="releases files include_depth include_changes",
         top="lines_added",
     ),
     _table(
@@ -224,7 +257,6 @@ _TABLES = (
         ("lost", TEXT, "A project file's path, or an external's name as spelled."),
         ("is_external", FLAG, "The lost name is no project file."),
         key="path lost is_external",
-        inputs="releases files includes",
     ),
     _table(
         "include_cycles",
@@ -235,7 +267,6 @@ _TABLES = (
         _PATH,
         ("is_new", FLAG, "An added include made or widened the cycle. NULL if nothing tells."),
         key="path",
-        inputs="releases files includes include_changes",
         top="is_new",
     ),
     _table(
@@ -252,8 +283,9 @@ _TABLES = (
             "The share of its release steps with a change; recent ones weigh more.",
         ),
         _REBUILD_COST,
+        ("change_chance", REAL, "A forecast that it changes in the next release, from 0 to 1."),
+        ("expected_bytes", REAL, "change_chance times rebuild_bytes."),
         key="path",
-        inputs="releases files churn header_impact",
         top="score",
     ),
     _table(
@@ -272,7 +304,7 @@ _TABLES = (
         ("cycles", INTEGER, "Include cycles."),
         ("files_changed", INTEGER, "Files added, removed, renamed or modified."),
         _ALL_KNOWN,
-        inputs="releases files includes include_depth include_cycles churn",
+        ("build_bytes", INTEGER, "The expanded_bytes of all units: what a full build reads."),
     ),
     _table(
         "diagnostics",
@@ -284,19 +316,53 @@ _TABLES = (
         ("path", TEXT, "The project file or output file that it is about, if any."),
         ("message", TEXT, "What was found, and what was done about it."),
         key="code path message",
-        inputs="releases files includes",
     ),
 )
 
 TABLES = {table.name: table for table in _TABLES}
 
+
+def _internal(name: str, **types: str) -> Table:
+    columns = [(column, kind, "") for column, kind in types.items()]
+    return _table(f"internal.{name}", "", "", "", *columns)
+
+
+_INCLUDE = {"includer": TEXT, "included": TEXT, "is_external": FLAG}
+
+# What the models and macros need besides. It is private: sql/internal/ describes each.
+INTERNAL_TABLES = {
+    table.name: table
+    for table in (
+        _internal(
+            "file_evidence",
+            **dict.fromkeys(("path", "file_id", "evidence"), TEXT),
+            **dict.fromkeys(("is_certain", "are_externals_named", "is_from_boxes"), FLAG),
+            shows_every_file=FLAG,
+            content=INTEGER,
+        ),
+        _internal("doubtful_includes", **_INCLUDE),
+        _internal("unit_sizes", path=TEXT, files=INTEGER, lines=INTEGER, bytes=INTEGER),
+        _internal("cycle_members", cycle_id=INTEGER, path=TEXT),
+        _internal(
+            "step_differences",
+            **_INCLUDE,
+            **dict.fromkeys(("old_release", "new_release", "change"), TEXT),
+            **dict.fromkeys(("other_includer", "other_included"), TEXT),
+            line=INTEGER,
+            is_real=FLAG,
+        ),
+    )
+}
+INTERNAL_MACROS = ("include_differences", "priced_changes", "cycle_novelty")
+
 MACROS = {
     "header_history": "header_history(project, path): a header's cost, rank and changes in each"
     " release, through renames.",
     "include_chain": "include_chain(project, release, file, header): a shortest chain of includes"
-    " from one file to another.",
+    " from one file to another, or to an external.",
     "release_diff": "release_diff(project, old, new): each file's size, depth and reach in any two"
     " releases.",
     "include_diff": "include_diff(project, old, new): the includes gained and lost between any two"
     " releases, with their cost.",
+    "external_diff": "external_diff(project, old, new): the same for includes of externals.",
 }

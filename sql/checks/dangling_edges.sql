@@ -1,16 +1,21 @@
 -- One row per include with an end that should be a project file and is not.
-with ends as (
+with checked as (
+    select * from includes
+    where $added::varchar[] is null or list_contains($added::varchar[], release)
+),
+
+ends as (
     select
         project,
         release,
         includer as path
-    from includes
+    from checked
     union all
     select
         project,
         release,
         included as path
-    from includes
+    from checked
     where not is_external
 )
 

@@ -20,7 +20,10 @@ create macro header_history(the_project, the_path) as table
         i.rebuild_cost,
         i.added_cost,
         h.change_rate,
-        h.rank
+        h.rank,
+        c.is_code_changed,
+        i.rebuild_bytes,
+        i.added_bytes
     from files as f
     inner join latest on f.file_id = latest.file_id
     inner join releases as r on f.project = r.project and f.release = r.release

@@ -1,12 +1,21 @@
--- One row per file on a shortest chain, or none if there is no chain.
+-- One row per file on a shortest chain, or none if there is no chain. The header may be
+-- an external.
 -- The search goes back from the header one level at a time, and so visits each file once.
 create macro include_chain(the_project, the_release, the_file, the_header) as table
-    with recursive edges as materialized (
+    with recursive target as (
+        select count(*) > 0 as is_project_file from files
+        where project = the_project and release = the_release and path = the_header
+    ),
+
+    edges as materialized (
         select
             includer,
             included
         from includes
-        where project = the_project and release = the_release and not is_external
+        where
+            project = the_project
+            and release = the_release
+            and (not is_external or (included = the_header and not (select * from target)))
     ),
 
     search (level, onward, seen) as (

@@ -8,7 +8,8 @@ create macro release_diff(the_project, the_old, the_new) as table
             f.lines,
             d.depth,
             d.transitive_includes,
-            d.expanded_lines
+            d.expanded_lines,
+            d.expanded_bytes
         from files as f
         inner join include_depth as d
             on f.project = d.project and f.release = d.release and f.path = d.path
@@ -41,7 +42,9 @@ create macro release_diff(the_project, the_old, the_new) as table
         earlier.transitive_includes as old_transitive_includes,
         later.transitive_includes as new_transitive_includes,
         earlier.expanded_lines as old_expanded_lines,
-        later.expanded_lines as new_expanded_lines
+        later.expanded_lines as new_expanded_lines,
+        earlier.expanded_bytes as old_expanded_bytes,
+        later.expanded_bytes as new_expanded_bytes
     from earlier
     full join later on earlier.file_id = later.file_id
     order by all

@@ -15,7 +15,8 @@ recent as (
     select
         k.file_id,
         count(c.is_changed) as steps,
-        count(*) filter (where c.is_changed) as changes
+        count(*) filter (where c.is_changed) as changes,
+        count(*) filter (where c.is_changed and not c.is_code_changed) as comment_changes
     from ranked as k
     inner join churn as c on k.project = c.project and k.release = c.release and k.path = c.path
     where c.previous_path is not null
@@ -31,6 +32,10 @@ select
     i.units,
     coalesce(recent.steps, 0) as steps,
     recent.changes,
+    recent.comment_changes,
+    i.rebuild_bytes,
+    latest.change_chance,
+    latest.expected_bytes,
     earlier.rank as previous_rank,
     earlier.score as previous_score,
     earlier.cost_unit as previous_cost_unit
@@ -39,5 +44,9 @@ inner join header_impact as i
     on latest.project = i.project and latest.release = i.release and latest.path = i.path
 left join recent on latest.file_id = recent.file_id
 left join ranked as earlier on latest.file_id = earlier.file_id and earlier.ordinal = $ordinal - 1
-where latest.ordinal = $ordinal and latest.rank <= $most
-order by latest.rank
+where latest.ordinal = $ordinal
+order by
+    if($by_expected, latest.expected_bytes, null) desc nulls last,
+    if($by_expected, latest.change_chance * latest.rebuild_cost, null) desc nulls last,
+    latest.rank asc
+limit $most

@@ -1,10 +1,16 @@
 -- One row per release up to this one: whether the file reaches the header, through renames.
-with recursive wanted as (
+-- With $is_external, the header is the name of an external.
+with recursive owned as materialized (
+    select * from files
+    where project = $project
+),
+
+wanted as (
     select
         any_value(file_id) filter (where path = $file) as file_id,
-        any_value(file_id) filter (where path = $header) as header_id
-    from files
-    where project = $project and release = $release
+        any_value(file_id) filter (where path = $header and not $is_external) as header_id
+    from owned
+    where release = $release
 ),
 
 earlier as (
@@ -20,30 +26,37 @@ edges as materialized (
     select
         release,
         includer,
-        included
+        included,
+        is_external
     from includes
-    where project = $project and not is_external
+    where project = $project and (not is_external or ($is_external and included = $header))
 ),
 
-reach (release, path) as (
+reach (release, path, is_external) as (
     select
         f.release,
-        f.path
-    from files as f
+        f.path,
+        false
+    from owned as f
     inner join wanted on f.file_id = wanted.file_id
     union
     select
         e.release,
-        e.included
+        e.included,
+        e.is_external
     from reach
     inner join edges as e on reach.release = e.release and reach.path = e.includer
+    where not reach.is_external
 ),
 
 hits as (
     select f.release
-    from files as f
+    from owned as f
     inner join wanted on f.file_id = wanted.header_id
     inner join reach on f.release = reach.release and f.path = reach.path
+    union
+    select release from reach
+    where is_external
 )
 
 select

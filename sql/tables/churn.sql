@@ -1,12 +1,24 @@
 -- One row per file in this release or the one before.
-with counted as (
+with changes as (
     select
-        project,
+        *,
+        false as is_external
+    from include_changes
+    union all by name
+    select
+        *,
+        true as is_external
+    from external_changes
+),
+
+counted as (
+    select
         release,
         includer as path,
-        count(*) filter (where change = 'added') as added,
-        count(*) filter (where change = 'removed') as removed
-    from include_changes
+        count(*) filter (where change = 'added' and not is_external) as added,
+        count(*) filter (where change = 'removed' and not is_external) as removed
+    from changes
+    where is_pending(project, release)
     group by all
 ),
 
@@ -15,14 +27,25 @@ judged as (
         p.*,
         c.added,
         c.removed,
+        c.path is not null as are_includes_changed,
         case
             when p.fate in ('added', 'removed') then true
             when p.lines_added is not null then p.lines_added + p.lines_removed > 0
-            when c.path is not null or p.are_externals_changed then true
+            when c.path is not null then true
             when p.are_includes_known then false
         end as is_changed
     from stored_pairs as p
-    left join counted as c on p.project = c.project and p.release = c.release and p.path = c.path
+    left join counted as c on p.release = c.release and p.path = c.path
+),
+
+depths as materialized (
+    select
+        release,
+        path,
+        depth,
+        is_exact
+    from include_depth
+    where is_compared(project, release)
 )
 
 select
@@ -42,11 +65,16 @@ select
     case
         when (d.is_exact and e.is_exact) or r.evidence = q.evidence then d.depth - e.depth
     end as depth_change,
-    j.is_changed
+    j.is_changed,
+    case
+        when j.fate in ('added', 'removed') then true
+        when j.lines_added + j.lines_removed = 0 then false
+        when j.is_code_different is not null then j.is_code_different
+        when j.are_includes_changed then true
+    end as is_code_changed
 from judged as j
 inner join releases as r on j.project = r.project and j.release = r.release
 inner join releases as q on r.project = q.project and r.previous_release = q.release
-left join include_depth as d on j.project = d.project and j.release = d.release and j.path = d.path
-left join include_depth as e
-    on q.project = e.project and q.release = e.release and j.previous_path = e.path
-order by j.project, r.ordinal, j.path
+left join depths as d on j.release = d.release and j.path = d.path
+left join depths as e on q.release = e.release and j.previous_path = e.path
+order by r.ordinal, j.path

@@ -1,4 +1,9 @@
 -- One row per pair of directories with an include between them.
+with placed as materialized (
+    select * from files
+    where is_pending(project, release)
+)
+
 select
     i.project,
     i.release,
@@ -6,8 +11,8 @@ select
     b.directory as to_directory,
     count(*) as includes
 from includes as i
-inner join files as a on i.project = a.project and i.release = a.release and i.includer = a.path
-inner join files as b on i.project = b.project and i.release = b.release and i.included = b.path
-where not i.is_external
+inner join placed as a on i.release = a.release and i.includer = a.path
+inner join placed as b on i.release = b.release and i.included = b.path
+where is_pending(i.project, i.release) and not i.is_external
 group by all
 order by all

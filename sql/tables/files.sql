@@ -7,9 +7,9 @@ select
     f.kind,
     coalesce(nullif(regexp_extract(f.path, '(?s)^(.*)/', 1), ''), '.') as directory,
     f.lines,
-    f.is_unit
+    f.is_unit,
+    f.code_bytes
 from stored_files as f
-inner join stored_releases as r on f.project = r.project and f.release = r.release
-asof left join stored_origins as o
-    on f.project = o.project and f.path = o.path and r.ordinal >= o.ordinal
-order by f.project, r.ordinal, f.path
+inner join stored_releases as r on f.release = r.release
+asof left join stored_origins as o on f.path = o.path and r.ordinal >= o.ordinal
+order by r.ordinal, f.path

@@ -1,8 +1,10 @@
--- One row per include of a project file that was gained or lost.
+-- One row per include of a project file that was gained or lost. A renamed file has its new path.
 select
     project,
     release,
-    includer,
-    included,
+    if(change = 'removed', coalesce(other_includer, includer), includer) as includer,
+    if(change = 'removed', coalesce(other_included, included), included) as included,
     change
-from stored_include_changes
+from internal.step_differences
+where is_pending(project, release) and is_real and not is_external
+order by list_position(getvariable('releases'), release), 3, 4

@@ -7,6 +7,7 @@ with sizes as (
         count(*) filter (where kind = 'header') as headers,
         count(*) filter (where is_unit) as units
     from files
+    where is_pending(project, release)
     group by all
 ),
 
@@ -16,7 +17,7 @@ edges as (
         release,
         count(*) as includes
     from includes
-    where not is_external
+    where is_pending(project, release) and not is_external
     group by all
 ),
 
@@ -28,6 +29,7 @@ depths as (
         sum(depth) / count(depth) as mean_depth,
         (count(*) + sum(transitive_includes)) / (count(*) * count(*)) as propagation_cost
     from include_depth
+    where is_pending(project, release)
     group by all
 ),
 
@@ -37,6 +39,7 @@ loops as (
         release,
         count(distinct cycle_id) as cycles
     from include_cycles
+    where is_pending(project, release)
     group by all
 ),
 
@@ -46,6 +49,7 @@ changes as (
         release,
         count(*) filter (where status != 'unchanged') as files_changed
     from churn
+    where is_pending(project, release)
     group by all
     having count(status) = count(*) or bool_or(status in ('modified', 'unchanged'))
 )
@@ -63,7 +67,8 @@ select
     d.propagation_cost,
     if(r.build_cost is not null, coalesce(l.cycles, 0), null) as cycles,
     c.files_changed,
-    r.is_exact
+    r.is_exact,
+    r.build_bytes
 from stored_releases as r
 inner join sizes as s on r.project = s.project and r.release = s.release
 inner join depths as d on r.project = d.project and r.release = d.release

@@ -18,8 +18,8 @@ import pytest
 from benchmarks.sites import write_site
 from doxtrend.pipeline.cli.main import main
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.runs.plan import Planner
-from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.runs.refresh import Progress, refreshing
 from doxtrend.pipeline.settings import Source, load_settings
 from doxtrend.pipeline.settings_editor import record_source
 from doxtrend.pipeline.warehouse.schema import TABLES
@@ -62,18 +62,17 @@ def finish(process):
     return Result(process.returncode, out, err)
 
 
-def build(home, source=None, project="p", **settings):
+def build(home, source=None, project="p", *, force=False, **settings):
     """What a run does, without the seconds that Dagster takes."""
     home = Home(Path(home))
     if source is not None:
         record_source(home, project, Source(location=str(source), **settings), [])
-    loaded = load_settings(home)
-    with home.lock():
-        refresh = Refresh(home, loaded, Planner(home, loaded).plan(), say=lambda _: None)
-        with refresh.reading():
-            list(refresh.read([task.key for task in refresh.plan.tasks]))
-        refresh.publish()
-    return refresh
+    with (
+        home.lock(),
+        refreshing(home, load_settings(home), Request(force=force), Progress()) as run,
+    ):
+        run.reports()
+    return run
 
 
 def build_history(folder, *releases, settings="", **options):
@@ -83,6 +82,17 @@ def build_history(folder, *releases, settings="", **options):
     configure(folder / "home", f'[projects.p]\nsources = "../docs"\n{settings}')
     build(folder / "home")
     return folder / "home"
+
+
+def write_files(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def releases(home):
+    return column(home, "select release from releases order by project, ordinal")
 
 
 def configure(home, text):

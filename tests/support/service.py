@@ -5,7 +5,11 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import dagster as dg
+from dagster._core.definitions.data_version import CachingStaleStatusResolver
+from dagster._core.definitions.partitions.context import partition_loading_context
+from dagster._core.loader import LoadingContextForTest
 
+from doxtrend.assets import build_definitions
 from tests.support.harness import free_port
 from tests.support.processes import watched
 
@@ -49,3 +53,39 @@ def ticks(home, name):
             if state.instigator_name == name
             for tick in instance.get_ticks(state.instigator_origin_id, state.selector_id)
         ]
+
+
+def partitions(home):
+    with instance_of(home) as instance:
+        return instance.get_dynamic_partitions("doxtrend_releases")
+
+
+def launch(home, *assets, partition=None, job="doxtrend_refresh", **config):
+    """A run as the UI would launch it, but in this process."""
+    with instance_of(home) as instance:
+        instance.add_dynamic_partitions("doxtrend_releases", [partition] if partition else [])
+        return (
+            build_definitions(home)
+            .resolve_job_def(job)
+            .execute_in_process(
+                {"resources": {"doxtrend_home": {"config": config}}},
+                instance,
+                partition,
+                raise_on_error=False,
+                asset_selection=[dg.AssetKey(name) for name in assets] or None,
+            )
+        )
+
+
+def stale_assets(home):
+    """Those that the UI shows as stale or missing, in any partition."""
+    graph = build_definitions(home).resolve_asset_graph()
+    with instance_of(home) as instance, partition_loading_context(None, instance):
+        context = LoadingContextForTest(instance)
+        resolver = CachingStaleStatusResolver(instance, graph, context)
+        return {
+            node.key.path[-1]
+            for node in graph.asset_nodes
+            for partition in (partitions(home) if node.is_partitioned else [None])
+            if resolver.get_status(node.key, partition).value != "FRESH"
+        }

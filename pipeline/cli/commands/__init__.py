@@ -1,1 +1,1 @@
-"""One module per command. Its `execute` returns the exit status."""
+"""One module for each command, with a click command of its own name."""

@@ -1,47 +1,70 @@
 """doxtrend demo"""
 
 import shlex
-from argparse import Namespace
 from pathlib import Path
 
-from doxtrend.pipeline.cli.output import figure, show, show_table
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import figure, show, show_table, size
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
-from doxtrend.pipeline.disk import write_whole
+from doxtrend.pipeline.disk import write_atomically
+from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.runs.plan import Planner
+from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.settings import Source, load_settings
 from doxtrend.pipeline.settings_editor import record_source
-from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.warehouse.published import current_overview
+from doxtrend.pipeline.warehouse.database import open_warehouse, rows
 
 PROJECT = "kestrel"
+
 _ARCHIVES = Path(__file__).absolute().parents[2] / "sample"
+_FOLDERS = ("sample", "doxtrend-sample")  # The second is for a home that has a sample/ of its own.
 _FIGURES = ("files", "includes", "max_depth", "cycles", "files_changed", "build_cost")
 _NEXT = ("diff 1.1 1.2", "why renderer.cpp json.hpp --release 1.3", "ui")
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    Store(home)  # A newer format is refused before anything is written.
+@options.command("demo")
+def demo(home: Home) -> int:
+    """Run the pipeline on the bundled sample, and show the results."""
     with exclusively(home):
-        # Copied, so that the home does not depend on where doxtrend is installed.
-        for archive in _ARCHIVES.glob("*.tar.xz"):
-            copy = home.root / "sample" / archive.name
-            if not copy.exists() or copy.read_bytes() != archive.read_bytes():
-                write_whole(copy, archive.read_bytes())
-        record_source(home, PROJECT, Source(location="sample"), [])
-        refresh = refresh_home(Planner(home, load_settings(home)), [PROJECT])
-        overview = current_overview(home, refresh.contents) or {"releases": []}
-    releases = [row for row in overview["releases"] if row["project"] == PROJECT]
-    show(f"{PROJECT} is a small C++ library, written as a sample. Its documentation tells:")
-    show()
-    rows = [(row["release"], *(figure(row[name]) for name in _FIGURES)) for row in releases]
-    show_table(("release", *_FIGURES), rows)
-    show()
-    status = summarise(refresh, [PROJECT])
+        _copy_sample(home)
+        refresh = refresh_home(home, Request([PROJECT]))
+        with open_warehouse(home) as connection:
+            releases = rows(
+                connection,
+                "from releases join release_summary using (project, release)"
+                " where project = $project order by ordinal",
+                project=PROJECT,
+            )
+        show(f"{PROJECT} is a small C++ library, written as a sample. Its documentation tells:")
+        show()
+        figures = [
+            (row["release"], *(figure(row[name]) for name in _FIGURES), size(row["build_bytes"]))
+            for row in releases
+        ]
+        show_table(("release", *_FIGURES, "build_bytes"), figures)
+        show()
+        status = summarise(refresh)
     show()
     show("Try next:")
-    flags = f" --home {shlex.quote(arguments.home)}" if arguments.home else ""
+    flags = "" if home == Home.locate() else f" --home {shlex.quote(str(home.root))}"
     for command in _NEXT:
-        is_ambiguous = len(refresh.contents.projects) > 1 and command != "ui"
+        is_ambiguous = len(refresh.selection.projects) > 1 and command != "ui"
         show(f"  doxtrend {command}{f' --project {PROJECT}' * is_ambiguous}{flags}")
     return status
+
+
+def _copy_sample(home: Home) -> None:
+    """Copied, so that the home does not depend on where doxtrend is installed."""
+    recorded = [source.location for source in load_settings(home).project(PROJECT).sources]
+    own = [name for name in _FOLDERS if name in recorded]
+    free = [name for name in _FOLDERS if not (home.root / name).exists()]
+    if not own and (recorded or not free):
+        raise UsageError(
+            f"{home.root} has a {PROJECT} or a sample of its own. Name another --home."
+        )
+    folder = (own or free)[0]
+    record_source(home, PROJECT, Source(location=folder), [])
+    for archive in _ARCHIVES.glob("*.tar.xz"):
+        copy = home.root / folder / archive.name
+        if not copy.exists() or copy.read_bytes() != archive.read_bytes():
+            write_atomically(copy, archive.read_bytes())

@@ -1,108 +1,125 @@
 """doxtrend diff"""
 
-from argparse import Namespace
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from doxtrend.pipeline.answers.diff import diff
+import click
+
+from doxtrend.pipeline.answers import diff as differences
 from doxtrend.pipeline.answers.selection import choose_release
+from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
-    Figure,
     figure,
     say,
+    say_notes,
     show,
     show_json,
     show_records,
-    show_table,
+    size,
+    write,
 )
+from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, show_sections
+from doxtrend.pipeline.escaping import markdown_code, markdown_text
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.text import markdown_code, markdown_text, some
-from doxtrend.pipeline.warehouse.database import open_warehouse
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.wording import abridged
 
 Answer = dict[str, Any]
 
 _CSV = ("section", "name", "included", "old", "new", "value")
 
 
-class _Section(NamedTuple):
-    title: str
-    names: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-
-
-def execute(home: Home, arguments: Namespace) -> int:
-    with open_warehouse(home) as connection:
-        old = choose_release(connection, arguments.project, arguments.old)
-        new = choose_release(connection, arguments.project, arguments.new)
-        answer = diff(connection, old, new, arguments.limit)
-    if arguments.format == "markdown":
-        _show_markdown(answer)
-        return 0
-    for note in answer["notes"]:
-        say(f"Note: {note}")
-    if arguments.format == "json":
+@options.command("diff 2.0 2.1 --format markdown")
+@click.argument("old")
+@click.argument("new")
+@options.project
+@options.limit(10, "Rows a list.")
+@options.output_format("markdown")
+def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: str) -> None:
+    """Explain the change between two releases."""
+    with open_current_warehouse(home, say) as connection:
+        keys = (choose_release(connection, project, name) for name in (old, new))
+        answer = differences.diff(connection, next(keys), next(keys), limit)
+    if form == "markdown":
+        write(f"### {_headline(answer, markdown_code)}\n")
+        for note in answer["notes"]:
+            write(f"\n> {markdown_text(note)}\n")
+        show_markdown_sections(_sections(answer, markdown_code))
+        return
+    say_notes(answer["notes"])
+    if form == "json":
         show_json(answer)
-    elif arguments.format == "csv":
-        show_records(_CSV, _records(answer))
+    elif form == "csv":
+        show_records(_CSV, (dict(zip(_CSV, row, strict=True)) for row in _csv_rows(answer)))
     else:
         show(_headline(answer, str))
-        for title, names, rows in _sections(answer, str):
-            show()
-            show(title)
-            if rows:
-                show_table(names, rows, indent="  ")
-    return 0
+        show_sections(_sections(answer, str))
 
 
-def _show_markdown(answer: Answer) -> None:
-    print(f"### {_headline(answer, markdown_code)}")
-    for note in answer["notes"]:
-        print(f"\n> {markdown_text(note)}")
-    for title, names, rows in _sections(answer, markdown_code):
-        print(f"\n**{title}**")
-        if rows:
-            rule = ["---:" if isinstance(cell, Figure) else "---" for cell in rows[0]]
-            print("", *(f"| {' | '.join(row)} |" for row in (names, rule, *rows)), sep="\n")
+def _headline(answer: Answer, quote: Quote) -> str:
+    def share(old: int, new: int) -> str:
+        return f" ({(new - old) / old:+.1%})" if old else ""
 
-
-def _headline(answer: Answer, quote: Callable[[str], str]) -> str:
-    start = (
+    line = (
         f"{quote(answer['project'])} {quote(answer['old'])} to {quote(answer['new'])}: build cost"
     )
     old, new = answer["old_build_cost"], answer["new_build_cost"]
     if old is None:
-        return f"{start} unknown"
-    share = f" ({(new - old) / old:+.1%})" if old else ""
-    return f"{start} {old:,} to {new:,} {answer['cost_unit']}{share}"
+        return f"{line} unknown"
+    line += f" {old:,} to {new:,} {answer['cost_unit']}{share(old, new)}"
+    old, new = answer["old_build_bytes"], answer["new_build_bytes"]
+    return line if old is None else f"{line}, {size(old)} to {size(new)}{share(old, new)}"
 
 
-def _sections(answer: Answer, quote: Callable[[str], str]) -> Iterator[_Section]:
-    def listed(name: str, title: str, names: tuple[str, ...], rows: list[Any]) -> _Section:
+def _sections(answer: Answer, quote: Quote) -> Iterator[Section]:
+    def listed(name: str, title: str, names: tuple[str, ...], rows: list[Any]) -> Section:
         total = answer["counts"][name]
         shown = f"{len(rows)} of {total:,}" if total > len(rows) else f"{total or 'none'}"
-        return _Section(f"{title}: {shown}", names, rows)
+        return Section(f"{title}: {shown}", names, rows)
+
+    def edges(name: str, title: str, *columns: str) -> Section:
+        measure = "units" if "external" in name else "added_cost"
+        rows = [
+            (
+                quote(e["includer"]),
+                quote(e["included"]),
+                figure(e[measure]),
+                figure(e["added_bytes"]),
+            )
+            for e in answer[name]
+        ]
+        return listed(name, title, ("includer", *columns, "bytes"), rows)
 
     if answer["change"] is None:
         return
     parts = {**answer["parts"], "total": answer["change"]}
-    yield _Section(
+    in_bytes = {**answer["bytes_parts"], "total": answer["bytes_change"]}
+    yield Section(
         "Where the change comes from",
-        ("part", answer["cost_unit"]),
-        [(name.replace("_", " "), figure(value, "+,")) for name, value in parts.items()],
+        ("part", answer["cost_unit"], "bytes"),
+        [
+            (n.replace("_", " "), figure(v, "+,"), figure(in_bytes[n], "+,"))
+            for n, v in parts.items()
+        ],
     )
-    for name, title in (
-        ("added_includes", "Added includes, the costliest first"),
-        ("removed_includes", "Removed includes, by what they cost before"),
-    ):
-        edges = [
-            (quote(e["includer"]), quote(e["included"]), figure(e["added_cost"]))
-            for e in answer[name]
-        ]
-        yield listed(name, title, ("includer", "included", "cost"), edges)
+    yield edges("added_includes", "Added includes, the costliest first", "included", "cost")
+    yield edges("added_externals", "Added externals, the costliest first", "external", "units")
+    yield edges(
+        "removed_includes", "Removed includes, by what they cost before", "included", "cost"
+    )
+    yield edges("removed_externals", "Removed externals", "external", "units")
+    grown = [
+        (quote(f["path"]), figure(f["units"]), figure(f["change"], "+,"))
+        for f in answer["grown_files"]
+    ]
+    unit = answer["cost_unit"] if answer["bytes_change"] is None else "bytes"
+    yield listed(
+        "grown_files", "Files that grew, by what that adds", ("file", "units", unit), grown
+    )
     cycles = [
         (
-            some([quote(path) for path in cycle["files"]], 6),
-            some(
+            abridged([quote(path) for path in cycle["files"]], 6),
+            abridged(
                 [
                     f"{quote(e['includer'])} includes {quote(e['included'])}"
                     for e in cycle["added_includes"]
@@ -119,22 +136,26 @@ def _sections(answer: Answer, quote: Callable[[str], str]) -> Iterator[_Section]
     yield listed("deeper_files", "Files that got deeper", ("file", "was", "is"), deeper)
 
 
-def _records(answer: Answer) -> Iterator[dict[str, Any]]:
-    def record(*values: object) -> dict[str, Any]:
-        return dict(zip(_CSV, values, strict=True))
-
+def _csv_rows(answer: Answer) -> Iterator[tuple[object, ...]]:
     costs = answer["old_build_cost"], answer["new_build_cost"], answer["change"]
-    yield record("build_cost", answer["cost_unit"], None, *costs)
+    yield "build_cost", answer["cost_unit"], None, *costs
     for name, value in answer["parts"].items():
-        yield record("part", name, None, None, None, value)
+        yield "part", name, None, None, None, value
     for section in ("added_includes", "removed_includes"):
         for edge in answer[section]:
-            yield record(
-                section, edge["includer"], edge["included"], None, None, edge["added_cost"]
-            )
+            yield section, edge["includer"], edge["included"], None, None, edge["added_cost"]
     for number, cycle in enumerate(answer["new_cycles"], start=1):
         for path in cycle["files"]:
-            yield record("new_cycles", path, None, None, None, number)
+            yield "new_cycles", path, None, None, None, number
     for file in answer["deeper_files"]:
         old, new = file["old_depth"], file["new_depth"]
-        yield record("deeper_files", file["path"], None, old, new, new - old)
+        yield "deeper_files", file["path"], None, old, new, new - old
+    sizes = answer["old_build_bytes"], answer["new_build_bytes"], answer["bytes_change"]
+    yield "build_bytes", "bytes", None, *sizes
+    for name, value in answer["bytes_parts"].items():
+        yield "bytes_part", name, None, None, None, value
+    for section in ("added_externals", "removed_externals"):
+        for edge in answer[section]:
+            yield section, edge["includer"], edge["included"], None, None, edge["added_bytes"]
+    for file in answer["grown_files"]:
+        yield "grown_files", file["path"], None, None, None, file["change"]

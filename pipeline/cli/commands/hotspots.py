@@ -1,31 +1,52 @@
 """doxtrend hotspots"""
 
-from argparse import Namespace
+import click
 
-from doxtrend.pipeline.answers.hotspots import COLUMNS, hotspots
-from doxtrend.pipeline.answers.selection import caveat, choose_release, release_facts
+from doxtrend.pipeline.answers import hotspots as ranking
+from doxtrend.pipeline.answers.selection import (
+    caveat,
+    choose_release,
+    missing_bytes,
+    release_facts,
+    unweighed_externals,
+)
+from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
-from doxtrend.pipeline.cli.output import say, show, show_json, show_records
+from doxtrend.pipeline.cli.output import say, say_notes, show, show_json, show_records
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.warehouse.database import open_warehouse
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    with open_warehouse(home) as connection:
-        key = choose_release(connection, arguments.project, arguments.release)
+@options.command("hotspots --by expected --limit 10")
+@options.project
+@options.release
+@click.option(
+    "--by",
+    type=click.Choice(["score", "expected"]),
+    default="score",
+    help="score, the default, looks back. expected forecasts the bytes rebuilt next.",
+)
+@options.limit(20, "Rows.")
+@options.output_format()
+def hotspots(
+    home: Home, project: str | None, release: str | None, by: str, limit: int, form: str
+) -> None:
+    """Rank headers by how often they change times what they rebuild."""
+    by_expected = by == "expected"
+    with open_current_warehouse(home, say) as connection:
+        key = choose_release(connection, project, release)
         facts = release_facts(connection, key)
-        rows = hotspots(connection, facts, arguments.limit)
-    if note := caveat(facts):
-        say(f"Note: {note}")
-    if arguments.format == "json":
+        rows = ranking.hotspots(connection, facts, limit, by_expected=by_expected)
+        unweighed = facts["build_bytes"] and unweighed_externals(connection, key)
+        say_notes([caveat(facts), missing_bytes(facts), unweighed])
+    if form == "json":
         show_json(rows)
-    elif arguments.format == "csv":
-        show_records(COLUMNS, rows)
+    elif form == "csv":
+        show_records(ranking.COLUMNS, rows)
     else:
-        unit = facts["cost_unit"]
-        show(
-            f"Hotspots of {key.project} {key.release}. Score: {unit} rebuilt by a typical release."
-        )
+        meaning = f"Score: {facts['cost_unit']} rebuilt by a typical release."
+        if by_expected:
+            meaning = "Expected: its chance of a change times the bytes that this rebuilds."
+        show(f"Hotspots of {key.project} {key.release}. {meaning}")
         show()
-        show_hotspots(rows)
-    return 0
+        show_hotspots(rows, by_expected=by_expected)

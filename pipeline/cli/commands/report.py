@@ -1,19 +1,26 @@
 """doxtrend report"""
 
-from argparse import Namespace
 from pathlib import Path
 
-from doxtrend.pipeline.cli.output import show
+import click
+
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import say, show
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.report.page import render_report
-from doxtrend.pipeline.warehouse.database import open_warehouse
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.urls import local_path
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    with open_warehouse(home) as connection:
-        page = render_report(connection, arguments.project, arguments.release)
-    output = Path(arguments.output).expanduser()
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(page)
-    show(f"Report: {output}")
-    return 0
+@options.command("report --output report.html")
+@options.project
+@click.option("--release", metavar="NAME", help="The last release to show. Default: the newest.")
+@click.option("--output", metavar="FILE", required=True, help="Where to write it.")
+def report(home: Home, project: str | None, release: str | None, output: str) -> None:
+    """Write one self-contained HTML file."""
+    with open_current_warehouse(home, say) as connection:
+        page = render_report(connection, project, release)
+    path = local_path(output, Path())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(page)
+    show(f"Report: {path}")

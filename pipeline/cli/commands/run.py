@@ -1,57 +1,79 @@
 """doxtrend run"""
 
-from argparse import Namespace
+from typing import Any
 
-from doxtrend.pipeline.cli.naming import default_project, given_source, recorded_project
-from doxtrend.pipeline.cli.running import refresh_home, summarise
+import click
+
+from doxtrend.pipeline.answers.selection import choose_project
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import check_name
-from doxtrend.pipeline.runs.plan import Planner
-from doxtrend.pipeline.settings import Source, load_settings
-from doxtrend.pipeline.settings_editor import record_source
-from doxtrend.pipeline.sources.discover import discover_named
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.runs.adding import add_source, given_source
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.settings import load_settings
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.text import some
+from doxtrend.pipeline.wording import abridged
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    Store(home)  # A newer format is refused before anything is written.
-    project = arguments.project
-    fetched: list[Source] = []
-    if arguments.source is not None:
-        source = given_source(arguments.source, arguments.release, arguments.ref)
-        project, fetched = _record(home, source, project)
-    elif arguments.release or arguments.ref:
-        raise UsageError("--release and --ref describe a SOURCE, and none is given.")
-    settings = load_settings(home)
-    if not settings.projects and not home.store.exists():
+@options.command(
+    "run https://example.org/engine.git --from-source --tags 'v*'",
+    "run build/html --project engine --release 2.1",
+    "run",
+)
+@click.argument("source", required=False)
+@click.option("--project", metavar="NAME", help="Default: named after SOURCE.")
+@click.option("--release", metavar="NAME", help="Names a single release.")
+@options.from_source
+@options.ref
+@click.option("--tags", metavar="GLOB", help="Take a release for each git tag that matches.")
+@click.option("--last", metavar="N", type=options.POSITIVE, help="Take only the N newest tags.")
+@options.subfolder
+@options.compile_commands
+@click.option("--force", is_flag=True, help="Read again, and accept a poorer copy.")
+@click.option("--jobs", metavar="N", type=options.POSITIVE, help="Cores to use. Default: all.")
+@click.option("--scheduler", metavar="ADDRESS", help="Read releases on this Dask cluster.")
+def run(
+    home: Home,
+    source: str | None,
+    project: str | None,
+    force: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **of_source: Any,
+) -> int:
+    """Record a source, and materialise what is new.
+
+    SOURCE is a folder, an archive, a git repository or a URL, with one release or many. Without
+    it, every recorded source is looked at.
+    """
+    if source is None:
+        request = _recorded(home, project, force, of_source)
+    else:
+        given = given_source(source, **of_source)
+        request = add_source(home, given, project, force=force, has_cluster=bool(scheduler))
+    with exclusively(home):
+        refresh = refresh_home(home, request, jobs=jobs, scheduler=scheduler)
+        if request.only and not refresh.plan.tasks and not refresh.plan.troubles:
+            raise UsageError(f"No source has {abridged([str(key) for key in request.only])}.")
+        return summarise(refresh)
+
+
+def _recorded(home: Home, project: str | None, force: bool, of_source: dict[str, Any]) -> Request:
+    Store(home)
+    release = of_source.pop("release") if force else None
+    if given := [f"--{name.replace('_', '-')}" for name, value in of_source.items() if value]:
+        raise UsageError(f"{given[0]} describes a SOURCE, and none is given.")
+    names = list(load_settings(home).projects)
+    if not names and not home.store.exists():
         raise UsageError(
             f"No project is recorded in {home.root}. Start with `doxtrend run SOURCE`."
         )
-    if project is not None and project not in settings.projects:
-        known = some(list(settings.projects), 20) or "none"
+    if project is not None and project not in names:
+        known = abridged(names, 20) or "none"
         raise UsageError(f"There is no project {project} in {home.settings}. It has {known}.")
-    overrides = {name: value for name in ("jobs", "scheduler") if (value := vars(arguments)[name])}
-    projects = None if project is None else [project]
-    planner = Planner(home, settings.model_copy(update=overrides), fetched=fetched)
-    return summarise(refresh_home(planner, projects), projects)
-
-
-def _record(home: Home, source: Source, project: str | None) -> tuple[str, list[Source]]:
-    """Only a source that has releases is recorded."""
-    settings = load_settings(home)
-    if project is None:
-        project = recorded_project(source, settings)
-    known = settings.project(project or default_project(source, is_single=False))
-    if not source.release and not source.ref:
-        # Naming a recorded location again keeps what the settings say about it.
-        source = next(
-            (s for s in known.sources if s.location == source.location and not s.release), source
-        )
-    found = discover_named(source, known, home)
-    if project is None:
-        project = default_project(source, is_single=found.is_single)
-    check_name(project, is_project=True)
-    record_source(home, project, source, list(found.releases) if found.is_single else [])
-    return project, [source]
+    if release:
+        key = ReleaseKey(choose_project(names, project), release)
+        return Request([key.project], only=[key], named=[key], force=True)
+    return Request(None if project is None else [project], force=force)

@@ -1,35 +1,38 @@
 """doxtrend sql"""
 
 import sys
-from argparse import Namespace
 
+import click
 import duckdb
 
-from doxtrend.pipeline.cli.output import show_csv, show_json, show_table
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import say, show_csv, show_json, show_table
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.warehouse.database import open_warehouse
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    with open_warehouse(home) as connection:
+@options.command('sql "from release_summary" --format csv', ignore_unknown_options=True)
+@click.argument("query")
+@options.output_format()
+def sql(home: Home, query: str, form: str) -> None:
+    """Run a read-only query. With - as QUERY, it is read from standard input."""
+    with open_current_warehouse(home, say) as connection:
         try:
-            is_piped = arguments.query == "-"
-            query = sys.stdin.buffer.read().decode("utf-8-sig") if is_piped else arguments.query
+            query = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
             if not connection.extract_statements(query):
                 raise UsageError("The query is empty.")
             result = connection.execute(query)
             names, rows = [column[0] for column in result.description], result.fetchall()
         except (duckdb.Error, UnicodeError) as error:
             raise UsageError(str(error)) from error
-    if arguments.format == "json":
+    if form == "json":
         names = _distinct(names)
         show_json([dict(zip(names, row, strict=True)) for row in rows])
-    elif arguments.format == "csv":
+    elif form == "csv":
         show_csv(names, rows)
     else:
         show_table(names, rows)
-    return 0
 
 
 def _distinct(names: list[str]) -> list[str]:

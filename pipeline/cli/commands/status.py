@@ -1,65 +1,86 @@
 """doxtrend status"""
 
-from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import figure, show, show_json, show_records, show_table
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.keys import ReleaseKey
-from doxtrend.pipeline.runs.journal import last_run, source_problems
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.report.published import outdated_reports
+from doxtrend.pipeline.runs.offers import find_offers
+from doxtrend.pipeline.runs.state import last_run, recorded_troubles
 from doxtrend.pipeline.settings import Settings, load_settings
-from doxtrend.pipeline.sources.git import redacted
-from doxtrend.pipeline.sources.versions import in_order, is_taken
-from doxtrend.pipeline.store.contents import select_contents
+from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Inventory, Store
-from doxtrend.pipeline.warehouse.published import current_overview
+from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.urls import redacted
+from doxtrend.pipeline.versions import in_order, is_taken
+from doxtrend.pipeline.warehouse.published import read_overview, warehouse_state
 
 _COLUMNS = ("project", "release", "state", "files", "coverage", "evidence", "problem")
 
 
-def execute(home: Home, arguments: Namespace) -> int:
+@options.command("status --format json")
+@options.output_format()
+def status(home: Home, form: str) -> None:
+    """Show projects, releases, failures and the last run."""
     settings, inventory = load_settings(home), Store(home).inventory()
-    problems = source_problems(home)
+    state = warehouse_state(home, select(inventory, settings, read_profiles(home)))
+    overview = read_overview(home) if state == "current" else None
+    left_out = {key: error.message for key, error in overview.errors} if overview else {}
+    reports = outdated_reports(home) if state == "current" else []
     projects = [
         {
             "project": name,
             "sources": [redacted(source.location) for source in settings.project(name).sources],
-            "problem": problems.get(name),
-            "releases": list(_releases(name, inventory, settings)),
+            "problem": _source_problems(home, name, settings, inventory),
+            "releases": list(_releases(name, inventory, settings, left_out)),
         }
         for name in sorted({*settings.projects, *(key.project for key in inventory.keys)})
     ]
-    is_current = current_overview(home, select_contents(inventory, settings)) is not None
-    state = "current" if is_current else "outdated" if home.warehouse.exists() else "missing"
-    status = {
+    run = last_run(home)
+    found = {
         "home": str(home.root),
-        "warehouse": state,
-        "last_run": last_run(home),
+        "warehouse": "outdated" if reports else state,
+        "outdated_reports": reports,
+        "last_run": run and run.model_dump(),
         "projects": projects,
     }
-    if arguments.format == "json":
-        show_json(status)
-    elif arguments.format == "csv":
+    if form == "json":
+        show_json(found)
+    elif form == "csv":
         show_records(_COLUMNS, _records(projects))
     else:
-        _show(status)
-    return 0
+        _show(found)
 
 
-def _releases(project: str, inventory: Inventory, settings: Settings) -> Iterator[dict[str, Any]]:
+def _source_problems(home: Home, name: str, settings: Settings, inventory: Inventory) -> str | None:
+    """Local sources as they are now, and the others as the last run found them."""
+    rules = settings.project(name)
+    stored = {key.release for key in inventory.stored if key.project == name}
+    now = find_offers(home, name, rules, stored.__contains__, is_local_only=True, may_write=False)
+    remote = {source.identity for source in rules.sources} - now.looked_at
+    earlier = [t for t in recorded_troubles(home) if t.project == name and t.source in remote]
+    return "; ".join(trouble.message for trouble in (*now.troubles, *earlier)) or None
+
+
+def _releases(
+    project: str, inventory: Inventory, settings: Settings, left_out: dict[ReleaseKey, str]
+) -> Iterator[dict[str, Any]]:
     rules = settings.project(project)
     for name in in_order((key.release for key in inventory.keys if key.project == project), rules):
         key = ReleaseKey(project, name)
-        bundle, failure = inventory.stored.get(key), inventory.failures.get(key)
-        state = "failed" if failure else "stored" if bundle else "damaged"
+        stored, failure = inventory.stored.get(key), inventory.failures.get(key)
+        problem = failure.message if failure else left_out.get(key)
+        state = "failed" if problem else "stored" if stored else "damaged"
         yield {
             "release": name,
             "state": state if is_taken(name, rules) else "skipped",
-            "files": bundle and bundle.rows["files"],
-            "coverage": bundle and bundle.facts["coverage"],
-            "evidence": bundle and bundle.facts["evidence"],
-            "problem": failure.message if failure else inventory.damaged.get(key),
+            "files": stored and stored.rows["files"],
+            "coverage": stored and stored.facts["coverage"],
+            "evidence": stored and stored.facts["evidence"],
+            "problem": problem or inventory.damaged.get(key),
         }
 
 
@@ -70,13 +91,15 @@ def _records(projects: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         yield from (project | release for release in project["releases"])
 
 
-def _show(status: dict[str, Any]) -> None:
-    run = status["last_run"]
-    remedy = "" if status["warehouse"] == "current" else " (`doxtrend run` builds it)"
-    show(f"Home:      {status['home']}")
-    show(f"Warehouse: {status['warehouse']}{remedy}")
+def _show(found: dict[str, Any]) -> None:
+    run = found["last_run"]
+    remedy = "" if found["warehouse"] == "current" else " (`doxtrend run` builds it)"
+    show(f"Home:      {found['home']}")
+    show(f"Warehouse: {found['warehouse']}{remedy}")
+    if found["outdated_reports"]:
+        show(f"Reports:   missing, damaged or old for {', '.join(found['outdated_reports'])}")
     show(f"Last run:  {run['started']}, {run['outcome']}" if run else "Last run:  none")
-    for project in status["projects"]:
+    for project in found["projects"]:
         show()
         show(f"{project['project']}, from {', '.join(project['sources']) or 'no recorded source'}")
         if project["problem"]:

@@ -1,30 +1,41 @@
 """doxtrend why"""
 
-from argparse import Namespace
 from typing import Any
 
+import click
+
+from doxtrend.pipeline.answers import why as chains
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.answers.why import why
-from doxtrend.pipeline.cli.output import say, show, show_csv, show_json, show_table
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import say, say_notes, show, show_csv, show_json, show_table
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.text import count
-from doxtrend.pipeline.warehouse.database import open_warehouse
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.wording import counted
 
 
-def execute(home: Home, arguments: Namespace) -> int:
-    with open_warehouse(home) as connection:
-        key = choose_release(connection, arguments.project, arguments.release)
-        answer = why(connection, key, arguments.file, arguments.header)
-    for note in answer["notes"]:
-        say(f"Note: {note}")
-    if arguments.format == "json":
+@options.command("why main.cpp regex")
+@click.argument("file")
+@click.argument("header")
+@options.project
+@options.release
+@options.output_format()
+def why(
+    home: Home, file: str, header: str, project: str | None, release: str | None, form: str
+) -> None:
+    """Show a shortest chain of includes from FILE to HEADER, and since when.
+
+    Give each as a path or a unique ending of one. HEADER may be an external.
+    """
+    with open_current_warehouse(home, say) as connection:
+        answer = chains.why(connection, choose_release(connection, project, release), file, header)
+    say_notes(answer["notes"])
+    if form == "json":
         show_json(answer)
-    elif arguments.format == "csv":
+    elif form == "csv":
         steps = enumerate(answer["chain"])
         show_csv(("step", "path", "first_release"), [(*s, answer["first_release"]) for s in steps])
     else:
         _show(answer)
-    return 0
 
 
 def _show(answer: dict[str, Any]) -> None:
@@ -35,7 +46,9 @@ def _show(answer: dict[str, Any]) -> None:
         if first:
             show(f"It did so first in {first}, and last in {answer['last_release']}.")
         return
-    show(f"In {answer['release']}, {file} reaches {header} by {count(len(chain) - 1, 'include')}:")
+    show(
+        f"In {answer['release']}, {file} reaches {header} by {counted(len(chain) - 1, 'include')}:"
+    )
     show()
     show_table(("step", "file"), list(enumerate(chain)))
     show()

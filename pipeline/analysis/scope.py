@@ -1,0 +1,124 @@
+"""A stored release within the project's scope, under the paths that its neighbours use."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.languages import is_source
+from doxtrend.pipeline.path_patterns import matching
+from doxtrend.pipeline.release import Release
+from doxtrend.pipeline.settings import Scope
+from doxtrend.pipeline.wording import abridged
+
+_PATH_COLUMNS = ("path", "includer")
+_SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the documentation is of an API.
+
+
+class Rebase(NamedTuple):
+    """Replaces the start of a path."""
+
+    old: str = ""
+    new: str = ""
+
+    def apply(self, path: str) -> str:
+        return self.new + path[len(self.old) :] if path.startswith(self.old) else path
+
+
+@dataclass
+class ScopedRelease:
+    """`files` gains kind, is_unit and direct_external. The other tables keep their columns."""
+
+    tables: dict[str, pl.DataFrame]
+    facts: dict[str, Any]
+    left_out: set[str]
+    keeps_format_1_figures: bool
+
+
+def scoped(release: Release, scope: Scope, rebase: Rebase) -> ScopedRelease:
+    stored = release.tables["files"]["path"].to_list()
+    final = {path: rebase.apply(path) for path in stored}
+
+    def matches(patterns: list[str]) -> set[str]:
+        return _matching(patterns, final, release.facts)
+
+    inside = (matches(scope.include) if scope.include else set(stored)) - matches(scope.exclude)
+    if not inside:
+        raise InputError(f"the settings `include` and `exclude` leave none of {abridged(stored)}")
+    left_out = set(stored) - inside
+    tables = _without(release.tables, left_out) if left_out else dict(release.tables)
+    keeps_figures = release.facts.get("format_1", {}).get("scope") == scope.digest
+    if keeps_figures:
+        units = set(tables["format_1_figures"].filter("is_unit")["path"])
+    elif not scope.units:
+        units = _usual_units(tables["files"], tables["includes"])
+    elif not (units := matches(scope.units) & inside):
+        raise InputError(f"the setting `units` matches none of {abridged(sorted(inside))}")
+    tables["files"] = _described(tables["files"], tables["includes"], units)
+    if rebase.old != rebase.new:
+        tables = {name: _rebased(table, final) for name, table in tables.items()}
+        tables["files"] = tables["files"].sort("path")
+    return ScopedRelease(tables, release.facts, left_out, keeps_figures)
+
+
+def _matching(patterns: list[str], final: dict[str, str], facts: dict[str, Any]) -> set[str]:
+    """A pattern may spell a path as stored, as shown, or with folders of a stripped root."""
+    matched = matching(patterns, final)
+    shown = matching(patterns, final.values())
+    matched |= {path for path, name in final.items() if name in shown}
+    root = facts["root"] if facts["is_root_stripped"] else []
+    anchored = [p for p in patterns if "/" in p.rstrip("/") and not p.startswith(("*", "!"))]
+    for start in range(len(root) if anchored else 0):
+        prefix = "/".join(root[start:]) + "/"
+        matched |= {p.removeprefix(prefix) for p in matching(anchored, [prefix + p for p in final])}
+    return matched
+
+
+def _without(tables: dict[str, pl.DataFrame], left_out: set[str]) -> dict[str, pl.DataFrame]:
+    """A file outside the scope includes nothing, and is an external to those inside."""
+    outside = pl.Series(sorted(left_out)).implode()
+    kept = {}
+    for name, table in tables.items():
+        for column in set(_PATH_COLUMNS) & set(table.columns):
+            table = table.filter(~pl.col(column).is_in(outside).fill_null(False))
+        if "included" in table:
+            key = ["includer", "included", "is_external"] + ["line"] * (name != "includes")
+            is_external = pl.col("is_external") | pl.col("included").is_in(outside)
+            table = table.with_columns(is_external).unique(key, keep="first", maintain_order=True)
+        kept[name] = table
+    leaves = pl.col("reach").list.eval(pl.element().is_in(outside)).list.any()
+    return kept | {"own_graphs": kept["own_graphs"].filter(~leaves)}
+
+
+def _usual_units(files: pl.DataFrame, includes: pl.DataFrame) -> set[str]:
+    if built := set(files.filter("is_unit")["path"]):
+        return built
+    paths = set(files["path"])
+    sources = set(filter(is_source, paths))
+    into_sources = includes.filter(~pl.col("is_external"), pl.col("included").is_in(list(sources)))
+    # A source that a header includes is a part of that header.
+    sources -= {
+        b for a, b in into_sources.select("includer", "included").rows() if not is_source(a)
+    }
+    return paths if len(sources) < _SOURCES_OF_A_BUILD * len(paths) else sources
+
+
+def _described(files: pl.DataFrame, includes: pl.DataFrame, units: set[str]) -> pl.DataFrame:
+    named = includes.filter("is_external").group_by(path="includer").len("named_externals")
+    paths = files["path"].to_list()
+    return files.join(named, on="path", how="left", maintain_order="left").with_columns(
+        kind=pl.Series(["source" if is_source(path) else "header" for path in paths]),
+        is_unit=pl.Series([path in units for path in paths]),
+        direct_external=pl.col("named_externals").fill_null(0) + pl.col("unnamed_externals"),
+    )
+
+
+def _rebased(table: pl.DataFrame, final: dict[str, str]) -> pl.DataFrame:
+    columns = [pl.col(name).replace(final) for name in _PATH_COLUMNS if name in table]
+    if "included" in table:
+        included = pl.col("included")
+        columns.append(pl.when("is_external").then(included).otherwise(included.replace(final)))
+    if "reach" in table:
+        columns.append(pl.col("reach").list.eval(pl.element().replace(final)))
+    return table.with_columns(columns)

@@ -1,0 +1,90 @@
+"""What each file brings into a unit, in lines and in bytes. docs/metrics.md has the model."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from pyroaring import BitMap
+
+from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
+from doxtrend.pipeline.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.languages import is_cpp_only, is_source
+from doxtrend.pipeline.weights.profile import CPP, C, Profile, Scale
+
+EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
+
+
+class SizedGraph:
+    """The project's files, then the externals that the profile knows, then the others."""
+
+    def __init__(self, files: pl.DataFrame, includes: pl.DataFrame, profile: Profile) -> None:
+        paths = files["path"].to_list()
+        names = set(includes.filter("is_external")["included"])
+        weighed = sorted(filter(profile.knows, names))
+        self.files, self.weighed = len(paths), len(weighed)
+        self.externals = [*weighed, *sorted(names.difference(weighed))]
+        target = pl.when("is_external").then(pl.lit(EXTERNAL)).otherwise(pl.lit("")) + pl.col(
+            "included"
+        )
+        self.graph = IncludeGraph(
+            [*paths, *(EXTERNAL + name for name in self.externals)],
+            includes.select("includer", target.alias("node")).iter_rows(),
+        )
+        self.code_bytes = self.padded(files["code_bytes"].fill_null(0).to_numpy())
+        self.units = self.padded(files["is_unit"].to_numpy())
+        has_cpp = any(map(is_cpp_only, paths)) or not CPP_HEADERS.isdisjoint(names)
+        self.main_language = CPP if has_cpp else C
+        is_c = [not has_cpp or (is_source(path) and not is_cpp_only(path)) for path in paths]
+        self.is_c = self.padded(np.array(is_c)).astype(bool)
+        self.is_c[self.files :] = not has_cpp
+        self.scales = {language: Scale(profile, language, weighed) for language in (C, CPP)}
+
+    def padded(self, of_files: "np.typing.ArrayLike") -> Integers:
+        """With a 0 for each external."""
+        return np.concatenate([of_files, np.zeros(len(self.externals))]).astype(np.int64)
+
+    def bit(self, node: int) -> int:
+        """Of an external that has a weight, in the sets that a scale weighs. Else 0."""
+        return 1 << node - self.files if self.files <= node < self.files + self.weighed else 0
+
+    @cached_property
+    def external_sets(self) -> list[int]:
+        """For each node, the externals with a weight that it is or reaches."""
+        sets = [self.bit(node) for node in range(len(self.graph))]
+        for nodes in self.graph.components:
+            reached = 0
+            for node in nodes:
+                reached |= sets[node]
+                for child in self.graph.children[node]:
+                    reached |= sets[child]
+            for node in nodes:
+                sets[node] = reached
+        return sets
+
+    def system_bytes(self, language: str) -> Integers:
+        return self.scales[language].weigh(self.external_sets)
+
+    @cached_property
+    def own_system_bytes(self) -> Integers:
+        """For each node, in the language that it is compiled as."""
+        return np.where(self.is_c, self.system_bytes(C), self.system_bytes(CPP))
+
+    def units_by_language(self) -> dict[str, Integers]:
+        both = {C: self.units * self.is_c, CPP: self.units * ~self.is_c}
+        return {language: units for language, units in both.items() if units.any()}
+
+
+def expanded(reach: list[BitMap], sizes: Integers) -> Integers:
+    """For each file, the sizes of all that it reaches, summed. `sizes` has a row for each kind."""
+    sums = np.zeros((len(reach), len(sizes)), dtype=np.int64)
+    for file, reached in enumerate(reach):
+        sums[file] = sizes.take(members(reached), axis=1).sum(axis=1)
+    return sums.T
+
+
+def reaching(reach: list[BitMap], values: Integers, files: Integers) -> Integers:
+    """For each file, the values of those of `files` that reach it, summed. A row for each kind."""
+    sums = np.zeros((len(reach), len(values)), dtype=np.int64)
+    for file, row in zip(files.tolist(), values.T[files], strict=True):
+        sums[members(reach[file]).astype(np.intp)] += row
+    return sums.T

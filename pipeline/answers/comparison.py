@@ -1,0 +1,94 @@
+"""What differs between two releases of a project: the ground of `diff`, `check` and the report."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from doxtrend.pipeline.answers.cost_split import CostSplit, load_sides, split_bytes, split_cost
+from doxtrend.pipeline.answers.selection import caveat, missing_bytes
+from doxtrend.pipeline.languages import is_own_header
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+
+Pair = tuple[str, str]  # The old release, and the new.
+
+_SHOWN = ("includer", "included", "added_cost", "added_bytes", "units", "line", "is_external")
+
+
+@dataclass
+class Comparison:
+    before: Row
+    after: Row
+    cost: CostSplit | None
+    bytes: CostSplit | None
+    added: list[Row]  # Includes of files and of externals, the costliest first.
+    removed: list[Row]
+    new_cycles: list[Row]
+    notes: list[str]
+
+
+def compare(connection: Connection, before: Row, after: Row) -> Comparison:
+    pair = before["release"], after["release"]
+    return compare_pairs(connection, [before, after], [pair])[pair]
+
+
+def compare_pairs(
+    connection: Connection, releases: Sequence[Row], pairs: Sequence[Pair]
+) -> dict[Pair, Comparison]:
+    """`releases` are the facts of all that the pairs name."""
+    project, sides = releases[0]["project"], load_sides(connection, releases)
+    asked = {"project": project, "olds": [a for a, _ in pairs], "news": [b for _, b in pairs]}
+    changes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
+    for row in rows(connection, sql_text("queries", "changes"), **asked):
+        edge = {name: row[name] for name in _SHOWN}
+        changes[row["old_release"], row["new_release"], row["change"]].append(edge)
+    cycles: dict[Pair, list[Row]] = defaultdict(list)
+    has_cycles = any(facts["cycles"] for facts in releases)
+    for row in rows(connection, sql_text("queries", "new_cycles"), **asked) if has_cycles else ():
+        pair = row["old_release"], row["new_release"]
+        closing = [
+            edge
+            for edge in changes[(*pair, "added")]
+            if [edge["includer"], edge["included"]] in row["added_includes"]
+        ]
+        cycles[pair].append({"files": row["paths"], "added_includes": closing})
+    scope_changes = rows(
+        connection,
+        "select release, ordinal, message from diagnostics join releases using (project, release)"
+        " where project = $project and code = 'scope_change' order by ordinal, message",
+        project=project,
+    )
+    return {
+        (a, b): Comparison(
+            sides[a].facts,
+            sides[b].facts,
+            split_cost(sides[a], sides[b]),
+            split_bytes(sides[a], sides[b]),
+            changes[a, b, "added"],
+            changes[a, b, "removed"],
+            cycles[a, b],
+            _notes(sides[a].facts, sides[b].facts, scope_changes),
+        )
+        for a, b in pairs
+    }
+
+
+def culprits(includes: list[Row]) -> list[Row]:
+    """A source must include its own header, so that is never to blame."""
+    return [
+        e for e in includes if e["is_external"] or not is_own_header(e["includer"], e["included"])
+    ]
+
+
+def _notes(before: Row, after: Row, scope_changes: list[Row]) -> list[str]:
+    both = (before, after)
+    notes = list(dict.fromkeys(filter(None, [*map(caveat, both), *map(missing_bytes, both)])))
+    if before["evidence"] != after["evidence"]:
+        notes.append(
+            f"The evidence differs: {', '.join(before['evidence'])} in {before['release']},"
+            f" {', '.join(after['evidence'])} in {after['release']}."
+        )
+    if before["cost_unit"] != after["cost_unit"]:
+        notes.append("One release lacks listings, so the change in build cost counts files.")
+    low, high = sorted((before["ordinal"], after["ordinal"]))
+    between = (row for row in scope_changes if low < row["ordinal"] <= high)
+    return notes + [f"In {row['release']}, {row['message']}" for row in between]

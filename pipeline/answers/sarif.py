@@ -1,0 +1,70 @@
+"""A verdict as SARIF 2.1.0, which code hosts show at the lines of a pull request."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from doxtrend import __version__
+from doxtrend.pipeline.warehouse.database import Row
+from doxtrend.pipeline.wording import counted
+
+_RULES = {
+    "new_cycle": "Files include each other that did not before.",
+    "build_cost_growth_percent": "The build cost grew past its budget.",
+    "build_bytes_growth_percent": "What the compiler reads grew past its budget.",
+    "max_depth": "A chain of includes is longer than its budget.",
+    "forbidden_dependencies": "A directory depends on one that it must not.",
+    "forbidden_includes": "A file includes what it must not.",
+    "unused_include": "An added include is not used.",
+}
+
+
+def as_sarif(answer: dict[str, Any], subfolder: str | None) -> dict[str, Any]:
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    notes = [{"level": "warning", "message": _message(note)} for note in answer["notes"]]
+    run = {
+        "tool": {"driver": {"name": "doxtrend", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "results": list(_results(answer, subfolder or "")),
+        "properties": {"verdict": answer["verdict"]},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+
+
+def _results(answer: dict[str, Any], folder: str) -> Iterator[Row]:
+    def result(rule: str, text: str, path: str | None = None, line: int | None = None) -> Row:
+        level = "note" if rule == "unused_include" else "error"
+        found: Row = {"ruleId": rule, "level": level, "message": _message(text)}
+        if path:
+            uri = quote(posixpath.normpath(posixpath.join(folder, path)))
+            place = {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}
+            found["locations"] = [{"physicalLocation": place}]
+        return found
+
+    for broken in answer["violations"]:
+        rule, why = broken["rule"], f"This breaks a rule: {broken['message']}."
+        for edge in broken["includes"]:
+            yield result(rule, f"{_described(edge)} {why}", edge["includer"], edge["line"])
+        for file in broken["files"]:
+            grew = f"This file adds {file['change']:,} over {counted(file['units'], 'unit')}."
+            yield result(rule, f"{grew} {why}", file["path"])
+        if not broken["includes"] and not broken["files"]:
+            yield result(rule, why)
+    for edge in answer["unused_includes"]:
+        text = f"{_described(edge)} Nothing here uses it."
+        yield result("unused_include", text, edge["includer"], edge["line"])
+
+
+def _described(edge: Row) -> str:
+    text = f"The include of {edge['included']}"
+    reach = f"reaches {counted(edge['units'], 'unit')}" if edge["units"] else "is here"
+    return f"{text} {reach}" + (
+        f", and adds {edge['added_bytes']:,} bytes." if edge["added_bytes"] else "."
+    )
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, square brackets make a link."""
+    return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}

@@ -1,0 +1,31 @@
+"""doxtrend restore"""
+
+import click
+
+from doxtrend.pipeline.answers.selection import choose_among, choose_project
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import show
+from doxtrend.pipeline.cli.running import exclusively, refresh_home
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.versions import version_key
+from doxtrend.pipeline.wording import counted
+
+
+@options.command("restore --project engine --release 2.1")
+@options.project
+@click.option("--release", metavar="NAME", required=True, help="The release to bring back.")
+def restore(home: Home, project: str | None, release: str) -> None:
+    """Bring back the version of a release that was last replaced."""
+    with exclusively(home):
+        store = Store(home)
+        inventory = store.inventory()
+        store.migrate(inventory)
+        project = choose_project(sorted({key.project for key in inventory.keys}), project)
+        names = sorted((k.release for k in inventory.keys if k.project == project), key=version_key)
+        key = choose_among(project, names, release)
+        restored = store.restore(key, inventory.stored.get(key))
+        refresh_home(home, Request(projects=()))
+    show(f"Restored {key}, with {counted(restored.rows['files'], 'file')}.")
+    show("It stays until its source changes again. Restoring once more undoes this.")

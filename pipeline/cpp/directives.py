@@ -1,0 +1,179 @@
+"""The includes and imports in a file, each with the conditions around it."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.conditions import evaluate
+from doxtrend.pipeline.cpp.lexing import DIRECTIVE
+
+_INCLUDES = ("include", "include_next", "import")
+_CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
+_OPERAND = re.compile(r'\s*(?:<([^>]+)>|"([^"]+)")')
+_MODULE_LINE = re.compile(
+    rb'\n[ \t]*(export[ \t]+)?(import|module)\b[ \t]*(<[^>\n]+>|"[^"\n]+"|[\w.:]+)[ \t]*;'
+)
+_NOT_DEFINED = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
+_CONTINUATION = re.compile(r"\\[ \t]*\n")
+# Every compiler defines these, and Doxygen only if its Doxyfile does.
+_COMPILER_MACROS = {"__cplusplus": 201703, "__has_include": 1, "__STDC__": 1}
+_MENTIONS_COMPILER = re.compile("|".join(_COMPILER_MACROS))
+
+
+class Condition(IntEnum):
+    NONE = 0  # Also inside an include guard.
+    GUARD = 1  # Inside what looks like a guard, though no `#define` confirms it.
+    IF = 2
+    NEVER = 3  # Under `#if 0`.
+
+
+class Directive(NamedTuple):
+    index_in_file: int  # Of its line, from 0.
+    name: str
+    rest: str
+
+
+class Inclusion(NamedTuple):
+    index_in_file: int
+    spelled: str | None  # None where a macro names the file.
+    is_quoted: bool
+    condition: Condition
+    compiler_takes: bool | None  # Set only where a compiler's own macros change the branch.
+    is_module: bool = False
+
+
+class Inclusions(NamedTuple):
+    found: list[Inclusion]
+    module: str | None  # The C++20 module or partition that the file is the interface of.
+
+
+def directives_in(code: bytes) -> list[Directive]:
+    """`code` is without comments."""
+    found = []
+    line, position = 0, 0
+    for match in DIRECTIVE.finditer(code):
+        line += code.count(b"\n", position, match.start())
+        position = match.start()
+        rest = _CONTINUATION.sub(" ", match[2].decode(errors="replace")).strip()
+        found.append(Directive(line, match[1].decode(), rest))
+    return found
+
+
+def guard_macro(directives: list[Directive]) -> str | None:
+    """The macro of the file's include guard, if it has one."""
+    index, condition = _guard(directives)
+    return _tested_macro(directives[index]) if condition == Condition.NONE else None
+
+
+def find_inclusions(code: bytes, directives: list[Directive]) -> Inclusions:
+    guard, guard_condition = _guard(directives)
+    imports, module = _module_lines(code)
+    branches: list[_Branch] = []
+    found: list[Inclusion] = []
+    for directive in sorted([*directives, *imports]) if imports else directives:
+        name = directive.name
+        if name in _INCLUDES or name == "module":
+            found += _inclusion(directive, branches)
+        elif name.startswith("if"):
+            is_guard = directive is directives[guard] and guard_condition != Condition.IF
+            branches.append(_Branch(guard_condition, []) if is_guard else _branch(directive, []))
+        elif name in _CONDITIONALS and branches:
+            earlier = branches.pop().tests
+            if name != "endif":
+                branches.append(_branch(directive, earlier))
+    return Inclusions(found, module)
+
+
+class _Branch(NamedTuple):
+    condition: Condition
+    tests: list[str]  # Those of the branches before it, and then its own.
+
+
+def _branch(directive: Directive, earlier: list[str]) -> _Branch:
+    _, name, test = directive
+    if name.endswith("def"):
+        test = f"{'!' * name.endswith('ndef')}defined {test}"
+    test = "1" if name == "else" else test
+    is_false = test.strip("() ") in ("0", "false")
+    return _Branch(Condition.NEVER if is_false else Condition.IF, [*earlier, test])
+
+
+def _inclusion(directive: Directive, branches: list[_Branch]) -> Iterator[Inclusion]:
+    index, name, rest = directive
+    condition = max((branch.condition for branch in branches), default=Condition.NONE)
+    takes = _compiler_takes(branches) if condition == Condition.IF else None
+    if name == "module":
+        yield Inclusion(index, rest, False, condition, takes, is_module=True)
+    elif operand := _OPERAND.match(rest):
+        yield Inclusion(
+            index, (operand[1] or operand[2]).strip(), bool(operand[2]), condition, takes
+        )
+    elif rest[:1].isidentifier() and not _is_optional(rest, branches):
+        yield Inclusion(index, None, False, condition, takes)
+
+
+def _is_optional(macro: str, branches: list[_Branch]) -> bool:
+    """`#ifdef USER_CONFIG` around `#include USER_CONFIG` is a hook for other people's builds."""
+    return any(macro in test for branch in branches for test in branch.tests[-1:])
+
+
+def _compiler_takes(branches: list[_Branch]) -> bool | None:
+    if not any(_MENTIONS_COMPILER.search(test) for branch in branches for test in branch.tests):
+        return None
+
+    def is_taken(macros: dict[str, int]) -> bool:
+        chains = [[evaluate(test, macros) for test in b.tests] for b in branches if b.tests]
+        return all(values[-1] is not False and not any(values[:-1]) for values in chains)
+
+    by_compiler = is_taken(_COMPILER_MACROS)
+    return None if by_compiler == is_taken({}) else by_compiler
+
+
+def _module_lines(code: bytes) -> tuple[list[Directive], str | None]:
+    """C++20's imports as directives. An implementation of a module imports its interface."""
+    imports: list[Directive] = []
+    owner, interface = "", None
+    for match in _MODULE_LINE.finditer(code) if b"import" in code or b"module" in code else ():
+        name, index = match[3].decode(errors="replace"), code.count(b"\n", 0, match.start())
+        if match[2] == b"import" and name[0] in '<"':
+            imports.append(Directive(index, "import", name))
+        elif match[2] == b"import":
+            imports.append(Directive(index, "module", owner + name if name[0] == ":" else name))
+        elif name != ":private":
+            owner = name.partition(":")[0]
+            if match[1] or ":" in name:
+                interface = name
+            else:
+                imports.append(Directive(index, "module", name))
+    return imports, interface
+
+
+def _tested_macro(directive: Directive) -> str | None:
+    if directive.name == "ifndef":
+        return directive.rest
+    tested = _NOT_DEFINED.fullmatch(directive.rest) if directive.name == "if" else None
+    return tested[1] if tested else None
+
+
+def _guard(directives: list[Directive]) -> tuple[int, Condition]:
+    """Where a guard would stand, and what it makes of the includes inside. IF if there is none."""
+    start = next((n for n, d in enumerate(directives) if d.name in _CONDITIONALS), 0)
+    macro = _tested_macro(directives[start]) if directives else None
+    depth = 0
+    for end in range(start, len(directives) if macro else 0):
+        name = directives[end].name
+        depth += name.startswith("if") - (name == "endif")
+        if depth == 1 and name.startswith("el"):
+            break
+        if depth == 0:
+            opening, following = directives[start : start + 2]
+            is_last = all(d.name in ("pragma", *_INCLUDES) for d in directives[end + 1 :])
+            defined = [d.rest.split()[:1] for d in directives[start:end] if d.name == "define"]
+            if is_last and defined[:1] == [[macro]]:
+                return start, Condition.NONE
+            # `#ifndef _WIN32` has its include on the next line, where a guard has its `#define`.
+            has_room = following.index_in_file > opening.index_in_file + 1
+            is_likely = end == len(directives) - 1 and has_room and not defined
+            return start, Condition.GUARD if is_likely else Condition.IF
+    return start, Condition.IF

@@ -1,0 +1,24 @@
+"""Keeping text from the input inert where it is shown."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# What can start markup, a link, a mention or an emoji. Other punctuation stays readable.
+_MARKDOWN = re.compile(r"[!#$&*<>@\[-`{-~]|:(?! )|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would act on."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def markdown_code(text: str) -> str:
+    """A code span that is safe inside a Markdown table cell."""
+    text = printable(text)
+    if not text or re.search(r"[`|\\]", text):
+        return markdown_text(text)
+    return f"`{text}`"
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", printable(text))

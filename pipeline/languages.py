@@ -1,0 +1,55 @@
+"""What the suffix of a path says about the language of its file."""
+
+SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
+MODULE_SUFFIXES = frozenset({"ixx", "cppm", "ccm", "cxxm"})
+# Files that are pasted into another, and do not compile alone.
+TEXTUAL_SUFFIXES = frozenset({"inl", "ipp", "tpp", "tcc", "txx", "icc", "ii", "i++"})
+C_SUFFIXES = (
+    SOURCE_SUFFIXES
+    | MODULE_SUFFIXES
+    | TEXTUAL_SUFFIXES
+    | {"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "cl", "hip", "ino", "pch"}
+)
+_PLAIN_C_SUFFIXES = frozenset({"c", "h", "m", "cl", "clh", "pch"})
+# What Doxygen documents besides. Some of these languages have includes of their own.
+_OTHER_SUFFIXES = frozenset(
+    {"md", "markdown", "dox", "doxy", "dxy", "doc", "txt", "rst", "html", "xml", "cmake", "sh"}
+    | {"f", "for", "ftn", "fpp", "f77", "f90", "f95", "f03", "f08", "f18"}
+    | {"py", "pyw", "pyi", "java", "cs", "d", "js", "tcl", "sql", "l", "lex"}
+    | {"php", "php4", "php5", "phtml", "idl", "ddl", "odl", "ice", "vhd", "vhdl", "ucf", "qsf"}
+)
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem(path: str) -> str:
+    return file_name(path).rsplit(".", 1)[0]
+
+
+def suffix(path: str) -> str:
+    name = file_name(path)
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def is_c_family(path: str) -> bool:
+    return suffix(path) in C_SUFFIXES
+
+
+def is_other_language(path: str) -> bool:
+    return suffix(path) in _OTHER_SUFFIXES
+
+
+def is_source(path: str) -> bool:
+    return suffix(path) in SOURCE_SUFFIXES
+
+
+def is_cpp_only(path: str) -> bool:
+    """Whether no C compiler would be given this file. A capital .C is C++."""
+    return path.endswith(".C") or (is_c_family(path) and suffix(path) not in _PLAIN_C_SUFFIXES)
+
+
+def is_own_header(includer: str, included: str) -> bool:
+    """Whether a source includes the header that it implements."""
+    return is_source(includer) and stem(includer).lower() == stem(included).lower()

@@ -1,0 +1,24 @@
+"""The most that one release may hold. docs/inputs.md states these."""
+
+from doxtrend.pipeline.errors import InputError
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_FILES = 1_000_000
+MAX_EXPANDED_BYTES = 64 * 2**30
+MAX_DOWNLOAD_BYTES = 8 * 2**30
+# Doxygen output shrinks up to about 100 times. Small archives get the floor.
+MAX_EXPANSION = 500
+EXPANSION_FLOOR_BYTES = 2**30
+
+
+def check_file_count(files: int) -> None:
+    if files > MAX_FILES:
+        raise InputError(f"it holds more files than the limit of {MAX_FILES:,}")
+
+
+def check_expansion(expanded: int, packed: int) -> None:
+    limit = min(max(packed * MAX_EXPANSION, EXPANSION_FLOOR_BYTES), MAX_EXPANDED_BYTES)
+    if expanded > limit:
+        raise InputError(
+            f"the archive expands past the limit of {limit // 2**20:,} MiB for one of its size"
+        )

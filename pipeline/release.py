@@ -1,0 +1,93 @@
+"""One release as it was read, before any scope or model applies. The store holds just this."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from doxtrend.pipeline.diagnostics import SEVERITIES, Diagnostic
+
+_TEXT, _INTEGER, _FLAG = pl.String(), pl.Int64(), pl.Boolean()
+
+# To store a further fact, add its column or table here. Older releases have it as NULL or empty.
+SCHEMAS: dict[str, dict[str, pl.DataType]] = {
+    "files": {
+        "path": _TEXT,
+        "lines": _INTEGER,
+        "code_bytes": _INTEGER,
+        "code_digest": _INTEGER,
+        "is_unit": _FLAG,  # NULL unless the build's own list of units was given.
+        "evidence": _TEXT,  # NULL where its includes are not fully known.
+        "is_certain": _FLAG,
+        "unnamed_externals": _INTEGER,  # Maps count externals without naming them.
+        "are_externals_named": _FLAG,
+        "is_path_guessed": _FLAG,
+    },
+    "includes": {
+        "includer": _TEXT,
+        "included": _TEXT,
+        "is_external": _FLAG,
+        "evidence": _TEXT,
+        "is_inferred": _FLAG,
+        "is_doubtful": _FLAG,
+        "line": _INTEGER,
+        "spelled": _TEXT,
+        "is_quoted": _FLAG,
+        "is_conditional": _FLAG,
+        "pragma": _TEXT,
+    },
+    "inactive_includes": {
+        "includer": _TEXT,
+        "included": _TEXT,
+        "line": _INTEGER,
+        "is_external": _FLAG,
+    },
+    "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
+    # What a file's own include graph shows, for when the edges cannot tell it.
+    "own_graphs": {"path": _TEXT, "reach": pl.List(_TEXT), "depth": _INTEGER, "is_whole": _FLAG},
+    "diagnostics": dict.fromkeys(("severity", "code", "path", "message"), _TEXT),
+    # Format 1 kept these figures, and not the graphs that some of them come from.
+    "format_1_figures": {
+        "path": _TEXT,
+        "is_unit": _FLAG,
+        "depth": _INTEGER,
+        "transitive_includes": _INTEGER,
+        "expanded_lines": _INTEGER,
+        "transitive_includers": _INTEGER,
+        "units": _INTEGER,
+        "rebuild_cost": _INTEGER,
+    },
+}
+
+
+@dataclass
+class Release:
+    tables: dict[str, pl.DataFrame]
+    facts: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.tables = {name: _conformed(self.tables.get(name), name) for name in SCHEMAS}
+
+
+def _conformed(table: pl.DataFrame | None, name: str) -> pl.DataFrame:
+    if table is None:
+        return pl.DataFrame(schema=SCHEMAS[name])
+    lacking = {c: pl.lit(None, kind) for c, kind in SCHEMAS[name].items() if c not in table}
+    return table.with_columns(**lacking).select(*SCHEMAS[name])
+
+
+def table_of(name: str, rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    return pl.DataFrame(rows, SCHEMAS[name], orient="row")
+
+
+def diagnostics_table(diagnostics: list[Diagnostic]) -> pl.DataFrame:
+    rows = {
+        (SEVERITIES[code], code, path and _valid(path), _valid(message))
+        for code, path, message in diagnostics
+    }
+    return table_of("diagnostics", list(rows)).sort("code", "path", "message")
+
+
+def _valid(text: str) -> str:
+    """A file name on disk need not be UTF-8."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,65 @@
+"""The reports in the home: which files are doxtrend's own, and which are whole and current."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, RootModel
+
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.records import read_record, write_record
+from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.warehouse.published import read_overview
+
+MARK = b"<!-- doxtrend "
+
+
+class Written(BaseModel):
+    file: str
+    stamp: str
+    seal: Seal
+
+
+class _Record(RootModel[dict[str, Written]]):
+    pass
+
+
+def written_reports(home: Home) -> dict[str, Written]:
+    record = read_record(home.state / "reports.json", _Record)
+    return record.root if record else {}
+
+
+def record_reports(home: Home, written: dict[str, Written]) -> None:
+    write_record(home.state / "reports.json", _Record(written))
+
+
+def report_stamps(home: Home) -> dict[str, str]:
+    """For each project that the warehouse has."""
+    overview = read_overview(home)
+    projects = overview.projects if overview else {}
+    return {name: project.stamp for name, project in projects.items() if project.releases}
+
+
+def report_path(home: Home, project: str) -> Path:
+    """Another name where the usual one is taken by a file that doxtrend did not write."""
+    if written := written_reports(home).get(project):
+        return home.reports / Path(written.file).name
+    usual = home.reports / f"{project}.html"
+    return usual if not usual.exists() or is_marked(usual) else usual.with_suffix(".doxtrend.html")
+
+
+def is_marked(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MARK)) == MARK
+
+
+def outdated_reports(home: Home) -> list[str]:
+    """The projects whose report is to be written, or to be removed."""
+    stamps, written = report_stamps(home), written_reports(home)
+
+    def is_current(project: str) -> bool:
+        report = written.get(project)
+        is_whole = report and report.seal.holds(report_path(home, project))
+        return bool(report and is_whole and report.stamp == stamps.get(project))
+
+    return [project for project in sorted(stamps.keys() | written) if not is_current(project)]

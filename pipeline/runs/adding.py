@@ -1,0 +1,124 @@
+"""Recording a source that a user names, on the command line or in Dagster's run config."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from doxtrend.pipeline.errors import UsageError
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.release_key import ReleaseKey, check_name
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.settings import Settings, Source, describe_invalid, load_settings
+from doxtrend.pipeline.settings_editor import record_source
+from doxtrend.pipeline.sources.from_source.doxygen import doxygen_program
+from doxtrend.pipeline.sources.registry import discover_named, source_name
+from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.urls import is_url, local_path, redacted
+from doxtrend.pipeline.versions import is_version
+
+_SAY_NOTHING = {"html", "xml", "doc", "docs", "documentation", "doxygen", "build", "releases"}
+_SAY_NOTHING |= {"index.html", "files.html", "versions.json"}
+_PRODUCT = re.compile(r"([A-Za-z][\w+-]*?)[-_]v?\d+[._]\d")  # As in engine-1.2.
+
+
+class _Naming(NamedTuple):
+    project: str
+    folder: str  # The one that gives the name.
+
+
+def given_source(location: str, **options: Any) -> Source:
+    if not location:
+        raise UsageError("SOURCE is empty. Name a folder, an archive, a repository or a URL.")
+    options = {name: value for name, value in options.items() if value not in (None, False)}
+    if "release" in options:
+        check_name(options["release"])
+    if "compile_commands" in options:
+        options["compile_commands"] = _absolute(options["compile_commands"])
+    location = location if is_url(location) else _absolute(location)
+    if not location.isprintable():
+        raise UsageError(
+            f"{redacted(location)} has characters that doxtrend.toml cannot hold. Rename it."
+        )
+    try:
+        return Source(location=location, **options)
+    except ValidationError as error:
+        message = describe_invalid(error).replace("_", "-")
+        raise UsageError(re.sub(r"\b(ref|tags|\w+-\w+)\b", r"--\1", message) + ".") from None
+
+
+def _absolute(path: str) -> str:
+    """Not resolved: a link such as `current` is meant to be followed anew on each run."""
+    return os.path.normpath(local_path(path, Path.cwd()))
+
+
+def add_source(
+    home: Home, source: Source, project: str | None, *, force: bool, has_cluster: bool = False
+) -> Request:
+    """Only a source that has releases is recorded. Returns the request to run its project."""
+    Store(home)  # A newer format is refused before anything is written.
+    settings = load_settings(home)
+    if project is not None:
+        check_name(project, is_project=True)
+    project = project or _recorded_project(source, settings)
+    known = settings.project(project or default_project(source, is_single=False))
+    if source == Source(location=source.location):
+        # Naming a recorded location again keeps what the settings say about it.
+        same = (s for s in known.sources if s.location == source.location and not s.release)
+        source = next(same, source)
+    if source.from_source and not has_cluster and not settings.scheduler:
+        doxygen_program()
+    found = discover_named(Search(source, known, home))
+    if project is None:
+        project = check_name(default_project(source, is_single=found.is_single), is_project=True)
+        _refuse_another_product(project, source, settings, found.is_single)
+    named = list(found.releases) if found.is_single else []
+    record_source(home, project, source, named, is_only_release=found.is_only_release)
+    keys = [ReleaseKey(project, release) for release in found.releases]
+    return Request(
+        projects=[project],
+        only=keys if force else None,
+        named=keys if found.is_single else (),
+        force=force,
+        found_already={source: found} if known == settings.project(project) else None,
+    )
+
+
+def default_project(source: Source, *, is_single: bool) -> str:
+    return _naming(source, is_single).project
+
+
+def _naming(source: Source, is_single: bool) -> _Naming:
+    """The nearest name in the path that is neither a release's nor a word like `docs`."""
+    location = redacted(source.location).rstrip("/").removesuffix("/.git")
+    parts = location.split("/")
+    for end in range(len(parts), 2 if source.is_url and "://" in location else 1, -1):
+        folder = "/".join(parts[:end])
+        name = source_name(folder) if end > 3 or not source.is_url else parts[end - 1].split(":")[0]
+        if source.from_source and is_single and (product := _PRODUCT.match(name)):
+            return _Naming(product[1], folder.rpartition("/")[0])
+        is_release = is_single and is_version(name) and (end > 3 or not source.is_url)
+        if name and name.lower() not in _SAY_NOTHING and not is_release:
+            return _Naming(name.replace("@", "-").lstrip("."), folder)
+    return _Naming(source_name(location).replace("@", "-").lstrip("."), location)
+
+
+def _recorded_project(source: Source, settings: Settings) -> str | None:
+    for name, project in settings.projects.items():
+        if any(redacted(known.location) == redacted(source.location) for known in project.sources):
+            return name
+    return None
+
+
+def _refuse_another_product(name: str, source: Source, settings: Settings, is_single: bool) -> None:
+    """a/api and b/api have one name, and need not be one product."""
+    others = settings.project(name).sources
+    folders = {_naming(other, single).folder for other in others for single in (True, False)}
+    if others and _naming(source, is_single).folder not in folders:
+        raise UsageError(
+            f"The project {name} is from {redacted(others[0].location)}. Add --project {name} if"
+            " this is more of it, or --project with another name if it is another product."
+        )

@@ -1,0 +1,126 @@
+"""Putting a candidate beside its baseline, through the same phases, in a scratch home."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from doxtrend.pipeline.answers.selection import choose_among, choose_project
+from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.runs.adding import given_source
+from doxtrend.pipeline.runs.plan import Task
+from doxtrend.pipeline.runs.pool import read_locally
+from doxtrend.pipeline.settings import ANY_PROJECT, Project, Settings, Source
+from doxtrend.pipeline.sources.checkout import revision_of
+from doxtrend.pipeline.sources.from_source.tree import documented
+from doxtrend.pipeline.sources.registry import discover_named
+from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.migrations import FORMAT_VERSION
+from doxtrend.pipeline.store.profiles import read_profiles
+from doxtrend.pipeline.store.releases import Failure, Store
+from doxtrend.pipeline.store.selection import SelectedProject, select
+from doxtrend.pipeline.store.table_folder import TableFolder, write_table_folder
+from doxtrend.pipeline.tree import Tree
+from doxtrend.pipeline.urls import is_url
+from doxtrend.pipeline.warehouse.build import add_releases, create_schema
+from doxtrend.pipeline.warehouse.database import Connection, create_database
+from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.workers import Workers
+
+CANDIDATE, BASELINE = "the candidate", "the baseline"
+
+
+class SideBySide(NamedTuple):
+    connection: Connection
+    old: ReleaseKey
+    new: ReleaseKey
+    settings: Project
+
+
+@contextmanager
+def beside_baseline(
+    home: Home,
+    settings: Settings,
+    source: Source,
+    project: str | None,
+    release: str | None,
+    baseline: str | None,
+) -> Iterator[SideBySide]:
+    """The baseline is a second source, or else a stored release. The home is only read."""
+    stored: dict[str, TableFolder] = {}
+    if baseline is None:
+        projects = select(Store(home).inventory(), settings, {}).projects
+        project = choose_project(list(projects), project)
+        names = list(projects[project].releases)
+        last = names.index(choose_among(project, names, release).release)
+        stored = {name: projects[project].releases[name] for name in names[: last + 1]}
+    elif settings.projects.keys() - {ANY_PROJECT}:
+        project = choose_project(list(settings.projects), project)
+    name = project or ANY_PROJECT
+    rules = settings.projects.get(name) or settings.project(ANY_PROJECT)
+    with (
+        tempfile.TemporaryDirectory(prefix="doxtrend-") as folder,
+        Workers(settings.jobs) as workers,
+    ):
+        scratch = Home(Path(folder))
+        search = Search(source, rules.model_copy(update={"releases": []}), scratch)
+        trees = {BASELINE: _baseline(search, baseline)} if baseline is not None else {}
+        trees[CANDIDATE] = _only_release(search)
+        stored |= _read(name, trees, rules, workers, scratch)
+        selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
+        cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
+        timeline = build_timeline(selected, cache, workers, newest=2)
+        for key, error in timeline.errors:
+            raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
+        with create_database(scratch.warehouse, settings.jobs) as connection:
+            create_schema(connection)
+            add_releases(connection, timeline.steps, 0, scratch.root)
+            yield SideBySide(connection, timeline.steps[0].key, timeline.steps[1].key, rules)
+
+
+def _only_release(search: Search) -> Tree:
+    source = search.source
+    if source.from_source and source.is_url and not source.ref:
+        source = source.model_copy(update={"release": "head"})  # And not each of its tags.
+    trees = discover_named(Search(source, search.project, search.home)).releases
+    if len(trees) > 1:
+        raise UsageError(f"The source holds several releases ({abridged(list(trees))}). Name one.")
+    return next(iter(trees.values()))
+
+
+def _baseline(search: Search, baseline: str) -> Tree:
+    """With source code, a git revision comes before a folder of the same name."""
+    source = search.source
+    if source.from_source and not source.is_url and (tree := revision_of(search, baseline)):
+        return documented({BASELINE: tree}, search)[BASELINE]
+    if is_url(baseline) or Path(baseline).exists() or not source.from_source:
+        other = given_source(baseline, **source.model_dump(exclude={"location", "ref"}))
+    elif source.is_url:
+        other = source.model_copy(update={"ref": baseline})
+    else:
+        raise UsageError(
+            f"The baseline {baseline} is no folder, no archive, and no git revision of"
+            f" {source.location}. A shallow clone may lack it: fetch more of the history."
+        )
+    return _only_release(Search(other, search.project, search.home))
+
+
+def _read(
+    project: str, trees: dict[str, Tree], rules: Project, workers: Workers, scratch: Home
+) -> dict[str, TableFolder]:
+    tasks = [
+        Task(ReleaseKey(project, name), tree, rules.strip_prefix, tree.stamp())
+        for name, tree in trees.items()
+    ]
+    read = {}
+    for task, outcome in read_locally(tasks, workers):
+        name = task.key.release
+        if isinstance(outcome, Failure):
+            raise DoxtrendError(f"Cannot read {name}: {outcome.message}.")
+        read[name] = write_table_folder(scratch.store / name, outcome, format=FORMAT_VERSION)
+    return {name: read[name] for name in trees}

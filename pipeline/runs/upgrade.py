@@ -1,0 +1,36 @@
+"""Answering from a warehouse that another version of doxtrend built."""
+
+from collections.abc import Callable
+
+from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.warehouse.database import Connection, open_warehouse
+
+
+def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection:
+    """One with other tables is built again first, from the store and without reading a source."""
+    connection = open_warehouse(home)
+    if _has_current_tables(connection) or not home.store.is_dir():
+        return connection
+    connection.close()
+    say("Another version of doxtrend built this warehouse, so it is built again from the store")
+    _rebuild(home)
+    return open_warehouse(home)
+
+
+def _has_current_tables(connection: Connection) -> bool:
+    query = "select count(*) from duckdb_schemas() where schema_name = 'internal'"
+    return connection.execute(query).fetchall() != [(0,)]
+
+
+def _rebuild(home: Home) -> None:
+    from doxtrend.pipeline.runs.plan import (
+        Request,
+    )  # Not at the top: queries start faster without these.
+    from doxtrend.pipeline.runs.refresh import Progress, refreshing
+    from doxtrend.pipeline.settings import load_settings
+
+    with (
+        home.lock(),
+        refreshing(home, load_settings(home), Request(projects=()), Progress()) as run,
+    ):
+        run.reports()

@@ -1,0 +1,102 @@
+"""Finding the releases in one archive, which may hold a folder for each version."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel
+
+from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.languages import file_name, is_c_family
+from doxtrend.pipeline.readers.maps import starts_like_map
+from doxtrend.pipeline.readers.names import could_be_renamed, site_folder
+from doxtrend.pipeline.readers.registry import is_doxygen_name
+from doxtrend.pipeline.sources.archive import archive_stem
+from doxtrend.pipeline.sources.folder import Entry, Folder, Part
+from doxtrend.pipeline.sources.layout import no_output, releases_in
+from doxtrend.pipeline.sources.search import Found, NothingThereError, Search
+from doxtrend.pipeline.tree import Member, Stamp, Tree
+from doxtrend.pipeline.versions import is_version
+
+
+class _Outline(BaseModel):
+    """Listing a compressed archive reads all of it, so the result is remembered."""
+
+    stamp: str
+    sites: list[str]  # Folders, each empty or ending in a slash.
+    has_code: bool
+
+
+@dataclass(frozen=True)
+class _InnerFolder(Folder):
+    archive: Tree
+    sites: tuple[str, ...]
+    prefix: str
+
+    def members(self) -> Iterator[Member]:
+        return self.without(()).members()
+
+    def stamp(self) -> Stamp:
+        return self.archive.stamp()
+
+    def entries(self) -> list[Entry]:
+        below = [s.removeprefix(self.prefix) for s in self.sites if s.startswith(self.prefix)]
+        names = sorted({path.partition("/")[0] for path in below if path})
+        return [Entry(name, replace(self, prefix=f"{self.prefix}{name}/")) for name in names]
+
+    def is_site(self) -> bool:
+        return self.prefix in self.sites
+
+    def without(self, paths: Collection[str]) -> Tree:
+        return Part(self.archive, self.prefix, tuple(sorted(paths)))
+
+
+def releases_in_archive(archive: Tree, file: str, where: str, search: Search) -> Found:
+    name = archive_stem(file) or file
+    subfolder = (search.source.subfolder or "").removeprefix("./").strip("/")
+    prefix = f"{subfolder}/" if subfolder else ""
+    whole = Part(archive, prefix) if prefix else archive
+    if search.source.from_source:
+        return Found.only(search.source.release or name.removesuffix(".orig"), whole)
+    only = Found.only(search.source.release or name, whole)
+    try:
+        outline = _outline(archive, where, search)
+    except InputError:
+        return only  # A damaged archive is left to fail as a release.
+    sites = tuple(site for site in outline.sites if site.startswith(prefix))
+    if not sites:
+        hint = ". For source code, add --from-source" if outline.has_code else ""
+        raise NothingThereError(f"{no_output(where)}{hint}")
+    if len(sites) == 1 or not any(is_version(part) for s in sites for part in s.split("/")):
+        return only
+    top = _InnerFolder(archive, sites, prefix)
+    while not top.is_site() and len(entries := top.entries()) == 1:  # As in engine-1.2/docs/.
+        top = replace(top, prefix=f"{top.prefix}{entries[0].name}/")
+    found = releases_in(top, name, where, search)
+    return only if found.is_only_release else found
+
+
+def _outline(archive: Tree, where: str, search: Search) -> _Outline:
+    stamp = archive.stamp().fingerprint
+    remembered = search.recall(where, _Outline)
+    if remembered and remembered.stamp == stamp:
+        return remembered
+    sites, has_code = set(), False
+    with archive.opened(sees_home=True) as opened:
+        for member in opened.members():
+            has_code |= is_c_family(member.name)
+            folder = site_folder(member.name)
+            if folder not in sites and _is_output(member):
+                sites.add(folder)
+    folders = sorted(f"{site}/" if site else "" for site in sites)
+    outline = _Outline(stamp=stamp, sites=folders, has_code=has_code)
+    search.remember(where, outline)
+    return outline
+
+
+def _is_output(member: Member) -> bool:
+    name = file_name(member.name)
+    if member.read is None:
+        return False
+    return is_doxygen_name(name) or (
+        could_be_renamed(name, member.size) and starts_like_map(member.read())
+    )

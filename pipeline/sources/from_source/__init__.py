@@ -1,0 +1,1 @@
+"""Releases that are source code, on which doxtrend runs Doxygen itself."""

@@ -1,0 +1,178 @@
+"""Requests that stay within one origin and path, and give a whole answer or an error."""
+
+import io
+import posixpath
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import IO, TYPE_CHECKING, NamedTuple
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from doxtrend import __version__
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.sources.remote import CHUNK_BYTES
+from doxtrend.pipeline.tree import TooLargeError
+from doxtrend.pipeline.urls import redacted, without_secrets_of
+
+if TYPE_CHECKING:
+    import requests
+
+ABSENT = (404, 410)
+NOT_MODIFIED = 304
+
+_TIMEOUTS = (15, 60)  # Seconds to connect, and between two pieces of an answer.
+_RETRIES = 4
+_BACK_OFF_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 300
+_MAX_REDIRECTS = 5
+_PASSING = (408, 429, 500, 502, 503, 504)
+
+_sessions = threading.local()
+
+
+class WebError(DoxtrendError):
+    pass
+
+
+class RedirectedAwayError(WebError):
+    def __init__(self, url: str, target: str) -> None:
+        super().__init__(
+            f"{redacted(url)} redirects to {redacted(target)}, which is outside the source."
+            " To read that, name it as the source"
+        )
+        self.target = target
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that lies below one address."""
+
+    url: str = field(repr=False)  # Its path ends in a slash. Its query goes with each request.
+
+    def address(self, path: str) -> str:
+        parts = urlsplit(self.url)
+        return parts._replace(path=parts.path + quote(path), fragment="").geturl()
+
+    def shown(self, path: str) -> str:
+        return redacted(self.address(path))
+
+    def path_of(self, link: str, page: str) -> str | None:
+        """Where a link on a page leads, or None if that is outside."""
+        try:
+            own, target = urlsplit(self.url), urlsplit(urljoin(self.address(page), link.strip()))
+            is_upgrade = (own.scheme, own.port, target.scheme) == ("http", None, "https")
+            is_same = (own.hostname, own.port) == (target.hostname, target.port)
+        except ValueError:
+            return None
+        path, top = unquote(target.path), unquote(own.path)
+        if not is_same or not (own.scheme == target.scheme or is_upgrade):
+            return None
+        is_plain = posixpath.normpath(path) == (path.rstrip("/") or "/") and "\\" not in path
+        return path.removeprefix(top) if is_plain and path.startswith(top) else None
+
+    def get(
+        self,
+        path: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        query: str = "",
+        into: IO[bytes] | None = None,
+        limit: int = MAX_FILE_BYTES,
+    ) -> Answer:
+        """With `into`, the body goes there. With a limit of 0, it is not read."""
+        import requests  # Not at the top: other sources start faster without it.
+
+        body = into or io.BytesIO()
+        for attempt in range(_RETRIES + 1):
+            try:
+                with self._open(path, query, headers or {}) as response:
+                    body.seek(0)
+                    body.truncate()
+                    if response.status_code == 200 and limit:
+                        _copy(response, body, limit)
+                    text = body.getvalue() if isinstance(body, io.BytesIO) else b""
+                    return Answer(response.status_code, response.headers, text)
+            except _CutShortError as error:
+                reason = str(error)
+                time.sleep(_BACK_OFF_SECONDS * 2**attempt if attempt < _RETRIES else 0)
+            except requests.RequestException as error:
+                reason = _innermost(error)
+                break
+        raise WebError(f"cannot fetch {self.shown(path)}: {without_secrets_of(self.url, reason)}")
+
+    def refusal(self, path: str, status: int) -> WebError:
+        hint = ". Put credentials in ~/.netrc or in the URL" if status in (401, 403) else ""
+        return WebError(f"{self.shown(path)} answers with the status {status}{hint}")
+
+    def _open(self, path: str, query: str, headers: Mapping[str, str]) -> "requests.Response":
+        url = self.address(path)
+        url += f"{'&' if '?' in url else '?'}{query}" if query else ""
+        own = urlsplit(self.url)
+        login = (unquote(own.username), unquote(own.password or "")) if own.username else None
+        for _ in range(_MAX_REDIRECTS):
+            response = _session().get(
+                url, headers=headers, auth=login, timeout=_TIMEOUTS, stream=True,
+                allow_redirects=False,
+            )  # fmt: skip
+            if not response.is_redirect:
+                return response
+            response.close()
+            url = urljoin(url, response.headers["Location"])
+            if self.path_of(url, path) is None:
+                raise RedirectedAwayError(self.address(path), url)
+        raise WebError(f"{self.shown(path)} redirects in a circle")
+
+
+class _CutShortError(Exception):
+    """The connection broke after the answer began, which urllib3 does not try again."""
+
+
+def _copy(response: "requests.Response", body: IO[bytes], limit: int) -> None:
+    import requests
+
+    announced = response.headers.get("Content-Length", "")
+    if announced.isdecimal() and int(announced) > limit:
+        raise TooLargeError
+    try:
+        for chunk in response.iter_content(CHUNK_BYTES):
+            body.write(chunk)
+            if body.tell() > limit:
+                raise TooLargeError
+    except requests.RequestException as error:
+        raise _CutShortError(f"the answer was cut short ({_innermost(error)})") from error
+
+
+def _innermost(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(getattr(error, "strerror", None) or error)
+
+
+def _session() -> "requests.Session":
+    """One for each thread. It takes proxies, certificates and ~/.netrc from the environment."""
+    import requests
+    from urllib3 import Retry
+
+    if not hasattr(_sessions, "session"):
+        retry = Retry(
+            _RETRIES,
+            redirect=False,
+            status_forcelist=_PASSING,
+            backoff_factor=_BACK_OFF_SECONDS,
+            raise_on_status=False,
+            retry_after_max=_LONGEST_WAIT_SECONDS,
+        )
+        _sessions.session = made = requests.Session()
+        made.headers["User-Agent"] = f"doxtrend/{__version__}"
+        for scheme in ("http://", "https://"):
+            made.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+    session: requests.Session = _sessions.session
+    return session

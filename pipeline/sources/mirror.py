@@ -1,0 +1,161 @@
+"""A bare, shallow mirror of a git repository. It has the contents only of files that were read."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from doxtrend.pipeline.disk import remove
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.urls import redacted, without_secrets_of
+
+_FETCH_SECONDS = 3600
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+_SHA_256_DIGITS = 64
+
+
+class GitError(DoxtrendError):
+    pass
+
+
+class Refs(NamedTuple):
+    objects: dict[str, str]  # By the full name of the ref.
+    head: str | None
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """The URL reaches git through the environment, and is never written into the mirror."""
+
+    path: Path
+    url: str = field(repr=False)
+    is_borrowed: bool = False  # It is the user's own repository, and is only read.
+
+    def remote_refs(self) -> Refs:
+        objects, head = {}, None
+        listing = self.git("ls-remote", "--symref", "--", "origin", needs_mirror=False)
+        for line in os.fsdecode(listing).splitlines():
+            target, name = line.split("\t", 1)
+            if not target.startswith("ref: "):
+                objects[name] = target
+            elif name == "HEAD":
+                head = target.removeprefix("ref: ")
+        return Refs({n: target for n, target in objects.items() if not n.endswith("^{}")}, head)
+
+    def lacking(self, refs: dict[str, str]) -> dict[str, str]:
+        """Those of the refs that are not here as the remote has them."""
+        if not self._is_ready:
+            return refs
+        listing = self.git("for-each-ref", "--format=%(refname) %(objectname)")
+        here = dict(line.split() for line in os.fsdecode(listing).splitlines())
+        return {name: target for name, target in refs.items() if here.get(name) != target}
+
+    def fetch(self, refs: dict[str, str]) -> None:
+        """The last commit of each ref, without the contents of files where the server allows."""
+        if not (lacking := self.lacking(refs)):
+            return
+        with self._exclusively():
+            if not self._is_ready:
+                is_sha_256 = len(next(iter(lacking.values()))) == _SHA_256_DIGITS
+                self._create("sha256" if is_sha_256 else "sha1")
+            specs = "".join(f"+{name}:{name}\n" for name in lacking).encode()
+            try:
+                self._fetch("--depth=1", "--filter=blob:none", given=specs)
+            except GitError as error:
+                if "shallow" not in str(error):  # A plain web server cannot cut the history.
+                    raise
+                self._fetch("--update-shallow", given=specs)
+            # git can refuse a ref with only a warning. One that moved meanwhile is no failure.
+            if (left := self.lacking(lacking)) and (now := self.remote_refs().objects):
+                for name in (name for name, target in left.items() if now.get(name) == target):
+                    raise GitError(f"git did not fetch {name} from {redacted(self.url)}")
+
+    def fetch_contents(self, tree: str, blobs: Iterable[str]) -> None:
+        """In one request. Left to itself, git would make one for each file."""
+        if self.is_borrowed:
+            return
+        with self._exclusively():
+            listing = self.git("rev-list", "--objects", "--missing=print", "--quiet", tree)
+            if missing := {line[1:] for line in listing.decode().split()}.intersection(blobs):
+                self._fetch("--filter=blob:none", given="\n".join(missing).encode(), haves=False)
+
+    def git(self, *arguments: str, given: bytes = b"", needs_mirror: bool = True) -> bytes:
+        with self.start(*arguments, needs_mirror=needs_mirror) as process:
+            try:
+                output, errors = process.communicate(given, timeout=_FETCH_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise GitError(f"git got no answer from {redacted(self.url)}") from None
+        if process.returncode:
+            lines = errors.decode(errors="replace").strip().splitlines() or ["it failed"]
+            line = next((line for line in lines if not line.startswith("warning")), lines[0])
+            reason = without_secrets_of(self.url, line).removeprefix("fatal: ")
+            raise GitError(f"git cannot read {redacted(self.url)}: {reason}")
+        return output
+
+    @contextmanager
+    def start(
+        self, *arguments: str, needs_mirror: bool = True
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        configuration = {"remote.origin.url": self.url, "gc.autoDetach": "false"}
+        place = self.path if needs_mirror else Path(os.devnull)
+        try:
+            # A session of its own has no terminal, so that ssh cannot prompt either.
+            process = subprocess.Popen(
+                ["git", f"--git-dir={place}", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=git_environment({} if self.is_borrowed else configuration),
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise GitError("git sources need the git program, which is not on the PATH") from None
+        with process:
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, 15)
+
+    @property
+    def _is_ready(self) -> bool:
+        return (self.path / "ready").exists()
+
+    def _create(self, object_format: str) -> None:
+        remove(self.path)
+        self.path.mkdir()
+        self.git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        (self.path / "ready").touch()
+
+    def _fetch(self, *options: str, given: bytes, haves: bool = True) -> None:
+        for leftover in self.path.rglob("*.lock"):  # From a fetch that was killed.
+            leftover.unlink()
+        negotiation = () if haves else ("-c", "fetch.negotiationAlgorithm=noop")
+        self.git(*negotiation, *_FETCH, *options, "--stdin", "origin", given=given)
+
+    def _exclusively(self) -> FileLock:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.path.with_suffix(".lock"))
+
+
+def git_environment(configuration: dict[str, str]) -> dict[str, str]:
+    # A git hook that calls doxtrend would otherwise pass on its own repository.
+    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE")
+    environment = {
+        "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+        "GIT_HTTP_LOW_SPEED_TIME": "60",
+        **{name: value for name, value in os.environ.items() if name not in inherited},
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_ASKPASS": "",
+        "SSH_ASKPASS_REQUIRE": "never",
+        "GCM_INTERACTIVE": "never",
+    }
+    first = int(environment.get("GIT_CONFIG_COUNT", 0))
+    for number, (key, value) in enumerate(configuration.items(), start=first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment | {"GIT_CONFIG_COUNT": str(first + len(configuration))}

@@ -1,0 +1,153 @@
+"""Releases on the web: a site, a page or listing that links to versions, or an archive."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.sources.archive import archive_stem
+from doxtrend.pipeline.sources.archive_layout import releases_in_archive
+from doxtrend.pipeline.sources.folder import HASHED_FOLDER, Entry, Folder
+from doxtrend.pipeline.sources.git import mirror_of
+from doxtrend.pipeline.sources.http import RedirectedAwayError, Site
+from doxtrend.pipeline.sources.layout import folder_name, releases_in
+from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
+from doxtrend.pipeline.sources.web_pages import Pages
+from doxtrend.pipeline.sources.web_site import WebArchive, WebSite
+from doxtrend.pipeline.tree import Member, Stamp, Tree
+from doxtrend.pipeline.urls import scheme_of
+from doxtrend.pipeline.versions import is_version
+
+_HTML_INDEXES = ("files.html", "html/files.html", "files.xhtml", "html/files.xhtml")
+_XML_INDEXES = ("xml/index.xml", "index.xml")
+_PAGE = re.compile(r"\.(?:x?html?|php|aspx?|json)$", re.IGNORECASE)
+# Below the top, a whole web site must not be crawled: only folders like these are opened.
+_LEADS_TO_DOCS = re.compile(r"html|xml|doc|api|doxy|ref|c\+\+|cpp|version|release|archive|\.x$")
+_GIT_REFS = re.compile(rb"[0-9a-f]{4}# service=git-upload-pack|[0-9a-f]{40,64}\trefs/")
+
+
+@dataclass(frozen=True)
+class _WebFolder(Folder):
+    pages: Pages
+    prefix: str
+    hints: tuple[str, ...] = ()  # Paths below it that a page above links to.
+    page: str = ""  # The page that lists it, if that is not its index.
+
+    def members(self) -> Iterator[Member]:
+        return self.without(()).members()
+
+    def stamp(self) -> Stamp:
+        return self.without(()).stamp()
+
+    def is_site(self) -> bool:
+        return bool(self._indexes)
+
+    def entries(self) -> list[Entry]:
+        return self._entries
+
+    def without(self, paths: Collection[str]) -> Tree:
+        return WebSite(self.pages.site, self.prefix, tuple(self._nearest_indexes()))
+
+    @cached_property
+    def _indexes(self) -> dict[str, str]:
+        """Its lists of files. Where an earlier search found some, no others are tried."""
+        known = [n for n in _HTML_INDEXES + _XML_INDEXES if self.pages.was_there(self.prefix + n)]
+        found = {path: mark for name in known for path, mark in self._first_of([name]).items()}
+        found = found or self._first_of(_HTML_INDEXES) | self._first_of(_XML_INDEXES)
+        if not found and (listing := self.pages.get(self.prefix)) and listing.has_doxygen_links:
+            return {self.prefix: listing.fingerprint}
+        return found
+
+    def _first_of(self, names: Collection[str]) -> dict[str, str]:
+        for path in (self.prefix + name for name in names):
+            if (page := self.pages.get(path)) and page.lists_output:
+                return {path: page.fingerprint}
+        return {}
+
+    def _nearest_indexes(self) -> list[tuple[str, str]]:
+        if self._indexes:
+            return sorted(self._indexes.items())
+        below = [e.folder for e in self._entries if e.folder and e.folder.holds_output()]
+        return [i for f in below if isinstance(f, _WebFolder) for i in f._nearest_indexes()]
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        listings = [self.page] if self.page else []
+        listings += [self.prefix, *([] if self.prefix else ["versions.json"])]
+        pages = filter(None, map(self.pages.get, listings))
+        links = {link for page in pages for link in page.links if link.startswith(self.prefix)}
+        below: dict[str, list[str]] = {}
+        for link in sorted(links.union(self.hints)):
+            name, slash, rest = link.removeprefix(self.prefix).partition("/")
+            is_wanted = not self.prefix or link in self.hints or _LEADS_TO_DOCS.search(name.lower())
+            if name and (is_version(name) or (slash and is_wanted) or archive_stem(name)):
+                below.setdefault(name, []).extend([link] if rest else [])
+        return [
+            self._entry(name, hints)
+            for name, hints in below.items()
+            if not HASHED_FOLDER.fullmatch(name) and not _PAGE.search(name)
+        ]
+
+    def _entry(self, name: str, hints: list[str]) -> Entry:
+        if archive_stem(name):
+            return Entry(name, archive=WebArchive(self.pages.site, self.prefix + name))
+        if not hints and re.search(r"\.[a-z]\w{1,3}$|\.7z$", name):
+            return Entry(name)
+        return Entry(name, _WebFolder(self.pages, f"{self.prefix}{name}/", tuple(hints)))
+
+
+def _split(location: str) -> tuple[Site, str]:
+    """The folder of an address, and the page or archive in it that the address names."""
+    parts = urlsplit(location)
+    last = file_name(parts.path)
+    if archive_stem(last) or _PAGE.search(last):
+        return Site(parts._replace(path=parts.path.removesuffix(last)).geturl()), unquote(last)
+    return Site(parts._replace(path=f"{parts.path.rstrip('/')}/").geturl()), ""
+
+
+def _accepts(search: Search) -> bool:
+    """Git repositories have such addresses too."""
+    source = search.source
+    if scheme_of(source.location) not in ("http", "https") or source.names_revisions:
+        return False
+    site, file = _split(source.location)
+    if file:
+        return True
+    mirror = mirror_of(source, search.home)
+    if urlsplit(site.url).path.endswith(".git/") or mirror.path.exists():
+        return False
+    try:
+        answer = site.get("info/refs", query="service=git-upload-pack")
+    except RedirectedAwayError as redirect:
+        return ".git/info/refs" not in redirect.target
+    if answer.status == 401:  # Git may have credentials of its own.
+        with suppress(DoxtrendError):
+            return not mirror.remote_refs().objects
+    return not _GIT_REFS.match(answer.body)
+
+
+def _discover(search: Search) -> Found:
+    site, file = _split(search.source.location)
+    if archive_stem(file):
+        return releases_in_archive(WebArchive(site, file), file, site.shown(file), search)
+    pages = Pages(site, search)
+    subfolder = (search.source.subfolder or "").removeprefix("./").strip("/")
+    folder = _WebFolder(pages, f"{subfolder}/" if subfolder else "", page=file)
+    start = file or folder.prefix
+    if not folder.is_site() and not folder.entries():
+        # Asked again, so that a refusal or a redirect is told as that.
+        if not Pages(site, search).get(start, is_needed=True):
+            raise NothingThereError(f"{site.shown(start)} does not exist")
+        raise NothingThereError(
+            f"{site.shown(start)} has no list of files by Doxygen (files.html or index.xml),"
+            " and no link below it to one"
+        )
+    name = folder_name(unquote(urlsplit(site.address(folder.prefix)).path))
+    return releases_in(folder, name or urlsplit(site.url).hostname or "", site.shown(start), search)
+
+
+KIND = Kind(_accepts, _discover)

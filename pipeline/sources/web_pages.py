@@ -1,0 +1,117 @@
+"""The pages that lead to releases. Each is downloaded again only if the server says it changed."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.readers.batch import read_file
+from doxtrend.pipeline.readers.markup import decode, parse_html
+from doxtrend.pipeline.readers.registry import classify, is_doxygen_name
+from doxtrend.pipeline.sources.http import ABSENT, NOT_MODIFIED, Answer, RedirectedAwayError, Site
+from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.tree import TooLargeError
+
+_FORBIDDEN = 403  # What many servers say for a folder without an index, or any missing file.
+_LINK_KEYS = ("url", "href", "path", "version", "name")
+_REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
+
+
+class Page(BaseModel):
+    conditions: dict[str, str]  # The headers that ask whether it has changed.
+    fingerprint: str
+    links: list[str]  # Paths in the site, less those of Doxygen's own files.
+    lists_output: bool  # It is Doxygen's list of files, or a server's listing of such files.
+    has_doxygen_links: bool
+
+
+@dataclass
+class Pages:
+    site: Site
+    search: Search
+    _seen: dict[str, Page | None] = field(default_factory=dict)
+
+    def was_there(self, path: str) -> bool:
+        return self.search.recall(self.site.address(path), Page) is not None
+
+    def get(self, path: str, *, is_needed: bool = False) -> Page | None:
+        """None if it is not there."""
+        if path not in self._seen:
+            try:
+                self._seen[path] = self._fetch(path, is_needed)
+            except (RedirectedAwayError, TooLargeError) as error:
+                if is_needed and isinstance(error, RedirectedAwayError):
+                    raise
+                self._seen[path] = None
+        return self._seen[path]
+
+    def _fetch(self, path: str, is_needed: bool) -> Page | None:
+        known = self.search.recall(self.site.address(path), Page)
+        answer = self.site.get(path, known.conditions if known else None)
+        if known and answer.status == NOT_MODIFIED:
+            return known
+        if answer.status in ABSENT or (answer.status == _FORBIDDEN and not is_needed):
+            return None
+        if answer.status != 200:
+            raise self.site.refusal(path, answer.status)
+        links = links_in(self.site, path, answer.body)
+        own = {link for link in links if is_doxygen_name(file_name(link))}
+        conditions = conditions_for(answer)
+        page = Page(
+            conditions=conditions,
+            fingerprint=f"{conditions} {hashlib.sha256(answer.body).hexdigest()}",
+            links=sorted(set(links) - own),
+            lists_output=_is_file_list(path, answer.body),
+            has_doxygen_links=bool(own),
+        )
+        if page.lists_output or classify(file_name(path)) is None:
+            self.search.remember(self.site.address(path), page)
+        return page
+
+
+def conditions_for(answer: Answer) -> dict[str, str]:
+    validators = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
+    return {ask: answer.headers[told] for ask, told in validators.items() if told in answer.headers}
+
+
+def links_in(site: Site, path: str, body: bytes) -> list[str]:
+    """The paths within the site that a page, a versions.json or an index.xml leads to."""
+    targets: list[str] = []
+    with suppress(DamagedFileError, ValueError):
+        text = decode(body)
+        if path.endswith(".json"):
+            targets = list(_json_links(json.loads(text)))
+        elif file_name(path) == "index.xml":
+            files = re.findall(r'<compound refid="([^"]+)" kind="file"', text)
+            targets = [f"{refid}.xml" for refid in files]
+        else:
+            root = parse_html(text)
+            targets = [str(found) for found in root.xpath("//a/@href | //option/@value")]
+            targets += _REFRESH.findall(" ".join(root.xpath("//meta[@http-equiv]/@content")))
+    paths = (site.path_of(target, path) for target in targets)
+    return list(dict.fromkeys(filter(None, paths)))
+
+
+def _json_links(value: object) -> Iterator[str]:
+    """As mike, Sphinx themes and hand-written switchers list their versions."""
+    if isinstance(value, str):
+        yield value if value.endswith(("/", ".html")) else f"{value}/"
+    elif isinstance(value, dict) and (key := next(filter(value.get, _LINK_KEYS), None)):
+        yield from _json_links(value[key])
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _json_links(item)
+
+
+def _is_file_list(path: str, body: bytes) -> bool:
+    """Some servers answer any address with a page and the status 200."""
+    file = classify(file_name(path))
+    with suppress(DamagedFileError):
+        return bool(file and not file.key and read_file(body, file))
+    return False

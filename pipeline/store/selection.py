@@ -1,0 +1,77 @@
+"""Which stored releases belong in the warehouse, in which order, and with which settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from doxtrend import __version__
+from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.digests import digest
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.result_versions import MODEL_VERSION
+from doxtrend.pipeline.settings import Project, Settings
+from doxtrend.pipeline.store.releases import Inventory
+from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.versions import in_order, is_taken
+
+Errors = list[tuple[ReleaseKey, Diagnostic]]
+
+_MODEL_SETTINGS = {"strip_prefix", "include", "exclude", "units", "public_headers"}
+
+
+@dataclass(frozen=True)
+class SelectedProject:
+    name: str
+    releases: dict[str, TableFolder]  # The oldest first.
+    settings: Project
+    profile: str | None  # The text of its own profile, if `calibrate` made one.
+
+    @cached_property
+    def model(self) -> str:
+        """A digest of all that its tables depend on, besides the releases."""
+        settings = self.settings.model_dump(include=_MODEL_SETTINGS)
+        return digest(__version__, MODEL_VERSION, self.name, settings, self.profile)
+
+    @cached_property
+    def stamp(self) -> str:
+        return digest(self.model, [(name, r.content_hash) for name, r in self.releases.items()])
+
+
+@dataclass
+class Selection:
+    projects: dict[str, SelectedProject]
+    errors: Errors
+
+    @property
+    def keys(self) -> list[ReleaseKey]:
+        return [
+            ReleaseKey(p.name, release) for p in self.projects.values() for release in p.releases
+        ]
+
+    @property
+    def stamp(self) -> str:
+        stamps = [project.stamp for project in self.projects.values()]
+        return digest(__version__, MODEL_VERSION, stamps, self.errors)
+
+
+def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -> Selection:
+    taken = sorted(k for k in inventory.keys if is_taken(k.release, settings.project(k.project)))
+    projects = {}
+    for name, keys in groupby((k for k in taken if k in inventory.stored), lambda k: k.project):
+        rules = settings.project(name)
+        ordered = in_order((key.release for key in keys), rules)
+        releases = {release: inventory.stored[ReleaseKey(name, release)] for release in ordered}
+        projects[name] = SelectedProject(name, releases, rules, profiles.get(name))
+    errors = []
+    for key in taken:
+        if key in inventory.damaged:
+            message = (
+                f"Left out: {inventory.damaged[key]}. Restore that file or the release's source,"
+                " or drop the release with `doxtrend forget`."
+            )
+            errors.append((key, Diagnostic("store_damaged", None, message)))
+        if key in inventory.failures:
+            kept = " What was stored before stays." if key in inventory.stored else ""
+            message = f"Not read: {inventory.failures[key].message}.{kept}"
+            errors.append((key, Diagnostic("release_failed", None, message)))
+    return Selection(projects, errors)

@@ -1,0 +1,81 @@
+"""What every kind of source gives the readers: the files of one release."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import NamedTuple
+
+Read = Callable[[], bytes]
+
+
+class AbsentError(Exception):
+    """A member is not there after all. A web site cannot be listed, so its names are guesses."""
+
+
+class TooLargeError(Exception):
+    """A member whose size was not known is past the limit."""
+
+
+class Member(NamedTuple):
+    """A file of a release. `read` works until the next member is asked for."""
+
+    name: str
+    size: int  # 0 where it is not known.
+    read: Read | None  # None for a name or link that leads out of the release.
+
+
+class Stamp(NamedTuple):
+    fingerprint: str
+    changed_at: float  # Seconds since the epoch; 0 where it is not known.
+    size: int  # A rough guess at the bytes to read.
+
+
+class BuildFacts(NamedTuple):
+    """What a source knows about a release beyond Doxygen's output."""
+
+    released_at: str | None = None  # ISO 8601, in UTC.
+    commit: str | None = None
+    units: list[str] | None = None
+    has_compiler_macros: bool = False  # Doxygen was told the macros that a compiler defines.
+
+
+class Tree(ABC):
+    """The files of one release. Trees travel to other processes and machines."""
+
+    @abstractmethod
+    def members(self) -> Iterator[Member]: ...
+
+    @abstractmethod
+    def stamp(self) -> Stamp: ...
+
+    def opened(self, *, sees_home: bool) -> AbstractContextManager["Tree"]:
+        """The tree to read, after any fetching or generating. A cluster cannot see the home."""
+        return nullcontext(self)
+
+    def build_facts(self) -> BuildFacts:
+        return BuildFacts()
+
+    def recipe(self) -> object:
+        """The settings that change what its input gives, in a form that JSON can spell."""
+        return None
+
+    def chosen(self, is_wanted: Callable[[Member], object]) -> Iterator[tuple[Member, Read]]:
+        for member in self.members():
+            if is_wanted(member) and member.read:
+                yield member, member.read
+
+
+class SeekableTree(Tree):
+    """A tree whose files can be read in any order, and so ahead, or by several processes."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes: ...
+
+    def readers(self, names: list[str]) -> Iterator[Read]:
+        """One for each name, in order. A remote tree fetches ahead here."""
+        return (partial(self.read, name) for name in names)
+
+    def chosen(self, is_wanted: Callable[[Member], object]) -> Iterator[tuple[Member, Read]]:
+        wanted = [member for member in self.members() if is_wanted(member) and member.read]
+        return zip(wanted, self.readers([member.name for member in wanted]), strict=True)

@@ -1,0 +1,1 @@
+"""What externals weigh: the bytes that a compiler reads for them."""

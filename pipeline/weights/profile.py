@@ -1,0 +1,73 @@
+"""A profile: the system code behind each external, in parts that externals share."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.graph import Integers
+
+C, CPP = "c", "c++"
+SHIPPED = Path(__file__).with_name("standard.json")
+
+_ROWS_AT_ONCE = 4096
+
+
+class Language(BaseModel):
+    """A part is all the lines that exactly the same externals bring in."""
+
+    parts: list[int]  # The bytes of each.
+    externals: dict[str, str]  # For each, a bit for each of its parts, in hexadecimal.
+
+
+class Profile(BaseModel):
+    compiler: str
+    languages: dict[str, Language]
+
+    def knows(self, name: str) -> bool:
+        return any(name in language.externals for language in self.languages.values())
+
+
+@cache
+def load_profile(own: str | None) -> Profile:
+    """`own` is the text of a project's profile, if it has one."""
+    try:
+        return Profile.model_validate_json(own or SHIPPED.read_bytes())
+    except ValidationError:
+        raise DoxtrendError(
+            "the project's profile in store/profiles is damaged. Run `doxtrend calibrate` again"
+        ) from None
+
+
+class Scale:
+    """Weighs sets of externals. A set is a number, with a bit for each of the given names."""
+
+    def __init__(self, profile: Profile, language: str, names: Sequence[str]) -> None:
+        known = profile.languages.get(language) or Language(parts=[], externals={})
+        self._width = len(names)
+        sets = [int(known.externals.get(name, "0"), 16) for name in names]
+        brings = _bits(sets, len(known.parts))
+        # Parts that none of these names tell apart are one part here.
+        columns, part_of = np.unique(brings.T, axis=0, return_inverse=True)
+        self._brings = columns.T.astype(np.float32)
+        self._sizes = np.bincount(part_of.ravel(), known.parts, len(columns)).astype(np.float64)
+        self._known: dict[int, int] = {0: 0}
+
+    def weigh(self, sets: Sequence[int]) -> Integers:
+        new = list(set(sets) - self._known.keys())
+        for start in range(0, len(new), _ROWS_AT_ONCE):
+            rows = new[start : start + _ROWS_AT_ONCE]
+            is_brought = _bits(rows, self._width).astype(np.float32) @ self._brings > 0
+            self._known.update(
+                zip(rows, (is_brought @ self._sizes).astype(int).tolist(), strict=True)
+            )
+        return np.array([self._known[one] for one in sets], dtype=np.int64)
+
+
+def _bits(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]":
+    length = width // 8 + 1
+    packed = np.frombuffer(b"".join(n.to_bytes(length, "little") for n in numbers), np.uint8)
+    return np.unpackbits(packed.reshape(len(numbers), length), 1, width, "little")

@@ -1,0 +1,1 @@
+"""What writes the data files that doxtrend ships. They need g++."""

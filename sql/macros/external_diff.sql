@@ -1,0 +1,11 @@
+-- The same as include_diff, for the includes of externals.
+create macro external_diff(the_project, the_old, the_new) as table
+    select
+        change,
+        includer,
+        included,
+        units,
+        added_bytes
+    from internal.priced_changes(the_project, [the_old]::varchar[], [the_new]::varchar[])
+    where is_external
+    order by change asc, added_bytes desc nulls last, includer asc, included asc
