@@ -8,7 +8,7 @@ import dagster as dg
 
 from doxtrend.assets.jobs import ADD_SOURCE_JOB, Job
 from doxtrend.assets.ledger import recorded_version, whole_version
-from doxtrend.assets.partitions import SOURCES_TAG, range_tags, wanted_partitions
+from doxtrend.assets.partitions import SOURCES_TAG, run_for, wanted_partitions
 from doxtrend.assets.specs import PARTITIONS_NAME, REPORT, Keys
 from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import DoxtrendError
@@ -32,6 +32,11 @@ class _Look(NamedTuple):
     plan: Plan
     work: str | None  # A digest of what there is to do, if there is anything.
     is_empty: bool
+    partitions: list[str]
+
+    @property
+    def due(self) -> list[str]:
+        return [str(task.key) for task in self.plan.tasks]
 
 
 def build_schedule(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.ScheduleDefinition:
@@ -44,8 +49,9 @@ def build_schedule(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.S
     )
     def doxtrend_nightly(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         look = _look(home, keys, context.instance, is_local_only=False)
-        if look.work:  # A schedule cannot add partitions, so the run does.
-            return dg.RunRequest(tags={SOURCES_TAG: "all"})
+        if look.work:  # A schedule cannot add partitions, so it leaves new ones to the run.
+            is_known = set(look.due) <= set(look.partitions)
+            return _request(keys, look.partitions, look.due if is_known else [], "settled")
         if any(trouble.is_error for trouble in look.plan.troubles):
             raise DoxtrendError(_reason_to_skip(look))
         return dg.SkipReason(_reason_to_skip(look))
@@ -74,16 +80,19 @@ def build_sensor(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.Sen
         if attempts and time.time() < when + pause:
             reason = "A run was asked for this already. If it failed, it is tried again later."
             return dg.SensorResult(skip_reason=reason)
-        due = [str(task.key) for task in look.plan.tasks]
-        present = list(context.instance.get_dynamic_partitions(PARTITIONS_NAME))
-        new = [name for name in due if name not in present]
+        new = [name for name in look.due if name not in look.partitions]
         return dg.SensorResult(
-            [dg.RunRequest(tags={SOURCES_TAG: "local", **range_tags(present, due)})],
+            [_request(keys, look.partitions, look.due, "settled local")],
             cursor=json.dumps([look.work, attempts + 1, time.time()]),
             dynamic_partitions_requests=[dg.AddDynamicPartitionsRequest(PARTITIONS_NAME, new)],
         )
 
     return doxtrend_folders
+
+
+def _request(keys: Keys, partitions: list[str], due: list[str], sources: str) -> dg.RunRequest:
+    tags, selection = run_for(keys, partitions, due)
+    return dg.RunRequest(tags={SOURCES_TAG: sources, **tags}, asset_selection=selection)
 
 
 def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only: bool) -> _Look:
@@ -103,13 +112,14 @@ def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only
     plan = make_plan(home, settings, request)
     selection = select(plan.inventory, settings, read_profiles(home))
     wanted = {name for names in wanted_partitions(selection, settings).values() for name in names}
-    is_known = wanted == set(instance.get_dynamic_partitions(PARTITIONS_NAME)) and (
+    partitions = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
+    is_known = wanted == set(partitions) and (
         not wanted or recorded_version(instance, keys.of(REPORT)) == whole_version(selection)
     )
     tasks = [(task.key, task.fingerprint) for task in plan.tasks]
     work = digest(tasks, selection.stamp, [trouble.message for trouble in plan.troubles])
     is_due = has_work(home, plan, selection) or not is_known
-    return _Look(plan, work if is_due else None, not settings.projects)
+    return _Look(plan, work if is_due else None, not settings.projects, partitions)
 
 
 def _reason_to_skip(look: _Look) -> str:

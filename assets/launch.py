@@ -4,7 +4,7 @@ import dagster as dg
 
 from doxtrend.assets.instance import open_instance, process_tag
 from doxtrend.assets.jobs import REFRESH_JOB, build_refresh_job
-from doxtrend.assets.partitions import range_tags
+from doxtrend.assets.partitions import run_for
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.session import ReleasesFailed
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
@@ -23,10 +23,14 @@ def materialise(refresh: Refresh) -> None:
     job = definitions.resolve_job_def(REFRESH_JOB)
     with open_instance(refresh.home) as instance:
         due = [str(task.key) for task in refresh.plan.tasks]
-        tags = range_tags(list(instance.get_dynamic_partitions(PARTITIONS_NAME)), due)
+        tags, selection = run_for(
+            Keys(), list(instance.get_dynamic_partitions(PARTITIONS_NAME)), due
+        )
         instance.add_dynamic_partitions(PARTITIONS_NAME, due)
         try:
-            job.execute_in_process(_QUIET, instance, tags=tags | process_tag())
+            job.execute_in_process(
+                _QUIET, instance, tags=tags | process_tag(), asset_selection=selection
+            )
         except ReleasesFailed:
             pass
         except dg.Failure as failure:

@@ -2,18 +2,25 @@
 
 from collections.abc import Mapping
 from itertools import groupby, takewhile
+from typing import NamedTuple
 
 import dagster as dg
 
-from doxtrend.assets.specs import PARTITIONS_NAME
+from doxtrend.assets.specs import PARTITIONS_NAME, UNPARTITIONED, Keys
 from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.settings import Settings
 from doxtrend.pipeline.store.selection import Selection
 from doxtrend.pipeline.versions import in_order
 
-SOURCES_TAG = "doxtrend/sources"  # `all` or `local`: the run looks at those, whatever its range.
+# The run looks at these sources, whatever its partitions: `all`, or `settled`, or `settled local`.
+SOURCES_TAG = "doxtrend/sources"
 
 _START, _END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
+
+
+class RunScope(NamedTuple):
+    tags: dict[str, str]
+    selection: list[dg.AssetKey] | None
 
 
 def wanted_partitions(selection: Selection, settings: Settings) -> dict[str, list[str]]:
@@ -44,13 +51,16 @@ def sync_partitions(instance: dg.DagsterInstance, selection: Selection, settings
         instance.add_dynamic_partitions(PARTITIONS_NAME, lacking)
 
 
-def range_tags(present: list[str], due: list[str]) -> dict[str, str]:
-    """A run has one unbroken range, or no partitions. Those not `present` are to be added."""
+def run_for(keys: Keys, present: list[str], due: list[str]) -> RunScope:
+    """A run takes one unbroken range. Those that are not `present` must be added before it.
+
+    Where there is no such range, the run selects the other assets, whose step reads what is due.
+    """
     names = list(dict.fromkeys([*present, *due]))
     places = sorted(map(names.index, set(due)))
     if not places or places[-1] - places[0] >= len(places):
-        return {}
-    return {_START: names[places[0]], _END: names[places[-1]]}
+        return RunScope({}, [keys.of(name) for name in UNPARTITIONED])
+    return RunScope({_START: names[places[0]], _END: names[places[-1]]}, None)
 
 
 def chosen_partitions(instance: dg.DagsterInstance, tags: Mapping[str, str]) -> list[str]:

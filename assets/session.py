@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, Literal
 
 import dagster as dg
@@ -66,7 +65,7 @@ class Session:
             yield from ledger.record_history(context)
         if last >= PHASES.index("warehouse"):
             try:
-                refresh.warehouse(from_nothing=force and phase == "warehouse")
+                refresh.warehouse(from_nothing=force)
             except BlockedError as error:
                 yield from ledger.record_checks(context, error.checks)
                 raise
@@ -83,7 +82,7 @@ class Session:
         chosen = list(map(ReleaseKey.parse, chosen_partitions(instance, context.run.tags)))
         if self._refresh is None:
             self._stack.enter_context(home.lock())
-            request = self._request(context, chosen, in_run) if phase == in_run[0] else Request(())
+            request = self._request(context, chosen) if phase == in_run[0] else Request(())
 
             def say(text: str) -> None:
                 context.log.info(printable(text))
@@ -97,9 +96,7 @@ class Session:
                 prune_runs(instance, home)
         return Ledger(instance, keys, self._refresh, chosen)
 
-    def _request(
-        self, context: dg.OpExecutionContext, chosen: list[ReleaseKey], in_run: list[Phase]
-    ) -> Request:
+    def _request(self, context: dg.OpExecutionContext, chosen: list[ReleaseKey]) -> Request:
         config = dict(self._config)
         force, project = config.pop("force"), config.pop("project", None)
         if location := config.pop("source", None):
@@ -109,14 +106,14 @@ class Session:
                     " credentials. Put that source in doxtrend.toml."
                 )
             return add_source(self._home, given_source(location, **config), project, force=force)
-        sources = context.run.tags.get(SOURCES_TAG)
-        if chosen and not sources:
+        sources = context.run.tags.get(SOURCES_TAG, "").split()
+        if not sources:
             return Request({key.project for key in chosen}, only=set(chosen), force=force)
-        if not sources and "ingest" not in in_run:
-            return Request(projects=())
-        request = Request([project] if project else None, force=force)
-        settle = load_settings(self._home).sensor.settle_seconds if sources else 0
-        return replace(request, is_local_only=sources == "local", settle_seconds=settle)
+        settle = load_settings(self._home).sensor.settle_seconds * ("settled" in sources)
+        projects = [project] if project else None
+        return Request(
+            projects, force=force, is_local_only="local" in sources, settle_seconds=settle
+        )
 
 
 def _sync_partitions(instance: dg.DagsterInstance, refresh: Refresh) -> None:

@@ -12,6 +12,7 @@ PARTITIONS_NAME = "doxtrend_releases"
 OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
 TABLE_NAMES = [name for name in BUILD_ORDER if name in TABLES]  # Each after its inputs.
 PARTITIONED = [OUTPUT, HISTORY, *(name for name in TABLE_NAMES if TABLES[name].is_per_release)]
+UNPARTITIONED = [*(name for name in TABLE_NAMES if name not in PARTITIONED), WAREHOUSE, REPORT]
 
 _release_partitions = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 _OTHERS = {  # The group, kinds and description of each asset that is no table.

@@ -75,7 +75,7 @@ def _doxyfile_lines(texts: list[str]) -> list[str]:
 
 
 def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | dict) else value
 
 
 def _as_source(value: object) -> object:

@@ -12,6 +12,9 @@ from tests.support.harness import column, doxtrend, edges, query
 
 ORDER = "20.02 20.05 20.08 20.11 21.02 21.05 21.08 21.11 22.02 22.05 22.05.01 22.08 22.11 23.02"
 
+STUBS = """select release, previous_path from churn where status = 'renamed'
+    intersect select release, path from churn where status = 'added'"""
+
 
 @pytest.fixture(scope="module")
 def armnn(corpus, tmp_path_factory):
@@ -48,7 +51,9 @@ def test_metrics(armnn, corpus):
 def test_line_changes(armnn, corpus):
     wanted = {tuple(r.values()) for r in expected(corpus, "armnn-published-line-changes.csv.gz")}
     sql = "select release, path, lines_added, lines_removed from churn where status = 'modified'"
-    assert set(query(armnn, sql)) == wanted
+    # The expected values go by path, and so take the file that left a stub for one that shrank.
+    stubs = set(query(armnn, STUBS))
+    assert set(query(armnn, sql)) == {row for row in wanted if row[:2] not in stubs}
 
 
 def test_a_patch_release_has_no_churn(armnn):
@@ -90,7 +95,9 @@ def test_renames(armnn, corpus):
     )
     assert len(sure) == 9
     assert sure <= found
-    assert len(found - known.keys()) <= 3
+    stubs = set(query(armnn, STUBS))
+    assert len({rename for rename in found - known.keys() if rename[:2] not in stubs}) <= 3
+    assert ("22.02", "src/backends/backendsCommon/WorkloadData.hpp") in stubs
 
 
 def test_the_tests_leaving_is_a_scope_change(armnn):

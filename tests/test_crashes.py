@@ -135,6 +135,7 @@ from doxtrend.pipeline.cli.commands import status
 from doxtrend.pipeline.cli.main import main
 
 def execute(**_):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         weakref.finalize(threading.Event(), signal.raise_signal, signal.SIGINT)
         threading.Event().wait(300)

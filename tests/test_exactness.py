@@ -87,7 +87,8 @@ CASES = {
         {
             "a.c": '#include "b.h"',
             "b.h": "int b;",
-            "top.html": '<html><head><title>$title</title></head><body><div><div class="title">Us</div>',
+            "top.html": "<html><head><title>$title</title></head><body><div>"
+            '<div class="title">Us</div>',
         },
         "a.c>b.h",
         {"HTML_HEADER": "top.html"},

@@ -102,4 +102,6 @@ def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) 
 
 
 def _unused(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[Row]:
-    return []
+    query = "select includer, included from include_advice where release = ? and verdict = 'unused'"
+    unused = set(connection.execute(query, [new.release]).fetchall())
+    return [edge for edge in comparison.added if (edge["includer"], edge["included"]) in unused]

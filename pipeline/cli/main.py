@@ -13,7 +13,7 @@ from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
 
 COMMANDS = (
     *("demo", "run", "ui", "status", "calibrate", "restore", "forget"),
-    *("hotspots", "why", "diff", "check", "report", "sql"),
+    *("hotspots", "cuts", "why", "diff", "check", "report", "sql"),
 )
 
 _INTERRUPTED = 130

@@ -33,6 +33,13 @@ def write(text: str) -> None:
         sys.stdout.write(text)
 
 
+def write_bytes(data: bytes) -> None:
+    """For a patch, whose lines must stay as they are."""
+    flush()
+    with _readers_may_leave(sys.stdout):
+        sys.stdout.buffer.write(data)
+
+
 def show(text: str = "") -> None:
     write(f"{printable(text)}\n")
 

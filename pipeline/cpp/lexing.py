@@ -2,6 +2,8 @@
 
 import re
 
+from w3lib.encoding import read_bom
+
 _COMMENT_OR_LITERAL = re.compile(
     rb"//(?:[^\n\\]+|\\.)*+"
     rb"|/\*.*?(?:\*/|\Z)"
@@ -14,6 +16,19 @@ _IN_A_RAW_STRING = bytes.maketrans(b'"\\', b"'/")
 # A directive with its continuation lines: its name, then the rest.
 DIRECTIVE = re.compile(rb"\n[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)")
 WHITE_SPACE = b" \t\r\n\f\v"
+
+
+def as_utf_8(data: bytes) -> bytes:
+    """A source file with line feeds. It is UTF-8 unless a byte order mark says otherwise."""
+    encoding, mark = read_bom(data)
+    text = data[len(mark or b"") :].decode(encoding or "utf-8", errors="replace")
+    return (
+        text.replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .replace("\0", " ")
+        .replace("\xa0", " ")
+        .encode()
+    )
 
 
 def without_comments(text: bytes) -> bytes:

@@ -25,6 +25,7 @@ source_location span spanstream sstream stack stacktrace stdexcept stop_token st
 string_view strstream syncstream system_error thread tuple type_traits typeindex typeinfo
 unordered_map unordered_set utility valarray variant vector version"""
 
+ISO_C_HEADERS = frozenset(f"{name}.h" for name in _C.split())
 C_HEADERS = frozenset(f"{name}.h" for name in f"{_C} {_POSIX} {_UNIX}".split())
 CPP_HEADERS = frozenset(_CPP.split())
 STANDARD_HEADERS = C_HEADERS | CPP_HEADERS

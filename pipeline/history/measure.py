@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from doxtrend.pipeline.advice.tables import advise
 from doxtrend.pipeline.analysis.gaps import find_gaps
 from doxtrend.pipeline.analysis.metrics import analyse
 from doxtrend.pipeline.analysis.scope import Rebase, ScopedRelease, scoped
@@ -44,7 +45,8 @@ def measure(placed: Placed) -> PackedTables:
         release = placed.load()
     except InputError as error:
         return PackedTables.of({}, {"problem": str(error)})
-    analysis = analyse(release, load_profile(placed.profile))
+    profile = load_profile(placed.profile)
+    analysis = analyse(release, profile)
     read = release.tables
     findings = [read["diagnostics"], diagnostics_table(list(find_gaps(release, analysis)))]
     tables = {
@@ -52,6 +54,7 @@ def measure(placed: Placed) -> PackedTables:
         "includes": read["includes"],
         "inactive_includes": read["inactive_includes"],
         **analysis.tables,
+        **advise(release, analysis, profile, placed.settings.public_headers),
         "diagnostics": pl.concat(findings).sort("code", "path", "message"),
     }
     facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts

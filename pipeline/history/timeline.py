@@ -42,7 +42,7 @@ def build_timeline(
     project: SelectedProject, cache: Cache, workers: Workers, *, newest: int = 0
 ) -> Timeline:
     """With `newest`, only that many releases are kept, though all of them align the paths."""
-    placed = _placed(project)[-newest:]
+    placed = placed_releases(project)[-newest:]
     timeline = Timeline(cache_keys={one.cache_key for one in placed})
     files = sum(one.stored.rows["files"] for one in placed) / len(placed)
     make = partial(_cached, cache, workers, files)
@@ -87,7 +87,7 @@ def origins(steps: Sequence[Step]) -> Iterator[tuple[str, int, str]]:
         yield from ((path, step.ordinal, origin) for path, origin in changes.items())
 
 
-def _placed(project: SelectedProject) -> list[Placed]:
+def placed_releases(project: SelectedProject) -> list[Placed]:
     roots = [
         Rooted(stored.facts["root"], stored.facts["is_root_stripped"], partial(_paths, stored))
         for stored in project.releases.values()

@@ -17,6 +17,7 @@ from doxtrend.pipeline.readers.batch import Batch
 from doxtrend.pipeline.readers.observations import Listing
 from doxtrend.pipeline.readers.registry import EVIDENCE, FORMATS, GRAPHS, PER_FILE
 from doxtrend.pipeline.release import Release, diagnostics_table, table_of
+from doxtrend.pipeline.result_versions import READER_VERSION
 from doxtrend.pipeline.tree import BuildFacts
 
 # A file with one of these findings may have other includes than were read.
@@ -61,6 +62,9 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "listings": table_of(
             "listings", [(p, one.digests, one.undocumented_digests) for p, one in listings.items()]
         ),
+        "names": table_of(
+            "names", [(p, one.code_digest, one.names) for p, one in listings.items() if one.names]
+        ),
         "own_graphs": table_of(
             "own_graphs",
             [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())],
@@ -71,6 +75,7 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
     facts = {
         "doxygen_version": _commonest(o.version for o in observations),
         "evidence": evidence,
+        "reader": READER_VERSION,
         "strip_prefix": strip_prefix,
         "root": catalogue.root,
         "is_root_stripped": catalogue.is_root_stripped,

@@ -9,11 +9,19 @@ import re
 import struct
 import zlib
 from collections import OrderedDict
+from collections.abc import Iterable
 from operator import lt
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.directives import Condition, Inclusions, directives_in, find_inclusions
-from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
+from doxtrend.pipeline.cpp.directives import (
+    Condition,
+    Directive,
+    Inclusions,
+    directives_in,
+    find_inclusions,
+)
+from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, as_utf_8, code_bytes, without_comments
+from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.digests import number_of
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.names import link_key
@@ -44,6 +52,21 @@ class _Analysed(NamedTuple):
 
 
 _recent: OrderedDict[int, _Analysed] = OrderedDict()  # Most files are as in the release before.
+
+
+_earlier_names: dict[int, str] = {}
+
+
+def remember_names(names: Iterable[tuple[int, str]]) -> None:
+    """Those of a stored release, by code digest, so that only changed files are scanned."""
+    _earlier_names.clear()
+    _earlier_names.update(names)
+
+
+def listing_of_text(data: bytes) -> Listing:
+    """What a file's listing would give."""
+    text = as_utf_8(data)
+    return _analyse(text).listing._replace(lines=text.count(b"\n") + (text[-1:] != b"\n"))
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[Include]]:
@@ -99,11 +122,13 @@ def _analyse(text: bytes) -> _Analysed:
     code = without_comments(text)
     directives = directives_in(code)
     inclusions = find_inclusions(code, directives)
+    code_digest = number_of(code.translate(None, WHITE_SPACE))
     listing = Listing(
         digests=_line_digests(squeezed),
         undocumented_digests=_line_digests(undocumented) if comments else None,
         code_bytes=code_bytes(code),
-        code_digest=number_of(code.translate(None, WHITE_SPACE)),
+        code_digest=code_digest,
+        names=_names(code_digest, code, directives),
         module=inclusions.module,
         has_computed_include=any(
             found.spelled is None and found.condition != Condition.NEVER
@@ -111,6 +136,13 @@ def _analyse(text: bytes) -> _Analysed:
         ),
     )
     return _Analysed(listing, inclusions, _pragmas(text))
+
+
+def _names(code_digest: int, code: bytes, directives: list[Directive]) -> str | None:
+    if code_digest in _earlier_names:
+        return _earlier_names[code_digest]
+    names = scan_names(code, directives)
+    return names and names.to_json()
 
 
 def _line_digests(squeezed: bytes) -> bytes:

@@ -29,6 +29,7 @@ class Listing(NamedTuple):
     code_digest: int  # Of the text without comments and white space.
     module: str | None  # The C++20 module that it is the interface of.
     has_computed_include: bool  # A macro names a file that it includes.
+    names: str | None  # As JSON. None if it is not C or C++.
     lines: int = 0
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
 

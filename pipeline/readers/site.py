@@ -40,7 +40,9 @@ def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
         return None
 
     batch = _read(tree, first_pass, pool)
-    batch.unread += left_out
+    known = {o.key for o in batch.observations}
+    known |= {include.target for o in batch.observations for include in o.includes or ()}
+    batch.unread += [link for link in left_out if link.file.key in known]
     folders = keep_current_site(batch, graphs)
     choices = _graphs_worth_opening(batch.observations, graphs, folders)
     while choices:

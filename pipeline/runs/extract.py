@@ -2,8 +2,11 @@
 
 from concurrent.futures import BrokenExecutor, Executor
 
+import polars as pl
+
 from doxtrend.pipeline.errors import InputError, describe_fault, is_fault
 from doxtrend.pipeline.normalise.release import normalise
+from doxtrend.pipeline.readers.code import remember_names
 from doxtrend.pipeline.readers.site import read_site
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.store.migrations import pack_release
@@ -17,6 +20,10 @@ def extract(
     try:
         # A cluster may see other times on its files, so it compares two looks of its own.
         before = task.stamp if sees_home else task.tree.stamp()
+        if task.earlier_names:
+            remember_names(
+                pl.read_parquet(task.earlier_names, columns=["code_digest", "names"]).rows()
+            )
         with task.tree.opened(sees_home=sees_home) as tree:
             batch, facts = read_site(tree, pool), tree.build_facts()
         if task.tree.stamp().fingerprint != before.fingerprint:

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import DoxtrendError
@@ -15,7 +16,7 @@ from doxtrend.pipeline.settings import Project, Settings, Source
 from doxtrend.pipeline.sources.search import Found
 from doxtrend.pipeline.store.migrations import format_1_facts
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
-from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.store.table_folder import DamagedTablesError, TableFolder
 from doxtrend.pipeline.tree import Stamp, Tree
 from doxtrend.pipeline.versions import in_order, is_taken
 from doxtrend.pipeline.wording import abridged
@@ -44,6 +45,7 @@ class Task:
     stamp: Stamp
     source: str | None = None  # Its identity.
     may_be_poorer: bool = True
+    earlier_names: bytes = field(default=b"", repr=False)  # A stored release's, as Parquet.
 
     @property
     def fingerprint(self) -> str:
@@ -100,6 +102,11 @@ def _plan_project(home: Home, name: str, project: Project, request: Request, pla
         is_wanted = request.only is None or key in request.only
         if is_wanted and _plan_release(key, project, offers, request, plan):
             settled.add(release)
+    if any(task.key.project == name for task in plan.tasks) and request.may_write:
+        names = _earlier_names([stored[r] for r in in_order(stored, project)], request)
+        plan.tasks = [
+            replace(t, earlier_names=names) if t.key.project == name else t for t in plan.tasks
+        ]
     plan.settled_failures += [ReleaseKey(name, release) for release in sorted(settled & failed)]
     if request.only is None and offers.is_whole:
         due = {task.key.release for task in plan.tasks if task.key.project == name}
@@ -141,6 +148,15 @@ def _plan_release(
         plan.notes.append(f"{inventory.damaged[key]}, so {key} is read again")
     plan.tasks.append(task)
     return False
+
+
+def _earlier_names(stored: list[TableFolder], request: Request) -> bytes:
+    """Of the newest release that this version of the readers scanned."""
+    for one in reversed(stored if not request.force else []):
+        if one.facts.get("reader") == READER_VERSION and "names" in one.rows:
+            with suppress(DamagedTablesError):
+                return one.packed().tables["names"]
+    return b""
 
 
 def _is_made_from(stored: TableFolder, stamp: Stamp) -> bool:

@@ -38,7 +38,7 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
         from includes as i
         inner join known as a on i.release = a.release and i.includer = a.path
         left join known as b
-            on i.release = b.release and if(i.is_external, null, i.included) = b.path
+            on i.release = b.release and case when not i.is_external then i.included end = b.path
         where i.project = the_project and list_contains(the_olds || the_news, i.release)
     ),
 

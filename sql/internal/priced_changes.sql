@@ -1,9 +1,10 @@
 -- One row per include that was really gained or lost, with its cost in the release that has it.
+-- Macros are stored in the file, and DuckDB 1.4 cannot call the if() of 2.0.
 create macro internal.priced_changes(the_project, the_olds, the_news) as table
     with changes as (
         select
             *,
-            if(change = 'added', new_release, old_release) as release
+            case when change = 'added' then new_release else old_release end as release
         from internal.include_differences(the_project, the_olds, the_news)
         where is_real
     ),
@@ -24,7 +25,7 @@ create macro internal.priced_changes(the_project, the_olds, the_news) as table
         c.*,
         p.added_cost,
         p.added_bytes,
-        coalesce(p.units, h.units, if(f.is_unit, 1, null)) as units
+        coalesce(p.units, h.units, case when f.is_unit then 1 end) as units
     from changes as c
     inner join prices as p
         on

@@ -10,6 +10,7 @@ from dagster._core.definitions.partitions.context import partition_loading_conte
 from dagster._core.loader import LoadingContextForTest
 
 from doxtrend.assets import build_definitions
+from doxtrend.assets.specs import UNPARTITIONED
 from tests.support.harness import free_port
 from tests.support.processes import watched
 
@@ -62,6 +63,8 @@ def partitions(home):
 
 def launch(home, *assets, partition=None, job="doxtrend_refresh", **config):
     """A run as the UI would launch it, but in this process."""
+    is_everything = not assets and not partition and job == "doxtrend_refresh"
+    assets = UNPARTITIONED if is_everything else assets
     with instance_of(home) as instance:
         instance.add_dynamic_partitions("doxtrend_releases", [partition] if partition else [])
         return (
@@ -72,6 +75,7 @@ def launch(home, *assets, partition=None, job="doxtrend_refresh", **config):
                 instance,
                 partition,
                 raise_on_error=False,
+                tags={"doxtrend/sources": "all"} if is_everything else {},
                 asset_selection=[dg.AssetKey(name) for name in assets] or None,
             )
         )

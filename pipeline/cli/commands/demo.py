@@ -19,7 +19,7 @@ PROJECT = "kestrel"
 _ARCHIVES = Path(__file__).absolute().parents[2] / "sample"
 _FOLDERS = ("sample", "doxtrend-sample")  # The second is for a home that has a sample/ of its own.
 _FIGURES = ("files", "includes", "max_depth", "cycles", "files_changed", "build_cost")
-_NEXT = ("diff 1.1 1.2", "why renderer.cpp json.hpp --release 1.3", "ui")
+_NEXT = ("diff 1.1 1.2", "cuts --release 1.3", "why renderer.cpp regex --release 1.3", "ui")
 
 
 @options.command("demo")

@@ -5,10 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from w3lib.encoding import read_bom
-
 from doxtrend.pipeline.cpp.directives import Directive, directives_in, find_inclusions
-from doxtrend.pipeline.cpp.lexing import without_comments
+from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.languages import file_name, is_c_family, is_other_language
 from doxtrend.pipeline.limits import MAX_FILE_BYTES
@@ -25,9 +23,7 @@ class CodeFile(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> "CodeFile":
-        encoding, mark = read_bom(data)
-        decoded = data[len(mark or b"") :].decode(encoding or "utf-8", errors="replace")
-        text = decoded.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ").encode()
+        text = as_utf_8(data)
         code = without_comments(text)
         directives = directives_in(code)
         found = find_inclusions(code, directives).found

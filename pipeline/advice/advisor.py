@@ -1,0 +1,132 @@
+"""Verdicts in words, with their edits and savings: for the tables, and for a patch."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.planner import DECLARE, NARROW, Judgement, Planner
+from doxtrend.pipeline.advice.pricing import Pricer
+from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.analysis.sizes import SizedGraph
+from doxtrend.pipeline.cpp.names import Declaration
+from doxtrend.pipeline.languages import is_source
+from doxtrend.pipeline.path_patterns import matching
+from doxtrend.pipeline.weights.profile import Profile
+from doxtrend.pipeline.wording import abridged, counted
+
+REMOVE, INCLUDE, DECLARATION = "remove", "include", "declare"
+
+_MOST_SYMBOLS = 12
+
+
+class Edit(NamedTuple):
+    path: str
+    action: str
+    text: str
+    declaration: Declaration | None = None
+
+
+class Advice(NamedTuple):
+    judgement: Judgement
+    reason: str
+    symbols: list[str]
+    net_bytes: int | None
+    is_public: bool
+    users_lose: list[str] | None
+    edits: list[Edit]
+
+
+class Advisor:
+    def __init__(
+        self, release: ScopedRelease, sized: SizedGraph, profile: Profile, public_headers: list[str]
+    ) -> None:
+        self.project = project = Project(release)
+        self.planner = Planner(project, sized.is_c.tolist())
+        self._pricer, self._speller = Pricer(self.planner, sized, profile), Speller(project)
+        headers = [path for path in project.labels[: project.files] if not is_source(path)]
+        public = public_paths(headers, project.files, public_headers)
+        reaches = (self.planner.reach[project.index[path]].every for path in public)
+        self._public = BitMap.union(BitMap(), BitMap(), *reaches)
+
+    def advise(self, include: Include) -> Advice:
+        cut = self.planner.judge(include)
+        is_public = include.includer in self._public
+        symbols = list(dict.fromkeys(need.name for need in cut.needs))[:_MOST_SYMBOLS]
+        if not cut.is_cut:
+            reason = f"{cut.verdict}: {cut.reason or self._uses(cut)}"
+            return Advice(cut, reason, symbols, None, is_public, None, [])
+        net_bytes, lost = self._pricer.net_bytes(cut), self._lost_by_includer(cut)
+        parts = [self._own_part(cut, symbols), *self._others(cut)]
+        if net_bytes <= 0:
+            parts.append("that saves nothing")
+        if is_public and lost:
+            parts.append(f"its users lose {abridged([self.project.shown(node) for node in lost])}")
+        users_lose = [self.project.labels[node] for node in lost] if is_public else None
+        reason = f"{cut.verdict}: {'; '.join(parts)}"
+        return Advice(
+            cut, reason, symbols, net_bytes, is_public, users_lose, list(self._edits(cut))
+        )
+
+    def _uses(self, cut: Judgement) -> str:
+        names: dict[str, dict[str, None]] = defaultdict(dict)
+        for need in sorted(cut.needs, key=lambda need: not need.why.startswith("base")):
+            names[need.why][need.name] = None
+        why, first = next(iter(names.items()))
+        return why.replace("{}", abridged(list(first)))
+
+    def _own_part(self, cut: Judgement, symbols: list[str]) -> str:
+        if cut.verdict not in (DECLARE, NARROW):
+            return "uses nothing that only this brings"
+        repair = cut.repairs[cut.include.includer]
+        headers = abridged([self.project.shown(node) for node in repair.includes])
+        if cut.verdict == NARROW:
+            return f"uses only {abridged(symbols)}, from {headers}"
+        return (
+            f"uses {abridged(symbols)} only by pointer or reference"
+            + f", so {headers} will do" * bool(headers)
+        )
+
+    def _others(self, cut: Judgement) -> Iterator[str]:
+        others = {f: repair for f, repair in cut.repairs.items() if f != cut.include.includer}
+        including = [file for file, repair in others.items() if repair.includes]
+        if including:
+            are_sources = all(is_source(self.project.labels[file]) for file in including)
+            added = dict.fromkeys(
+                self.project.shown(n) for f in including for n in others[f].includes
+            )
+            verb, pronoun = (
+                ("includes", "itself") if len(including) == 1 else ("include", "themselves")
+            )
+            who = counted(len(including), "source" if are_sources else "file")
+            yield f"{who} then {verb} {abridged(list(added))} {pronoun}"
+        if declaring := sum(bool(repair.declarations) for repair in others.values()):
+            yield f"{counted(declaring, 'other header')} must declare a class"
+
+    def _lost_by_includer(self, cut: Judgement) -> list[int]:
+        """The included file first."""
+        includer, included = cut.include[:2]
+        before = self.planner.reach[includer]
+        lost = before.every - cut.reach.get(includer, before).every
+        return sorted(lost, key=lambda node: node != included)
+
+    def _edits(self, cut: Judgement) -> Iterator[Edit]:
+        labels, include = self.project.labels, cut.include
+        yield Edit(
+            labels[include.includer], REMOVE, directive(include.spelled or "", include.is_quoted)
+        )
+        for file, repair in sorted(cut.repairs.items()):
+            for node in repair.includes:
+                yield Edit(labels[file], INCLUDE, self._speller.include(file, node))
+            for declared in repair.declarations:
+                yield Edit(labels[file], DECLARATION, declaration_text(declared), declared)
+
+
+def public_paths(headers: list[str], files: int, patterns: list[str]) -> set[str]:
+    """Without the setting: those below an include/ folder, or all if there are only headers."""
+    if patterns:
+        return matching(patterns, headers)
+    return matching(["include/"], headers) or set(headers if len(headers) == files else ())

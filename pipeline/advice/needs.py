@@ -1,0 +1,378 @@
+"""What each file needs of the files and standard headers that it reaches."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from pyroaring import BitMap, FrozenBitMap
+
+from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
+from doxtrend.pipeline.cpp.names import (
+    CLASS,
+    FORWARD,
+    FUNCTION,
+    MACRO,
+    NAMESPACE,
+    STD,
+    USING,
+    Declaration,
+    Names,
+)
+from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
+from doxtrend.pipeline.graph import IncludeGraph
+
+Nodes = BitMap | FrozenBitMap
+
+_CPP_KEYWORDS = {"bool", "true", "false", "wchar_t", "char16_t", "char32_t", "static_assert"}
+_CPP_KEYWORDS |= {"alignas", "alignof", "thread_local", "and", "or", "not", "xor", "complex", "I"}
+_SHORTEST_STEM = 3
+_NOTHING = FrozenBitMap()
+
+
+class Need(NamedTuple):
+    name: str
+    why: str  # Completes "needed: ...", with {} for the names.
+    any_of: Nodes  # It is met while the file reaches one of these.
+    provider: int  # What to include for it.
+    declaration: Declaration | None = None  # What a header may write instead.
+    only_with: Nodes | None = None  # It arises only while the file reaches one of these.
+    can_move: bool = True  # False where the place of the include matters.
+    also_in: Nodes = _NOTHING  # Standard headers that bring the name by the way,
+    perhaps_in: Nodes = _NOTHING  # and those that may.
+
+    def is_broken(self, lost: BitMap, left: BitMap) -> bool:
+        if left.intersect(self.any_of) or (self.only_with and not left.intersect(self.only_with)):
+            return False
+        return lost.intersect(self.any_of) or not left.intersect(self.also_in)
+
+
+class _Uses(NamedTuple):
+    whole: set[str]
+    pointed: set[str]
+    behind: dict[str, BitMap]  # Types that it works with without naming them, and through where.
+    of_own_macros: set[str]
+    tested: set[str]
+
+
+class Needs:
+    def __init__(self, project: Project, graph: IncludeGraph, is_c: list[bool]) -> None:
+        self._project, self._graph, self._is_c = project, graph, is_c
+        self._declared = project.declarations
+        self._by_provider: dict[int, dict[int, list[Need]]] = {}
+        self._standard_need = cache(self._standard_need_of)
+
+    def by_provider(self, file: int) -> dict[int, list[Need]]:
+        """Each need, under every node whose loss may break it."""
+        if file not in self._by_provider:
+            found, reach = defaultdict(list), self._graph.reach[file]
+            for need in (*self._own(file), *self._inherited(file)):
+                for node in (
+                    reach & (need.any_of | need.perhaps_in) if need.perhaps_in else need.any_of
+                ):
+                    found[node].append(need)
+            self._by_provider[file] = dict(found)
+        return self._by_provider[file]
+
+    def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
+        """Whether it names anything of nodes that it reaches only in another build."""
+        uses, known = self._uses[file], standard_names()
+        for name in uses.whole | uses.pointed | uses.tested:
+            if any(declarer in lost for declarer, _ in self._declared.of_name.get(name, ())):
+                return True
+            for need in self._standard_need(name, False)[:1] if name in known else ():
+                if lost.intersect(need.any_of | need.perhaps_in) and need.is_broken(lost, left):
+                    return True
+        return False
+
+    def is_self_contained(self, file: int) -> bool:
+        return not self._unmet[file]
+
+    def add_declaration(self, file: int, declaration: Declaration) -> None:
+        self._declared.of_name[declaration.name].append((file, declaration._replace(kind=FORWARD)))
+        for other in [f for f in self._by_provider if file in self._graph.reach[f]]:
+            del self._by_provider[other]
+
+    def _own(self, file: int) -> Iterator[Need]:
+        names, reach = self._project.names[file], self._graph.reach[file]
+        uses = self._uses[file]
+        for name in sorted(uses.whole | uses.of_own_macros | uses.tested):
+            why = "base class {}" if name in names.bases else "uses {}"
+            why = "#if tests {}" if name in uses.tested and name not in uses.whole else why
+            yield from self._of_whole(file, name, why)
+        for name in sorted(uses.pointed - uses.whole):
+            yield from self._of_pointed(file, name)
+        for name, through in uses.behind.items():
+            if name not in uses.whole:
+                needs = self._of_whole(file, name, "works with a {}", only=CLASS)
+                yield from (need._replace(only_with=through) for need in needs)
+        for name in self._directives:
+            holders = BitMap(f for f, _ in self._declared.of_name[name] if f in reach)
+            if holders and name not in names.in_bodies and not self._has(file, name):
+                yield Need(name, "relies on its `{}`", holders, holders.min())
+        yield from self._of_extensions(file, reach)
+        yield from self._of_macro_calls(file, reach, uses)
+
+    def _of_whole(self, file: int, name: str, why: str, only: str | None = None) -> Iterator[Need]:
+        reach = self._graph.reach[file]
+        found = [(f, d) for f, d in self._declared.of_name.get(name, ()) if f in reach]
+        is_tested = why.startswith("#if")
+        has_own = self._own_kinds[file].get(name, set()) - {FORWARD, FUNCTION, MACRO, NAMESPACE}
+        defined = [(f, d) for f, d in found if d.kind not in (FORWARD, NAMESPACE)]
+        for provider, declared in defined:
+            is_hidden = CLASS in has_own and declared.kind == CLASS
+            is_other = (is_tested and declared.kind != MACRO) or only not in (None, declared.kind)
+            if provider != file and not is_hidden and not is_other:
+                can_move = name not in self._uses[file].tested
+                yield Need(name, why, FrozenBitMap([provider]), provider, can_move=can_move)
+        if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
+            holders = BitMap(f for f, _ in found)
+            yield Need(name, why, holders, holders.min())
+        yield from self._of_standard(file, name, why, is_pointed=False)
+
+    def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
+        reach = self._graph.reach[file]
+        found = [(f, d) for f, d in self._declared.of_name.get(name, ()) if f in reach]
+        if any(declared.kind not in (CLASS, FORWARD) for _, declared in found):
+            needs = self._of_whole(file, name, "uses {}")
+            classes = {f for f, d in found if d.kind == CLASS} - {
+                f for f, d in found if d.kind != CLASS
+            }
+            yield from (need for need in needs if need.provider not in classes)
+            return
+        for scope in dict.fromkeys(declared.scope for _, declared in found):
+            same = sorted(
+                ((f, d) for f, d in found if d.scope == scope), key=lambda one: one[1].kind
+            )
+            provider, declared = same[0]  # The class, if it is defined.
+            heads = [d.head for _, d in same]
+            is_declarable = None not in heads and name not in self._declared.macros
+            holders = BitMap(f for f, _ in same)
+            yield Need(name, "uses {}", holders, provider, declared if is_declarable else None)
+        yield from self._of_standard(file, name, "uses {}", is_pointed=True)
+
+    def _of_standard(self, file: int, name: str, why: str, *, is_pointed: bool) -> Iterator[Need]:
+        names, known = self._project.names[file], standard_names()
+        if name in _CPP_KEYWORDS and not self._is_c[file]:
+            return
+        spellings = [name] * (name in known)
+        if STD + name in known and not self._is_c[file]:
+            is_found_by_argument = name in names.called and known[STD + name].role == "function"
+            is_foreign = (
+                name not in self._declared.of_name and name not in self._declared.member_names
+            )
+            if (self._sees_std[file] and not spellings) or (
+                is_found_by_argument and is_foreign and not spellings
+            ):
+                spellings.append(STD + name)
+        for spelling in spellings:
+            is_variable = name in names.local or name in self._declared.member_names
+            is_idle = name not in names.called and name not in names.by_value and is_variable
+            if not (is_idle and known[spelling].role == "function"):
+                can_move = not why.startswith("#if")
+                for need in self._standard_need(spelling, is_pointed):
+                    yield need._replace(why=why, can_move=can_move)
+
+    def _standard_need_of(self, name: str, is_pointed: bool) -> list[Need]:
+        entry, node = standard_names()[name], self._project.external
+
+        def nodes(headers: "frozenset[str] | set[str]") -> FrozenBitMap:
+            return FrozenBitMap(map(node, headers))
+
+        owners = list(entry.owners)
+        if not name.startswith(STD):  # C can include only these, and C++ any.
+            owners.sort(key=lambda owner: owner not in C_HEADERS)
+        if name == "std::move":
+            owners = ["utility"]
+        if is_pointed and entry.role == "stream":
+            owners.insert(0, "iosfwd")
+        any_of = nodes(set().union(*map(as_good_as, owners)))
+        need = Need(name, "", any_of, node(owners[0]))
+        needs = [need._replace(also_in=nodes(entry.surely_in), perhaps_in=nodes(entry.perhaps_in))]
+        if entry.role == "function" and name not in GENERIC_FUNCTIONS and name.startswith(STD):
+            # Each owner has other overloads.
+            needs += [Need(name, "", nodes(as_good_as(owner)), node(owner)) for owner in owners]
+        return needs
+
+    def _of_extensions(self, file: int, reach: BitMap) -> Iterator[Need]:
+        """Nothing names an operator or a specialisation. Who has its types may use it."""
+        for provider in reach & self._extending:
+            if provider != file:
+                for extended in self._extended[provider]:
+                    only_with = extended or None
+                    yield Need(
+                        "operators or specialisations",
+                        "may use its {}",
+                        FrozenBitMap([provider]),
+                        provider,
+                        None,
+                        only_with,
+                    )
+
+    def _of_macro_calls(self, file: int, reach: BitMap, uses: _Uses) -> Iterator[Need]:
+        callers = [f for f in self._declared.stems if f in reach and f != file]
+        if not callers:
+            return
+        local = self._project.names[file].local | self._declared.member_names
+        unknown = (uses.whole | uses.pointed) - local - self._declared.of_name.keys()
+        text = " ".join(
+            sorted(n for n in unknown - standard_names().keys() if not self._has(file, n))
+        )
+        words = set(text.split())
+        for provider in callers:
+            stems = self._declared.stems[provider]
+            made = {
+                m for s in stems for _, d in self._declared.macros.get(s, ()) for m in d.mentions
+            }
+            hits = [s for s in sorted(stems) if len(s) >= _SHORTEST_STEM and s in text] or sorted(
+                made & words
+            )
+            if hits:
+                yield Need(
+                    hits[0], "may use what a macro makes of {}", FrozenBitMap([provider]), provider
+                )
+
+    def _inherited(self, file: int) -> Iterator[Need]:
+        """What its includes use and do not include, which is why their order matters."""
+        for child in self._graph.children[file]:
+            for name in sorted(self._unmet.get(child, ())):
+                why = f"{self._project.shown(child)} uses {{}} without including it"
+                for need in self._of_whole(file, name, why):
+                    if need.provider not in self._graph.reach[child]:
+                        yield need._replace(can_move=False, only_with=FrozenBitMap([child]))
+
+    def _has(self, file: int, name: str) -> bool:
+        return name in self._own_kinds[file]
+
+    @cached_property
+    def _own_kinds(self) -> dict[int, dict[str, set[str]]]:
+        kinds: dict[int, dict[str, set[str]]] = {}
+        for file, names in self._project.names.items():
+            kinds[file] = {}
+            for declared in names.declarations:
+                kinds[file].setdefault(declared.name.rstrip("="), set()).add(declared.kind)
+        return kinds
+
+    @cached_property
+    def _directives(self) -> list[str]:
+        return sorted(name for name in self._declared.of_name if name.startswith(USING))
+
+    @cached_property
+    def _sees_std(self) -> dict[int, bool]:
+        opening = BitMap(
+            file
+            for file, names in self._project.names.items()
+            if self._has(file, f"{USING}std")
+            or f"{USING}std" in names.in_bodies
+            or self._has(file, "std")
+        )
+        return {file: self._graph.reach[file].intersect(opening) for file in self._project.names}
+
+    @cached_property
+    def _extended(self) -> dict[int, set[FrozenBitMap]]:
+        """For each file with extensions, the other files whose types these are for."""
+        found: dict[int, set[FrozenBitMap]] = defaultdict(set)
+        for file, extensions in self._declared.extensions.items():
+            for extension in extensions:
+                declarers = [self._declared.of_name.get(name, ()) for name in extension.mentions]
+                definers = {
+                    f
+                    for one in declarers
+                    for f, d in one
+                    if d.kind not in (FORWARD, MACRO, NAMESPACE)
+                }
+                if file not in definers:
+                    found[file].add(FrozenBitMap(definers))
+        return found
+
+    @cached_property
+    def _extending(self) -> BitMap:
+        return BitMap(self._extended)
+
+    @cached_property
+    def _unmet(self) -> dict[int, set[str]]:
+        """The names that a file uses, and that only a file outside its reach declares."""
+        unmet: dict[int, set[str]] = defaultdict(set)
+        included = {child for children in self._graph.children for child in children}
+        for file in (
+            f for files in self._graph.components for f in files if f in self._project.names
+        ):
+            if file in included:
+                uses, reach = self._uses[file], self._graph.reach[file]
+                local = self._project.names[file].local | self._declared.member_names
+                used = ((uses.whole | uses.pointed) - local) | uses.tested
+                used = used.union(*(unmet.get(child, ()) for child in self._graph.children[file]))
+                unmet[file] = {
+                    n for n in used if not self._has(file, n) and self._is_unmet(file, n, reach)
+                }
+        return unmet
+
+    def _is_unmet(self, file: int, name: str, reach: BitMap) -> bool:
+        declarers = [f for f, _ in self._declared.of_name.get(name, ())]
+        if any(f in reach for f in declarers):
+            return False
+        needs = list(self._of_standard(file, name, "", is_pointed=True))[:1]
+        if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):
+            return False
+        return bool(declarers or needs) and not (needs and reach.intersect(self._project.foreign))
+
+    @cached_property
+    def _uses(self) -> dict[int, _Uses]:
+        streams = {n for n, entry in standard_names().items() if entry.role == "stream"}
+        streams |= {name.removeprefix(STD) for name in streams}
+        of_interest = self._declared.classes | streams
+        behind = self._declared.types_behind(of_interest)
+        return {
+            file: self._uses_of(file, names, behind, of_interest)
+            for file, names in self._project.names.items()
+        }
+
+    def _uses_of(
+        self, file: int, names: Names, signatures: dict[str, dict[str, BitMap]], types: set[str]
+    ) -> _Uses:
+        declared, reach = self._declared, self._graph.reach[file]
+        expanded = self._expansions(
+            names.by_value | names.by_pointer | names.in_bodies | names.accessed, reach
+        )
+        accessed = names.accessed | {word[1:] for word in expanded if word.startswith(".")}
+        working = names.in_bodies | {word for word in expanded if not word.startswith(".")}
+        whole = working | names.by_value | (names.accessed & declared.macros.keys())
+        touched: dict[str, BitMap] = defaultdict(BitMap)
+        own = [*whole, *(f"{name}*" for name in names.handled)]
+        for mention in declared.through_aliases(
+            {m for m in own if m.rstrip("*") in declared.aliases}
+        ):
+            touched[mention].add(file)
+        for name in names.handled:
+            touched[f"{name}*"].add(file)
+        for name in (working | accessed | (names.by_value & declared.classes)) & signatures.keys():
+            for mention, files in signatures[name].items():
+                if files.intersect(reach):
+                    touched[mention] |= files
+        behind: dict[str, BitMap] = defaultdict(BitMap)
+        for mention, files in touched.items():
+            name = mention.rstrip("*")
+            # A pointer can be passed on without its class, unless it is followed, or converted.
+            is_followed = (
+                name not in declared.classes or name in declared.derived or "delete" in accessed
+            )
+            is_followed = is_followed or not accessed.isdisjoint(declared.members.get(name, ()))
+            if name in types and (is_followed or name == mention):
+                behind[name] |= files
+        macros = {
+            m for d in names.declarations if d.kind == MACRO for m in d.mentions if m[0] != "."
+        }
+        tested = names.tested | self._expansions(names.tested, reach)
+        return _Uses(whole, names.by_pointer, behind, macros, tested)
+
+    def _expansions(self, words: set[str], reach: BitMap) -> set[str]:
+        """The names in the macros among these words, and in the macros that those use."""
+        macros, found = self._declared.macros, set[str]()
+        pending = list(words & macros.keys())
+        while pending:
+            for file, macro in macros.get(pending.pop(), ()):
+                if file in reach:
+                    pending += [word for word in macro.mentions if word not in found]
+                    found.update(macro.mentions)
+        return found

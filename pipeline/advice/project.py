@@ -1,0 +1,152 @@
+"""A release as advice sees it: files and standard headers as nodes, and who declares what."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+from pyroaring import BitMap
+
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.analysis.sizes import EXTERNAL
+from doxtrend.pipeline.cpp.names import (
+    ALIAS,
+    CLASS,
+    EXTENSION,
+    FORWARD,
+    MACRO,
+    MEMBER,
+    NAMESPACE,
+    Declaration,
+    Names,
+    is_like_a_macro,
+)
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.graph import IncludeGraph
+
+
+class Include(NamedTuple):
+    includer: int
+    included: int
+    spelled: str | None
+    is_quoted: bool | None
+    is_conditional: bool
+    pragma: str | None
+    line: int | None
+
+
+class Project:
+    """The nodes are the files in order of path, the standard headers, then other externals."""
+
+    def __init__(self, release: ScopedRelease) -> None:
+        files, includes = release.tables["files"], release.tables["includes"]
+        inactive = release.tables["inactive_includes"].filter(~pl.col("is_external"))
+        others = set(includes.filter("is_external")["included"]) - STANDARD_HEADERS
+        self.files, self.standard = len(files), sorted(STANDARD_HEADERS)
+        self.labels = [*files["path"], *self.standard, *sorted(others)]
+        self._nodes = [*files["path"], *(EXTERNAL + name for name in self.labels[self.files :])]
+        self.index = index = {name: node for node, name in enumerate(self._nodes)}
+        self.foreign = BitMap(range(self.files + len(self.standard), len(self.labels)))
+        rows = includes.select(
+            "includer",
+            pl.when("is_external")
+            .then(EXTERNAL + pl.col("included"))
+            .otherwise("included")
+            .alias("to"),
+            "spelled",
+            "is_quoted",
+            pl.col("is_conditional").fill_null(False) | pl.col("is_doubtful"),
+            "pragma",
+            "line",
+        )
+        self.includes = [Include(index[a], index[b], *rest) for a, b, *rest in rows.iter_rows()]
+        self.inactive = [
+            (index[a], index[b]) for a, b in inactive.select("includer", "included").rows()
+        ]
+        self.is_certain = files["is_certain"].to_list()
+        self._texts = {
+            index[p]: t for p, t in release.tables["names"].select("path", "names").rows()
+        }
+
+    def graph(self, includes: list[Include]) -> IncludeGraph:
+        return IncludeGraph(
+            self._nodes, [(self._nodes[i.includer], self._nodes[i.included]) for i in includes]
+        )
+
+    def external(self, name: str) -> int:
+        return self.index[EXTERNAL + name]
+
+    def shown(self, node: int) -> str:
+        return (
+            self.labels[node].rpartition("/")[2] if node < self.files else f"<{self.labels[node]}>"
+        )
+
+    @cached_property
+    def names(self) -> dict[int, Names]:
+        """Of the files that have a listing of C or C++."""
+        return {file: Names.from_json(text) for file, text in self._texts.items()}
+
+    @cached_property
+    def declarations(self) -> "Declarations":
+        return Declarations(self.names, {include.included for include in self.includes})
+
+
+class Declarations:
+    """What the files declare, by name. A file that nothing includes declares only for itself."""
+
+    def __init__(self, names: dict[int, Names], included: set[int]) -> None:
+        self.of_name: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
+        self.macros: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
+        self.aliases: dict[str, set[str]] = defaultdict(set)  # What each mentions.
+        self.members: dict[str, set[str]] = defaultdict(set)  # By class.
+        self.extensions: dict[int, list[Declaration]] = defaultdict(list)
+        self.stems = {
+            file: one.stems for file, one in names.items() if one.stems and file in included
+        }
+        every = [(file, d) for file, one in names.items() for d in one.declarations]
+        macros = {d.name for _, d in every if d.kind == MACRO}
+        for file, declared in every:
+            name = declared.name
+            if declared.kind == MACRO:
+                self.macros[name].append((file, declared))
+            elif declared.kind == ALIAS or name.endswith("="):
+                self.aliases[name.rstrip("=")].update(declared.mentions)
+            if declared.kind == MEMBER:
+                self.members[declared.scope].add(name.rstrip("="))
+            elif declared.kind == EXTENSION and file in included:
+                self.extensions[file].append(declared)
+            elif file in included or declared.kind in (FORWARD, NAMESPACE):
+                is_attribute = name.startswith("__") or (is_like_a_macro(name) and name in macros)
+                if declared.kind == MACRO or not is_attribute:
+                    self.of_name[name].append((file, declared))
+        self.member_names = set[str]().union(*self.members.values())
+        self.classes = {d.name for file, d in every if d.kind == CLASS and file in included}
+        self.derived = {d.name for _, d in every if d.kind == CLASS and d.mentions}
+        self._every = every
+
+    def through_aliases(self, mentions: set[str]) -> set[str]:
+        """With what the aliases among them stand for. A * marks what is only pointed to."""
+        found, pending = set(mentions), list(mentions)
+        while pending:
+            mention = pending.pop()
+            star = "*" * mention.endswith("*")
+            for target in self.aliases.get(mention.rstrip("*"), ()):
+                if (marked := target if target.endswith("*") else target + star) not in found:
+                    found.add(marked)
+                    pending.append(marked)
+        return found
+
+    def types_behind(self, is_of_interest: set[str]) -> dict[str, dict[str, BitMap]]:
+        """For each function, variable and member: the types in its signature, and where that is."""
+        behind: dict[str, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
+        resolved: dict[tuple[str, ...], list[str]] = {}
+        for file, declared in self._every:
+            if declared.kind not in (MACRO, EXTENSION, CLASS) and declared.mentions:
+                if declared.mentions not in resolved:
+                    mentions = self.through_aliases(set(declared.mentions))
+                    resolved[declared.mentions] = [
+                        m for m in mentions if m.rstrip("*") in is_of_interest
+                    ]
+                for mention in resolved[declared.mentions]:
+                    behind[declared.name.rstrip("=")][mention].add(file)
+        return behind

@@ -1,0 +1,82 @@
+"""The tables include_advice and advice_edits of one release."""
+
+import polars as pl
+
+from doxtrend.pipeline.advice.advisor import Advice, Advisor, public_paths
+from doxtrend.pipeline.advice.left_alone import UNKNOWN
+from doxtrend.pipeline.analysis.metrics import Analysis
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.weights.profile import Profile
+
+_ADVICE = pl.Schema(
+    {
+        "includer": pl.String(),
+        "included": pl.String(),
+        "is_external": pl.Boolean(),
+        "verdict": pl.String(),
+        "symbols": pl.List(pl.String),
+        "net_bytes": pl.Int64(),
+        "rank": pl.Int64(),
+        "is_public": pl.Boolean(),
+        "reason": pl.String(),
+        "users_lose": pl.List(pl.String),
+    }
+)
+_EDITS = pl.Schema({"rank": pl.Int64, "path": pl.String, "action": pl.String, "text": pl.String})
+
+
+def ranked(advice: list[Advice]) -> list[Advice]:
+    """The cuts that save something, the best first. Of equal ones, that with fewer edits."""
+    saving = (one for one in advice if (one.net_bytes or 0) > 0)
+    return sorted(
+        saving, key=lambda a: (-(a.net_bytes or 0), len(a.edits), a.judgement.include[:2])
+    )
+
+
+def advise(
+    release: ScopedRelease, analysis: Analysis, profile: Profile, public_headers: list[str]
+) -> dict[str, pl.DataFrame]:
+    if release.tables["names"].is_empty() or analysis.facts["build_bytes"] is None:
+        return {
+            "include_advice": _all_unknown(release, public_headers),
+            "advice_edits": _EDITS.to_frame(),
+        }
+    advisor = Advisor(release, analysis.sized, profile, public_headers)
+    project = advisor.project
+    advice = list(map(advisor.advise, project.includes))
+    cuts = ranked(advice)
+    ranks = {cut.judgement.include: rank for rank, cut in enumerate(cuts, start=1)}
+    rows = [
+        (
+            project.labels[include.includer],
+            project.labels[include.included],
+            include.included >= project.files,
+            one.judgement.verdict,
+            one.symbols,
+            one.net_bytes,
+            ranks.get(include),
+            one.is_public,
+            one.reason,
+            one.users_lose,
+        )
+        for include, one in zip(project.includes, advice, strict=True)
+    ]
+    edits = [(rank, *edit[:3]) for rank, cut in enumerate(cuts, start=1) for edit in cut.edits]
+    return {
+        "include_advice": pl.DataFrame(rows, _ADVICE, orient="row"),
+        "advice_edits": pl.DataFrame(edits, _EDITS, orient="row").unique(maintain_order=True),
+    }
+
+
+def _all_unknown(release: ScopedRelease, public_headers: list[str]) -> pl.DataFrame:
+    files = release.tables["files"]
+    public = public_paths(files.filter(kind="header")["path"].to_list(), len(files), public_headers)
+    known = release.tables["includes"].with_columns(
+        verdict=pl.lit(UNKNOWN),
+        symbols=pl.lit([], pl.List(pl.String)),
+        is_public=pl.col("includer").is_in(list(public)),
+        reason=pl.lit(f"{UNKNOWN}: the release has too few listings of its code"),
+    )
+    return known.select(
+        n if n in known else pl.lit(None, kind).alias(n) for n, kind in _ADVICE.items()
+    )

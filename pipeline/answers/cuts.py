@@ -1,0 +1,24 @@
+"""The includes to cut, the best first."""
+
+from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+
+
+def best_cuts(connection: Connection, key: ReleaseKey, limit: int) -> list[Row]:
+    return rows(connection, sql_text("queries", "cuts"), **key._asdict(), most=limit)
+
+
+def unjudged(connection: Connection, key: ReleaseKey) -> str | None:
+    """A note, where most includes have no verdict."""
+    (found,) = rows(
+        connection,
+        "select count(*) as includes, count(*) filter (where verdict = 'unknown') as unknown"
+        " from include_advice where project = $project and release = $release",
+        **key._asdict(),
+    )
+    if found["includes"] and 2 * found["unknown"] <= found["includes"]:
+        return None
+    return (
+        f"{found['unknown']:,} of the {found['includes']:,} includes of {key.release} have no"
+        " verdict. Advice needs the code of every file: use --from-source, or SOURCE_BROWSER = YES."
+    )

@@ -1,0 +1,118 @@
+"""What one declaration declares and uses, from its tokens. In doubt, a name is both."""
+
+import re
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.names import BUILTIN_TYPES, KEYWORDS, is_like_a_macro
+
+_TOKEN = re.compile(r"(?:std::)?[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=|\S")
+_AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
+_POINTERS = {"*", "&", "&&"}
+_QUALIFIERS = {"const", "volatile"}
+_NEED_NO_DEFINITION = {"std::shared_ptr", "std::weak_ptr"}
+
+
+class Statement(NamedTuple):
+    declared: list[str]
+    qualifiers: list[str]  # Of declared names, as in `void Layer::run()`.
+    by_value: set[str]
+    by_reference: set[str]
+    by_pointer: set[str]
+    local: set[str]
+    initialisers: list[str]
+    is_function: bool
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        whole = self.by_value | self.by_reference
+        return tuple(sorted([*whole, *(f"{name}*" for name in self.by_pointer - whole)]))
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def is_name(token: str) -> bool:
+    return (token[:1].isalpha() or token[:1] == "_") and token not in KEYWORDS
+
+
+def after_angles(tokens: list[str], start: int) -> int:
+    """The position after the > that closes the < at `start`."""
+    depth = parentheses = 0
+    for position in range(start, len(tokens)):
+        token = tokens[position]
+        parentheses += (token == "(") - (token == ")")
+        depth += 0 if parentheses else (token == "<") - (token == ">")
+        if depth == 0:
+            return position + 1
+    return len(tokens)
+
+
+def read_statement(words: list[str]) -> Statement:
+    found = Statement([], [], set(), set(), set(), set(), [], False)
+    tokens = ["", "", *words, "", ""]
+    depth = angles = 0
+    initialiser: int | None = None  # The depth at which the current one began.
+    is_function = False
+    for position in range(2, len(tokens) - 2):
+        token, before = tokens[position], tokens[position - 1]
+        if token in "([":
+            is_function |= depth == angles == 0 and initialiser is None and token == "("
+            depth += 1
+        elif token in ")]":
+            depth -= 1
+        if initialiser is not None and (
+            depth < initialiser or (token == "," and depth == initialiser)
+        ):
+            initialiser = None
+        elif initialiser is not None:
+            found.initialisers.append(token)
+        elif token == "=" and not angles:
+            initialiser = depth
+        elif token == ":" and depth == 0:
+            initialiser = -1  # Those of a constructor, to the end.
+        elif token == "<" and (is_name(before) or before == "template"):
+            angles += 1
+        elif token == ">" and angles:
+            angles -= 1
+        elif is_name(token):
+            _read_name(found, tokens, position, depth, angles)
+    return found._replace(is_function=is_function)
+
+
+def _read_name(found: Statement, tokens: list[str], position: int, depth: int, angles: int) -> None:
+    earlier, before, name, after, later = tokens[position - 2 : position + 3]
+    follows_a_type = (
+        is_name(before) or before in BUILTIN_TYPES or before in _POINTERS or before == ">"
+    )
+    if depth == angles == 0:
+        is_declarator = after in _AFTER_A_DECLARATOR
+        # An attribute may follow, as in `int count DEPRECATED`.
+        is_perhaps = follows_a_type and is_like_a_macro(after) and later in _AFTER_A_DECLARATOR
+    else:  # As in `int (*compare)(...)` and `int (open)(...)`.
+        is_wrapped = after in (")", "[") and later in ("(", "[", "]", "") and depth == 1
+        is_declarator = is_wrapped and (
+            before == "*" and (earlier == "(" or is_like_a_macro(earlier))
+        )
+        is_perhaps = depth == 1 and before in ("(", "*") and (after, later) == (")", "(")
+        is_parameter = follows_a_type and earlier not in ("(", ",") * (before in _POINTERS)
+        if depth and not is_declarator and is_parameter and after in (",", ")", "=", "["):
+            found.local.add(name)
+            if not is_like_a_macro(name) and not is_perhaps:
+                return
+    if is_declarator or is_perhaps:
+        found.declared.append(name)
+        if before == "::":
+            found.qualifiers.append(earlier)
+        if is_declarator and not is_like_a_macro(name):
+            return
+    following = after_angles(tokens, position + 1) if after == "<" else position + 1
+    while following < len(tokens) - 1 and tokens[following] in _QUALIFIERS:
+        following += 1
+    mark = tokens[min(following, len(tokens) - 1)]
+    if mark == "*":
+        found.by_pointer.add(name)
+    elif mark in _POINTERS or (before == "<" and earlier in _NEED_NO_DEFINITION and mark == ">"):
+        found.by_reference.add(name)
+    else:
+        found.by_value.add(name)

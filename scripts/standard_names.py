@@ -1,0 +1,182 @@
+"""Writes which standard header declares which name: `make profile`.
+
+Each header is preprocessed alone, and what it brings is scanned file by file. A name belongs to
+the public header that declares it. For an internal file, that is the header which its comment
+names, or else each public header that includes it itself.
+"""
+
+import json
+import re
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from doxtrend.pipeline.advice.standard_names import SHIPPED
+from doxtrend.pipeline.cpp.directives import directives_in
+from doxtrend.pipeline.cpp.names import (
+    ALIAS,
+    CLASS,
+    EXTENSION,
+    FORWARD,
+    FUNCTION,
+    MACRO,
+    MEMBER,
+    NAMESPACE,
+    STD,
+)
+from doxtrend.pipeline.cpp.scanner import scan_names
+from doxtrend.pipeline.cpp.standard_headers import (
+    C_HEADERS,
+    CPP_HEADERS,
+    ISO_C_HEADERS,
+    STANDARD_HEADERS,
+)
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.weights.compiler import Compiler
+from doxtrend.pipeline.weights.profile import CPP, C, Scale, load_profile
+
+_MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)
+_PUBLIC = re.compile(r".*/(?:include|c\+\+/\d+|[\w]+-linux-gnu)/(.+)")
+_HEADER_NAME = re.compile(r"@headername\{(.*?)\}")
+_STD_SCOPE = re.compile(r"std(?:::inline \w+)*")
+_PRIVATE = re.compile(r"__|_[A-Z][a-z]|_GLIBCXX|_BITS|_PSTL|_\w+_[HT]_*$|using ")
+
+
+class _Found(NamedTuple):
+    name: str
+    kind: str
+    owners: tuple[str, ...]
+    mentions: tuple[str, ...]
+
+
+def _public_name(path: str) -> str | None:
+    match = _PUBLIC.fullmatch(path)
+    return match[1] if match and match[1] in STANDARD_HEADERS else None
+
+
+@cache
+def _named_in_comment(path: str) -> tuple[str, ...]:
+    match = _HEADER_NAME.search(Path(path).read_text(errors="replace")) if path[0] == "/" else None
+    return (
+        tuple(n for n in re.findall(r"[\w.]+", match[1]) if n in STANDARD_HEADERS) if match else ()
+    )
+
+
+def _declared_by(job: tuple[str, str, str]) -> set[_Found]:
+    language, standard, header = job
+    try:
+        compiler = Compiler.of("g++", [standard, "-D_GNU_SOURCE"])
+        output = compiler.preprocess(f"#include <{header}>\n", language, "-dD").decode()
+    except DoxtrendError:
+        return set()
+    parts = _MARKER.split(output)
+    stack: list[str] = []
+    pieces = []
+    for path, flags, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        stack = stack[:-1] if "2" in flags else stack
+        stack = [*stack, path] if "1" in flags else [*stack[:-1], path]
+        nearest = next(filter(None, map(_public_name, reversed(stack))), None)
+        if nearest:
+            owners = () if _public_name(path) else _named_in_comment(path)
+            pieces.append((path, owners or (nearest,), text))
+    texts: dict[tuple[str, tuple[str, ...]], str] = defaultdict(str)
+    for path, owners, text in pieces:
+        texts[path, owners] += text
+    return {found for (_, owners), text in texts.items() for found in _scanned(text, owners)}
+
+
+@cache
+def _scanned(text: str, owners: tuple[str, ...]) -> list[_Found]:
+    code = f"\n{text}".encode()
+    names = scan_names(code, [d for d in directives_in(code) if d.name == "define"])
+    found = []
+    for declared in names.declarations if names else ():
+        is_std = _STD_SCOPE.fullmatch(declared.scope)
+        if declared.kind not in (MEMBER, EXTENSION) and (is_std or not declared.scope):
+            name = STD * bool(is_std) + declared.name
+            if not _PRIVATE.match(declared.name) and name != "std":
+                found.append(_Found(name, declared.kind, owners, declared.mentions))
+    return found
+
+
+def _owners(name: str, every: dict[str, set[_Found]]) -> set[str]:
+    """Of its definition. std::ostream is an alias in <iosfwd> of a class in <ostream>."""
+    found = every[name]
+    if name.removeprefix(STD) in CPP_HEADERS and name.startswith(STD):
+        return {name.removeprefix(STD)}
+    aliased = {
+        STD + m for f in found if f.kind == ALIAS for m in f.mentions if m.startswith("basic_")
+    }
+    found = found.union(*(every.get(other, ()) for other in aliased))
+    for kinds in ({CLASS}, {f.kind for f in found} - {FORWARD}, {FORWARD}):
+        if owners := {owner for f in found if f.kind in kinds for owner in f.owners}:
+            return owners
+    return set()
+
+
+def main() -> None:
+    jobs = [(C, "-std=gnu17", header) for header in sorted(C_HEADERS)]
+    jobs += [
+        (CPP, f"-std=gnu++{year}", h) for year in (11, 17, 23) for h in sorted(STANDARD_HEADERS)
+    ]
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(_declared_by, jobs, chunksize=16))
+    every: dict[str, set[_Found]] = defaultdict(set)
+    bringers: dict[str, set[str]] = defaultdict(set)
+    for found in results:
+        for one in found:
+            every[one.name].add(one)
+    owners = {name: _owners(name, every) for name in list(every)}
+    # A header brings a name for sure only if it does so under each standard that has the name.
+    brought: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    perhaps: dict[str, set[str]] = defaultdict(set)
+    for (language, standard, header), found in zip(jobs, results, strict=True):
+        present = {owner for one in found for owner in one.owners}
+        for one in found:
+            perhaps[one.name].add(header)
+            is_whole = one.kind != FORWARD and (one.kind != ALIAS or owners[one.name] & present)
+            if is_whole:
+                brought[language, standard][one.name].add(header)
+    for name in owners:
+        sets = [(key[0], names[name]) for key, names in brought.items() if name in names]
+        unsure = {
+            header
+            for language, headers in sets
+            for header in (C_HEADERS if language == C else STANDARD_HEADERS) - headers
+        }
+        bringers[name] = perhaps[name] - unsure
+    headers = sorted(STANDARD_HEADERS)
+    weights = Scale(load_profile(None), CPP, headers).weigh([1 << n for n in range(len(headers))])
+    order = {
+        h: (h not in ISO_C_HEADERS | CPP_HEADERS, int(w))
+        for h, w in zip(headers, weights, strict=True)
+    }
+
+    def bits(names: set[str]) -> str:
+        return f"{sum(1 << headers.index(name) for name in names):x}"
+
+    groups = defaultdict(list)
+    for name, found in sorted(every.items()):
+        kinds = {one.kind for one in found}
+        role = (
+            "function" if FUNCTION in kinds and not kinds & {CLASS, MACRO, NAMESPACE} else "other"
+        )
+        role = (
+            "stream"
+            if any(one.owners == ("iosfwd",) for one in found) and "iosfwd" not in owners[name]
+            else role
+        )
+        best_first = " ".join(sorted(owners[name], key=lambda header: (order[header], header)))
+        groups[role, best_first, bits(bringers[name]), bits(perhaps[name])].append(name)
+    lines = [json.dumps([*key, " ".join(names)]) for key, names in groups.items()]
+    SHIPPED.write_text(
+        f'{{"headers": {json.dumps(" ".join(headers))},\n"groups": [\n'
+        + ",\n".join(lines)
+        + "\n]}\n"
+    )
+
+
+if __name__ == "__main__":
+    main()
