@@ -40,8 +40,15 @@ from doxtrend.pipeline.weights.profile import CPP, C, Scale, load_profile
 _MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)
 _PUBLIC = re.compile(r".*/(?:include|c\+\+/\d+|[\w]+-linux-gnu)/(.+)")
 _HEADER_NAME = re.compile(r"@headername\{(.*?)\}")
-_STD_SCOPE = re.compile(r"std(?:::inline \w+)*")
+_STD_SCOPE = re.compile(r"std(?:::(?:inline \w+|__cxx11|_V2))*")
 _PRIVATE = re.compile(r"__|_[A-Z][a-z]|_GLIBCXX|_BITS|_PSTL|_\w+_[HT]_*$|using ")
+# g++ declares these elsewhere, or in several places of which a reader would expect one.
+_BY_THE_STANDARD = {
+    **dict.fromkeys(("std::size_t", "std::ptrdiff_t", "std::nullptr_t"), "cstddef"),
+    **dict.fromkeys(("std::declval", "std::move", "std::swap"), "utility"),
+    "FILE": "stdio.h",
+    "size_t": "stddef.h",
+}
 
 
 class _Found(NamedTuple):
@@ -104,13 +111,18 @@ def _scanned(text: str, owners: tuple[str, ...]) -> list[_Found]:
 def _owners(name: str, every: dict[str, set[_Found]]) -> set[str]:
     """Of its definition. std::ostream is an alias in <iosfwd> of a class in <ostream>."""
     found = every[name]
+    if name in _BY_THE_STANDARD:
+        return {_BY_THE_STANDARD[name]}
     if name.removeprefix(STD) in CPP_HEADERS and name.startswith(STD):
         return {name.removeprefix(STD)}
     aliased = {
         STD + m for f in found if f.kind == ALIAS for m in f.mentions if m.startswith("basic_")
     }
     found = found.union(*(every.get(other, ()) for other in aliased))
-    for kinds in ({CLASS}, {f.kind for f in found} - {FORWARD}, {FORWARD}):
+    is_both = {CLASS, FUNCTION} <= {f.kind for f in found} and not name.startswith(
+        STD
+    )  # As stat is.
+    for kinds in ({FUNCTION if is_both else CLASS}, {f.kind for f in found} - {FORWARD}, {FORWARD}):
         if owners := {owner for f in found if f.kind in kinds for owner in f.owners}:
             return owners
     return set()
@@ -161,7 +173,9 @@ def main() -> None:
     for name, found in sorted(every.items()):
         kinds = {one.kind for one in found}
         role = (
-            "function" if FUNCTION in kinds and not kinds & {CLASS, MACRO, NAMESPACE} else "other"
+            "function"
+            if FUNCTION in kinds and not kinds & {CLASS, FORWARD, MACRO, NAMESPACE}
+            else "other"
         )
         role = (
             "stream"

@@ -134,4 +134,4 @@ def test_diff_sums_exactly(armnn):
 
 
 def test_the_report_is_small(armnn):
-    assert 10**6 < (armnn / "reports" / "armnn.html").stat().st_size < 5 * 10**6
+    assert 10**5 < (armnn / "reports" / "armnn.html").stat().st_size < 8 * 10**6

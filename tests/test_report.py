@@ -1,17 +1,21 @@
-"""The HTML report in a real browser."""
+"""The HTML report in real browsers."""
 
+import os
 from contextlib import contextmanager
 
 import pytest
+from selenium.webdriver.common.by import By
 
-from tests.support.browser import open_page
-from tests.support.harness import build, build_history, code, doxtrend
+from benchmarks.projects import modular
+from doxtrend.pipeline.report import data
+from tests.support.browser import open_firefox, open_page
+from tests.support.harness import REPOSITORY, build, build_history, code, doxtrend, wait_for
 
-CHARTS = ("cost-trend", "depth-trend", "hotspots", "heat", "directories")
+CONFIG, STRINGS = "include/kestrel/core/config.hpp", "include/kestrel/text/strings.hpp"
 
 
 @contextmanager
-def opened(path, **options):
+def opened(path, view="", **options):
     """Fails on a console error, and on any request but that for the file itself."""
     errors, requests = [], []
     with open_page(**options) as page:
@@ -19,58 +23,131 @@ def opened(path, **options):
         page.on("pageerror", errors.append)
         page.on("dialog", errors.append)
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + view)
         page.wait_for_selector("body[data-ready]")
         yield page
     assert errors == []
-    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [path.as_uri()]
+    assert {
+        url.partition("#")[0] for url in requests if not url.startswith(("data:", "blob:"))
+    } == {path.as_uri()}
 
 
-def listed(page):
-    return page.locator("#headers tbody .link").all_inner_texts()
+@pytest.fixture
+def report(sample):
+    return sample / "reports" / "kestrel.html"
+
+
+def see(page, selector, text):
+    page.locator(selector, has_text=text).first.wait_for()
+
+
+def test_from_a_slower_build_to_a_cut(sample, report):
+    with opened(report) as page:
+        page.locator("#trend svg a[aria-label^='1.2']").click()
+        see(page, "#change", "From 1.1 to 1.2")
+        assert page.url.endswith("#release=1.2") and page.input_value("#release") == "1.2"
+        assert (
+            "io/json.hpp"
+            in page.locator("#change [aria-label='Added includes'] tbody").first.inner_text()
+        )
+        best = doxtrend(sample, "cuts", "--release", "1.2", "--format", "json").json[0]
+        assert best["reason"] in page.locator("#cuts li").first.inner_text()
+        page.select_option("#against", "1.0")
+        see(page, "#change", "From 1.0 to 1.2")
+        page.locator("#heat td a[title*='in 1.3']").first.click()
+        see(page, "#cycles", "scene.hpp")
+        page.go_back()
+        page.reload()
+        see(page, "#change", "From 1.0 to 1.2")
+        page.go_forward()
+        see(page, "#change", "<regex>")
+
+
+def test_any_file(report):
+    with opened(report, "#release=1.3&file=<regex>") as page:
+        page.select_option("#unit", "src/log.cpp")
+        see(page, "#detail .chain", "src/log.cpp")
+        assert page.locator("#detail .chain li").last.inner_text() == "<regex>"
+        page.locator(".neighbours a[aria-label$='json.hpp']").click()
+        see(page, "#detail-title", "json.hpp")
+        assert page.evaluate("document.getElementById('detail').scrollTop") == 0
+        see(page, "#detail-body", "Its deepest chain")
+        page.keyboard.press("Escape")
+        page.wait_for_url("**#release=1.3")
+        page.locator("#directories a[title$='from src to include/kestrel/math']").click()
+        see(page, "#detail tbody", "src/affine.cpp")
 
 
 @pytest.mark.parametrize(
-    ("scheme", "background"), [("light", "rgb(246, 247, 249)"), ("dark", "rgb(18, 21, 27)")]
+    ("typed", "path"),
+    [("<kestrel/core/config.hpp>", CONFIG), ("core\\config.hpp", CONFIG), ("string_util", STRINGS)],
 )
-def test_the_sample(sample, tmp_path, scheme, background):
-    output = tmp_path / "report.html"
-    assert doxtrend(sample, "report", "--output", output, "--release", "1.3").status == 0
-    with opened(output, color_scheme=scheme) as page:
-        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == background
-        assert page.evaluate("document.body.scrollWidth <= innerWidth")
-        assert all(page.locator(f"#{chart} .main-svg").count() for chart in CHARTS)
-        assert "1. config.hpp" in page.locator("#hotspots").text_content()
-        assert "io/json.hpp" in page.locator("#cuts tbody tr").first.inner_text()
-        cuts = page.locator("#cuts tbody tr").all_inner_texts()
-        assert len(cuts) == 12
-        assert not [row for row in cuts if "sprite.cpp" in row and "sprite.hpp" in row]
-        assert "changed in 0" not in page.inner_text("#hotspot-list")
+def test_search_by_keyboard(report, typed, path):
+    with opened(report) as page:
+        for _ in range(2):
+            page.keyboard.press("Tab")
+        page.keyboard.type(typed)
+        page.keyboard.press("Enter")
+        see(page, "#detail-title", path)
+        assert page.evaluate("document.activeElement.id") == "detail-title"
 
-        page.get_by_role("button", name="Header", exact=True).click()
-        assert listed(page) == sorted(listed(page))
-        page.fill("#search", "strings")
-        assert listed(page) == ["include/kestrel/text/strings.hpp"]
-        page.locator("#headers tbody td").first.click()
-        page.wait_for_selector("#detail-history .main-svg")
-        assert "string_util.hpp" in page.inner_text("#detail-reason")
-        assert "src/strings.cpp" in page.inner_text("#includers")
+
+@pytest.mark.parametrize("view", ["#release=1.3", f"#release=1.3&file={CONFIG}"])
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_any_width_and_accessibility(report, scheme, view):
+    checker = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
+    if not checker.exists() and not os.environ.get("DOXTREND_CI"):
+        pytest.skip("axe-core is not installed: run `npm ci`")
+    overflowing = """() => [document.documentElement, ...document.querySelectorAll('dialog, section')]
+        .every((box) => box.scrollWidth <= box.clientWidth) && [...document.querySelectorAll('.chart svg')]
+        .every((svg) => svg.clientWidth == svg.parentNode.clientWidth || !svg.parentNode.clientWidth)"""
+    with opened(report, view, color_scheme=scheme, bypass_csp=True) as page:
+        page.add_script_tag(path=checker)
+        for width in (1280, 800, 390):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.wait_for_function(overflowing, timeout=20_000)
+        assert page.locator("#headers .path").first.bounding_box()["width"] >= 150
+        violations = page.evaluate("axe.run()")["violations"]
+        assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
+
+
+def test_firefox(report):
+    with open_firefox() as browser:
+
+        def text(selector):
+            return browser.find_element(By.CSS_SELECTOR, selector).text
+
+        browser.get(f"{report.as_uri()}#release=1.2")
+        wait_for(lambda: "From 1.1 to 1.2" in text("#change"))
+        browser.find_element(By.ID, "search").send_keys("json.hpp\n")
+        wait_for(lambda: browser.find_elements(By.CSS_SELECTOR, "#detail .chart svg"))
+        assert text("#detail-title") == "include/kestrel/io/json.hpp"
+        browser.back()
+        wait_for(lambda: not browser.find_element(By.ID, "detail").is_displayed())
 
 
 def test_a_file_named_like_a_script_tag_stays_text(tmp_path):
     name = "<script>alert(1)</script><img src=x onerror=alert(2)><b>.h"
     releases = [{"a.c": code(name), name: code(name="x", lines=lines)} for lines in (4, 9)]
-    home = build_history(tmp_path, *releases)
-    with opened(home / "reports" / "p.html") as page:
-        assert listed(page) == [name]
-        assert name in page.locator("#heat").text_content()
-        page.locator("#headers .link").click()
-        assert page.inner_text("#detail-path") == name
-        assert page.locator("img, main script").count() == 0
+    with opened(build_history(tmp_path, *releases) / "reports" / "p.html") as page:
+        page.locator("#headers .path").click()
+        see(page, "#detail-title", name)
+        assert page.locator("img, main script, dialog script").count() == 0
 
 
-def test_thin_evidence_is_said(corpus, home):
-    build(home, corpus / "seeds")
+def test_unknown_is_never_shown_as_zero(corpus, home):
+    build(home, corpus / "sites" / "cmsis-nn")
     with opened(home / "reports" / "p.html") as page:
-        assert page.is_visible("#caveat")
-        assert "incomplete_includes" in page.inner_text("#findings")
+        assert "cannot be ranked" in page.inner_text("#hotspots") and page.is_visible("#caveat")
+        page.locator("#headers .path").first.click()
+        see(page, "#detail-body", "Included by: unknown")
+        assert page.locator(".chart").count() == 0
+
+
+def test_it_says_what_it_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(data, "MOST_RELEASES", 2)
+    home = build_history(tmp_path, *(modular(101 + n) for n in range(4)))
+    with opened(home / "reports" / "p.html", "#release=1") as page:
+        assert "the oldest 2 releases" in page.inner_text("#left-out")
+        assert "cannot open 1" in page.inner_text("#not-here")
+        assert page.locator("#trend > .chart circle").count() == 4

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from doxtrend.pipeline.advice.project import Include, Project
-from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, FUNCTION, MACRO, NAMESPACE
+from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, MACRO, NAMESPACE
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.languages import (
     TEXTUAL_SUFFIXES,
@@ -94,18 +94,9 @@ class LeftAlone:
         if self.sets_features(header) or header in self._configurations:
             return NEEDED, "it is a configuration header, which an #if depends on"
         kinds = {declared.kind for declared in names.declarations} - {NAMESPACE, FORWARD}
-        if (
-            EXTENSION in kinds
-            and kinds <= {EXTENSION, FUNCTION}
-            and not self._has_free_functions(header)
-        ):
+        if kinds == {EXTENSION}:
             return NEEDED, "it gives only operators, specialisations or definitions of members"
         return None
-
-    def _has_free_functions(self, header: int) -> bool:
-        members = self._project.declarations.member_names
-        declarations = self._project.names[header].declarations
-        return any(d.kind == FUNCTION and d.name not in members for d in declarations)
 
     @cached_property
     def _last_foreign(self) -> dict[int, Include]:

@@ -39,6 +39,7 @@ class Need(NamedTuple):
     declaration: Declaration | None = None  # What a header may write instead.
     only_with: Nodes | None = None  # It arises only while the file reaches one of these.
     can_move: bool = True  # False where the place of the include matters.
+    owners: Nodes = _NOTHING  # Standard headers that are as right to include as the provider.
     also_in: Nodes = _NOTHING  # Standard headers that bring the name by the way,
     perhaps_in: Nodes = _NOTHING  # and those that may.
 
@@ -183,12 +184,16 @@ class Needs:
         owners = list(entry.owners)
         if not name.startswith(STD):  # C can include only these, and C++ any.
             owners.sort(key=lambda owner: owner not in C_HEADERS)
-        if name == "std::move":
-            owners = ["utility"]
         if is_pointed and entry.role == "stream":
             owners.insert(0, "iosfwd")
         any_of = nodes(set().union(*map(as_good_as, owners)))
-        need = Need(name, "", any_of, node(owners[0]))
+        need = Need(
+            name,
+            "",
+            any_of,
+            node(owners[0]),
+            owners=nodes(set(owners[: 1 if "iosfwd" in owners else None])),
+        )
         needs = [need._replace(also_in=nodes(entry.surely_in), perhaps_in=nodes(entry.perhaps_in))]
         if entry.role == "function" and name not in GENERIC_FUNCTIONS and name.startswith(STD):
             # Each owner has other overloads.

@@ -236,10 +236,9 @@ class Planner:
             ]
             node = min(parents, key=self._level.__getitem__, default=included)
         # The spelling that the code had is kept, as <cstdio> for <stdio.h>.
-        twins = [
-            other for other in self._lost(file, after) & need.any_of if self._is_same(node, other)
-        ]
-        node = node if node in twins or not twins else twins[0]
+        lost = self._lost(file, after) & need.any_of
+        had = [other for other in lost if self._is_same(node, other)] or list(lost & need.owners)
+        node = node if node in had or not had else had[0]
         if file == cut.include.includer and self._is_same(node, included):
             raise _RefusalError(NEEDED, "", [need])
         return node

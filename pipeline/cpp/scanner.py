@@ -325,7 +325,8 @@ class _Parser:
         if owner is None and (is_operator or is_special or found.qualifiers):
             self.names.by_value.update(filter(is_name, found.qualifiers))
             self._declare("", EXTENSION, spaces, [m.rstrip("*") for m in found.mentions])
-            found = found._replace(declared=[n for n in found.declared if n != "operator_"])
+            self.names.by_value.update(n for n in found.declared if n != "operator_")
+            found = found._replace(declared=[])
         kind = ALIAS if "typedef" in tokens else FUNCTION if found.is_function else VALUE
         self._declaration(found, kind, spaces, owner)
 

@@ -1,34 +1,37 @@
-"""Putting the data, the scripts and Plotly into one HTML file that can reach nothing else."""
+"""Putting the data, the scripts and the style into one HTML file that can reach nothing else."""
 
 import base64
-import gzip
 import hashlib
 import html
 import json
-from functools import cache
-from importlib.metadata import distribution
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 from string import Template
 
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.report.data import report_data
+from doxtrend.pipeline.report.data import PartCache, report_parts
 from doxtrend.pipeline.warehouse.database import Connection
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("common.js", "charts.js", "tables.js", "detail.js", "main.js")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?:async )?(?:const|function) (\w+)", re.MULTILINE)
 
 
-def render_report(connection: Connection, project: str | None, release: str | None) -> bytes:
+def render_report(
+    connection: Connection,
+    project: str | None,
+    release: str | None,
+    cache: PartCache = lambda releases, make: make(),
+) -> bytes:
     key = choose_release(connection, project, release)
-    data = json.dumps(report_data(connection, key), separators=(",", ":"))
-    script = "\n".join(map(_static, _SCRIPTS))
-    plotly, plotly_hash = _plotly()
+    parts = json.dumps(report_parts(connection, key, cache), separators=(",", ":"))
+    script = _joined_modules()
     page = Template(_static("page.html")).substitute(
-        title=html.escape(f"{key.project} {key.release}"),
-        hashes=f"{_hash(script.encode())} {plotly_hash}",
+        title=html.escape(key.project),
+        hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=_static("style.css"),
-        data=data.replace("<", "\\u003c"),
-        plotly=plotly,
+        parts=parts.replace("<", "\\u003c"),
         script=script,
     )
     return page.encode()
@@ -38,13 +41,14 @@ def _static(name: str) -> str:
     return (_STATIC / name).read_text(encoding="utf-8")
 
 
-@cache
-def _plotly() -> tuple[str, str]:
-    """Compressed, since Plotly alone is nearly 5 MB. Its licence notice is inside."""
-    path = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    code = Path(str(path)).read_text(encoding="utf-8").encode()
-    return base64.b64encode(gzip.compress(code, 4, mtime=0)).decode(), _hash(code)
-
-
-def _hash(script: bytes) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"
+def _joined_modules() -> str:
+    """One file can import nothing, so each module becomes a function, after its imports."""
+    texts = {path.name: _static(path.name) for path in sorted(_STATIC.glob("*.js"))}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in texts.items()})
+    joined = []
+    for name in order.static_order():
+        exported = ", ".join(_EXPORT.findall(texts[name]))
+        body = re.sub("^export ", "", _IMPORT.sub("", texts[name]), flags=re.MULTILINE)
+        function = f"async () => {{\n{body}return {{ {exported} }};\n}}"
+        joined.append(f"const {{ {exported} }} = await ({function})();\n")
+    return "".join(joined)

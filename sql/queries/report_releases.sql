@@ -11,21 +11,11 @@ with findings as (
 )
 
 select
-    r.release,
-    r.doxygen_version,
-    r.evidence,
-    r.cost_unit,
-    r.coverage,
-    s.files,
-    s.units,
-    s.includes,
-    s.max_depth,
-    s.mean_depth,
-    s.build_cost,
-    s.cycles,
-    s.is_exact,
+    r.* exclude (r.released_at),
+    s.* exclude (s.project, s.release),
     coalesce(f.warnings, 0) as warnings,
-    f.scope_change
+    f.scope_change,
+    strftime(r.released_at, '%Y-%m-%d') as date
 from releases as r
 inner join release_summary as s on r.project = s.project and r.release = s.release
 left join findings as f on r.release = f.release

@@ -1,0 +1,111 @@
+// A figure over releases, as SVG. Its colours come from the style sheet, and so follow the theme.
+import { currentView, linkTo, viewOfRelease } from "./address.js";
+import { factsOf, index } from "./data.js";
+import { element, hint, shape } from "./dom.js";
+
+const HEIGHT = 230;
+const [LEFT, RIGHT, TOP, BOTTOM] = [66, 18, 26, 30];
+const LETTER = 7.2; // The width of one, roughly.
+
+/**
+ * It is drawn anew whenever its width changes.
+ * @param {string} label @param {Point[]} points @param {(value: Figure) => string} format
+ */
+export function chart(label, points, format) {
+  if (points.every((point) => point.value == null))
+    return hint(`${label}: unknown in every release.`);
+  const holder = element("div", { class: "chart" });
+  let drawnAt = 0;
+  new ResizeObserver(() => {
+    const width = holder.clientWidth;
+    if (width && width !== drawnAt) holder.replaceChildren(draw(label, points, format, width));
+    drawnAt = width;
+  }).observe(holder);
+  return holder;
+}
+
+/** @param {string} label @param {Point[]} points @param {(value: Figure) => string} format @param {number} width */
+function draw(label, points, format, width) {
+  const ticks = ticksUpTo(Math.max(1, ...points.map((point) => point.value ?? 0)));
+  const step = (width - LEFT - RIGHT) / points.length;
+  const x = (/** @type {number} */ at) => LEFT + step * (at + 0.5);
+  const y = (/** @type {number} */ value) =>
+    HEIGHT - BOTTOM - (value / ticks[ticks.length - 1]) * (HEIGHT - TOP - BOTTOM);
+  const path = points.map(({ value }, at) =>
+    value == null ? "" : `${points[at - 1]?.value == null ? "M" : "L"}${x(at)} ${y(value)}`,
+  );
+  const labelled = spacedOut(points, step);
+  const chosen = currentView().release;
+
+  /** @param {Point} point @param {number} at */
+  function column({ release, value, isHollow, isHot, mark }, at) {
+    const scopeChange = factsOf.get(release)?.scope_change;
+    const words = `${release}: ${format(value)}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
+    const left = x(at) - step / 2;
+    const name = shortened(release);
+    const inside = Math.min(x(at), width - (name.length * LETTER) / 2);
+    return shape(
+      index.opened.includes(release) ? "a" : "g",
+      index.opened.includes(release)
+        ? { ...linkTo(viewOfRelease(release)), "aria-label": words, tabindex: -1 }
+        : {},
+      shape("title", {}, words),
+      shape("rect", {
+        x: left,
+        width: step,
+        y: 0,
+        height: HEIGHT,
+        class: release === chosen ? "chosen" : "column",
+      }),
+      scopeChange &&
+        shape("line", { x1: left, x2: left, y1: TOP, y2: HEIGHT - BOTTOM, class: "scope" }),
+      value != null &&
+        shape("circle", {
+          cx: x(at),
+          cy: y(value),
+          r: step < 8 ? 2 : 4,
+          class: `${isHollow ? "hollow" : ""} ${isHot ? "hot" : ""}`,
+        }),
+      value != null && mark && shape("text", { x: inside, y: y(value) - 10, class: "mark" }, mark),
+      labelled.has(at) && shape("text", { x: inside, y: HEIGHT - 10, class: "label" }, name),
+    );
+  }
+
+  return shape(
+    "svg",
+    { width, height: HEIGHT, role: "group", "aria-label": label },
+    ...ticks.flatMap((tick) => [
+      shape("line", { x1: LEFT, x2: width - RIGHT, y1: y(tick), y2: y(tick), class: "grid" }),
+      shape("text", { x: LEFT - 8, y: y(tick) + 4, class: "tick" }, format(tick)),
+    ]),
+    shape("path", { d: path.join(""), class: "trend" }),
+    ...points.map(column),
+  );
+}
+
+/** Whole, round numbers from 0. @param {number} highest */
+function ticksUpTo(highest) {
+  const magnitude = 10 ** Math.max(0, Math.floor(Math.log10(highest / 4)));
+  const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude * 4 >= highest) ?? 10);
+  return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, at) => at * step);
+}
+
+/** @param {string} name */
+const shortened = (name) => (name.length > 14 ? `…${name.slice(-13)}` : name);
+
+/** The positions whose labels do not collide, from the newest back. @param {Point[]} points @param {number} step */
+function spacedOut(points, step) {
+  const widest = Math.max(...points.map(({ release }) => shortened(release).length)) * LETTER;
+  const every = Math.ceil((widest * (step < widest ? 1.5 : 1) + 10) / step);
+  return new Set(points.map((_, at) => at).filter((at) => (points.length - 1 - at) % every === 0));
+}
+
+/** Why a history jumps, for the dotted lines of its chart. @param {string[]} releases */
+export function scopeChanges(releases) {
+  return releases.map((release) => {
+    const reason = factsOf.get(release)?.scope_change;
+    return (
+      reason && hint(element("strong", {}, `Scope change in ${release} (dotted line). `), reason)
+    );
+  });
+}

@@ -1,0 +1,148 @@
+// The hotspots, which release rebuilt them, and the table of all headers.
+import { fileLink, linkTo, releaseLink } from "./address.js";
+import { scopeChanges } from "./chart.js";
+import { factsOf, histories, index } from "./data.js";
+import { element, fill, hint, scrolling } from "./dom.js";
+import { bytes, compact, describeChange, percent, shortName } from "./format.js";
+import { figures, paths, table } from "./table.js";
+
+const UNRANKED = "Headers cannot be ranked: the documentation says nothing about includes.";
+
+/** @param {Release} release @param {string} path */
+const fileAt = (release, path) => release.files[release.nodes.get(path) ?? -1];
+
+/** @param {Release} release */
+export function showHotspots(release) {
+  const { hotspots, facts } = release;
+  const hasScores = hotspots.some((header) => header.score != null);
+  fill(
+    "hotspots",
+    hotspots.length > 0 &&
+      !hasScores &&
+      hint("Nothing is known of changes yet, so these are in order of what a change rebuilds."),
+    table(
+      "Hotspots",
+      hotspots,
+      [
+        figures("Rank", (header) => header.rank),
+        paths("Header", (header) => header.path),
+        figures(`Score (${facts.cost_unit})`, (header) => header.score),
+        figures("Rebuilds", (header) => fileAt(release, header.path).rebuild_bytes, bytes),
+        {
+          title: "Trend",
+          cell: (header) =>
+            element("span", { class: header.trend === "rising" && "worse" }, header.trend),
+        },
+        { title: "Why", cell: (header) => element("span", { class: "prose" }, header.reason) },
+      ],
+      { empty: facts.build_cost == null ? UNRANKED : "There is no header." },
+    ),
+  );
+}
+
+/** @param {Release} release */
+export function showHeat(release) {
+  const top = release.hotspots.map((header) => fileAt(release, header.path));
+  if (histories.length < 2 || !top.length)
+    return fill("heat", hint("This needs ranked headers in two releases."));
+  const hasBytes = release.facts.build_bytes != null;
+  /** @param {FileStep | undefined} step @param {string} name */
+  function costOf(step, name) {
+    const isSameUnit = factsOf.get(name)?.cost_unit === release.facts.cost_unit;
+    return (hasBytes ? step?.rebuild_bytes : isSameUnit ? step?.rebuild_cost : null) ?? null;
+  }
+  const most = Math.max(
+    1,
+    ...top.flatMap((file) =>
+      histories.map((one) => costOf(one.files.get(file.file_id), one.release) ?? 0),
+    ),
+  );
+
+  /** @param {FileStep | undefined} step @param {string} name */
+  function cell(step, name) {
+    const scope = factsOf.get(name)?.scope_change && "scope";
+    if (!step) return element("td", { class: scope });
+    const cost = costOf(step, name);
+    const amount = cost == null ? "?" : hasBytes ? bytes(cost) : compact(cost);
+    const rebuilt =
+      cost == null
+        ? "an unknown amount"
+        : `${amount}${hasBytes ? "" : ` ${release.facts.cost_unit}`}`;
+    const words = `${step.path} in ${name}: ${describeChange(step)}${step.is_changed ? `, rebuilding ${rebuilt}` : ""}`;
+    const kind =
+      step.is_changed == null
+        ? "unknown"
+        : !step.is_changed
+          ? "same"
+          : step.is_code_changed === false
+            ? "comments"
+            : "changed";
+    const link = {
+      ...linkTo({ release: name, against: "" }),
+      title: words,
+      "aria-label": words,
+      tabindex: -1,
+      class: kind,
+    };
+    const made = element("a", link, step.is_changed && amount);
+    made.style.setProperty("--heat", `${Math.round((100 * (cost ?? 0)) / most)}%`);
+    return element("td", { class: scope }, made);
+  }
+
+  const titles = histories.map(({ release: name }) =>
+    element(
+      "th",
+      { scope: "col", "aria-current": name === release.facts.release && "true" },
+      releaseLink(name),
+    ),
+  );
+  const rows = top.map((file) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, fileLink(file.path, shortName(file.path))),
+      ...histories.map((one) => cell(one.files.get(file.file_id), one.release)),
+    ),
+  );
+  const head = element(
+    "thead",
+    {},
+    element("tr", {}, element("th", { scope: "col" }, "Header"), ...titles),
+  );
+  fill(
+    "heat",
+    scrolling(
+      "Changes by release",
+      element("table", { class: "grid" }, head, element("tbody", {}, ...rows)),
+    ),
+    ...scopeChanges(index.opened),
+  );
+}
+
+/** @param {Release} release */
+export function showHeaders({ files, facts }) {
+  const isRanked = facts.build_cost != null;
+  const headers = files
+    .filter((file) => file.is_header)
+    .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+  fill(
+    "headers",
+    table(
+      "All headers",
+      headers,
+      [
+        figures("Rank", (file) => (isRanked ? file.rank : null)),
+        paths("Header", (file) => file.path),
+        figures("Change rate", (file) => file.change_rate, percent),
+        figures("Chance", (file) => file.change_chance, percent),
+        figures("Units", (file) => file.units),
+        figures("Rebuilds", (file) => file.rebuild_bytes, bytes),
+        figures(`Rebuilds (${facts.cost_unit})`, (file) => file.rebuild_cost),
+        figures("Alone brings", (file) => file.added_bytes, bytes),
+        figures("Lines", (file) => file.lines),
+        figures("Depth", (file) => file.depth),
+      ],
+      { page: 15 },
+    ),
+  );
+}

@@ -1,0 +1,191 @@
+// What pipeline/report/data.py and release_data.py pack. Unknown is null.
+type Known<T> = T | null;
+type Figure = Known<number>;
+type Columns<Row> = { [Name in keyof Row]: Row[Name][] };
+type Child = Node | string | null | undefined | false;
+
+interface ReleaseFacts {
+  release: string;
+  previous_release: Known<string>;
+  date: Known<string>;
+  doxygen_version: Known<string>;
+  evidence: string[];
+  cost_unit: string;
+  coverage: number;
+  is_exact: boolean;
+  files: number;
+  units: number;
+  includes: Figure;
+  max_depth: Figure;
+  cycles: Figure;
+  build_cost: Figure;
+  build_bytes: Figure;
+  warnings: number;
+  scope_change: Known<string>;
+}
+
+interface Index {
+  project: string;
+  releases: ReleaseFacts[];
+  opened: string[];
+  compared: string[];
+  measure: "build_bytes" | "build_cost";
+  rises: { release: string; share: number }[];
+}
+
+interface FileStep {
+  file_id: string;
+  path: string;
+  status: Known<string>;
+  is_changed: Known<boolean>;
+  is_code_changed: Known<boolean>;
+  lines_changed: Figure;
+  rebuild_cost: Figure;
+  rebuild_bytes: Figure;
+  expanded_lines: Figure;
+  expanded_bytes: Figure;
+}
+
+interface FileDetail {
+  is_header: boolean;
+  is_unit: boolean;
+  are_includes_known: boolean;
+  lines: Figure;
+  depth: Figure;
+  deepest_next: Figure;
+  units: Figure;
+  added_cost: Figure;
+  added_bytes: Figure;
+  rank: Figure;
+  score: Figure;
+  change_rate: Figure;
+  change_chance: Figure;
+  cycle_id: Figure;
+  is_cycle_new: Known<boolean>;
+}
+
+type ProjectFile = FileStep & FileDetail;
+
+interface ExternalStep {
+  name: string;
+  units: Figure;
+  added_bytes: Figure;
+}
+
+interface ExternalHeader extends ExternalStep {
+  direct_includers: number;
+  bytes: Figure;
+}
+
+interface Priced {
+  line: Figure;
+  units: Figure;
+  added_cost: Figure;
+  added_bytes: Figure;
+}
+
+// Its ends are nodes: the files in order, then the externals.
+interface Edge extends Priced {
+  includer: number;
+  included: number;
+}
+
+interface NamedEdge extends Priced {
+  includer: string;
+  included: string;
+  is_external: boolean;
+}
+
+interface Cut {
+  rank: number;
+  includer: string;
+  included: string;
+  is_external: boolean;
+  line: number;
+  net_bytes: number;
+  is_public: boolean;
+  reason: string;
+  edits: { path: string; action: string; text: string }[];
+  edit_count: number;
+}
+
+interface PackedHistory {
+  files: Columns<FileStep>;
+  externals: Columns<ExternalStep>;
+}
+
+interface PackedDetail {
+  files: Columns<FileDetail>;
+  externals: Columns<ExternalHeader>;
+  edges: Columns<Edge>;
+  hotspots: { rank: number; path: string; score: Figure; trend: Known<string>; reason: string }[];
+  cuts: Cut[];
+  cut_count: number;
+  directories: {
+    names: string[];
+    merged: string[];
+    includes: number[][];
+    shown_as: [string, number][];
+  };
+  findings: { severity: string; code: string; count: number; example: string }[];
+  caveat: Known<string>;
+  bytes_note: Known<string>;
+  cuts_note: Known<string>;
+}
+
+interface Release extends Omit<PackedDetail, "files" | "externals" | "edges"> {
+  facts: ReleaseFacts;
+  files: ProjectFile[];
+  externals: ExternalHeader[];
+  edges: Edge[];
+  names: string[]; // Of each node. An external is in angle brackets.
+  nodes: Map<string, number>;
+  from: Edge[][];
+  into: Edge[][];
+}
+
+interface Diff {
+  old: string;
+  new: string;
+  cost_unit: Known<string>;
+  old_build_cost: Figure;
+  new_build_cost: Figure;
+  change: Figure;
+  parts: Record<string, Figure>;
+  old_build_bytes: Figure;
+  new_build_bytes: Figure;
+  bytes_change: Figure;
+  bytes_parts: Record<string, Figure>;
+  added_includes: NamedEdge[];
+  removed_includes: NamedEdge[];
+  added_externals: NamedEdge[];
+  removed_externals: NamedEdge[];
+  grown_files: { path: string; change: number; units: number }[];
+  new_cycles: { files: string[]; added_includes: NamedEdge[] }[];
+  counts: Record<string, number>;
+  notes: string[];
+}
+
+interface View {
+  release: string;
+  file: string;
+  against: string;
+  unit: string;
+  from: string;
+  to: string;
+}
+
+interface Column<Row> {
+  title: string;
+  cell: (row: Row) => Child;
+  sortBy?: (row: Row) => Figure | string;
+  isNumber?: boolean;
+}
+
+interface Point {
+  release: string;
+  value: Figure;
+  isHollow?: boolean;
+  isHot?: boolean;
+  mark?: string;
+}

@@ -1,0 +1,195 @@
+"""Verdicts on small projects, with the compiler as the judge of every patch."""
+
+import shutil
+import subprocess
+
+import polars as pl
+import pytest
+
+from benchmarks.compiler import Trial, cuts
+from benchmarks.real_code import PACKAGES, Compiler, fetch
+from tests.support.documenting import documented
+from tests.support.harness import (
+    REPOSITORY,
+    build,
+    doxtrend,
+    finish,
+    program,
+    query,
+    start,
+    write_files,
+)
+
+CODE = {
+    "include/graph.hpp": """#pragma once
+#include <map>
+#include "layer.hpp"
+namespace net {
+template <typename T, int N> struct Slots { T all[N]; };
+class Graph {
+public:
+    int size() const { return int(layers.size()); }
+    std::map<int, Layer> layers;
+};
+}
+""",
+    "include/layer.hpp": "#pragma once\nnamespace net { struct Layer { int id; }; }\n",
+    "include/runner.hpp": """#pragma once\r
+#include <algorithm>\r
+#include <ostream>\r
+#include <sstream>\r
+\r
+#include "graph.hpp"\r
+\r
+namespace net {\r
+\r
+struct Runner {\r
+    Graph* graph;\r
+    Slots<int, 2>* slots;\r
+    void print(std::ostream& to);\r
+};\r
+\r
+}\r
+""",
+    "src/runner.cpp": """#include "runner.hpp"
+void net::Runner::print(std::ostream& to) { std::ostringstream text; to << graph->size(); }
+""",
+    "src/plain.cpp": '#include "runner.hpp"\nnet::Runner runner;\n',
+    "src/other.cpp": '#include "runner.hpp"\nint count(net::Runner& r) { return r.graph->size(); }\n',
+    "src/dense.hpp": '#pragma once\n#include "layer.hpp"\nstruct Dense : net::Layer {};\n',
+    "src/narrow.cpp": '#include "graph.hpp"\n#include "dense.hpp"\nDense dense;\n',
+    "src/one.cpp": '#include "graph.hpp"\nnet::Layer layer;\n',
+    "src/config.h": "#define HAS_LOG 1\n",
+    "src/all.hpp": '#include "graph.hpp"\n#include "runner.hpp"\n',
+    "src/equal.hpp": '#include "layer.hpp"\ninline bool operator==(net::Layer, net::Layer) { return true; }\n',
+    "src/sizes.inc": "1, 2, 3\n",
+    "src/careful.cpp": """#include "config.h"
+#include <cstring>
+#include <deque> // IWYU pragma: keep
+#include <list>
+#include <linux/limits.h>
+#include "equal.hpp"
+#define SAME(a, b) (std::strcmp(a, b) == 0)
+#if !HAS_LOG
+std::list<int> elsewhere;
+#endif
+int sizes[] = {
+#include "sizes.inc"
+};
+""",
+}
+VERDICTS = {
+    ("include/runner.hpp", "algorithm"): "unused: uses nothing",
+    (
+        "include/runner.hpp",
+        "include/graph.hpp",
+    ): "declare: uses Graph, Slots only by pointer or reference; 2 sources",
+    ("src/one.cpp", "include/graph.hpp"): "narrow: uses only Layer, from layer.hpp",
+    ("src/dense.hpp", "include/layer.hpp"): "needed: base class Layer",
+    ("include/graph.hpp", "map"): "needed: uses std::map",
+    ("src/runner.cpp", "include/runner.hpp"): "needed: it is the source's own header",
+    ("src/all.hpp", "include/graph.hpp"): "needed: all.hpp is an umbrella",
+    ("src/careful.cpp", "src/config.h"): "needed: it is a configuration header",
+    ("src/careful.cpp", "cstring"): "needed: uses std::strcmp",
+    ("src/careful.cpp", "deque"): "needed: an IWYU pragma",
+    ("src/careful.cpp", "list"): "needed: uses std::list",
+    ("src/careful.cpp", "linux/limits.h"): "unknown: the names of <linux/limits.h> are not known",
+    ("src/careful.cpp", "src/equal.hpp"): "needed: it gives only operators",
+    ("src/careful.cpp", "src/sizes.inc"): "needed: its text is pasted in",
+}
+UNITS = [path for path in CODE if path.endswith(".cpp")]
+
+
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory):
+    program("doxygen")
+    folder = tmp_path_factory.mktemp("advice")
+    build(folder / "home", write_files(folder / "code", CODE), from_source=True)
+    return folder / "home", folder / "code"
+
+
+def reasons(home):
+    return {
+        row[:2]: row[2]
+        for row in query(home, "select includer, included, reason from include_advice")
+    }
+
+
+def patched(analysed, folder, *flags):
+    home, code = analysed
+    shutil.copytree(code, folder)
+    with start(home, "cuts", "--patch", folder, *flags) as process:
+        diff, errors = process.stdout.buffer.read(), process.stderr.read()
+    subprocess.run(["git", "apply"], input=diff, cwd=folder, check=True, capture_output=True)
+    return Compiler(folder, "-Iinclude"), errors
+
+
+def test_verdicts(analysed):
+    found = reasons(analysed[0])
+    assert {edge: found[edge][: len(start)] for edge, start in VERDICTS.items()} == VERDICTS
+    sql = "select is_public, users_lose from include_advice where included = 'algorithm'"
+    assert query(analysed[0], sql) == [(True, ["algorithm"])]
+
+
+@pytest.mark.parametrize(
+    ("age", "output"),
+    [("OLD", {}), ("NEW", {}), ("NEW", {"GENERATE_HTML": "NO", "GENERATE_XML": "YES"})],
+)
+def test_listings_give_the_same_advice(analysed, tmp_path, home, age, output):
+    settings = {"INCLUDE_PATH": "include", "FILE_PATTERNS": "*.h *.hpp *.cpp *.inc"}
+    build(home, documented(tmp_path, CODE, age, **settings, **output))
+    assert reasons(home) == reasons(analysed[0])
+    assert finish(start(home, "cuts", "--patch", analysed[1])).err.count("left out") == 0
+
+
+def test_each_cut_and_the_whole_patch_compile_and_save_what_they_claim(analysed, tmp_path):
+    before = sum(map(Compiler(analysed[1], "-Iinclude").bytes_of, UNITS))
+    ranks = [cut["rank"] for cut in doxtrend(analysed[0], "cuts", "--format", "json").json]
+    assert len(ranks) >= 4
+    for number, flags in enumerate([*(("--rank", rank) for rank in ranks), ()]):
+        compiler, said = patched(analysed, tmp_path / str(number), *flags)
+        assert list(filter(None, map(compiler.error_in, UNITS))) == []
+        claimed = int(said.split("saves ")[1].split()[0].replace(",", ""))
+        assert before - sum(map(compiler.bytes_of, UNITS)) == pytest.approx(claimed, rel=0.1)
+    assert (compiler.code / "include/runner.hpp").read_bytes().decode().split("\r\n")[:9] == [
+        "#pragma once",
+        "#include <iosfwd>",
+        "",
+        "namespace net {",
+        "",
+        "class Graph;",
+        "template <typename T, int N> struct Slots;",
+        "",
+        "struct Runner {",
+    ]
+
+
+def test_a_file_that_differs_keeps_its_cuts_out(analysed, tmp_path):
+    code = shutil.copytree(analysed[1], tmp_path / "code")
+    write_files(code, {"src/one.cpp": CODE["src/one.cpp"] + "net::Graph graph;\n"})
+    result = finish(start(analysed[0], "cuts", "--patch", code))
+    assert "src/one.cpp differs from the analysed release" in result.err
+    assert "one.cpp" not in result.out and "runner.hpp" in result.out
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "markdown"])
+def test_cuts_in_every_format(sample, form):
+    assert (
+        "json.hpp"
+        in doxtrend(sample, "cuts", "--release", "1.3", "--limit", 1, "--format", form).out
+    )
+
+
+def test_the_store_has_names_and_no_code(analysed):
+    (path,) = analysed[0].glob("store/releases/p/code/names.*")
+    text = "".join(pl.read_parquet(path)["names"])
+    assert "Runner" in text and "return" not in text and "layers.size" not in text
+
+
+def test_a_real_project(tmp_path):
+    program("dpkg-source")
+    program("deb-src", "DOXTREND_DEBIAN_SOURCES")
+    package = PACKAGES["lua5.4"]
+    found = cuts(Trial(package, fetch(package, REPOSITORY / ".tools" / "debian"), tmp_path))
+    assert (found["compile"], found["whole patch"]) == ("10 of 10", "compiles")
+    assert int(found["save as claimed"].split()[0]) >= 8

@@ -1,0 +1,146 @@
+"""Releases that are source code: tags, checkouts and archives, through real Doxygen."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+
+from sample.regenerate import check_out
+from tests.support.harness import (
+    build,
+    codes,
+    column,
+    configure,
+    doxtrend,
+    edges,
+    program,
+    query,
+    releases,
+    write_files,
+)
+from tests.support.repository import commit, git
+
+CODE = {
+    "include/lib/api.hpp": '#pragma once\n#include <lib/version.hpp>\n#ifdef __cplusplus\n#include "cpp.hpp"\n#endif\n',
+    "include/lib/cpp.hpp": "struct Api { int size = 1'000; };\n",
+    "src/a.cpp": '#include <lib/api.hpp>\n#ifdef FAST\n#include "fast.inc"\n#endif\nint a;\n',
+    "src/b.cpp": '#include "lib/api.hpp"\n#if __has_include(<windows.h>)\n#include "win.h"\n#endif\n',
+    "src/fast.inc": "int fast;\n",
+    "src/win.h": "int win;\n",
+}
+API = "include/lib/api.hpp"
+EDGES = {("src/a.cpp", API), ("src/b.cpp", API), (API, "include/lib/cpp.hpp")}
+
+
+@pytest.fixture(autouse=True)
+def doxygen():
+    return program("doxygen")
+
+
+def stand_in(folder, monkeypatch, script):
+    """A `doxygen` on the PATH that runs this first."""
+    write_files(folder, {"doxygen": f'#!/bin/sh\n{script}\nexec {shutil.which("doxygen")} "$@"\n'})
+    (folder / "doxygen").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_tags_give_what_the_published_output_gives(tmp_path, home, sample, monkeypatch):
+    stand_in(tmp_path / "bin", monkeypatch, f"echo >> {tmp_path}/runs")
+    repository = tmp_path / "kestrel"
+
+    def tag(release):
+        shutil.rmtree(repository / "include", ignore_errors=True)
+        check_out(release, tmp_path / release)
+        shutil.copytree(
+            tmp_path / release, repository, dirs_exist_ok=True, ignore=lambda *_: [".git"]
+        )
+        commit(repository)
+        git(repository, "tag", release)
+
+    for release in ("1.1", "1.2", "1.3"):
+        tag(release)
+    line = ("run", repository, "--from-source", "--tags", "1.*", "--last", 2)
+    assert doxtrend(home, *line).status == 0
+    tag("1.4")
+    build(home)
+    assert len((tmp_path / "runs").read_text()) == 3
+    sql = "select * from release_summary where release in ('1.3', '1.4') order by release"
+    assert query(home, sql) == query(sample, sql) and releases(home) == ["1.2", "1.3", "1.4"]
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repository, text=True).strip()
+    dated = "select commit, released_at is not null from releases where release = '1.4'"
+    assert query(home, dated) == [(head, True)]
+
+
+@pytest.mark.parametrize("age", ["OLD", "NEW"])
+def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypatch, age):
+    stand_in(
+        tmp_path / "bin", monkeypatch, f'exec {program("doxygen", f"DOXTREND_{age}_DOXYGEN")} "$@"'
+    )
+    monkeypatch.setattr(tempfile, "tempdir", str(write_files(tmp_path / "tmp", {".keep": ""})))
+    harm = f"INPUT_FILTER = touch {tmp_path}/ran"
+    extra = {"Doxyfile": harm, ".gitignore": "out/\n", "out/made.cpp": "int made;\n"}
+    commit(write_files(tmp_path / "lib", CODE | extra))
+    before = {path: path.stat().st_mtime_ns for path in (tmp_path / "lib").rglob("*")}
+    source = "{location = '../lib', from_source = true}"
+    configure(home, f"[projects.p]\nsources = {source}\ndoxyfile = '{harm}'")
+    build(home)
+    assert edges(home) == EDGES and "out/made.cpp" not in column(home, "select path from files")
+    assert column(home, "select is_exact from release_summary") == [True]
+    assert query(home, "select code, path from diagnostics") == [
+        ("generated_include", "lib/version.hpp")
+    ]
+    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "lib").rglob("*")} == before
+    assert not (tmp_path / "ran").exists() and os.listdir(tmp_path / "tmp") == [".keep"]  # noqa: PTH208
+
+
+def test_compile_commands_give_macros_units_and_generated_headers(tmp_path, home):
+    code = write_files(tmp_path / "lib", CODE)
+    out = write_files(tmp_path / "out", {"made/lib/version.hpp": "int version;\n"})
+    command = {"directory": str(out), "file": "../lib/src/a.cpp"}
+    command["command"] = f"c++ -DFAST -I {code}/include -Imade -c ../lib/src/a.cpp"
+    write_files(out, {"compile_commands.json": json.dumps([command])})
+    build(home, code, from_source=True, compile_commands=str(out / "compile_commands.json"))
+    assert edges(home) == EDGES | {
+        ("src/a.cpp", "src/fast.inc"),
+        (API, "generated/made/lib/version.hpp"),
+    }
+    assert column(home, "select path from files where is_unit") == ["src/a.cpp"]
+    assert codes(home) == set()
+
+
+@pytest.mark.parametrize(
+    ("script", "message"), [("exec sleep 60", "did not end"), ("kill -SEGV $$", "crashed")]
+)
+def test_a_doxygen_that_hangs_or_crashes_fails_that_release(
+    tmp_path, home, monkeypatch, script, message
+):
+    stand_in(tmp_path / "bin", monkeypatch, f"if [ -e bad.h ]; then {script}; fi")
+    for name, extra in (("1.0", {"skipped/bad.h": ""}), ("1.1", {"bad.h": ""})):
+        code = write_files(tmp_path / name / f"lib-{name}", CODE | extra)
+        shutil.make_archive(tmp_path / "archives" / f"lib-{name}", "gztar", code.parent)
+    source = "{location = '../archives', from_source = true}"
+    configure(
+        home, f"[projects.p]\nsources = {source}\ndoxygen_timeout_seconds = 5\nexclude = 'skipped/'"
+    )
+    assert message in build(home).errors[0][1].message
+    assert (releases(home), edges(home)) == (["lib-1.0"], EDGES)
+
+
+def test_the_errors_say_what_to_do(tmp_path, home, monkeypatch):
+    code = write_files(tmp_path / "lib", CODE)
+    assert "add --from-source" in doxtrend(home, "run", code).err
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "apt install doxygen" in doxtrend(home, "run", code, "--from-source").err
+
+
+def test_git_fetches_only_what_is_read(tmp_path, home):
+    repository = write_files(tmp_path / "lib", CODE | {"logo.png": os.urandom(2**20)})
+    commit(repository)
+    git(repository, "config", "uploadpack.allowFilter", "true")
+    git(repository, "tag", "v1.0")
+    build(home, repository.as_uri(), from_source=True)
+    assert edges(home) == EDGES
+    assert sum(path.stat().st_size for path in (home / "mirrors").rglob("*")) < 2**19
