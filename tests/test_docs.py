@@ -4,13 +4,13 @@ import re
 import shlex
 import subprocess
 import sys
-from argparse import _SubParsersAction
 
 import pytest
-from doxtrend.pipeline.cli.arguments import build_parser
 from pydantic import BaseModel
 
 from doxtrend.pipeline import settings
+from doxtrend.pipeline.cli.main import COMMANDS
+from doxtrend.pipeline.cli.main import doxtrend as group
 from doxtrend.pipeline.diagnostics import SEVERITIES
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.warehouse.checks import CHECKS
@@ -48,11 +48,11 @@ def test_the_data_dictionary_is_current():
 
 
 def test_every_command_and_flag():
-    (commands,) = (a for a in build_parser()._actions if isinstance(a, _SubParsersAction))
-    assert set(re.findall(r"### `doxtrend (\w+)", page("commands"))) == set(commands.choices)
-    flags = {f for c in commands.choices.values() for a in c._actions for f in a.option_strings}
-    documented = set(re.findall(r"--[a-z]+", page("commands")))
-    assert documented - {"--version"} == flags - {"-h", "--help"}
+    assert set(re.findall(r"### `doxtrend (\w+)", page("commands"))) == set(COMMANDS)
+    commands = [group.get_command(None, name) for name in COMMANDS]
+    flags = {f for c in commands for p in c.params for f in p.opts if f.startswith("--")}
+    documented = set(re.findall(r"--[a-z][a-z-]*", page("commands")))
+    assert documented - {"--version", "--help"} == flags
 
 
 def test_every_setting():
