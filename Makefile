@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark docs sample lock
+.PHONY: demo test quick lint benchmark docs sample profile lock
 
 demo: .venv/installed
 	$(BIN)/doxtrend demo
@@ -9,11 +9,16 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/installed-dev
+quick: .venv/installed-dev
+	$(BIN)/pytest -m quick
+
+lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks sample/regenerate.py
+	$(BIN)/mypy benchmarks scripts sample/regenerate.py
+	$(BIN)/lint-imports
+	npm run --silent lint
 	$(BIN)/sqlfluff lint sql
 
 benchmark: .venv/installed-dev
@@ -26,6 +31,11 @@ docs: .venv/installed
 sample:
 	$(PYTHON) sample/regenerate.py
 
+# Needs g++.
+profile: .venv/installed
+	$(BIN)/python scripts/standard_profile.py
+	$(BIN)/python scripts/standard_names.py
+
 # Needs uv.
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
@@ -37,5 +47,8 @@ lock:
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dask,dev]'
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dask,s3,dev]'
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent

@@ -224,15 +224,13 @@ class Needs:
         text = " ".join(
             sorted(n for n in unknown - standard_names().keys() if not self._has(file, n))
         )
-        words = set(text.split())
         for provider in callers:
             stems = self._declared.stems[provider]
-            made = {
+            # A list of items may be a macro itself, and each item is pasted into a longer name.
+            listed = {
                 m for s in stems for _, d in self._declared.macros.get(s, ()) for m in d.mentions
             }
-            hits = [s for s in sorted(stems) if len(s) >= _SHORTEST_STEM and s in text] or sorted(
-                made & words
-            )
+            hits = sorted(s for s in stems | listed if len(s) >= _SHORTEST_STEM and s in text)
             if hits:
                 yield Need(
                     hits[0], "may use what a macro makes of {}", FrozenBitMap([provider]), provider
