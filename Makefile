@@ -10,7 +10,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -m quick
+	$(BIN)/pytest -m quick --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -33,8 +33,8 @@ sample:
 
 # Needs g++.
 profile: .venv/installed
-	$(BIN)/python scripts/standard_profile.py
-	$(BIN)/python scripts/standard_names.py
+	$(BIN)/python -m scripts.standard_profile
+	$(BIN)/python -m scripts.standard_names
 
 # Needs uv.
 lock:

@@ -64,7 +64,8 @@ def fetch(package: Package, folder: Path) -> Path:
     code = folder / package.name
     if not code.exists():
         (description,) = folder.glob(f"{package.name}_*.dsc")
-        subprocess.run(["dpkg-source", "-x", description, code], check=True, capture_output=True)
+        line = ["dpkg-source", "--skip-patches", "-x", str(description), str(code)]
+        subprocess.run(line, check=True, capture_output=True)
     return code
 
 

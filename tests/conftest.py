@@ -16,6 +16,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+QUICK = {"test_history", "test_metrics", "test_readers", "test_settings", "test_migration"}
+
+
+def pytest_collection_modifyitems(items):
+    """`make quick` runs these modules, which start no browser, server or daemon."""
+    for item in items:
+        if item.path.stem in QUICK:
+            item.add_marker(pytest.mark.quick)
+
+
 @pytest.fixture(scope="session")
 def corpus():
     if not os.environ.get("DOXTREND_CORPUS"):

@@ -59,6 +59,15 @@ void net::Runner::print(std::ostream& to) { std::ostringstream text; to << graph
     "src/dense.hpp": '#pragma once\n#include "layer.hpp"\nstruct Dense : net::Layer {};\n',
     "src/narrow.cpp": '#include "graph.hpp"\n#include "dense.hpp"\nDense dense;\n',
     "src/one.cpp": '#include "graph.hpp"\nnet::Layer layer;\n',
+    "src/errors.h": """#pragma once
+#include <stddef.h>
+#define ERRORS(X) X(TOO_BIG)
+enum Error {
+#define ITEM(name) E_##name,
+    ERRORS(ITEM)
+};
+""",
+    "src/fail.cpp": '#include "errors.h"\nsize_t fail() { return E_TOO_BIG; }\n',
     "src/config.h": "#define HAS_LOG 1\n",
     "src/all.hpp": '#include "graph.hpp"\n#include "runner.hpp"\n',
     "src/equal.hpp": '#include "layer.hpp"\ninline bool operator==(net::Layer, net::Layer) { return true; }\n',
@@ -88,6 +97,7 @@ VERDICTS = {
     ("src/dense.hpp", "include/layer.hpp"): "needed: base class Layer",
     ("include/graph.hpp", "map"): "needed: uses std::map",
     ("src/runner.cpp", "include/runner.hpp"): "needed: it is the source's own header",
+    ("src/fail.cpp", "src/errors.h"): "needed: may use what a macro makes of TOO_BIG",
     ("src/all.hpp", "include/graph.hpp"): "needed: all.hpp is an umbrella",
     ("src/careful.cpp", "src/config.h"): "needed: it is a configuration header",
     ("src/careful.cpp", "cstring"): "needed: uses std::strcmp",

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pytest
 
+from benchmarks.forecast import backtest
 from tests.support import brute_force
 from tests.support.expected import expected
 from tests.support.harness import column, doxtrend, edges, query
@@ -76,6 +77,11 @@ def test_hotspots_foretell_the_next_rebuild_work(armnn, corpus):
     print(f"mean share {sum(shares) / len(shares):.3f}")
     assert len(shares) == 10
     assert sum(shares) / len(shares) >= 0.40
+
+
+def test_change_chance_forecasts_better_than_the_score(armnn):
+    shares = backtest(armnn)["armnn"]
+    assert shares["change_chance"] >= 0.62 > shares["score"] > shares["cost alone"]
 
 
 def test_a_second_run_reads_nothing(armnn):

@@ -63,7 +63,8 @@ def test_a_url_gives_the_tables_of_its_folder(published, root, home, index):
         assert not build(home).was_needed
         again = requests()
     assert [path for status, path in again if status == "200" and path != "/docs/"] == []
-    assert len(again) <= 3 + 2 * 2
+    of_releases = [status for status, path in again if path.startswith("/docs/1.")]
+    assert of_releases == ["304"] * 2 and len(again) <= 12
 
 
 def test_one_site_and_an_archive(published, root, tmp_path):

@@ -107,7 +107,10 @@ def test_any_width_and_accessibility(report, scheme, view):
             page.set_viewport_size({"width": width, "height": 800})
             page.wait_for_function(overflowing, timeout=20_000)
         assert page.locator("#headers .path").first.bounding_box()["width"] >= 150
-        violations = page.evaluate("axe.run()")["violations"]
+        # Links here are views in the address. The checker would take them for links to anchors.
+        violations = page.evaluate("axe.run({ rules: { 'skip-link': { enabled: false } } })")[
+            "violations"
+        ]
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pyroaring import BitMap, FrozenBitMap
@@ -19,6 +20,7 @@ from doxtrend.pipeline.cpp.names import (
     USING,
     Declaration,
     Names,
+    is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.graph import IncludeGraph
@@ -42,6 +44,7 @@ class Need(NamedTuple):
     owners: Nodes = _NOTHING  # Standard headers that are as right to include as the provider.
     also_in: Nodes = _NOTHING  # Standard headers that bring the name by the way,
     perhaps_in: Nodes = _NOTHING  # and those that may.
+    is_namespace: bool = False  # What the file includes for its other needs usually meets it.
 
     def is_broken(self, lost: BitMap, left: BitMap) -> bool:
         if left.intersect(self.any_of) or (self.only_with and not left.intersect(self.only_with)):
@@ -129,7 +132,9 @@ class Needs:
                 yield Need(name, why, FrozenBitMap([provider]), provider, can_move=can_move)
         if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
             holders = BitMap(f for f, _ in found)
-            yield Need(name, why, holders, holders.min())
+            lightest = min(holders, key=lambda holder: len(self._graph.reach[holder]))
+            is_namespace = all(d.kind == NAMESPACE for _, d in found)
+            yield Need(name, why, holders, lightest, is_namespace=is_namespace)
         yield from self._of_standard(file, name, why, is_pointed=False)
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
@@ -220,6 +225,7 @@ class Needs:
         if not callers:
             return
         local = self._project.names[file].local | self._declared.member_names
+        local = set(filterfalse(is_like_a_macro, local & (uses.whole | uses.pointed)))
         unknown = (uses.whole | uses.pointed) - local - self._declared.of_name.keys()
         text = " ".join(
             sorted(n for n in unknown - standard_names().keys() if not self._has(file, n))

@@ -85,13 +85,16 @@ class _Checkout:
 def make_patch(advisor: Advisor, release: ScopedRelease, folder: Path, rank: int | None) -> Patch:
     """Of one cut, or of all: then each is judged again after those before it."""
     checkout, patch = _Checkout(folder, release), Patch()
-    cuts = list(enumerate(ranked(list(map(advisor.advise, advisor.project.includes))), start=1))
+    advice = list(map(advisor.advise, advisor.project.includes))
+    cuts = [(f"Cut {number}", cut) for number, cut in enumerate(ranked(advice), start=1)]
     if rank is not None and rank > len(cuts):
         raise UsageError(f"There is no cut of rank {rank}. The release has {len(cuts)}.")
+    # A cut that saves nothing alone may save something once the other routes are gone.
+    cuts += [("A cut without a rank", one) for one in advice if one.net_bytes == 0]
     edits: dict[str, list[Edit]] = defaultdict(list)
-    for number, first_seen in cuts if rank is None else [cuts[rank - 1]]:
+    for label, first_seen in cuts if rank is None else [cuts[rank - 1]]:
         cut = advisor.advise(first_seen.judgement.include) if patch.cuts else first_seen
-        if (cut.net_bytes or 0) > 0 and _fits(cut, number, checkout, patch):
+        if (cut.net_bytes or 0) > 0 and _fits(cut, label, checkout, patch):
             advisor.planner.apply(cut.judgement)
             patch.cuts += 1
             patch.net_bytes += cut.net_bytes or 0
@@ -105,9 +108,9 @@ def make_patch(advisor: Advisor, release: ScopedRelease, folder: Path, rank: int
     return patch
 
 
-def _fits(cut: Advice, number: int, checkout: _Checkout, patch: Patch) -> bool:
+def _fits(cut: Advice, label: str, checkout: _Checkout, patch: Patch) -> bool:
     for path in dict.fromkeys(edit.path for edit in cut.edits):
         if problem := checkout.problem(path):
-            patch.notes.append(f"Cut {number} is left out: {checkout.name(path)} {problem}.")
+            patch.notes.append(f"{label} is left out: {checkout.name(path)} {problem}.")
             return False
     return True

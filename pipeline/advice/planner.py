@@ -122,6 +122,7 @@ class Planner:
             and not (need.declaration and self._can_declare(includer))
             and (need.only_with is None or left.intersect(need.only_with))
             and includer not in need.any_of
+            and not need.is_namespace
         ]
         if self._left_alone.is_umbrella(included) if included < self.project.files else False:
             below = self.reach[included].every - left
@@ -179,6 +180,7 @@ class Planner:
         while broken := self._broken(file, self._lost(file, after), after.every, repair):
             self._refuse_unless_repairable(file, broken, cut)
             to_include = [n for n in broken if not (n.declaration and self._can_declare(file))]
+            to_include = [n for n in to_include if not n.is_namespace] or to_include
             repair.needs += to_include or broken
             if not to_include:
                 repair.declarations += dict.fromkeys(n.declaration for n in broken if n.declaration)

@@ -44,7 +44,7 @@ scored as (
         change_rate * h.rebuild_cost as score,
         -- docs/metrics.md explains the forecast.
         (coalesce(r.changes, 0) + 0.3) / (coalesce(r.steps, 0) + 1)
-        * pow(coalesce(greatest(f.lines, 1), 100) / 100, 0.5) as pace,
+        * pow(coalesce(greatest(f.lines, 1), 100) / 100, 0.75) as pace,
         1 - exp(-pace) as change_chance
     from header_impact as h
     inner join files as f on h.release = f.release and h.path = f.path

@@ -42,12 +42,13 @@ function draw(label, points, format, width) {
     const scopeChange = factsOf.get(release)?.scope_change;
     const words = `${release}: ${format(value)}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
     const left = x(at) - step / 2;
+    const markOffset = points[at - 1]?.mark && !points[at - 2]?.mark ? 20 : -10; // Else they collide.
     const name = shortened(release);
     const inside = Math.min(x(at), width - (name.length * LETTER) / 2);
     return shape(
       index.opened.includes(release) ? "a" : "g",
       index.opened.includes(release)
-        ? { ...linkTo(viewOfRelease(release)), "aria-label": words, tabindex: -1 }
+        ? { ...linkTo(viewOfRelease(release)), tabindex: -1 }
         : {},
       shape("title", {}, words),
       shape("rect", {
@@ -66,7 +67,9 @@ function draw(label, points, format, width) {
           r: step < 8 ? 2 : 4,
           class: `${isHollow ? "hollow" : ""} ${isHot ? "hot" : ""}`,
         }),
-      value != null && mark && shape("text", { x: inside, y: y(value) - 10, class: "mark" }, mark),
+      value != null &&
+        mark &&
+        shape("text", { x: inside, y: y(value) + markOffset, class: "mark" }, mark),
       labelled.has(at) && shape("text", { x: inside, y: HEIGHT - 10, class: "label" }, name),
     );
   }
