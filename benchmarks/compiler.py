@@ -157,7 +157,7 @@ def sizes(trial: Trial) -> dict[str, str]:
         for p, *rest in html.query("select path, expanded_bytes, expanded_lines from include_depth")
     }
     ranks = np.argsort(np.argsort([seconds, *zip(*(rows[u] for u in trial.units), strict=True)]))
-    _, of_bytes, of_lines = np.corrcoef(ranks)[0]
+    _, of_bytes, of_lines = np.asarray(np.corrcoef(ranks))[0]
     return {
         "units": str(len(errors)),
         "median error": f"{statistics.median(errors):.1%}",

@@ -88,7 +88,7 @@ def test_each_table_is_a_described_asset(demo):
         assert all(column.description for column in columns)
 
 
-@pytest.mark.parametrize("name", filter(model_sql, TABLES))
+@pytest.mark.parametrize("name", list(filter(model_sql, TABLES)))
 def test_lineage_has_every_table_that_duckdb_finds_in_the_sql(name):
     (tree,) = duckdb.execute("select json_serialize_sql(?)", [model_sql(name)]).fetchone()
     read = set(re.findall(r'"table_name":"(\w+)"', tree))

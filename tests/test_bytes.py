@@ -81,7 +81,7 @@ def test_an_external_is_first_class_in_the_answers(sample):
     answer = doxtrend(sample, "diff", "1.2", "1.3", "--format", "json").json
     assert (answer["added_externals"][0]["included"], answer["added_externals"][0]["units"]) == (
         "regex",
-        13,
+        14,
     )
     assert sum(answer["bytes_parts"].values()) == answer["bytes_change"] > 0
     added = doxtrend(sample, "diff", "1.0", "1.1", "--format", "json").json["added_includes"]

@@ -22,6 +22,8 @@ COOKBOOK_FIRST_ROWS = [
     ["1.0", 1805, None],
     ["include/kestrel/core/config.hpp", 2301, 13],
     ["include/kestrel/core/config.hpp", "include/kestrel/io/json.hpp", 1911],
+    ["regex", 7970041, 14],
+    ["include/kestrel/core/config.hpp", "remove", '#include "kestrel/io/json.hpp"'],
     ["kestrel", "1.4", "include/kestrel/core/config.hpp", 1902],
     ["1.0", "include/kestrel/core/string_util.hpp", None, 206, 18],
     [0, "src/renderer.cpp"],

@@ -143,10 +143,11 @@ def test_a_download_past_the_limit_is_refused(root, home, monkeypatch):
 
 
 def test_s3(published, tmp_path, home, monkeypatch):
+    environment = {"ACCESS_KEY_ID": "a", "SECRET_ACCESS_KEY": "b", "EC2_METADATA_DISABLED": "true"}
+    for name, value in environment.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
     with s3_server(tmp_path) as address:
-        environment = {"ENDPOINT_URL": address, "ACCESS_KEY_ID": "a", "SECRET_ACCESS_KEY": "b"}
-        for name, value in (environment | {"EC2_METADATA_DISABLED": "true"}).items():
-            monkeypatch.setenv(f"AWS_{name}", value)
+        monkeypatch.setenv("AWS_ENDPOINT_URL", address)
         store = fsspec.filesystem("s3")
         store.mkdir("bucket")
         store.put(str(published[0] / "1.0"), "bucket/docs/1.0", recursive=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 from benchmarks.projects import modular
 from doxtrend.pipeline.report import data
@@ -122,7 +123,7 @@ def test_firefox(report):
 
         browser.get(f"{report.as_uri()}#release=1.2")
         wait_for(lambda: "From 1.1 to 1.2" in text("#change"))
-        browser.find_element(By.ID, "search").send_keys("json.hpp\n")
+        browser.find_element(By.ID, "search").send_keys("json.hpp", Keys.ENTER)
         wait_for(lambda: browser.find_elements(By.CSS_SELECTOR, "#detail .chart svg"))
         assert text("#detail-title") == "include/kestrel/io/json.hpp"
         browser.back()

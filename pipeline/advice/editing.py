@@ -78,13 +78,9 @@ class EditedFile:
         movable = {
             n: one for n, one in includes.items() if n > first or not (is_own or "conf" in one[0])
         }
-        kinds = [
-            lambda one: _group(*one) == _group(spelled, bracket == '"'),
-            lambda one: one[1] == (bracket == '"'),
-        ]
-        peers = next(
-            filter(None, ([n for n, one in movable.items() if fits(one)] for fits in kinds)), []
-        )
+        is_quoted = bracket == '"'
+        peers = [n for n, one in movable.items() if _group(*one) == _group(spelled, is_quoted)]
+        peers = peers or [n for n, one in movable.items() if one[1] == is_quoted]
         if not peers:
             is_before = bracket == "<" and bool(movable)
             self._insert(min(movable) if is_before else self._after(max(includes)), [text])

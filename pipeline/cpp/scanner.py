@@ -72,10 +72,11 @@ def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
 
 def _text(code: bytes, *, first_branches_only: bool) -> tuple[str, str]:
     """The code without directives and literals, and what was left out of it."""
-    parts, kept, left_out = DIRECTIVE.split(code), [], []
+    parts = DIRECTIVE.split(code)
+    kept = [parts[0]]
+    left_out: list[bytes] = []
     is_later_branch: list[bool] = []
     includes = 0
-    kept.append(parts[0])
     for name, piece in zip(parts[1::3], parts[3::3], strict=True):
         if name.startswith(b"if"):
             is_later_branch.append(False)
@@ -210,15 +211,15 @@ class _Parser:
             self.names.by_value.update(filter(is_like_a_macro, words))
             inner = [*spaces, *(inline + word for word in words)]
             return "", self._inner(start, inner, None, nesting)
-        if (at := _class_key(tokens)) is None:
+        if (key := _class_key(tokens)) is None:
             self._statement(tokens, spaces, owner, has_body=True)
             return "", self._body(start)
-        typedef = "typedef " * ("typedef" in tokens[:at])
-        name = self._class(tokens, at, spaces, owner)
-        if tokens[at] != "enum":
+        typedef = "typedef " * ("typedef" in tokens[:key])
+        name = self._class(tokens, key, spaces, owner)
+        if tokens[key] != "enum":
             return f"{typedef}int ", self._inner(start, spaces, name, nesting)
         end = self._body(start)
-        is_scoped = tokens[at + 1 : at + 2] in (["class"], ["struct"]) or owner is not None
+        is_scoped = tokens[key + 1 : key + 2] in (["class"], ["struct"]) or owner is not None
         listed = read_statement(tokens_of(_MARKED_INCLUDE.sub(" ", self.bodies[-1])))
         self.pasted.append(self.bodies.pop())
         self.bodies += [*listed.initialisers, *listed.by_value, *listed.local]

@@ -142,7 +142,7 @@ def _names(code_digest: int, code: bytes, directives: list[Directive]) -> str | 
     if code_digest in _earlier_names:
         return _earlier_names[code_digest]
     names = scan_names(code, directives)
-    return names and names.to_json()
+    return names.to_json() if names else None
 
 
 def _line_digests(squeezed: bytes) -> bytes:

@@ -55,7 +55,10 @@ create macro internal.cycle_novelty(the_project, the_olds, the_news, the_differe
     select
         c.* exclude (c.is_inherited),
         closing.added_includes,
-        case when c.is_inherited then false when closing.cycle_id is not null then true end as is_new
+        case
+            when c.is_inherited then false
+            when closing.cycle_id is not null then true
+        end as is_new
     from cycles as c
     left join closing
         on

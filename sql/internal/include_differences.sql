@@ -49,8 +49,10 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
             e.* exclude (e.release)
         from edges as e
         inner join sides as s on e.release = s.here
-        anti join edges as same_files on s.there = same_files.release and e.identity = same_files.identity
-        anti join edges as same_path on s.there = same_path.release and e.spelling = same_path.spelling
+        anti join edges as same_files
+            on s.there = same_files.release and e.identity = same_files.identity
+        anti join edges as same_path
+            on s.there = same_path.release and e.spelling = same_path.spelling
     ),
 
     showing as (

@@ -1,5 +1,6 @@
 -- One row per new cycle in each pair of releases.
-with differences as (
+-- The macro below takes the differences by name.
+with differences as ( -- noqa: ST03
     select * from internal.include_differences($project, $olds::varchar[], $news::varchar[])
 )
 

@@ -25,15 +25,16 @@ select
     c.lines_added + c.lines_removed as lines_changed,
     y.cycle_id,
     y.is_new as is_cycle_new
-from (select * from files where project = $project and release = $release) as f
-inner join (select * from include_depth where project = $project and release = $release) as d
-    on f.path = d.path
-left join (select * from header_impact where project = $project and release = $release) as i
-    on f.path = i.path
-left join (select * from hotspot_headers where project = $project and release = $release) as h
-    on f.path = h.path
-left join (select * from churn where project = $project and release = $release) as c
-    on f.path = c.path
-left join (select * from include_cycles where project = $project and release = $release) as y
-    on f.path = y.path
+from files as f
+inner join include_depth as d
+    on d.project = $project and d.release = $release and f.path = d.path
+left join header_impact as i
+    on i.project = $project and i.release = $release and f.path = i.path
+left join hotspot_headers as h
+    on h.project = $project and h.release = $release and f.path = h.path
+left join churn as c
+    on c.project = $project and c.release = $release and f.path = c.path
+left join include_cycles as y
+    on y.project = $project and y.release = $release and f.path = y.path
+where f.project = $project and f.release = $release
 order by f.path

@@ -7,4 +7,4 @@ select
     change
 from internal.step_differences
 where is_pending(project, release) and is_real and is_external
-order by list_position(getvariable('releases'), release), 3, 4
+order by list_position(getvariable('releases'), release), includer, included

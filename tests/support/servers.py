@@ -56,7 +56,7 @@ def nginx(root, rules=""):
 
 @contextmanager
 def s3_server(folder):
-    """It takes any credentials."""
+    """It takes the credentials in the AWS_ variables as those of its administrator."""
     line = [program("weed", "DOXTREND_WEED"), "server", f"-dir={folder}", "-s3", "-ip=127.0.0.1"]
     line += ["-master.telemetry=false", "-volume.max=8", "-master.volumeSizeLimitMB=16"]
     line += ["-s3.port.iceberg=0"]

@@ -47,9 +47,7 @@ function draw(label, points, format, width) {
     const inside = Math.min(x(at), width - (name.length * LETTER) / 2);
     return shape(
       index.opened.includes(release) ? "a" : "g",
-      index.opened.includes(release)
-        ? { ...linkTo(viewOfRelease(release)), tabindex: -1 }
-        : {},
+      index.opened.includes(release) ? { ...linkTo(viewOfRelease(release)), tabindex: -1 } : {},
       shape("title", {}, words),
       shape("rect", {
         x: left,
