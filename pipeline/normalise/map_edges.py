@@ -61,6 +61,14 @@ class Drawn:
         below_top = max((p + 1 for p in range(1, end) if rows[p] == 1), default=1)
         return max(below_top, parents[0] + 1 if parents else end)
 
+    @property
+    def has_one_stem(self) -> bool:
+        """The root is right above the only box of the next row. Another edge would push it aside."""
+        rows, centres = self.graph.rows or [], self.graph.centres
+        if not centres or rows.count(1) != 1 or len(rows) >= DEFAULT_NODE_LIMIT:
+            return False
+        return abs(centres[0] - centres[rows.index(1)]) <= 1
+
 
 @dataclass
 class Recovered:
@@ -83,7 +91,14 @@ def recover_edges(maps: list[Drawn]) -> Recovered:
     }
     while refuted := (_refuted(numbered, edges, set(own)) - proven):
         edges -= refuted
-    return Recovered(edges, proven, set())
+    unlikely = {
+        m.edge(m.root, file)
+        for m in numbered
+        if m.has_one_stem
+        for file in m.files[m.sure : m.run]
+        if file and (file, not m.graph.is_reverse) not in own
+    } & (edges - proven)
+    return Recovered(edges - unlikely, proven, unlikely)
 
 
 def external_count(own: Drawn, edges: set[Edge], parents: set[str]) -> int | None:
