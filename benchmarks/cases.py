@@ -74,6 +74,7 @@ def runs(bench: Bench) -> Iterator[Result]:
     )
     yield Result("doxtrend sql", sql, "import duckdb", start, 3)
     yield Result("doxtrend hotspots", hotspots, "import duckdb", start, 3)
+    yield _opening("Arm NN's report", home, bench.repeat)
 
 
 def xml(bench: Bench) -> Iterator[Result]:
@@ -119,6 +120,14 @@ CASES = {case.__name__: case for case in (runs, xml, history, size, shapes)}
 
 def _run(home: Path, source: Path) -> Cost:
     return doxtrend(home, "run", source, "--project", "benchmark")
+
+
+def _opening(what: str, home: Path, repeat: int) -> Result:
+    report = home / "reports" / "benchmark.html"
+    work = partial(self_timed, "-m", "benchmarks.probes", "open_report", report)
+    return Result(
+        f"opening {what}, {report.stat().st_size / 1e6:.1f} MB", *side_by_side(repeat, work)
+    )
 
 
 def _parse(source: Path) -> Cost:

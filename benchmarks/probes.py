@@ -1,6 +1,6 @@
 """What runs in a process of its own: `python -m benchmarks.probes NAME FOLDER`.
 
-Each imports only what it needs, and the XML probes print their seconds without start-up.
+Each imports only what it needs, and most print their seconds without start-up.
 """
 
 import sys
@@ -68,6 +68,22 @@ def one_release(folder: Path) -> None:
     stored, rules = plan.inventory.stored[task.key], settings.project(task.key.project)
     measure(Placed(task.key, stored, Rebase(), rules, None, ""))
     print(time.perf_counter() - start)
+
+
+def open_report(file: Path) -> None:
+    """From navigation until the search, which is the last part to be connected, finds a file."""
+    import shutil
+
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto(file.as_uri())
+        page.wait_for_selector(".chart svg")
+        page.fill("#search", ".h")
+        page.wait_for_selector("#results a")
+        print(time.perf_counter() - start)
 
 
 if __name__ == "__main__":
