@@ -63,7 +63,7 @@ class Drawn:
 
     @property
     def has_one_stem(self) -> bool:
-        """The root is right above the only box of the next row. Another edge would push it aside."""
+        """The root is right above the only box of the next row. A second edge would move it."""
         rows, centres = self.graph.rows or [], self.graph.centres
         if not centres or rows.count(1) != 1 or len(rows) >= DEFAULT_NODE_LIMIT:
             return False
