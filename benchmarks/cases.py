@@ -113,21 +113,35 @@ def shapes(bench: Bench) -> Iterator[Result]:
 def own_source(bench: Bench, source: Path) -> Iterator[Result]:
     parse, cold = side_by_side(bench.repeat, partial(_parse, source), partial(bench.cold, source))
     yield Result(f"cold run, {source.name}", cold, _PARSE, parse)
+    yield _share_of("advice", bench, source, 1.5)
 
 
-CASES = {case.__name__: case for case in (runs, xml, history, size, shapes)}
+def parts(bench: Bench) -> Iterator[Result]:
+    yield _share_of("bytes", bench, bench.unpacked("armnn-published/*"), 1.2)
+
+
+CASES = {case.__name__: case for case in (runs, parts, xml, history, size, shapes)}
 
 
 def _run(home: Path, source: Path) -> Cost:
     return doxtrend(home, "run", source, "--project", "benchmark")
 
 
+def _share_of(part: str, bench: Bench, source: Path, target: float) -> Result:
+    """On one core, since a part can be switched off only in the process itself."""
+
+    def run(*without: str) -> Cost:
+        return python("-m", "benchmarks.without", source, bench.folder(), *without)
+
+    whole, less = side_by_side(bench.repeat, run, partial(run, part))
+    return Result(f"{part}: cold run on one core", whole, f"without {part}", less, target)
+
+
 def _opening(what: str, home: Path, repeat: int) -> Result:
     report = home / "reports" / "benchmark.html"
     work = partial(self_timed, "-m", "benchmarks.probes", "open_report", report)
-    return Result(
-        f"opening {what}, {report.stat().st_size / 1e6:.1f} MB", *side_by_side(repeat, work)
-    )
+    (cost,) = side_by_side(repeat, work)
+    return Result(f"opening {what}, {report.stat().st_size / 1e6:.1f} MB", cost)
 
 
 def _parse(source: Path) -> Cost:
