@@ -117,7 +117,8 @@ def own_source(bench: Bench, source: Path) -> Iterator[Result]:
 
 
 def parts(bench: Bench) -> Iterator[Result]:
-    yield _share_of("bytes", bench, bench.unpacked("armnn-published/*"), 1.2)
+    # Advice needs bytes, so it is off on both sides.
+    yield _share_of("bytes", bench, bench.unpacked("armnn-published/*"), 1.2, "advice")
 
 
 CASES = {case.__name__: case for case in (runs, parts, xml, history, size, shapes)}
@@ -127,11 +128,11 @@ def _run(home: Path, source: Path) -> Cost:
     return doxtrend(home, "run", source, "--project", "benchmark")
 
 
-def _share_of(part: str, bench: Bench, source: Path, target: float) -> Result:
+def _share_of(part: str, bench: Bench, source: Path, target: float, *off: str) -> Result:
     """On one core, since a part can be switched off only in the process itself."""
 
     def run(*without: str) -> Cost:
-        return python("-m", "benchmarks.without", source, bench.folder(), *without)
+        return python("-m", "benchmarks.without", source, bench.folder(), *off, *without)
 
     whole, less = side_by_side(bench.repeat, run, partial(run, part))
     return Result(f"{part}: cold run on one core", whole, f"without {part}", less, target)

@@ -6,12 +6,12 @@ from unittest.mock import patch
 
 from doxtrend.pipeline.cli.main import main
 
-# With None from these, doxtrend takes the part for unknown. Advice needs bytes, and goes with them.
-_FUNCTIONS = {"advice": ["scan_names"], "bytes": ["scan_names", "code_bytes"]}
+# With None from these, doxtrend takes the part for unknown.
+_FUNCTIONS = {"advice": "scan_names", "bytes": "code_bytes"}
 
 if __name__ == "__main__":
     source, home, *parts = sys.argv[1:]
     with ExitStack() as stack:
-        for name in (name for part in parts for name in _FUNCTIONS[part]):
+        for name in map(_FUNCTIONS.__getitem__, parts):
             stack.enter_context(patch(f"doxtrend.pipeline.readers.code.{name}", lambda *_: None))
         sys.exit(main(["run", source, "--home", home, "--project", "benchmark", "--jobs", "1"]))
