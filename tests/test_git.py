@@ -101,6 +101,18 @@ def test_credentials_stay_in_the_settings(server, home, monkeypatch):
     assert holders == ["doxtrend.toml"]
 
 
+def test_a_plain_web_server_gives_each_new_release(server, pages, tmp_path, home, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    build(home, f"http://ci:s3cret@{server}/lib.git", ref="gh-pages")
+    write_site(pages / "1.2", FILES)
+    commit(pages)
+    git(pages, "push", "--quiet", tmp_path / "lib.git", "gh-pages")
+    git(tmp_path / "lib.git", "update-server-info")
+    assert [key.release for key in build(home).new] == ["1.2"]
+    (settings,) = home.glob("mirrors/*/config")
+    assert "promisor" not in settings.read_text()
+
+
 def test_git_never_prompts(server, home, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "ask").write_text(f"#!/bin/sh\ntouch '{tmp_path}/asked'\n")

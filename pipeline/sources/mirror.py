@@ -17,6 +17,7 @@ from doxtrend.pipeline.urls import redacted, without_secrets_of
 _FETCH_SECONDS = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _SHA_256_DIGITS = 64
+_WHOLE = "whole"  # A file that marks the mirror of a server that gives all or nothing.
 
 
 class GitError(DoxtrendError):
@@ -61,15 +62,16 @@ class Mirror:
             return
         with self._exclusively():
             if not self._is_ready:
-                is_sha_256 = len(next(iter(lacking.values()))) == _SHA_256_DIGITS
-                self._create("sha256" if is_sha_256 else "sha1")
-            specs = "".join(f"+{name}:{name}\n" for name in lacking).encode()
+                self._create(refs)
             try:
-                self._fetch("--depth=1", "--filter=blob:none", given=specs)
+                self._fetch(*self._economies, given=_specs(lacking))
             except GitError as error:
                 if "shallow" not in str(error):  # A plain web server cannot cut the history.
                     raise
-                self._fetch("--update-shallow", given=specs)
+                # git now takes the mirror for partial, and would ask such a server without end.
+                self._create(refs)
+                (self.path / _WHOLE).touch()
+                self._fetch(*self._economies, given=_specs(refs))
             # git can refuse a ref with only a warning. One that moved meanwhile is no failure.
             if (left := self.lacking(lacking)) and (now := self.remote_refs().objects):
                 for name in (name for name, target in left.items() if now.get(name) == target):
@@ -126,7 +128,14 @@ class Mirror:
     def _is_ready(self) -> bool:
         return (self.path / "ready").exists()
 
-    def _create(self, object_format: str) -> None:
+    @property
+    def _economies(self) -> tuple[str, ...]:
+        is_whole = (self.path / _WHOLE).exists()
+        return ("--update-shallow",) if is_whole else ("--depth=1", "--filter=blob:none")
+
+    def _create(self, refs: dict[str, str]) -> None:
+        is_sha_256 = len(next(iter(refs.values()))) == _SHA_256_DIGITS
+        object_format = "sha256" if is_sha_256 else "sha1"
         remove(self.path)
         self.path.mkdir()
         self.git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
@@ -141,6 +150,10 @@ class Mirror:
     def _exclusively(self) -> FileLock:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         return FileLock(self.path.with_suffix(".lock"))
+
+
+def _specs(refs: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"+{name}:{name}\n" for name in refs))
 
 
 def git_environment(configuration: dict[str, str]) -> dict[str, str]:
