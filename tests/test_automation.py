@@ -74,8 +74,10 @@ def test_a_tick_changes_nothing_and_says_what_is_wrong(docs, home, name):
     before = state()
     assert tick(home, name).run_requests and state() == before
     configure(home, "[projects.p]\nsorces = 'docs'")
-    with pytest.raises(DoxtrendError, match=r"projects\.p\.sorces: there is no such setting"):
+    with pytest.raises((DoxtrendError, dg.DagsterError)) as raised:
         tick(home, name)
+    cause = raised.value.__cause__ if name == "schedule" else raised.value  # Dagster wraps it.
+    assert "projects.p.sorces: there is no such setting" in str(cause)
 
 
 def test_a_tick_on_an_empty_home_says_how_to_start(home):

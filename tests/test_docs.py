@@ -74,7 +74,13 @@ def test_every_diagnostic_and_check():
 @pytest.mark.parametrize("text", [b for p in PAGES for b in blocks(p.read_text(), "toml")])
 def test_example_settings_load(home, text):
     configure(home, text)
-    assert settings.load_settings(Home(home)).projects
+    is_for_a_home = "[projects." in text  # The others are for `check --config`.
+    loaded = (
+        settings.load_settings(Home(home))
+        if is_for_a_home
+        else settings.load_settings_file(Home(home).settings)
+    )
+    assert loaded.projects
 
 
 def test_the_cookbook(sample):

@@ -64,7 +64,8 @@ def test_a_url_gives_the_tables_of_its_folder(published, root, home, index):
         again = requests()
     assert [path for status, path in again if status == "200" and path != "/docs/"] == []
     of_releases = [status for status, path in again if path.startswith("/docs/1.")]
-    assert of_releases == ["304"] * 2 and len(again) <= 12
+    # One for each list of files: 1.0 has HTML and XML, and 1.1 has HTML.
+    assert of_releases == ["304"] * 3 and len(again) <= 12
 
 
 def test_one_site_and_an_archive(published, root, tmp_path):

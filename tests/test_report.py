@@ -44,7 +44,7 @@ def see(page, selector, text):
 
 def test_from_a_slower_build_to_a_cut(sample, report):
     with opened(report) as page:
-        page.locator("#trend svg a[aria-label^='1.2']").click()
+        page.locator("#trend > .chart a", has_text="1.2: ").click()
         see(page, "#change", "From 1.1 to 1.2")
         assert page.url.endswith("#release=1.2") and page.input_value("#release") == "1.2"
         assert (
