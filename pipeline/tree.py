@@ -38,6 +38,7 @@ class BuildFacts(NamedTuple):
     commit: str | None = None
     units: list[str] | None = None
     has_compiler_macros: bool = False  # Doxygen was told the macros that a compiler defines.
+    defines: tuple[str, ...] = ()  # The build's own macros, as NAME or NAME=value.
 
 
 class Tree(ABC):

@@ -199,7 +199,7 @@ def test_the_store_has_names_and_no_code(analysed):
 def test_a_real_project(tmp_path):
     program("dpkg-source")
     program("deb-src", "DOXTREND_DEBIAN_SOURCES")
-    package = PACKAGES["lua5.4"]
+    package = PACKAGES["libuv1"]
     found = cuts(Trial(package, fetch(package, REPOSITORY / ".tools" / "debian"), tmp_path))
     assert (found["compile"], found["whole patch"]) == ("10 of 10", "compiles")
     assert int(found["save as claimed"].split()[0]) >= 8

@@ -9,9 +9,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.real_code import Compiler
+from benchmarks.sites import write_site
 from doxtrend.pipeline.weights.profile import load_profile
 from sample.regenerate import check_out
-from tests.support.harness import build_history, code, column, doxtrend, program, query, write_files
+from tests.support.harness import (
+    build_history,
+    code,
+    column,
+    configure,
+    doxtrend,
+    program,
+    query,
+    write_files,
+)
 
 PATHS = ["a.h", "b.h", "c.h", "d.hpp", "x.cpp", "y.cpp", "z.c"]
 EXTERNALS = ["string", "iostream", "regex", "stdio.h", "stdlib.h", "unheard_of.h"]
@@ -72,6 +82,30 @@ def test_the_sample_weighs_what_the_compiler_reads(sample, tmp_path):
         assert size == pytest.approx(compiler.bytes_of(unit), rel=0.03), unit
 
 
+@pytest.mark.parametrize("is_of_the_build", [False, True])
+def test_c_is_weighed_with_its_feature_macros(tmp_path, home, is_of_the_build):
+    program("gcc")
+    program("doxygen")
+    body = "#include <signal.h>\n#include <string.h>\n#include <stdlib.h>\nint x;\n"
+    files = {
+        "plain.c": body,
+        "gnu.c": f"#define _GNU_SOURCE\n{body}",
+        "prefix.h": "#ifndef _XOPEN_SOURCE\n#define _XOPEN_SOURCE 700\n#endif\n",
+        "posix.c": f'#include "prefix.h"\n{body}',
+        "both.c": f'#define _DEFAULT_SOURCE\n#include "prefix.h"\n{body}',
+    }
+    write_files(tmp_path / "code", files)
+    defines = ["_GNU_SOURCE"] * is_of_the_build
+    source = "{ location = '../code', release = '1', from_source = true }"
+    configure(home, f"[projects.p]\nsources = [{source}]\ndefines = {defines}\n")
+    assert doxtrend(home, "run").status == 0
+    compiler = Compiler(tmp_path / "code", " ".join(f"-D{name}" for name in defines))
+    sizes = query(home, "select path, expanded_bytes from include_depth where path like '%.c'")
+    assert len(sizes) == 4
+    for unit, size in sizes:
+        assert size == pytest.approx(compiler.bytes_of(unit), rel=0.03), unit
+
+
 def test_an_external_is_first_class_in_the_answers(sample):
     answer = doxtrend(
         sample, "why", "renderer.cpp", "regex", "--release", "1.3", "--format", "json"
@@ -120,3 +154,15 @@ def test_calibrate_weighs_third_party_headers_without_a_source(tmp_path):
         home, "select added_bytes from external_headers where name like 'big%' order by name"
     )
     assert rows == [(len("intbig_function(void);"),), (None,)]
+
+
+def test_a_new_feature_macro_fails_the_gate_by_name(tmp_path, home):
+    body = "#include <signal.h>\nint x;\n"
+    write_site(tmp_path / "old", {"a.c": body, "b.c": body})
+    write_site(tmp_path / "new", {"a.c": f"#define _GNU_SOURCE\n{body}", "b.c": body})
+    (tmp_path / "gate.toml").write_text("[budgets]\nbuild_bytes_growth_percent = 5\n")
+    options = ("--baseline", tmp_path / "old", "--config", tmp_path / "gate.toml")
+    result = doxtrend(home, "check", tmp_path / "new", *options, "--format", "json")
+    (broken,) = result.json["violations"]
+    assert "feature macro" in broken["message"]
+    assert [file["path"] for file in broken["files"]] == ["a.c"]

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from doxtrend.pipeline.advice.project import Include, Project
-from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, MACRO, NAMESPACE
+from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, MACRO, NAMESPACE, is_feature_macro
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.languages import (
     TEXTUAL_SUFFIXES,
@@ -18,9 +18,6 @@ from doxtrend.pipeline.languages import (
 NEEDED, UNKNOWN = "needed", "unknown"
 
 _PRECOMPILED = re.compile(r"stdafx|pch|precomp\w*|\w+_pch", re.IGNORECASE)
-_FEATURE_MACRO = re.compile(
-    r"_\w*(?:SOURCE|_BITS|_MACROS|WINNT|WARNINGS)\w*|NDEBUG|NOMINMAX|WIN32_\w+"
-)
 # The language itself asks for these, with no name in the code.
 _FOR_THE_LANGUAGE = {"initializer_list", "compare", "coroutine", "version", "ciso646", "iso646.h"}
 
@@ -111,9 +108,7 @@ class LeftAlone:
     @cached_property
     def _feature_headers(self) -> set[int]:
         macros = self._project.declarations.macros
-        return {
-            file for name in filter(_FEATURE_MACRO.fullmatch, macros) for file, _ in macros[name]
-        }
+        return {file for name in filter(is_feature_macro, macros) for file, _ in macros[name]}
 
     @cached_property
     def _configurations(self) -> set[int]:

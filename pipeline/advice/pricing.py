@@ -7,7 +7,7 @@ from doxtrend.pipeline.advice.planner import Judgement, Planner
 from doxtrend.pipeline.advice.spelling import declaration_text
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.graph import members
-from doxtrend.pipeline.weights.profile import CPP, C, Profile, Scale
+from doxtrend.pipeline.weights.profile import Profile, Scale
 
 
 class Pricer:
@@ -17,9 +17,9 @@ class Pricer:
         self._externals = BitMap(range(project.files, len(project.labels)))
         self._code_bytes = np.zeros(len(project.labels), dtype=np.int64)
         self._code_bytes[: project.files] = sized.code_bytes[: project.files]
-        self._units, self._is_c = sized.units.tolist(), sized.is_c.tolist()
+        self._units, self._languages = sized.units.tolist(), sized.languages.tolist()
         names = project.labels[project.files :]
-        self._scales = {is_c: Scale(profile, C if is_c else CPP, names) for is_c in (True, False)}
+        self._scales = {language: Scale(profile, language, names) for language in sized.scales}
 
     def net_bytes(self, cut: Judgement) -> int:
         """Before the cut is applied."""
@@ -29,15 +29,15 @@ class Pricer:
             if repair.declarations
         }
         saved = 0
-        sets: dict[bool, list[int]] = {True: [], False: []}
+        sets: dict[str, list[int]] = {language: [] for language in self._scales}
         for unit in filter(self._units.__getitem__, cut.reach):
             before, after = self._planner.reach[unit].every, cut.reach[unit].every
             saved += int(self._code_bytes[members(before - after)].sum())
             saved -= sum(size for file, size in declared.items() if file in after)
             if (before ^ after).intersect(self._externals):
-                sets[self._is_c[unit]] += [self._set(before), self._set(after)]
-        for is_c, pairs in sets.items():
-            weights = self._scales[is_c].weigh(pairs)
+                sets[self._languages[unit]] += [self._set(before), self._set(after)]
+        for language, pairs in sets.items():
+            weights = self._scales[language].weigh(pairs)
             saved += int(weights[::2].sum() - weights[1::2].sum())
         return saved
 

@@ -28,7 +28,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
     files, includes = release.tables["files"], release.tables["includes"]
     edges = includes.filter(~pl.col("is_external"))
     graph = IncludeGraph(files["path"].to_list(), edges.select("includer", "included").iter_rows())
-    sized = SizedGraph(files, includes, profile)
+    sized = SizedGraph(release, profile)
     headers = files.filter(kind="header")
     headers = files if headers.is_empty() else headers
     counts_lines = headers["lines"].count() * 2 >= len(headers)

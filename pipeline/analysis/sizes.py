@@ -1,15 +1,19 @@
 """What each file brings into a unit, in lines and in bytes. docs/metrics.md has the model."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.cpp.names import MACRO, Names
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
 from doxtrend.pipeline.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.languages import is_cpp_only, is_source
-from doxtrend.pipeline.weights.profile import CPP, C, Profile, Scale
+from doxtrend.pipeline.weights.dialects import DIALECT_MACROS, dialect_of
+from doxtrend.pipeline.weights.profile import CPP, Profile, Scale
 
 EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
 
@@ -17,7 +21,8 @@ EXTERNAL = "\0"  # Starts the node of an external, which may be named like a pro
 class SizedGraph:
     """The project's files, then the externals that the profile knows, then the others."""
 
-    def __init__(self, files: pl.DataFrame, includes: pl.DataFrame, profile: Profile) -> None:
+    def __init__(self, release: ScopedRelease, profile: Profile) -> None:
+        files, includes = release.tables["files"], release.tables["includes"]
         paths = files["path"].to_list()
         names = set(includes.filter("is_external")["included"])
         weighed = sorted(filter(profile.knows, names))
@@ -33,11 +38,11 @@ class SizedGraph:
         self.code_bytes = self.padded(files["code_bytes"].fill_null(0).to_numpy())
         self.units = self.padded(files["is_unit"].to_numpy())
         has_cpp = any(map(is_cpp_only, paths)) or not CPP_HEADERS.isdisjoint(names)
-        self.main_language = CPP if has_cpp else C
         is_c = [not has_cpp or (is_source(path) and not is_cpp_only(path)) for path in paths]
         self.is_c = self.padded(np.array(is_c)).astype(bool)
         self.is_c[self.files :] = not has_cpp
-        self.scales = {language: Scale(profile, language, weighed) for language in (C, CPP)}
+        self.languages = np.where(self.is_c, _dialects(release, self.graph), CPP)
+        self.scales = {name: Scale(profile, name, weighed) for name in set(self.languages.tolist())}
 
     def padded(self, of_files: "np.typing.ArrayLike") -> Integers:
         """With a 0 for each external."""
@@ -67,11 +72,29 @@ class SizedGraph:
     @cached_property
     def own_system_bytes(self) -> Integers:
         """For each node, in the language that it is compiled as."""
-        return np.where(self.is_c, self.system_bytes(C), self.system_bytes(CPP))
+        sizes = np.zeros(len(self.graph), dtype=np.int64)
+        for language in self.scales:
+            sizes += self.system_bytes(language) * (self.languages == language)
+        return sizes
 
     def units_by_language(self) -> dict[str, Integers]:
-        both = {C: self.units * self.is_c, CPP: self.units * ~self.is_c}
-        return {language: units for language, units in both.items() if units.any()}
+        found = {language: self.units * (self.languages == language) for language in self.scales}
+        return {language: units for language, units in found.items() if units.any()}
+
+
+def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
+    """For each node, by the feature macros of the build and of the files that it reaches."""
+    definers: dict[str, BitMap] = defaultdict(BitMap)
+    mentioning = release.tables["names"].filter(pl.col("names").str.contains_any(DIALECT_MACROS))
+    for path, names in mentioning.select("path", "names").rows():
+        for declaration in Names.from_json(names).declarations:
+            if declaration.kind == MACRO and declaration.name in DIALECT_MACROS:
+                definers[declaration.name].add(graph.index[path])
+    of_build = release.facts.get("feature_macros", [])
+    return [
+        dialect_of([*of_build, *(m for m, files in definers.items() if reach.intersect(files))])
+        for reach in graph.reach
+    ]
 
 
 def expanded(reach: list[BitMap], sizes: Integers) -> Integers:

@@ -48,6 +48,9 @@ def growth_violations(comparison: Comparison, budgets: Budgets) -> Iterator[Row]
             shared = [edge for edge in added if edge["includer"] not in of_old_units]
             includes = _blamed(shared or comparison.added, "added_bytes", size)
             files = _notable(size.grown_files, growth, includes)
+            if not includes and 2 * size.file_growth < growth:
+                message += ". No include is new: look for a feature macro in these units"
+                files = size.grown_units
             yield violation("build_bytes_growth_percent", message, includes, files)
 
 

@@ -31,6 +31,7 @@ class CostSplit(NamedTuple):
     include_changes: int  # What a unit gained or lost.
     grown_files: list[Growth]  # The largest first, as are the new units.
     added_units: list[Growth]
+    grown_units: list[Growth]  # Of those in both releases, for whatever cause.
 
     @property
     def parts(self) -> dict[str, int]:
@@ -105,6 +106,11 @@ def _split(old: Side, new: Side, unit: str) -> CostSplit:
     added = [
         Growth(new.files[n]["path"], new.files[n][f"unit_{unit}"], 1) for n in new.units - old.units
     ]
+    size = f"unit_{unit}"
+    shared_units = [
+        Growth(new.files[n]["path"], new.files[n][size] - old.files[n][size], 1)
+        for n in new.units & old.units
+    ]
     before, after = whole(old, old.units), whole(new, new.units)
     parts = [sum(g.change for g in grown), sum(g.change for g in added)]
     parts.append(-whole(old, old.units - new.units))
@@ -118,6 +124,7 @@ def _split(old: Side, new: Side, unit: str) -> CostSplit:
         after - before - sum(parts),
         _largest_first(grown),
         _largest_first(added),
+        _largest_first(shared_units),
     )
 
 

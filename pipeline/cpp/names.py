@@ -25,10 +25,18 @@ KEYWORDS = BUILTIN_TYPES | frozenset(
 )
 
 _LIKE_A_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z]\w*")
+_FEATURE_MACRO = re.compile(
+    r"_\w*(?:SOURCE|_BITS|_MACROS|WINNT|WARNINGS)(?!\w*_H(?:PP)?_*$)\w*|NDEBUG|NOMINMAX|WIN32_\w+"
+)
 
 
 def is_like_a_macro(name: str) -> bool:
     return bool(_LIKE_A_MACRO.fullmatch(name))
+
+
+def is_feature_macro(name: str) -> bool:
+    """It changes what system headers declare. A guard such as _RESOURCE_H does not."""
+    return bool(_FEATURE_MACRO.fullmatch(name))
 
 
 class Declaration(NamedTuple):

@@ -22,6 +22,7 @@ from doxtrend.pipeline.cpp.names import (
     VALUE,
     Declaration,
     Names,
+    is_feature_macro,
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.statements import (
@@ -133,6 +134,8 @@ def _add_bodies(names: Names, text: str) -> None:
 
 def _add_directives(names: Names, directives: list[Directive]) -> None:
     guard = guard_macro(directives)
+    if guard and is_feature_macro(guard):  # A file that only sets one looks like a guard.
+        guard = None
     for _, name, rest in directives:
         if name == "define" and (parts := _DEFINE.match(rest)) and parts[1] != guard:
             words = {f".{w}" if dot else w for dot, w, _ in _WORD.findall(_plain(parts[3]))}

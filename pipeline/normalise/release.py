@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from doxtrend.pipeline.cpp.names import is_feature_macro
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.errors import InputError
 from doxtrend.pipeline.languages import is_cpp_only, is_source
@@ -83,6 +84,9 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "released_at": build.released_at,
         "commit": build.commit,
         "is_from_source": build.has_compiler_macros,
+        "feature_macros": sorted(
+            filter(is_feature_macro, {d.split("=")[0] for d in build.defines})
+        ),
     }
     return Release(tables, facts)
 

@@ -32,6 +32,6 @@ def patch_for(home: Home, key: ReleaseKey, folder: Path, rank: int | None) -> Pa
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
     release = next(one for one in placed_releases(project) if one.key == key).load()
     profile = load_profile(project.profile)
-    sized = SizedGraph(release.tables["files"], release.tables["includes"], profile)
+    sized = SizedGraph(release, profile)
     advisor = Advisor(release, sized, profile, project.settings.public_headers)
     return make_patch(advisor, release, folder, rank)

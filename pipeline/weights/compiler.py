@@ -6,12 +6,14 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.weights.profile import CPP, C, Language, Profile
+from doxtrend.pipeline.weights.dialects import DIALECT_FLAGS
+from doxtrend.pipeline.weights.profile import CPP, Language, Profile
 
 _LINE_MARKER = re.compile(rb'# (\d+) "(.*)"[ \d]*')
 _PLAIN_NAME = re.compile(r"[\w+.@ -]+(?:/[\w+.@ -]+)*")
@@ -44,7 +46,8 @@ class Compiler(NamedTuple):
         is_cpp = language == CPP
         flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == is_cpp]
         flags = [f for f in flags if is_cpp or not f.startswith("-stdlib=")]
-        line = [*self.command, "-x", language, "-E", "-w", *flags, *more, "-"]
+        line = [*self.command, "-x", "c++" if is_cpp else "c", "-E", "-w"]
+        line += [*DIALECT_FLAGS.get(language, []), *flags, *more, "-"]
         try:
             done = subprocess.run(line, input=text.encode(), capture_output=True, timeout=_SECONDS)
         except subprocess.TimeoutExpired:
@@ -74,8 +77,8 @@ def calibrate(
     except DoxtrendError as error:
         raise UsageError(f"The compiler does not take these flags: {error}.") from None
     wanted = [(CPP, name) for name in sorted(names | C_HEADERS | CPP_HEADERS)]
-    wanted += [(C, name) for name in sorted((names | C_HEADERS) - CPP_HEADERS)]
-    found: dict[str, _Parts] = {C: _Parts(), CPP: _Parts()}
+    wanted += product(DIALECT_FLAGS, sorted((names | C_HEADERS) - CPP_HEADERS))
+    found = {language: _Parts() for language in (*DIALECT_FLAGS, CPP)}
     failures: dict[str, str] = {}
     with ThreadPoolExecutor(cores) as pool:
         outcomes = pool.map(lambda job: _weigh(compiler, *job), wanted)

@@ -71,17 +71,16 @@ class SourceCode(Tree):
         else:
             build = Build([] if project.include_paths else guess_include_roots(files), [])
         files |= {path: build.generated[path] for path in within_scope(project, build.generated)}
+        defines = [*build.defines, *project.defines]
         configuration = doxyfile(
-            list(files),
-            [*project.include_paths, *build.include_paths],
-            [*build.defines, *project.defines],
-            project.doxyfile,
+            list(files), [*project.include_paths, *build.include_paths], defines, project.doxyfile
         )
+        facts = facts._replace(units=build.units, has_compiler_macros=True, defines=tuple(defines))
         with tempfile.TemporaryDirectory(prefix="doxtrend-") as scratch:
             folder = Path(scratch).resolve() / "code"
             write_directives(files, folder)
             xml = run_doxygen(configuration, folder, project.doxygen_timeout_seconds)
-            yield _Output(xml, files, facts._replace(units=build.units, has_compiler_macros=True))
+            yield _Output(xml, files, facts)
 
 
 @dataclass(frozen=True)

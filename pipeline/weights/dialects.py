@@ -1,0 +1,23 @@
+"""Feature macros change what C's system headers hold, so a profile weighs C in three dialects.
+
+C++ needs none, since g++ and clang++ define _GNU_SOURCE themselves.
+"""
+
+from collections.abc import Collection
+
+from doxtrend.pipeline.weights.profile import C
+
+GNU_C, POSIX_C = "gnu c", "posix c"
+DIALECT_FLAGS = {C: [], GNU_C: ["-D_GNU_SOURCE"], POSIX_C: ["-D_XOPEN_SOURCE=700"]}
+
+_ONLY_POSIX = ("_XOPEN_SOURCE", "_POSIX_C_SOURCE", "_POSIX_SOURCE")
+_THE_DEFAULT = ("_DEFAULT_SOURCE", "_BSD_SOURCE", "_SVID_SOURCE")
+DIALECT_MACROS = ["_GNU_SOURCE", *_ONLY_POSIX, *_THE_DEFAULT]
+
+
+def dialect_of(macros: Collection[str]) -> str:
+    """As glibc decides it, from the macros that a C unit defines."""
+    if "_GNU_SOURCE" in macros:
+        return GNU_C
+    is_only_posix = any(m in macros for m in _ONLY_POSIX)
+    return POSIX_C if is_only_posix and not any(m in macros for m in _THE_DEFAULT) else C
