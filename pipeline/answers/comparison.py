@@ -1,17 +1,23 @@
 """What differs between two releases of a project: the ground of `diff`, `check` and the report."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from doxtrend.pipeline.answers.cost_split import CostSplit, load_sides, split_bytes, split_cost
+from doxtrend.pipeline.answers.cost_split import (
+    CostSplit,
+    Side,
+    load_sides,
+    split_bytes,
+    split_cost,
+)
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes
 from doxtrend.pipeline.languages import is_own_header
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 Pair = tuple[str, str]  # The old release, and the new.
 
-_SHOWN = ("includer", "included", "added_cost", "added_bytes", "units", "line", "is_external")
+_INCLUDES_AT_ONCE = 100_000  # Summed over the pairs of one query, which bounds its memory.
 
 
 @dataclass
@@ -28,21 +34,30 @@ class Comparison:
 
 def compare(connection: Connection, before: Row, after: Row) -> Comparison:
     pair = before["release"], after["release"]
-    return compare_pairs(connection, [before, after], [pair])[pair]
+    return dict(compare_pairs(connection, [before, after], [pair]))[pair]
 
 
 def compare_pairs(
     connection: Connection, releases: Sequence[Row], pairs: Sequence[Pair]
-) -> dict[Pair, Comparison]:
+) -> Iterator[tuple[Pair, Comparison]]:
     """`releases` are the facts of all that the pairs name."""
-    project, sides = releases[0]["project"], load_sides(connection, releases)
+    sides = load_sides(connection, releases)
+    largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
+    at_once = max(_INCLUDES_AT_ONCE // largest, 1)
+    for start in range(0, len(pairs), at_once):
+        yield from _compared(connection, sides, pairs[start : start + at_once]).items()
+
+
+def _compared(
+    connection: Connection, sides: dict[str, Side], pairs: Sequence[Pair]
+) -> dict[Pair, Comparison]:
+    project = sides[pairs[0][0]].facts["project"]
     asked = {"project": project, "olds": [a for a, _ in pairs], "news": [b for _, b in pairs]}
     changes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
     for row in rows(connection, sql_text("queries", "changes"), **asked):
-        edge = {name: row[name] for name in _SHOWN}
-        changes[row["old_release"], row["new_release"], row["change"]].append(edge)
+        changes[row.pop("old_release"), row.pop("new_release"), row.pop("change")].append(row)
     cycles: dict[Pair, list[Row]] = defaultdict(list)
-    has_cycles = any(facts["cycles"] for facts in releases)
+    has_cycles = any(sides[new].facts["cycles"] for _, new in pairs)
     for row in rows(connection, sql_text("queries", "new_cycles"), **asked) if has_cycles else ():
         pair = row["old_release"], row["new_release"]
         closing = [

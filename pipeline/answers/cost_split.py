@@ -31,7 +31,7 @@ class CostSplit(NamedTuple):
     include_changes: int  # What a unit gained or lost.
     grown_files: list[Growth]  # The largest first, as are the new units.
     added_units: list[Growth]
-    grown_units: list[Growth]  # Of those in both releases, for whatever cause.
+    grown_units: list[Growth]  # In bytes alone: those of both releases, whatever the cause.
 
     @property
     def parts(self) -> dict[str, int]:
@@ -107,9 +107,10 @@ def _split(old: Side, new: Side, unit: str) -> CostSplit:
         Growth(new.files[n]["path"], new.files[n][f"unit_{unit}"], 1) for n in new.units - old.units
     ]
     size = f"unit_{unit}"
-    shared_units = [
-        Growth(new.files[n]["path"], new.files[n][size] - old.files[n][size], 1)
-        for n in new.units & old.units
+    grown_units = [
+        Growth(new.files[n]["path"], change, 1)
+        for n in (new.units & old.units if unit == "bytes" else ())
+        if (change := new.files[n][size] - old.files[n][size]) > 0
     ]
     before, after = whole(old, old.units), whole(new, new.units)
     parts = [sum(g.change for g in grown), sum(g.change for g in added)]
@@ -124,7 +125,7 @@ def _split(old: Side, new: Side, unit: str) -> CostSplit:
         after - before - sum(parts),
         _largest_first(grown),
         _largest_first(added),
-        _largest_first(shared_units),
+        _largest_first(grown_units),
     )
 
 

@@ -36,9 +36,13 @@ from doxtrend.pipeline.cpp.statements import (
 _INCLUDE = "\x01"  # Stands where an include was, with its number and a \x02.
 _MARKED_INCLUDE = re.compile(r"\x01(\d+)\x02")
 _LITERAL = re.compile(r'"(?:[^"\\\n]|\\.)*"\w*|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\'')
-_PREFIX = re.compile(r'\b(?:u8|[uUL])?R?(?="")')
-_STD = re.compile(r"(?:(?<![\w>])::)?\bstd\s*::\s*")
-_NOISE = re.compile(r"\[\[.*?\]\]|\b(?:public|protected|private)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)")
+# These start with a letter and look behind it, since a leading \b makes a search far slower.
+_PREFIX = re.compile(r'[uULR](?<!\w.)(?:(?<=u)8)?(?:(?<!R)R)?(?="")')
+_STD = re.compile(r"std(?<!\wstd)\s*::\s*")
+_GLOBAL_STD = re.compile(r"::std::(?<![\w>]::std::)")
+_NOISE = re.compile(
+    r"\[\[.*?\]\]|p(?<!\wp)(?:ublic|rotected|rivate)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)"
+)
 _STRUCTURE, _BRACE = re.compile("[{};]"), re.compile("[{}]")
 _NAME = r"(?:std::)?[^\W\d]\w*"
 _WORD = re.compile(rf"(\.\s*|->\s*)?(?<!\w)({_NAME})(?=(\s*\()?)")
@@ -96,7 +100,7 @@ def _text(code: bytes, *, first_branches_only: bool) -> tuple[str, str]:
 
 def _plain(text: str) -> str:
     text = _PREFIX.sub("", _LITERAL.sub('""', text))
-    return _NOISE.sub(" ", _STD.sub("std::", text))
+    return _NOISE.sub(" ", _GLOBAL_STD.sub("std::", _STD.sub("std::", text)))
 
 
 def _parsed(text: str, left_out: str, included: list[str]) -> Names | None:

@@ -70,7 +70,7 @@ def _comparisons(connection: Connection, compared: list[Row], cache: PartCache) 
     pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
     parts = {name: part for pair in pairs for name, part in cache(pair, dict).items()}
     if lacking := [pair for pair in pairs if _name(pair) not in parts]:
-        for pair, comparison in compare_pairs(connection, compared, lacking).items():
+        for pair, comparison in compare_pairs(connection, compared, lacking):
             made = {_name(pair): _packed(explained(comparison, _ROWS_A_LIST))}
             parts |= cache(pair, made.copy)
     return parts

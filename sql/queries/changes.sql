@@ -5,10 +5,10 @@ select
     change,
     includer,
     included,
-    is_external,
-    line,
-    units,
     added_cost,
-    added_bytes
+    added_bytes,
+    units,
+    line,
+    is_external
 from internal.priced_changes($project, $olds::varchar[], $news::varchar[])
 order by added_bytes desc nulls last, added_cost desc nulls last, includer asc, included asc
