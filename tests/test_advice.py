@@ -12,6 +12,7 @@ from tests.support.documenting import documented
 from tests.support.harness import (
     REPOSITORY,
     build,
+    build_history,
     doxtrend,
     finish,
     program,
@@ -194,6 +195,23 @@ def test_the_store_has_names_and_no_code(analysed):
     (path,) = analysed[0].glob("store/releases/p/code/names.*")
     text = "".join(pl.read_parquet(path)["names"])
     assert "Runner" in text and "return" not in text and "layers.size" not in text
+
+
+def test_reasons_do_not_depend_on_the_order_of_sets(tmp_path):
+    types = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"]
+    home = build_history(
+        tmp_path,
+        {
+            "types.h": "".join(f"struct {name} {{ int n; }};\n" for name in types),
+            "make.h": "".join(f"struct {name};\n{name} make{name}();\n" for name in types),
+            "a.cpp": '#include "make.h"\n#include "types.h"\nvoid f() {\n'
+            + "".join(f"make{name}();\n" for name in types)
+            + "}\n",
+        },
+    )
+    assert query(home, "select symbols from include_advice where included = 'types.h'") == [
+        (types,)
+    ]
 
 
 def test_a_real_project(tmp_path):

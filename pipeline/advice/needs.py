@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import filterfalse
+from operator import itemgetter
 from typing import NamedTuple
 
 from pyroaring import BitMap, FrozenBitMap
@@ -13,7 +14,6 @@ from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_a
 from doxtrend.pipeline.cpp.names import (
     CLASS,
     FORWARD,
-    FUNCTION,
     MACRO,
     NAMESPACE,
     STD,
@@ -83,7 +83,7 @@ class Needs:
         """Whether it names anything of nodes that it reaches only in another build."""
         uses, known = self._uses[file], standard_names()
         for name in uses.whole | uses.pointed | uses.tested:
-            if any(declarer in lost for declarer, _ in self._declared.of_name.get(name, ())):
+            if self._declared.declarers(name).intersect(lost):
                 return True
             for need in self._standard_need(name, False)[:1] if name in known else ():
                 if lost.intersect(need.any_of | need.perhaps_in) and need.is_broken(lost, left):
@@ -94,7 +94,7 @@ class Needs:
         return not self._unmet[file]
 
     def add_declaration(self, file: int, declaration: Declaration) -> None:
-        self._declared.of_name[declaration.name].append((file, declaration._replace(kind=FORWARD)))
+        self._declared.add(file, declaration._replace(kind=FORWARD))
         for other in [f for f in self._by_provider if file in self._graph.reach[f]]:
             del self._by_provider[other]
 
@@ -107,12 +107,12 @@ class Needs:
             yield from self._of_whole(file, name, why)
         for name in sorted(uses.pointed - uses.whole):
             yield from self._of_pointed(file, name)
-        for name, through in uses.behind.items():
+        for name, through in sorted(uses.behind.items(), key=itemgetter(0)):
             if name not in uses.whole:
-                needs = self._of_whole(file, name, "works with a {}", only=CLASS)
+                needs = self._of_whole(file, name, "works with objects of {}", only=CLASS)
                 yield from (need._replace(only_with=through) for need in needs)
         for name in self._directives:
-            holders = BitMap(f for f, _ in self._declared.of_name[name] if f in reach)
+            holders = self._declared.declarers(name) & reach
             if holders and name not in names.in_bodies and not self._has(file, name):
                 yield Need(name, "relies on its `{}`", holders, holders.min())
         yield from self._of_extensions(file, reach)
@@ -120,12 +120,11 @@ class Needs:
 
     def _of_whole(self, file: int, name: str, why: str, only: str | None = None) -> Iterator[Need]:
         reach = self._graph.reach[file]
-        found = [(f, d) for f, d in self._declared.of_name.get(name, ()) if f in reach]
+        found = self._declared.within(name, reach)
         is_tested = why.startswith("#if")
-        has_own = self._own_kinds[file].get(name, set()) - {FORWARD, FUNCTION, MACRO, NAMESPACE}
         defined = [(f, d) for f, d in found if d.kind not in (FORWARD, NAMESPACE)]
         for provider, declared in defined:
-            is_hidden = CLASS in has_own and declared.kind == CLASS
+            is_hidden = declared.kind == CLASS and CLASS in self._own_kinds[file].get(name, ())
             is_other = (is_tested and declared.kind != MACRO) or only not in (None, declared.kind)
             if provider != file and not is_hidden and not is_other:
                 can_move = name not in self._uses[file].tested
@@ -139,7 +138,7 @@ class Needs:
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
         reach = self._graph.reach[file]
-        found = [(f, d) for f, d in self._declared.of_name.get(name, ()) if f in reach]
+        found = self._declared.within(name, reach)
         if any(declared.kind not in (CLASS, FORWARD) for _, declared in found):
             needs = self._of_whole(file, name, "uses {}")
             classes = {f for f, d in found if d.kind == CLASS} - {
@@ -224,22 +223,14 @@ class Needs:
         callers = [f for f in self._declared.stems if f in reach and f != file]
         if not callers:
             return
-        local = self._project.names[file].local | self._declared.member_names
-        local = set(filterfalse(is_like_a_macro, local & (uses.whole | uses.pointed)))
-        unknown = (uses.whole | uses.pointed) - local - self._declared.of_name.keys()
-        text = " ".join(
-            sorted(n for n in unknown - standard_names().keys() if not self._has(file, n))
-        )
+        used, known = uses.whole | uses.pointed, standard_names()
+        local = set(filterfalse(is_like_a_macro, used - self._not_variables(file, used)))
+        unknown = (n for n in used - local if n not in self._declared.of_name and n not in known)
+        text = " ".join(sorted(n for n in unknown if not self._has(file, n)))
         for provider in callers:
-            stems = self._declared.stems[provider]
-            # A list of items may be a macro itself, and each item is pasted into a longer name.
-            listed = {
-                m for s in stems for _, d in self._declared.macros.get(s, ()) for m in d.mentions
-            }
-            hits = sorted(s for s in stems | listed if len(s) >= _SHORTEST_STEM and s in text)
-            if hits:
+            if hit := next(filter(text.__contains__, self._stems[provider]), None):
                 yield Need(
-                    hits[0], "may use what a macro makes of {}", FrozenBitMap([provider]), provider
+                    hit, "may use what a macro makes of {}", FrozenBitMap([provider]), provider
                 )
 
     def _inherited(self, file: int) -> Iterator[Need]:
@@ -250,6 +241,18 @@ class Needs:
                 for need in self._of_whole(file, name, why):
                     if need.provider not in self._graph.reach[child]:
                         yield need._replace(can_move=False, only_with=FrozenBitMap([child]))
+
+    def _not_variables(self, file: int, names: set[str]) -> set[str]:
+        return names - self._project.names[file].local - self._declared.member_names
+
+    @cached_property
+    def _stems(self) -> dict[int, list[str]]:
+        """What each file gives to macros. A list of items may be a macro itself."""
+        found, macros = {}, self._declared.macros
+        for file, stems in self._declared.stems.items():
+            listed = {m for stem in stems for _, d in macros.get(stem, ()) for m in d.mentions}
+            found[file] = sorted(stem for stem in stems | listed if len(stem) >= _SHORTEST_STEM)
+        return found
 
     def _has(self, file: int, name: str) -> bool:
         return name in self._own_kinds[file]
@@ -309,8 +312,7 @@ class Needs:
         ):
             if file in included:
                 uses, reach = self._uses[file], self._graph.reach[file]
-                local = self._project.names[file].local | self._declared.member_names
-                used = ((uses.whole | uses.pointed) - local) | uses.tested
+                used = self._not_variables(file, uses.whole | uses.pointed) | uses.tested
                 used = used.union(*(unmet.get(child, ()) for child in self._graph.children[file]))
                 unmet[file] = {
                     n for n in used if not self._has(file, n) and self._is_unmet(file, n, reach)
@@ -318,8 +320,8 @@ class Needs:
         return unmet
 
     def _is_unmet(self, file: int, name: str, reach: BitMap) -> bool:
-        declarers = [f for f, _ in self._declared.of_name.get(name, ())]
-        if any(f in reach for f in declarers):
+        declarers = self._declared.declarers(name)
+        if declarers.intersect(reach):
             return False
         needs = list(self._of_standard(file, name, "", is_pointed=True))[:1]
         if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):

@@ -130,7 +130,7 @@ class Planner:
                 need for node in below for need in by_provider.get(node, ()) if not need.declaration
             ]
         if needs:
-            raise _RefusalError(NEEDED, "", needs)
+            raise _RefusalError(NEEDED, "", [n for n in needs if not n.is_namespace] or needs)
         if len(self._component[includer]) > 1:
             raise _RefusalError(UNKNOWN, f"{self.project.shown(includer)} is in a cycle")
 

@@ -1,7 +1,8 @@
 """A release as advice sees it: files and standard headers as nodes, and who declares what."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
@@ -23,6 +24,8 @@ from doxtrend.pipeline.cpp.names import (
 )
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.graph import IncludeGraph
+
+_WORTH_AN_INDEX = 20  # Declarations of one name.
 
 
 class Include(NamedTuple):
@@ -123,6 +126,30 @@ class Declarations:
         self.classes = {d.name for file, d in every if d.kind == CLASS and file in included}
         self.derived = {d.name for _, d in every if d.kind == CLASS and d.mentions}
         self._every = every
+        self._by_file: dict[str, tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]] = {}
+
+    def add(self, file: int, declaration: Declaration) -> None:
+        self.of_name[declaration.name].append((file, declaration))
+        self._by_file.pop(declaration.name, None)
+
+    def declarers(self, name: str) -> BitMap:
+        return self._indexed(name)[0]
+
+    def within(self, name: str, reach: BitMap) -> list[tuple[int, Declaration]]:
+        """The declarations of a name in these files. A namespace has thousands elsewhere."""
+        every = self.of_name.get(name, ())
+        if len(every) < _WORTH_AN_INDEX:
+            return [one for one in every if one[0] in reach]
+        files, by_file = self._indexed(name)
+        return [one for file in files & reach for one in by_file[file]]
+
+    def _indexed(self, name: str) -> tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]:
+        if name not in self._by_file:
+            by_file = defaultdict(list)
+            for one in self.of_name.get(name, ()):
+                by_file[one[0]].append(one)
+            self._by_file[name] = BitMap(by_file), by_file
+        return self._by_file[name]
 
     def through_aliases(self, mentions: set[str]) -> set[str]:
         """With what the aliases among them stand for. A * marks what is only pointed to."""
@@ -139,14 +166,13 @@ class Declarations:
     def types_behind(self, is_of_interest: set[str]) -> dict[str, dict[str, BitMap]]:
         """For each function, variable and member: the types in its signature, and where that is."""
         behind: dict[str, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
-        resolved: dict[tuple[str, ...], list[str]] = {}
+
+        @cache
+        def types_in(mention: str) -> list[str]:
+            return [m for m in self.through_aliases({mention}) if m.rstrip("*") in is_of_interest]
+
         for file, declared in self._every:
-            if declared.kind not in (MACRO, EXTENSION, CLASS) and declared.mentions:
-                if declared.mentions not in resolved:
-                    mentions = self.through_aliases(set(declared.mentions))
-                    resolved[declared.mentions] = [
-                        m for m in mentions if m.rstrip("*") in is_of_interest
-                    ]
-                for mention in resolved[declared.mentions]:
+            if declared.kind not in (MACRO, EXTENSION, CLASS):
+                for mention in chain.from_iterable(map(types_in, declared.mentions)):
                     behind[declared.name.rstrip("=")][mention].add(file)
         return behind

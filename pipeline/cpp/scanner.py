@@ -36,7 +36,7 @@ from doxtrend.pipeline.cpp.statements import (
 _INCLUDE = "\x01"  # Stands where an include was, with its number and a \x02.
 _MARKED_INCLUDE = re.compile(r"\x01(\d+)\x02")
 _LITERAL = re.compile(r'"(?:[^"\\\n]|\\.)*"\w*|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\'')
-# These start with a letter and look behind it, since a leading \b makes a search far slower.
+# Several start with a letter and look behind it, since a leading \b makes a search far slower.
 _PREFIX = re.compile(r'[uULR](?<!\w.)(?:(?<=u)8)?(?:(?<!R)R)?(?="")')
 _STD = re.compile(r"std(?<!\wstd)\s*::\s*")
 _GLOBAL_STD = re.compile(r"::std::(?<![\w>]::std::)")
@@ -46,12 +46,13 @@ _NOISE = re.compile(
 _STRUCTURE, _BRACE = re.compile("[{};]"), re.compile("[{}]")
 _NAME = r"(?:std::)?[^\W\d]\w*"
 _WORD = re.compile(rf"(\.\s*|->\s*)?(?<!\w)({_NAME})(?=(\s*\()?)")
-_LOCAL = re.compile(r"[\w>*&]\s*[\s*&](\w+)\s*[=;,)\[:]")
-_USING = re.compile(r"\busing\s+namespace\s+(?:::)?([\w:]+)")
+_ROUGH_WORD = re.compile(r"(?:\. ?|-> ?|)(?:std::|)\w+(?: ?\(|)")  # Far quicker than _WORD.
+_LOCAL = re.compile(r"[ *&](?:(?<=[\w>*&].)|(?<=[\w>*&] .))(\w++) ?[=;,)\[:]")
+_USING = re.compile(r"using(?<!\wusing) namespace (?:::)?([\w:]+)")
 _DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
 _PLAIN_PARAMETER = re.compile(r"(?:typename|class|bool|int|unsigned|char)(?: \. \. \.)?(?: \w+)?")
 _CLASS_KEYS = ("class", "struct", "union", "enum")
-_IMPLIED = {r"\btypeid\b": "std::type_info", r"\bnew\s*\(": "std::nothrow"}
+_IMPLIED = {r"typeid(?<!\wtypeid)\b": "std::type_info", r"new(?<!\wnew) ?\(": "std::nothrow"}
 _MAX_NESTING = 100
 
 
@@ -123,7 +124,9 @@ def _parsed(text: str, left_out: str, included: list[str]) -> Names | None:
 
 
 def _add_bodies(names: Names, text: str) -> None:
-    for access, word, call in set(_WORD.findall(text)):
+    text = " ".join(text.split())  # Indentation would take a third of each search.
+    distinct = ";".join(set(_ROUGH_WORD.findall(text)))
+    for access, word, call in _WORD.findall(distinct):
         if word == "delete" or (access and word not in KEYWORDS):
             names.accessed.add(word)
         elif word not in KEYWORDS:
