@@ -18,6 +18,7 @@ SEVERITIES = {
     "generated_include": "warning",
     "scope_change": "warning",
     "too_many_lost_includes": "warning",
+    "advice_limit": "warning",
     "self_include": "info",
     "stale_page": "info",
     "other_site": "info",

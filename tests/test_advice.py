@@ -8,11 +8,13 @@ import pytest
 
 from benchmarks.compiler import Trial, cuts
 from benchmarks.real_code import PACKAGES, Compiler, fetch
+from doxtrend.pipeline.advice import advisor, tables
 from tests.support.documenting import documented
 from tests.support.harness import (
     REPOSITORY,
     build,
     build_history,
+    column,
     doxtrend,
     finish,
     program,
@@ -212,6 +214,17 @@ def test_reasons_do_not_depend_on_the_order_of_sets(tmp_path):
     assert query(home, "select symbols from include_advice where included = 'types.h'") == [
         (types,)
     ]
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "judged"), [(advisor, "MAX_STEPS", ["regex"]), (tables, "MAX_INCLUDES", [])]
+)
+def test_past_a_limit_the_dearest_come_first(tmp_path, monkeypatch, module, limit, judged):
+    monkeypatch.setattr(module, limit, 1)
+    files = {"a.cpp": "#include <cstdio>\nint a;\n", "b.cpp": "#include <regex>\nint b;\n"}
+    home = build_history(tmp_path, files)
+    assert column(home, "select included from include_advice where verdict != 'unknown'") == judged
+    assert f"{2 - len(judged)} of its 2 includes have no verdict" in doxtrend(home, "cuts").err
 
 
 def test_a_real_project(tmp_path):

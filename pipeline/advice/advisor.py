@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.advice.left_alone import UNKNOWN
 from doxtrend.pipeline.advice.planner import DECLARE, NARROW, Judgement, Planner
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
+from doxtrend.pipeline.analysis.metrics import Analysis
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.languages import is_source
 from doxtrend.pipeline.path_patterns import matching
@@ -19,6 +20,9 @@ from doxtrend.pipeline.weights.profile import Profile
 from doxtrend.pipeline.wording import abridged, counted
 
 REMOVE, INCLUDE, DECLARATION = "remove", "include", "declare"
+
+MAX_STEPS = 5_000_000  # A real project takes about 30 for each include.
+PAST_THE_LIMIT = f"{UNKNOWN}: the release is past the limit for advice"
 
 _MOST_SYMBOLS = 12
 
@@ -42,8 +46,13 @@ class Advice(NamedTuple):
 
 class Advisor:
     def __init__(
-        self, release: ScopedRelease, sized: SizedGraph, profile: Profile, public_headers: list[str]
+        self,
+        release: ScopedRelease,
+        analysis: Analysis,
+        profile: Profile,
+        public_headers: list[str],
     ) -> None:
+        sized, self._costs = analysis.sized, analysis.tables
         self.project = project = Project(release)
         self.planner = Planner(project, sized.is_c.tolist())
         self._pricer, self._speller = Pricer(self.planner, sized, profile), Speller(project)
@@ -51,6 +60,27 @@ class Advisor:
         public = public_paths(headers, project.files, public_headers)
         reaches = (self.planner.reach[project.index[path]].every for path in public)
         self._public = BitMap.union(BitMap(), BitMap(), *reaches)
+
+    def advise_all(self) -> list[Advice]:
+        """In the includes' order. The dearest are judged first, in case the effort runs out."""
+        project, prices = self.project, {}
+        for table, node in (
+            ("include_costs", project.index.__getitem__),
+            ("external_costs", project.external),
+        ):
+            for a, b, price in self._costs[table]["includer", "included", "added_bytes"].rows():
+                prices[project.index[a], node(b)] = price or 0
+        found = {
+            include: self.advise(include)
+            if self.planner.steps < MAX_STEPS
+            else self._unjudged(include)
+            for include in sorted(project.includes, key=lambda one: -prices.get(one[:2], 0))
+        }
+        return [found[include] for include in project.includes]
+
+    def _unjudged(self, include: Include) -> Advice:
+        is_public = include.includer in self._public
+        return Advice(Judgement(include, UNKNOWN), PAST_THE_LIMIT, [], None, is_public, None, [])
 
     def advise(self, include: Include) -> Advice:
         cut = self.planner.judge(include)

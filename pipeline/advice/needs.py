@@ -52,6 +52,11 @@ class Need(NamedTuple):
         return lost.intersect(self.any_of) or not left.intersect(self.also_in)
 
 
+@cache
+def _only(node: int) -> FrozenBitMap:
+    return FrozenBitMap([node])
+
+
 class _Uses(NamedTuple):
     whole: set[str]
     pointed: set[str]
@@ -66,6 +71,7 @@ class Needs:
         self._declared = project.declarations
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
+        self.made = 0  # How many entries `by_provider` has made, for the limit on effort.
 
     def by_provider(self, file: int) -> dict[int, list[Need]]:
         """Each need, under every node whose loss may break it."""
@@ -77,6 +83,7 @@ class Needs:
                 ):
                     found[node].append(need)
             self._by_provider[file] = dict(found)
+            self.made += sum(map(len, found.values()))
         return self._by_provider[file]
 
     def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
@@ -128,7 +135,7 @@ class Needs:
             is_other = (is_tested and declared.kind != MACRO) or only not in (None, declared.kind)
             if provider != file and not is_hidden and not is_other:
                 can_move = name not in self._uses[file].tested
-                yield Need(name, why, FrozenBitMap([provider]), provider, can_move=can_move)
+                yield Need(name, why, _only(provider), provider, can_move=can_move)
         if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
             holders = BitMap(f for f, _ in found)
             lightest = min(holders, key=lambda holder: len(self._graph.reach[holder]))
@@ -213,7 +220,7 @@ class Needs:
                     yield Need(
                         "operators or specialisations",
                         "may use its {}",
-                        FrozenBitMap([provider]),
+                        _only(provider),
                         provider,
                         None,
                         only_with,
@@ -229,9 +236,7 @@ class Needs:
         text = " ".join(sorted(n for n in unknown if not self._has(file, n)))
         for provider in callers:
             if hit := next(filter(text.__contains__, self._stems[provider]), None):
-                yield Need(
-                    hit, "may use what a macro makes of {}", FrozenBitMap([provider]), provider
-                )
+                yield Need(hit, "may use what a macro makes of {}", _only(provider), provider)
 
     def _inherited(self, file: int) -> Iterator[Need]:
         """What its includes use and do not include, which is why their order matters."""
@@ -240,7 +245,7 @@ class Needs:
                 why = f"{self._project.shown(child)} uses {{}} without including it"
                 for need in self._of_whole(file, name, why):
                     if need.provider not in self._graph.reach[child]:
-                        yield need._replace(can_move=False, only_with=FrozenBitMap([child]))
+                        yield need._replace(can_move=False, only_with=_only(child))
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
         return names - self._project.names[file].local - self._declared.member_names

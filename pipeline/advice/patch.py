@@ -85,7 +85,7 @@ class _Checkout:
 def make_patch(advisor: Advisor, release: ScopedRelease, folder: Path, rank: int | None) -> Patch:
     """Of one cut, or of all: then each is judged again after those before it."""
     checkout, patch = _Checkout(folder, release), Patch()
-    advice = list(map(advisor.advise, advisor.project.includes))
+    advice = advisor.advise_all()
     cuts = [(f"Cut {number}", cut) for number, cut in enumerate(ranked(advice), start=1)]
     if rank is not None and rank > len(cuts):
         raise UsageError(f"There is no cut of rank {rank}. The release has {len(cuts)}.")

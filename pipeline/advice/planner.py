@@ -16,6 +16,8 @@ from doxtrend.pipeline.languages import is_source
 
 UNUSED, DECLARE, NARROW = "unused", "declare", "narrow"
 
+_STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
+
 
 class Reach(NamedTuple):
     every: BitMap
@@ -58,6 +60,7 @@ class Planner:
 
     def __init__(self, project: Project, is_c: list[bool]) -> None:
         self.project = project
+        self._visits = 0
         graph = project.graph(project.includes)
         firm = project.graph(
             [include for include in project.includes if not include.is_conditional]
@@ -79,6 +82,11 @@ class Planner:
             for file in range(project.files)
             if file not in project.names or not project.names[file].is_understood
         )
+
+    @property
+    def steps(self) -> int:
+        """The effort so far. Unlike a time, it is the same on every machine."""
+        return self._needs.made + _STEPS_A_VISIT * self._visits
 
     def judge(self, include: Include) -> Judgement:
         if settled := self._left_alone.verdict(include):
@@ -140,6 +148,7 @@ class Planner:
         pending, seen = [(self._level[start], start)], {start}
         while pending:
             _, file = heapq.heappop(pending)
+            self._visits += 1
             after = self._without(file, cut.reach, cut.include)
             if after != self.reach[file]:
                 after = self._repaired(file, after, cut)

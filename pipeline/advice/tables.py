@@ -2,11 +2,14 @@
 
 import polars as pl
 
-from doxtrend.pipeline.advice.advisor import Advice, Advisor, public_paths
+from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, public_paths
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
 from doxtrend.pipeline.analysis.metrics import Analysis
 from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.weights.profile import Profile
+
+MAX_INCLUDES = 150_000  # The names of more would take gigabytes.
 
 _ADVICE = pl.Schema(
     {
@@ -37,13 +40,12 @@ def advise(
     release: ScopedRelease, analysis: Analysis, profile: Profile, public_headers: list[str]
 ) -> dict[str, pl.DataFrame]:
     if release.tables["names"].is_empty() or analysis.facts["build_bytes"] is None:
-        return {
-            "include_advice": _all_unknown(release, public_headers),
-            "advice_edits": _EDITS.to_frame(),
-        }
-    advisor = Advisor(release, analysis.sized, profile, public_headers)
-    project = advisor.project
-    advice = list(map(advisor.advise, project.includes))
+        reason = f"{UNKNOWN}: the release has too few listings of its code"
+        return _all_unknown(release, public_headers, reason)
+    if is_too_large(release):
+        return _all_unknown(release, public_headers, PAST_THE_LIMIT)
+    advisor = Advisor(release, analysis, profile, public_headers)
+    project, advice = advisor.project, advisor.advise_all()
     cuts = ranked(advice)
     ranks = {cut.judgement.include: rank for rank, cut in enumerate(cuts, start=1)}
     rows = [
@@ -68,15 +70,31 @@ def advise(
     }
 
 
-def _all_unknown(release: ScopedRelease, public_headers: list[str]) -> pl.DataFrame:
+def is_too_large(release: ScopedRelease) -> bool:
+    return len(release.tables["includes"]) > MAX_INCLUDES
+
+
+def limit_findings(advice: pl.DataFrame) -> list[Diagnostic]:
+    left = (advice["reason"] == PAST_THE_LIMIT).sum()
+    message = (
+        f"The release is past the limit for advice, so {left:,} of its {len(advice):,} includes"
+        " have no verdict. Narrow the project with `include`."
+    )
+    return [Diagnostic("advice_limit", None, message)] if left else []
+
+
+def _all_unknown(
+    release: ScopedRelease, public_headers: list[str], reason: str
+) -> dict[str, pl.DataFrame]:
     files = release.tables["files"]
     public = public_paths(files.filter(kind="header")["path"].to_list(), len(files), public_headers)
     known = release.tables["includes"].with_columns(
         verdict=pl.lit(UNKNOWN),
         symbols=pl.lit([], pl.List(pl.String)),
         is_public=pl.col("includer").is_in(list(public)),
-        reason=pl.lit(f"{UNKNOWN}: the release has too few listings of its code"),
+        reason=pl.lit(reason),
     )
-    return known.select(
+    advice = known.select(
         n if n in known else pl.lit(None, kind).alias(n) for n, kind in _ADVICE.items()
     )
+    return {"include_advice": advice, "advice_edits": _EDITS.to_frame()}

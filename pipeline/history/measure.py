@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.advice.tables import advise
+from doxtrend.pipeline.advice.tables import advise, limit_findings
 from doxtrend.pipeline.analysis.gaps import find_gaps
 from doxtrend.pipeline.analysis.metrics import analyse
 from doxtrend.pipeline.analysis.scope import Rebase, ScopedRelease, scoped
@@ -48,13 +48,15 @@ def measure(placed: Placed) -> PackedTables:
     profile = load_profile(placed.profile)
     analysis = analyse(release, profile)
     read = release.tables
-    findings = [read["diagnostics"], diagnostics_table(list(find_gaps(release, analysis)))]
+    advice = advise(release, analysis, profile, placed.settings.public_headers)
+    found = [*find_gaps(release, analysis), *limit_findings(advice["include_advice"])]
+    findings = [read["diagnostics"], diagnostics_table(found)]
     tables = {
         "files": _files(release),
         "includes": read["includes"],
         "inactive_includes": read["inactive_includes"],
         **analysis.tables,
-        **advise(release, analysis, profile, placed.settings.public_headers),
+        **advice,
         "diagnostics": pl.concat(findings).sort("code", "path", "message"),
     }
     facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from doxtrend.pipeline.advice.advisor import Advisor
 from doxtrend.pipeline.advice.patch import Patch, make_patch
-from doxtrend.pipeline.analysis.sizes import SizedGraph
+from doxtrend.pipeline.advice.tables import is_too_large
+from doxtrend.pipeline.analysis.metrics import analyse
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.history.timeline import placed_releases
 from doxtrend.pipeline.home import Home
@@ -32,6 +33,7 @@ def patch_for(home: Home, key: ReleaseKey, folder: Path, rank: int | None) -> Pa
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
     release = next(one for one in placed_releases(project) if one.key == key).load()
     profile = load_profile(project.profile)
-    sized = SizedGraph(release, profile)
-    advisor = Advisor(release, sized, profile, project.settings.public_headers)
+    if is_too_large(release):
+        raise DoxtrendError(f"{key} has more includes than the limit for advice.")
+    advisor = Advisor(release, analyse(release, profile), profile, project.settings.public_headers)
     return make_patch(advisor, release, folder, rank)
