@@ -20,12 +20,13 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 QUICK = {"test_history", "test_metrics", "test_readers", "test_settings", "test_migration"}
+TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
 
 def pytest_collection_modifyitems(items):
     """`make quick` runs these modules, which start no browser, server or daemon."""
     for item in items:
-        if item.path.stem in QUICK:
+        if item.path.stem in QUICK and item.name not in TOO_SLOW:
             item.add_marker(pytest.mark.quick)
 
 
