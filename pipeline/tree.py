@@ -39,6 +39,8 @@ class BuildFacts(NamedTuple):
     units: list[str] | None = None
     has_compiler_macros: bool = False  # Doxygen was told the macros that a compiler defines.
     defines: tuple[str, ...] = ()  # The build's own macros, as NAME or NAME=value.
+    include_paths: tuple[str, ...] = ()  # Every unit searches these, in this order.
+    likely_include_paths: tuple[str, ...] = ()  # Some units search these, in some order.
 
 
 class Tree(ABC):

@@ -227,6 +227,42 @@ def test_past_a_limit_the_dearest_come_first(tmp_path, monkeypatch, module, limi
     assert f"{2 - len(judged)} of its 2 includes have no verdict" in doxtrend(home, "cuts").err
 
 
+def test_a_header_that_holds_an_implementation_is_needed(tmp_path):
+    files = {
+        "api.h": "int start();\nextern int calls;\n",
+        "start-inl.h": "API_INLINE int start() { return 1; }\n",
+        "data.h": "int calls = 0;\n",
+        "one.h": "int one();\n#ifdef ONE_IMPLEMENTATION\nint one() { return 1; }\n#endif\n",
+        "helpers.h": "inline int start(int n) { return n; }\n",
+        "lib.cpp": '#include "start-inl.h"\n#include "data.h"\n#define ONE_IMPLEMENTATION\n'
+        '#include "one.h"\n#include "helpers.h"\nint version;\n',
+    }
+    assert {b: why for (_, b), why in reasons(build_history(tmp_path, files)).items()} == {
+        "start-inl.h": "needed: it defines start, which other files link to",
+        "data.h": "needed: it defines calls, which other files link to",
+        "one.h": "needed: lib.cpp defines ONE_IMPLEMENTATION for it",
+        "helpers.h": "unused: uses nothing that only this brings",
+    }
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "typedef list_of(int) numbers;",
+        "struct Box { list_of(int) numbers; };",
+        "template <typename F = lib::Factory> void make();",
+        "struct Box { template <typename F = lib::Factory> void make(); };",
+    ],
+)
+def test_a_name_in_an_odd_place_is_a_use(tmp_path, use):
+    files = {
+        "given.h": "#define list_of(type) type*\nnamespace lib { struct Factory {}; }\n",
+        "user.h": f'#include "given.h"\n{use}\n',
+        "main.cpp": '#include "user.h"\nint main() {}\n',
+    }
+    assert reasons(build_history(tmp_path, files))["user.h", "given.h"].startswith("needed")
+
+
 def test_a_real_project(tmp_path):
     program("dpkg-source")
     program("deb-src", "DOXTREND_DEBIAN_SOURCES")

@@ -96,6 +96,23 @@ def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypa
     assert not (tmp_path / "ran").exists() and os.listdir(tmp_path / "tmp") == [".keep"]  # noqa: PTH208
 
 
+@pytest.mark.parametrize(
+    ("setting", "meant"),
+    [("", "core/common.h"), ("include_paths = ['cli', 'core', 'util']", "cli/common.h")],
+)
+def test_the_include_path_tells_namesakes_apart(tmp_path, home, setting, meant):
+    headers = "core/common.h core/a.h cli/common.h cli/b.h util/os.h util/win/os.h util/c.h"
+    files = {path: f"int x{n};\n" for n, path in enumerate(headers.split())}
+    files["core/net/http.c"] = '#include "common.h"\n#include "os.h"\n'
+    files["tests/all.c"] = '#include "a.h"\n#include "b.h"\n#include "c.h"\n'
+    write_files(tmp_path / "code", files)
+    source = "{location = '../code', release = '1', from_source = true}"
+    configure(home, f"[projects.p]\nsources = {source}\n{setting}")
+    build(home)
+    assert {b for a, b in edges(home) if a == "core/net/http.c"} == {meant, "util/os.h"}
+    assert codes(home) == set()
+
+
 def test_compile_commands_give_macros_units_and_generated_headers(tmp_path, home):
     code = write_files(tmp_path / "lib", CODE)
     out = write_files(tmp_path / "out", {"made/lib/version.hpp": "int version;\n"})

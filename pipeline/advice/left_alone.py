@@ -1,6 +1,7 @@
 """The includes that no cut may touch, whatever the names say."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from doxtrend.pipeline.advice.project import Include, Project
@@ -48,7 +49,7 @@ class LeftAlone:
             return UNKNOWN, f"the names of {project.shown(included)} are not known"
         if included >= project.files:
             return self._of_standard_header(include)
-        return self._of_header(included)
+        return self._of_header(included) or self._of_implementation(includer, included)
 
     def is_umbrella(self, file: int) -> bool:
         """It declares nothing, and is there for what it includes."""
@@ -94,6 +95,26 @@ class LeftAlone:
         if kinds == {EXTENSION}:
             return NEEDED, "it gives only operators, specialisations or definitions of members"
         return None
+
+    def _of_implementation(self, includer: int, header: int) -> tuple[str, str] | None:
+        """Without such an include all still compiles, and then fails to link."""
+        project = self._project
+        own, names = project.names[includer], project.names[header]
+        if is_source(project.labels[includer]):
+            for name in sorted(names.emitted):
+                if name == "main" or self._declarers[name] > 1:
+                    return NEEDED, f"it defines {name}, which other files link to"
+        switches = {d.name for d in own.declarations if d.kind == MACRO} & names.tested
+        if switches := switches - {d.name for d in names.declarations}:
+            return NEEDED, f"{project.shown(includer)} defines {min(switches)} for it"
+        return None
+
+    @cached_property
+    def _declarers(self) -> Counter[str]:
+        """In how many files each emitted name is declared or defined."""
+        names = self._project.names.values()
+        emitted = set[str]().union(*(one.emitted for one in names))
+        return Counter(n for one in names for n in {d.name for d in one.declarations} & emitted)
 
     @cached_property
     def _last_foreign(self) -> dict[int, Include]:

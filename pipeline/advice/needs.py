@@ -348,12 +348,15 @@ class Needs:
         self, file: int, names: Names, signatures: dict[str, dict[str, BitMap]], types: set[str]
     ) -> _Uses:
         declared, reach = self._declared, self._graph.reach[file]
+        # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
+        doubted = {d.name.rstrip("=") for d in names.declarations if d.kind != MACRO}
+        calls = {name for name in doubted | names.accessed if name in declared.macros}
         expanded = self._expansions(
-            names.by_value | names.by_pointer | names.in_bodies | names.accessed, reach
+            names.by_value | names.by_pointer | names.in_bodies | calls, reach
         )
         accessed = names.accessed | {word[1:] for word in expanded if word.startswith(".")}
         working = names.in_bodies | {word for word in expanded if not word.startswith(".")}
-        whole = working | names.by_value | (names.accessed & declared.macros.keys())
+        whole = working | names.by_value | calls
         touched: dict[str, BitMap] = defaultdict(BitMap)
         own = [*whole, *(f"{name}*" for name in names.handled)]
         for mention in declared.through_aliases(

@@ -61,6 +61,7 @@ class Names:
     tested: set[str] = field(default_factory=set)  # By an #if.
     stems: set[str] = field(default_factory=set)  # Given to macros, which may declare anything.
     pasted: set[str] = field(default_factory=set)  # Includes inside a class, function or list.
+    emitted: set[str] = field(default_factory=set)  # Defined for the linker: not inline or static.
     is_understood: bool = True  # Else its uses are all there, and its declarations are not.
 
     def to_json(self) -> str:

@@ -53,6 +53,8 @@ _DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
 _PLAIN_PARAMETER = re.compile(r"(?:typename|class|bool|int|unsigned|char)(?: \. \. \.)?(?: \w+)?")
 _CLASS_KEYS = ("class", "struct", "union", "enum")
 _IMPLIED = {r"typeid(?<!\wtypeid)\b": "std::type_info", r"new(?<!\wnew) ?\(": "std::nothrow"}
+_NOT_EMITTED = frozenset(("inline", "__inline", "__inline__", "static", "constexpr"))
+_NO_VARIABLE = frozenset(("extern", "typedef"))
 _MAX_NESTING = 100
 
 
@@ -116,7 +118,13 @@ def _parsed(text: str, left_out: str, included: list[str]) -> Names | None:
     names.pasted = {
         included[int(n)] for n in _MARKED_INCLUDE.findall(bodies + "".join(parser.pasted))
     }
+    local = set(names.local)
     _add_bodies(names, bodies)
+    # A name that the parser made nothing of is a use.
+    unplaced = parser.words.difference(
+        names.by_value, names.by_pointer, names.in_bodies, names.accessed, local
+    ) - {declared.name.rstrip("=") for declared in names.declarations}
+    names.by_value.update(filter(is_name, unplaced))
     names.declarations = list(dict.fromkeys(names.declarations))
     if parser.has_opaque_namespaces:
         names.declarations = [declared._replace(head=None) for declared in names.declarations]
@@ -163,6 +171,7 @@ class _Parser:
         self.names = Names()
         self.bodies: list[str] = []
         self.pasted: list[str] = []
+        self.words: set[str] = set()  # Of every statement.
         self.has_opaque_namespaces = False  # A macro opens them.
 
     def scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
@@ -267,21 +276,27 @@ class _Parser:
         self._statement([token for token in tokens[:at] if token != "typedef"], spaces, owner)
         if at == len(tokens):
             return ""
-        self.names.by_value.update(read_statement(["(", *tokens[at + 2 : -1], ")"]).by_value)
-        self.names.by_value.update(
-            filter(is_name, tokens[tokens.index("=") :] if "=" in tokens else ())
-        )
+        self._template_parameters(tokens[at + 2 : -1])
         parameters = " ".join(tokens[at + 2 : after_angles(tokens, at + 1) - 1]).split(" , ")
         if not all(map(_PLAIN_PARAMETER.fullmatch, parameters)):
             return None
         return f"template <{', '.join(parameters).replace(' . . .', '...')}> "
 
+    def _template_parameters(self, tokens: list[str]) -> None:
+        defaults = tokens[tokens.index("=") :] if "=" in tokens else ()
+        self.names.by_value.update(read_statement(["(", *tokens, ")"]).by_value)
+        self.names.by_value.update(filter(is_name, defaults))
+
     def _statement(
         self, tokens: list[str], spaces: list[str], owner: str | None, *, has_body: bool = False
     ) -> None:
         tokens = self._without_macro_calls(tokens, owner, has_body)
-        if not tokens or tokens[:2] in (["friend", "class"], ["friend", "struct"]):
+        if tokens[:2] in (["friend", "class"], ["friend", "struct"]):
+            self.names.by_pointer.update(filter(is_name, tokens))
             return
+        if not tokens:
+            return
+        self.words.update(tokens)
         start = after_angles(tokens, 1) if tokens[:2] == ["template", "<"] else 0
         rest = tokens[start:]
         if rest[:1] in (["class"], ["struct"], ["union"]) and _is_forward(rest):
@@ -301,7 +316,7 @@ class _Parser:
                 used._replace(declared=[name.removeprefix("std::")]), ALIAS, spaces, owner
             )
         else:
-            self.names.by_value.update(read_statement(["(", *tokens[2:start], ")"]).by_value)
+            self._template_parameters(tokens[2:start])
             self._plain_statement(
                 rest, spaces, owner, has_body, tokens[:3] == ["template", "<", ">"]
             )
@@ -339,6 +354,9 @@ class _Parser:
             self.names.by_value.update(n for n in found.declared if n != "operator_")
             found = found._replace(declared=[])
         kind = ALIAS if "typedef" in tokens else FUNCTION if found.is_function else VALUE
+        is_definition = has_body if found.is_function else _NO_VARIABLE.isdisjoint(tokens)
+        if owner is None and is_definition and _NOT_EMITTED.isdisjoint(tokens):
+            self.names.emitted.update(found.declared)
         self._declaration(found, kind, spaces, owner)
 
     def _declaration(

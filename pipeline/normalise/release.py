@@ -35,7 +35,7 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
             + (damage or " Set SHOW_FILES = YES and EXTRACT_ALL = YES in the Doxyfile")
         )
     paths = sorted(set(catalogue.paths.values()))
-    resolver = Resolver(catalogue, observations, _commonest(o.project for o in observations))
+    resolver = Resolver(catalogue, observations, _commonest(o.project for o in observations), build)
     graphs = read_graphs(observations, catalogue.paths, resolver)
     claims = collect_claims(observations, catalogue.paths, graphs, resolver)
     may_be_cpp = any(map(is_cpp_only, paths)) or not any(map(is_source, paths))

@@ -10,6 +10,7 @@ from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.languages import MODULE_SUFFIXES, file_name, stem, suffix
 from doxtrend.pipeline.normalise.catalogue import Catalogue, spells
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
+from doxtrend.pipeline.tree import BuildFacts
 from doxtrend.pipeline.wording import abridged
 
 
@@ -21,14 +22,19 @@ class Target(NamedTuple):
 
 class Resolver:
     def __init__(
-        self, catalogue: Catalogue, observations: list[Observation], project: str | None
+        self,
+        catalogue: Catalogue,
+        observations: list[Observation],
+        project: str | None,
+        build: BuildFacts,
     ) -> None:
+        self._build = build
         self._by_key = catalogue.paths
         self._observations = observations
         self._paths = set(catalogue.paths.values())
         self._project = (project or "").lower()
         self._by_ending: dict[str, list[str]] = defaultdict(list)
-        root = catalogue.root * catalogue.is_root_stripped
+        self._root = root = catalogue.root * catalogue.is_root_stripped
         for path in sorted(self._paths):
             parts = [*root, *path.split("/")]
             for start in range(len(parts)):
@@ -47,6 +53,10 @@ class Resolver:
         if include.is_module:
             return external
         fits = [linked] if linked and is_linked else self._fits(includer, include)
+        if is_linked and self._build.likely_include_paths and not self._is_alone(fits[0]):
+            # Doxygen took the first in an order that was only guessed.
+            own = self._fits(includer, include)
+            fits, is_linked = own or fits, own in ([], fits)
         if spelled in STANDARD_HEADERS and not include.is_quoted:
             fits = [path for path in fits if self._hides_system_header(includer, spelled, path)]
         if len(fits) == 1:
@@ -58,12 +68,15 @@ class Resolver:
     def resolve_listed(self, includer: str, include: Include) -> Target:
         """Listings are linked by name alone, so among namesakes their link can be wrong."""
         target = self.resolve(includer, include)
-        if target.is_external or len(self._by_ending[file_name(target.name)]) == 1:
+        if target.is_external or self._is_alone(target.name):
             return target
         fits = self._fits(includer, include)
         if fits == [target.name]:
             return target
         return Target(fits[0] if len(fits) == 1 else target.name, False, is_inferred=True)
+
+    def _is_alone(self, path: str) -> bool:
+        return len(self._by_ending[file_name(path)]) == 1
 
     def _fits(self, includer: str, include: Include) -> list[str]:
         spelled = include.spelled.replace("\\", "/")
@@ -73,7 +86,7 @@ class Resolver:
             return [beside]
         ending = posixpath.normpath(spelled).lstrip("/")
         if fits := self._by_ending.get(ending):
-            return fits
+            return fits if len(fits) == 1 else self._on_include_path(includer, ending, fits)
         # Headers include each other as installed, <project/name.h>, from a folder of any name.
         if folder and folder.lower() == self._project and name in self._by_ending:
             return self._by_ending[name]
@@ -82,6 +95,18 @@ class Resolver:
             return []
         fits = self._by_folded_ending.get(beside.lower()) if include.is_quoted else None
         return fits or self._by_folded_ending.get(ending.lower(), [])
+
+    def _on_include_path(self, includer: str, spelled: str, namesakes: list[str]) -> list[str]:
+        """Those that the build can mean. A folder above the includer goes before others."""
+        by_place = {posixpath.join(*self._root, path): path for path in namesakes}
+
+        def found_in(folders: tuple[str, ...]) -> list[str]:
+            places = (posixpath.normpath(posixpath.join(folder, spelled)) for folder in folders)
+            return [by_place[place] for place in places if place in by_place]
+
+        likely = found_in(self._build.likely_include_paths)
+        above = [path for path in likely if includer.startswith(path.removesuffix(spelled))]
+        return found_in(self._build.include_paths)[:1] or above or likely or namesakes
 
     def _hides_system_header(self, includer: str, spelled: str, path: str) -> bool:
         """Doxygen takes <time.h> for any time.h. A compiler does if its folder is searched."""

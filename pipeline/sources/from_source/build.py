@@ -22,12 +22,14 @@ class Build(NamedTuple):
     defines: list[str]
     units: list[str] | None = None
     generated: dict[str, CodeFile] = {}  # noqa: RUF012 - It is never changed.
+    is_order_known: bool = False  # Every unit has the same include paths.
 
 
 def fit_build(commands: list[Command], files: dict[str, CodeFile]) -> Build:
     root = _checkout(commands, files)
     commands = [command for command in commands if command.file.removeprefix(root) in files]
-    folders = [folder for c in commands for folder in c.values("-I", "-iquote", "-isystem")]
+    searches = dict.fromkeys(tuple(c.values("-I", "-iquote", "-isystem")) for c in commands)
+    folders = [folder for search in searches for folder in search]
     build_folder = os.path.commonpath([command.directory for command in commands])
     places = {}  # The folders on disk, by their path in the release.
     for folder in dict.fromkeys(folders):
@@ -37,7 +39,9 @@ def fit_build(commands: list[Command], files: dict[str, CodeFile]) -> Build:
             inner = Path(_GENERATED, Path(folder).relative_to(build_folder))
             places[inner.as_posix()] = Path(folder)
     units = sorted({command.file.removeprefix(root) for command in commands})
-    return Build(list(places), _defines(commands), units, _generated(places, files))
+    return Build(
+        list(places), _defines(commands), units, _generated(places, files), len(searches) == 1
+    )
 
 
 def stamp_of_generated(commands: list[Command]) -> list[tuple[str, int, int]]:

@@ -75,7 +75,13 @@ class SourceCode(Tree):
         configuration = doxyfile(
             list(files), [*project.include_paths, *build.include_paths], defines, project.doxyfile
         )
-        facts = facts._replace(units=build.units, has_compiler_macros=True, defines=tuple(defines))
+        facts = facts._replace(
+            units=build.units,
+            has_compiler_macros=True,
+            defines=tuple(defines),
+            include_paths=(*project.include_paths, *build.include_paths * build.is_order_known),
+            likely_include_paths=tuple(build.include_paths),
+        )
         with tempfile.TemporaryDirectory(prefix="doxtrend-") as scratch:
             folder = Path(scratch).resolve() / "code"
             write_directives(files, folder)
