@@ -263,6 +263,18 @@ def test_a_name_in_an_odd_place_is_a_use(tmp_path, use):
     assert reasons(build_history(tmp_path, files))["user.h", "given.h"].startswith("needed")
 
 
+def test_a_header_that_does_not_stand_alone_is_not_moved(tmp_path):
+    files = {
+        "types.h": "typedef int word;\n",
+        "inlines.h": "static word twice(word n) { return 2 * n; }\n",
+        "main.h": '#include "types.h"\n#include "inlines.h"\nword start(void);\n',
+        "a.c": '#include "main.h"\nword start(void) { return twice(1); }\n',
+        "b.c": '#include "main.h"\nword other(void) { return start(); }\n',
+    }
+    reason = reasons(build_history(tmp_path, files))["main.h", "inlines.h"]
+    assert reason == "unknown: a.c would need inlines.h, which does not stand alone"
+
+
 def test_a_real_project(tmp_path):
     program("dpkg-source")
     program("deb-src", "DOXTREND_DEBIAN_SOURCES")

@@ -252,6 +252,11 @@ class Planner:
         node = node if node in had or not had else had[0]
         if file == cut.include.includer and self._is_same(node, included):
             raise _RefusalError(NEEDED, "", [need])
+        if node < self.project.files and not self._needs.is_self_contained(node):
+            shown = self.project.shown
+            raise _RefusalError(
+                UNKNOWN, f"{shown(file)} would need {shown(node)}, which does not stand alone"
+            )
         return node
 
     def _is_includable(self, header: int, below: Reach) -> bool:
