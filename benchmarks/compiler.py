@@ -22,6 +22,7 @@ from doxtrend.pipeline.markdown import markdown_table
 
 _BEST = 10
 _CLOSE_ENOUGH = 0.25
+_TURNS = 2
 
 
 class Trial:
@@ -67,17 +68,23 @@ class Trial:
                 self.package.flags,
             )
 
-    def try_patch(self, *options: object, timed: bool = False) -> tuple[int, int, list[str], float]:
-        """What it claims and what it saves, in bytes; the errors; and the CPU time after it."""
+    @contextmanager
+    def patched(self, *options: object) -> Iterator[tuple[Compiler, bytes, int]]:
+        """A copy with the patch applied, the patch, and the bytes that it claims to save."""
         done = self.doxtrend("cuts", "--patch", self.code, *options)
         claimed = int(re.findall(r"saves ([\d,]+) bytes", done.stderr.decode())[0].replace(",", ""))
         with self.copy() as compiler:
             subprocess.run(["patch", "-sp1"], input=done.stdout, cwd=compiler.code, check=True)
-            edited = set(re.findall(r"^\+\+\+ b/(.*?)\t?$", done.stdout.decode("latin-1"), re.M))
+            yield compiler, done.stdout, claimed
+
+    def try_patch(self, *options: object) -> tuple[int, int, list[str]]:
+        """What it claims and what it saves, in bytes, and the errors."""
+        with self.patched(*options) as (compiler, diff, claimed):
+            edited = set(re.findall(r"^\+\+\+ b/(.*?)\t?$", diff.decode("latin-1"), re.M))
             reaching = [unit for unit in self.units if edited & self._reach[unit]]
             errors = list(filter(None, for_each(compiler.error_in, reaching).values()))
             saved = sum(self.sizes[u] - n for u, n in for_each(compiler.bytes_of, reaching).items())
-            return claimed, saved, errors, sum(map(compiler.seconds_for, self.units * timed))
+            return claimed, saved, errors
 
     @cached_property
     def _edges(self) -> dict[str, set[tuple[str, str]]]:
@@ -170,13 +177,13 @@ def sizes(trial: Trial) -> dict[str, str]:
 def cuts(trial: Trial) -> dict[str, str]:
     ((known,),) = trial.query(f"select count(*) from include_advice where rank <= {_BEST}")
     alone = [trial.try_patch("--rank", rank) for rank in range(1, known + 1)]
-    claimed, saved, errors, _ = trial.try_patch()
-    for error in [error for _, _, found, _ in alone for error in found[:1]] + errors:
+    claimed, saved, errors = trial.try_patch()
+    for error in [error for _, _, found in alone for error in found[:1]] + errors:
         print(f"{trial.package.name}: {error}", file=sys.stderr)
-    close = sum(abs(real - said) <= _CLOSE_ENOUGH * said for said, real, _, _ in alone)
+    close = sum(abs(real - said) <= _CLOSE_ENOUGH * said for said, real, _ in alone)
     whole = sum(trial.sizes.values())
     return {
-        "compile": f"{sum(not found for _, _, found, _ in alone)} of {known}",
+        "compile": f"{sum(not found for _, _, found in alone)} of {known}",
         "save as claimed": f"{close} of {known}",
         "whole patch": f"{len(errors)} units fail" if errors else "compiles",
         "claims": f"{claimed / whole:.1%}",
@@ -186,30 +193,33 @@ def cuts(trial: Trial) -> dict[str, str]:
 
 def iwyu(trial: Trial) -> dict[str, str]:
     """The whole patch, and include-what-you-use with its own fix_include."""
-    whole, before = sum(trial.sizes.values()), sum(map(trial.compiler.seconds_for, trial.units))
-    _, saved, _, seconds = trial.try_patch(timed=True)
-    with trial.copy() as compiler:
+    with trial.patched() as (ours, _, _), trial.copy() as theirs:
 
         def advice(unit: str) -> bytes:
-            line = ["include-what-you-use", *compiler.flags.split(), "-w", unit]
-            return subprocess.run(line, cwd=compiler.code, capture_output=True).stderr
+            line = ["include-what-you-use", *theirs.flags.split(), "-w", unit]
+            return subprocess.run(line, cwd=theirs.code, capture_output=True).stderr
 
         found = b"".join(for_each(advice, trial.units).values())
         line = ["fix_include", "--nosafe_headers"]
-        subprocess.run(line, input=found, cwd=compiler.code, capture_output=True)
-        failing = sum(map(bool, for_each(compiler.error_in, trial.units).values()))
-        after = sum(for_each(compiler.bytes_of, trial.units).values())
+        subprocess.run(line, input=found, cwd=theirs.code, capture_output=True)
+        failing = sum(map(bool, for_each(theirs.error_in, trial.units).values()))
         # A unit that fails stops early, so its time says nothing.
-        timing = (
-            "" if failing else f"{1 - sum(map(compiler.seconds_for, trial.units)) / before:.0%}"
-        )
+        before, *after = _seconds([trial.compiler, ours, *[theirs] * (not failing)], trial.units)
+        left = [sum(for_each(one.bytes_of, trial.units).values()) for one in (ours, theirs)]
+    whole = sum(trial.sizes.values())
     return {
-        "bytes saved": f"{saved / whole:.1%}",
-        "CPU saved": f"{1 - seconds / before:.0%}",
+        "bytes saved": f"{1 - left[0] / whole:.1%}",
+        "CPU saved": f"{1 - after[0] / before:.0%}",
         "iwyu: units that fail": f"{failing} of {len(trial.units)}",
-        "iwyu: bytes saved": f"{1 - after / whole:.1%}",
-        "iwyu: CPU saved": timing or "not measured",
+        "iwyu: bytes saved": f"{1 - left[1] / whole:.1%}",
+        "iwyu: CPU saved": "not measured" if failing else f"{1 - after[1] / before:.0%}",
     }
+
+
+def _seconds(trees: list[Compiler], units: list[str]) -> list[float]:
+    """The trees take turns at each unit, so that a change in the machine's load meets them all."""
+    times = [[[tree.seconds_for(unit) for tree in trees] for _ in range(_TURNS)] for unit in units]
+    return list(np.min(times, axis=1).sum(axis=0))
 
 
 def main() -> None:
