@@ -26,7 +26,7 @@ KEYWORDS = BUILTIN_TYPES | frozenset(
 
 _LIKE_A_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z]\w*")
 _FEATURE_MACRO = re.compile(
-    r"_\w*(?:SOURCE|_BITS|_MACROS|WINNT|WARNINGS)(?!\w*_H(?:PP)?_*$)\w*|NDEBUG|NOMINMAX|WIN32_\w+"
+    r"_\w*(?:_SOURCE|_SOURCE_EXTENDED|_BITS|_MACROS|WINNT|WARNINGS)|NDEBUG|NOMINMAX|WIN32_\w+(?<!_H)"
 )
 
 
@@ -35,7 +35,7 @@ def is_like_a_macro(name: str) -> bool:
 
 
 def is_feature_macro(name: str) -> bool:
-    """It changes what system headers declare. A guard such as _RESOURCE_H does not."""
+    """It changes what system headers declare. A guard such as _DATA_SOURCE_H does not."""
     return bool(_FEATURE_MACRO.fullmatch(name))
 
 
