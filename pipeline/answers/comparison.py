@@ -41,17 +41,27 @@ def compare_pairs(
     connection: Connection, releases: Sequence[Row], pairs: Sequence[Pair]
 ) -> Iterator[tuple[Pair, Comparison]]:
     """`releases` are the facts of all that the pairs name."""
-    sides = load_sides(connection, releases)
+    project, sides = releases[0]["project"], load_sides(connection, releases)
+    scope_changes = rows(
+        connection,
+        "select release, ordinal, message from diagnostics join releases using (project, release)"
+        " where project = $project and code = 'scope_change' order by ordinal, message",
+        project=project,
+    )
     largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
     at_once = max(_INCLUDES_AT_ONCE // largest, 1)
     for start in range(0, len(pairs), at_once):
-        yield from _compared(connection, sides, pairs[start : start + at_once]).items()
+        batch = pairs[start : start + at_once]
+        yield from _compared(connection, project, sides, batch, scope_changes).items()
 
 
 def _compared(
-    connection: Connection, sides: dict[str, Side], pairs: Sequence[Pair]
+    connection: Connection,
+    project: str,
+    sides: dict[str, Side],
+    pairs: Sequence[Pair],
+    scope_changes: list[Row],
 ) -> dict[Pair, Comparison]:
-    project = sides[pairs[0][0]].facts["project"]
     asked = {"project": project, "olds": [a for a, _ in pairs], "news": [b for _, b in pairs]}
     changes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
     for row in rows(connection, sql_text("queries", "changes"), **asked):
@@ -66,12 +76,6 @@ def _compared(
             if [edge["includer"], edge["included"]] in row["added_includes"]
         ]
         cycles[pair].append({"files": row["paths"], "added_includes": closing})
-    scope_changes = rows(
-        connection,
-        "select release, ordinal, message from diagnostics join releases using (project, release)"
-        " where project = $project and code = 'scope_change' order by ordinal, message",
-        project=project,
-    )
     return {
         (a, b): Comparison(
             sides[a].facts,

@@ -95,18 +95,17 @@ def split_bytes(old: Side, new: Side) -> CostSplit | None:
 
 
 def _split(old: Side, new: Side, unit: str) -> CostSplit:
+    size = f"unit_{unit}"
+
     def whole(side: Side, units: BitMap) -> int:
-        return sum(side.files[number][f"unit_{unit}"] for number in units)
+        return sum(side.files[number][size] for number in units)
 
     grown = []
     for number in old.files.keys() & new.files.keys() if unit != "files" else ():
         if change := new.files[number][unit] - old.files[number][unit]:
             shared = old.reaching_units[number].intersection_cardinality(new.reaching_units[number])
             grown.append(Growth(new.files[number]["path"], change * shared, shared))
-    added = [
-        Growth(new.files[n]["path"], new.files[n][f"unit_{unit}"], 1) for n in new.units - old.units
-    ]
-    size = f"unit_{unit}"
+    added = [Growth(new.files[n]["path"], new.files[n][size], 1) for n in new.units - old.units]
     grown_units = [
         Growth(new.files[n]["path"], change, 1)
         for n in (new.units & old.units if unit == "bytes" else ())

@@ -56,7 +56,8 @@ class Resolver:
         if is_linked and self._build.likely_include_paths and not self._is_alone(fits[0]):
             # Doxygen took the first in an order that was only guessed.
             own = self._fits(includer, include)
-            fits, is_linked = own or fits, own in ([], fits)
+            if own and own != fits:
+                fits, is_linked = own, False
         if spelled in STANDARD_HEADERS and not include.is_quoted:
             fits = [path for path in fits if self._hides_system_header(includer, spelled, path)]
         if len(fits) == 1:
