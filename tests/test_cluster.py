@@ -17,10 +17,10 @@ from tests.support.harness import (
     doxtrend,
     dump,
     finish,
-    free_port,
     start,
     wait_for,
 )
+from tests.support.ports import free_port
 from tests.support.repository import commit
 
 QUIET = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"]

@@ -8,7 +8,8 @@ import socket
 import pytest
 
 from tests.support.browser import open_page
-from tests.support.harness import configure, doxtrend, dump, free_port, wait_for
+from tests.support.harness import configure, doxtrend, dump, wait_for
+from tests.support.ports import free_port
 from tests.support.service import instance_of, runs, serve
 
 RARELY = "[sensor]\ninterval_seconds = 86400\n"

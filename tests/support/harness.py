@@ -5,7 +5,6 @@ import io
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -142,11 +141,6 @@ def program(name, variable=None):
         reason = f"{variable} is not set" if variable else f"{name} is not on the PATH"
         (pytest.fail if os.environ.get("DOXTREND_CI") else pytest.skip)(reason)
     return path
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def wait_for(condition, seconds=300):

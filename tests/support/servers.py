@@ -2,9 +2,11 @@
 
 import socket
 import subprocess
+import tempfile
 from contextlib import contextmanager
 
-from tests.support.harness import free_port, program, wait_for
+from tests.support.harness import program, wait_for
+from tests.support.ports import free_port
 
 NGINX = """
 daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors;
@@ -26,15 +28,28 @@ def _is_listening(port):
 
 
 @contextmanager
-def _serving(line, port, folder):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(list(map(str, line)), cwd=folder, **quiet) as process:
+def _running(line, folder):
+    with (
+        tempfile.TemporaryFile("a+", errors="replace") as log,
+        subprocess.Popen(list(map(str, line)), cwd=folder, stdout=log, stderr=log) as process,
+    ):
         try:
-            wait_for(lambda: _is_listening(port) or process.poll() is not None)
-            assert process.poll() is None
-            yield f"http://127.0.0.1:{port}"
+            yield process
         finally:
             process.kill()
+            log.seek(0)
+            print(log.read())  # pytest shows it if the test fails.
+
+
+@contextmanager
+def _serving(line, port, folder, starts=1):
+    for _ in range(starts):
+        with _running(line, folder) as process:
+            wait_for(lambda: _is_listening(port) or process.poll() is not None)
+            if process.poll() is None:
+                yield f"http://127.0.0.1:{port}"
+                return
+    raise AssertionError(f"{line[0]} ended before it listened. Its output is below.")
 
 
 @contextmanager
@@ -59,9 +74,10 @@ def s3_server(folder):
     """It takes the credentials in the AWS_ variables as those of its administrator."""
     line = [program("weed", "DOXTREND_WEED"), "server", f"-dir={folder}", "-s3", "-ip=127.0.0.1"]
     line += ["-master.telemetry=false", "-volume.max=8", "-master.volumeSizeLimitMB=16"]
-    line += ["-s3.port.iceberg=0"]
+    line += ["-s3.port.iceberg=0", "-volume.minFreeSpace=64MiB"]
     ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
     for part, port in ports.items():
         line += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
-    with _serving(line, ports["s3"], folder) as address:
+    # Its parts start at once and share their settings without a lock, so it sometimes crashes.
+    with _serving(line, ports["s3"], folder, starts=3) as address:
         yield address

@@ -11,7 +11,7 @@ from dagster._core.loader import LoadingContextForTest
 
 from doxtrend.assets import build_definitions
 from doxtrend.assets.specs import UNPARTITIONED
-from tests.support.harness import free_port
+from tests.support.ports import free_port
 from tests.support.processes import watched
 
 
