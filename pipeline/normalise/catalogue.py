@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.languages import is_c_family, is_other_language
@@ -80,6 +81,7 @@ def _linked_keys(observations: list[Observation]) -> dict[str, str | None]:
     return linked
 
 
+@lru_cache(maxsize=2**16)
 def spells(spelled: str, path: str | None) -> bool:
     """Whether an include could name this file. Where it cannot, its link is mangled."""
     name = spelled.replace("\\", "/").rpartition("/")[2]

@@ -24,6 +24,7 @@ from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, as_utf_8, code_bytes, with
 from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.digests import number_of
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.readers.markup import REMEMBERED_FILES
 from doxtrend.pipeline.readers.names import link_key
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Listing
 
@@ -42,7 +43,6 @@ _DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
 _LINK = re.compile(r'<a class="code(?: [^"]*)?" href="([^"]*)"|<ref refid="([^"]*)"')
 _LINK_TO_OTHER_PROJECT = re.compile(r'<a class="codeRef|<ref [^<>]* external="')
 _KEPT_ON_PURPOSE = re.compile(rb"IWYU pragma:\s*(keep|export|associated|begin_\w+|end_\w+)")
-_REMEMBERED_FILES = 20_000
 
 
 class _Analysed(NamedTuple):
@@ -51,9 +51,7 @@ class _Analysed(NamedTuple):
     pragmas: dict[int, str]  # By the index of the line.
 
 
-_recent: OrderedDict[int, _Analysed] = OrderedDict()  # Most files are as in the release before.
-
-
+_recent: OrderedDict[int, _Analysed] = OrderedDict()
 _earlier_names: dict[int, str] = {}
 
 
@@ -111,7 +109,7 @@ def _analysed(text: bytes) -> _Analysed:
     key = number_of(text)
     if key not in _recent:
         _recent[key] = _analyse(text)
-        if len(_recent) > _REMEMBERED_FILES:
+        if len(_recent) > REMEMBERED_FILES:
             _recent.popitem(last=False)
     return _recent[key]
 

@@ -1,10 +1,11 @@
 """What file pages and listings share: titles, the navigation path and the version."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.readers.markup import Element, between, parse_html, text_of
+from doxtrend.pipeline.readers.markup import REMEMBERED_FILES, between, parse_html, text_of
 from doxtrend.pipeline.readers.names import is_directory_page, unescape
 
 # The comment is Doxygen's own. A custom header may name the version that it was made with.
@@ -14,6 +15,14 @@ _VERSIONS = (
 )
 _ENDS = ("</html>", "</body>", "<!-- contents -->", "<!-- start footer part -->")
 _ABSOLUTE = re.compile(r"(?:^|\s)((?:[A-Za-z]:)?/\S.*)$")
+_NAVIGATION_END = re.compile("</ul>|</div>")
+_LINK = re.compile(r"<a\s[^<>]*>.*?(?:</a>|\Z)", re.DOTALL)
+
+
+class _Link(NamedTuple):
+    text: str
+    is_folder: bool
+    is_entity: bool  # Something that Doxygen documents, such as the file itself.
 
 
 class Frame(NamedTuple):
@@ -22,7 +31,6 @@ class Frame(NamedTuple):
     folders: list[str]
     leaf: str | None  # The file's name, if the navigation path ends in it.
     version: str | None
-    root: Element  # Also holds the markup that the caller passed as `body`.
 
     @property
     def project(self) -> str | None:
@@ -57,38 +65,44 @@ def heading_offset(text: str) -> int:
     return offset if offset >= 0 else max(text.find("<h1>", max(text.find(" Doxygen "), 0)), 0)
 
 
-def read_frame(text: str, offset: int, body: str = "") -> Frame:
+def read_frame(text: str, offset: int) -> Frame:
     if not any(text.rfind(end) >= 0 for end in _ENDS):
         raise DamagedFileError("it is cut short")
     is_old = text.startswith("<h1>", offset)
-    navigation = text.find('class="navpath"', 0, offset)
-    if navigation < 0:
-        navigation = text.rfind('class="navpath"')
-    navigation_end = re.compile("</ul>|</div>").search(text, navigation) if navigation > 0 else None
     heading = between(text, "<h1>", "</h1>", offset) if is_old else _heading(text, offset)
-    root = parse_html(
-        f"<head>{between(text, '<title', '</title>')}</head><header>{heading}</header>"
-        f"<nav><p {text[navigation : navigation_end.start()] if navigation_end else '>'}</nav>"
-        f"<main>{body}</main>"
-    )
-    folders: list[str] = []
-    leaf = None
-    for navigation_path in root.iter("nav"):
-        for link in navigation_path.iter("a"):
-            target = link.get("href", "")
-            if is_directory_page(target):
-                folders.append(text_of(link))
-            elif link.get("class") == "el":
-                leaf = text_of(link)
+    title, heading = _titles(between(text, "<title", "</title>"), heading)
+    links = list(map(_link, _LINK.findall(_navigation_path(text, offset))))
+    leaves = [link.text for link in links if link.is_entity and not link.is_folder]
     version = next(filter(None, (pattern.search(text, 0, offset) for pattern in _VERSIONS)), None)
     return Frame(
-        title=text_of(next(root.iter("title"), None)),
-        heading=text_of(next(root.iter("header"), None)),
-        folders=folders,
-        leaf=leaf,
+        title=title,
+        heading=heading,
+        folders=[link.text for link in links if link.is_folder],
+        leaf=leaves[-1] if leaves else None,
         version=version[1] if version else None,
-        root=root,
     )
+
+
+def _navigation_path(text: str, offset: int) -> str:
+    start = text.find('class="navpath"', 0, offset)
+    if start < 0:
+        start = text.rfind('class="navpath"')
+    end = _NAVIGATION_END.search(text, start) if start > 0 else None
+    return text[start : end.start()] if end else ""
+
+
+@lru_cache(maxsize=2 * REMEMBERED_FILES)  # Each has a page and a listing.
+def _titles(title: str, heading: str) -> tuple[str, str]:
+    root = parse_html(f"<head>{title}</head><header>{heading}</header>")
+    return text_of(next(root.iter("title"), None)), text_of(next(root.iter("header"), None))
+
+
+@lru_cache(maxsize=2 * REMEMBERED_FILES)  # And many share a folder.
+def _link(markup: str) -> _Link:
+    link = next(parse_html(markup).iter("a"), None)
+    if link is None:
+        raise DamagedFileError("its navigation path is mangled")
+    return _Link(text_of(link), is_directory_page(link.get("href", "")), link.get("class") == "el")
 
 
 def _heading(text: str, offset: int) -> str:

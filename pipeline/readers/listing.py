@@ -14,7 +14,8 @@ from doxtrend.pipeline.readers.observations import Observation
 # The anchor of a line, then its number: in a span since 1.8, else bare or as a link.
 _LINE_START = re.compile(
     r'<a (?:id="l\d+" )?(?:name|id)="l(\d{1,9})"></a>'
-    r'(?:<span class="lineno">(?:<a [^>]*>)?[ \d]*(?:</a>)?</span>|<a [^>]*>\d+</a>|\d+)'
+    r'(?:<span class="lineno">(?:<a [^>]*>)?[ \d]*(?:</a>)?</span>|<a [^>]*>\d+</a>|\d+)',
+    re.ASCII,
 )
 
 

@@ -7,6 +7,9 @@ from doxtrend.pipeline.errors import DamagedFileError, is_fault
 
 Element = etree._Element
 
+# Most files are as in the release before, so a process keeps what it made of so many.
+REMEMBERED_FILES = 20_000
+
 _HTML = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
 _XML = etree.XMLParser(
     encoding="utf-8", resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True

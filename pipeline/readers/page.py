@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.languages import C_SUFFIXES, is_c_family
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import Frame, heading_offset, read_frame
 from doxtrend.pipeline.readers.maps import read_inline_maps
-from doxtrend.pipeline.readers.markup import Element, text_of
+from doxtrend.pipeline.readers.markup import REMEMBERED_FILES, Element, parse_html, text_of
 from doxtrend.pipeline.readers.minified import as_doxygen_wrote_it
 from doxtrend.pipeline.readers.names import (
     could_document_a_file,
@@ -35,13 +36,13 @@ _FILE_NAME = re.compile(
 def read_page(text: str, file: OutputFile) -> list[Observation]:
     text, key = as_doxygen_wrote_it(text), file.key or ""
     offset = heading_offset(text)
-    frame = read_frame(text, offset, _list_markup(text, offset))
+    frame = read_frame(text, offset)
     has_listing = f"{key}_source." in text or f"{key}-source." in text
     name = frame.name_from_key(key) if unescape(key) else _name_from_words(frame, has_listing)
     if name is None and is_c_family(unescape(key) or ""):
         raise DamagedFileError("it does not name the file that it is the page of")
     is_file = name is not None and (has_listing or "." in name)
-    includes = list(_includes(frame.root, is_old=text.startswith("<h1>", offset)))
+    includes = list(_read_list(_list_markup(text, offset), text.startswith("<h1>", offset)))
     page = Observation(
         "page",
         key,
@@ -71,6 +72,11 @@ def _name_from_words(frame: Frame, has_listing: bool) -> str | None:
         return frame.leaf
     word = _FILE_NAME.search(frame.heading)
     return word[0] if word else None
+
+
+@lru_cache(maxsize=REMEMBERED_FILES)
+def _read_list(markup: str, is_old: bool) -> tuple[Include, ...]:
+    return tuple(_includes(parse_html(f"<main>{markup}</main>"), is_old))
 
 
 def _includes(root: Element, is_old: bool) -> Iterator[Include]:
