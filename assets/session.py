@@ -44,7 +44,7 @@ class Session:
         """`in_run` are the phases that have a step in this run. The last one tells of failures."""
         try:
             ledger = self._ledger = self._ledger or self._open(context, keys, phase, in_run)
-            yield from self._events(context, ledger, phase)
+            yield from self._events(context, ledger, phase, in_run)
             if phase == in_run[-1]:  # Not before: Dagster resolves the run's range for each step.
                 self._stack.callback(_sync_partitions, context.instance, ledger.refresh)
         except (DoxtrendError, OSError) as error:
@@ -56,7 +56,7 @@ class Session:
             raise ReleasesFailed(abridged(failures, 20), allow_retries=False)
 
     def _events(
-        self, context: dg.OpExecutionContext, ledger: Ledger, phase: Phase
+        self, context: dg.OpExecutionContext, ledger: Ledger, phase: Phase, in_run: list[Phase]
     ) -> Iterator[Any]:
         refresh, force, last = ledger.refresh, self._config["force"], PHASES.index(phase)
         refresh.ingest()
@@ -69,9 +69,11 @@ class Session:
             except BlockedError as error:
                 yield from ledger.record_checks(context, error.checks)
                 raise
+            if "report" in in_run:  # Recording takes seconds, which the workers spend on it.
+                refresh.start_reports(every_one=force)
             yield from ledger.record_warehouse(context)
         if phase == "report":
-            refresh.reports(every_one=force)
+            refresh.start_reports(every_one=force).write()
             yield from ledger.record_report(context)
 
     def _open(

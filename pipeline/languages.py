@@ -1,5 +1,7 @@
 """What the suffix of a path says about the language of its file."""
 
+from functools import lru_cache
+
 SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
 MODULE_SUFFIXES = frozenset({"ixx", "cppm", "ccm", "cxxm"})
 # Files that are pasted into another, and do not compile alone.
@@ -50,6 +52,7 @@ def is_cpp_only(path: str) -> bool:
     return path.endswith(".C") or (is_c_family(path) and suffix(path) not in _PLAIN_C_SUFFIXES)
 
 
+@lru_cache(maxsize=2**16)
 def is_own_header(includer: str, included: str) -> bool:
     """Whether a source includes the header that it implements."""
     return is_source(includer) and stem(includer).lower() == stem(included).lower()

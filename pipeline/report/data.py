@@ -3,10 +3,11 @@
 import base64
 import gzip
 import json
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, Protocol
+from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Pair, compare_pairs
 from doxtrend.pipeline.answers.diff import explained
@@ -21,63 +22,73 @@ MOST_INCLUDES = 500_000
 
 _ROWS_A_LIST = 10
 _RISES_MARKED = 3
+_PAIRS_WORTH_A_JOB = 20
 
 Parts = dict[str, str]  # Packed, by name.
+Releases = tuple[str, ...]  # All that some parts depend on: one release, or a pair.
+Job = Callable[[Connection], dict[Releases, Parts]]
 
 
-class PartCache(Protocol):
-    def __call__(self, releases: tuple[str, ...], make: Callable[[], Parts]) -> Parts:
-        """The parts that depend on just these releases, made only if they are not known."""
+class Outline:
+    """Which parts the report has, up to a release. Only its index is made here."""
 
-
-def report_parts(connection: Connection, key: ReleaseKey, cache: PartCache) -> Parts:
-    place = {"project": key.project, "ordinal": release_facts(connection, key)["ordinal"]}
-    releases = rows(connection, sql_text("queries", "report_releases"), **place)
-    sizes = accumulate((row["includes"] or 0) + row["files"] for row in reversed(releases))
-    fitting = sum(size <= MOST_INCLUDES for size in sizes)
-    opened = releases[-max(min(fitting, MOST_RELEASES), 1) :]
-    # The oldest that can be opened is compared with the one before it too.
-    compared = releases[-len(opened) - 1 :]
-    measure = "build_bytes" if releases[-1]["build_bytes"] is not None else "build_cost"
-    parts = {
-        "index": _packed(
-            {
-                "project": key.project,
-                "releases": releases,
-                "opened": [row["release"] for row in opened],
-                "compared": [row["release"] for row in compared],
-                "measure": measure,
-                "rises": _biggest_rises(releases, measure),
-            }
+    def __init__(self, connection: Connection, key: ReleaseKey) -> None:
+        self.project = key.project
+        place = {"project": key.project, "ordinal": release_facts(connection, key)["ordinal"]}
+        self._releases = releases = rows(
+            connection, sql_text("queries", "report_releases"), **place
         )
-    }
-    for facts in opened:
-        parts |= cache((facts["release"],), partial(_release, connection, facts))
-    return parts | _comparisons(connection, compared, cache)
+        sizes = accumulate((row["includes"] or 0) + row["files"] for row in reversed(releases))
+        fitting = sum(size <= MOST_INCLUDES for size in sizes)
+        self._opened = releases[-max(min(fitting, MOST_RELEASES), 1) :]
+        # The oldest that can be opened is compared with the one before it too.
+        self._compared = releases[-len(self._opened) - 1 :]
+        names = [row["release"] for row in self._compared]
+        self._pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
+
+    @property
+    def needs(self) -> list[Releases]:
+        return [*((row["release"],) for row in self._opened), *self._pairs]
+
+    def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[Job]:
+        """They make what is not known, the longest first. Pairs are cheaper in few large jobs."""
+        pairs = [pair for pair in self._pairs if pair not in known]
+        share = max(math.ceil(len(pairs) / cores), _PAIRS_WORTH_A_JOB)
+        return [
+            *(
+                partial(_comparisons, self._compared, pairs[start : start + share])
+                for start in range(0, len(pairs), share)
+            ),
+            *(partial(_release, row) for row in self._opened if (row["release"],) not in known),
+        ]
+
+    def parts(self, made: Mapping[Releases, Parts]) -> Parts:
+        measure = "build_bytes" if self._releases[-1]["build_bytes"] is not None else "build_cost"
+        index = {
+            "project": self.project,
+            "releases": self._releases,
+            "opened": [row["release"] for row in self._opened],
+            "compared": [row["release"] for row in self._compared],
+            "measure": measure,
+            "rises": _biggest_rises(self._releases, measure),
+        }
+        others = {name: part for need in self.needs for name, part in made[need].items()}
+        return {"index": _packed(index), **others}
 
 
-def _release(connection: Connection, facts: Row) -> Parts:
-    history, detail = release_data(connection, facts)
+def _release(facts: Row, connection: Connection) -> dict[Releases, Parts]:
+    name, (history, detail) = facts["release"], release_data(connection, facts)
+    return {(name,): {f"history/{name}": _packed(history), f"detail/{name}": _packed(detail)}}
+
+
+def _comparisons(
+    releases: list[Row], pairs: list[Pair], connection: Connection
+) -> dict[Releases, Parts]:
+    named = [row for row in releases if any(row["release"] in pair for pair in pairs)]
     return {
-        f"history/{facts['release']}": _packed(history),
-        f"detail/{facts['release']}": _packed(detail),
+        (old, new): {f"diff/{old}/{new}": _packed(explained(comparison, _ROWS_A_LIST))}
+        for (old, new), comparison in compare_pairs(connection, named, pairs)
     }
-
-
-def _comparisons(connection: Connection, compared: list[Row], cache: PartCache) -> Parts:
-    """Each pair once, the older first. All that the cache lacks are made together."""
-    names = [row["release"] for row in compared]
-    pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
-    parts = {name: part for pair in pairs for name, part in cache(pair, dict).items()}
-    if lacking := [pair for pair in pairs if _name(pair) not in parts]:
-        for pair, comparison in compare_pairs(connection, compared, lacking):
-            made = {_name(pair): _packed(explained(comparison, _ROWS_A_LIST))}
-            parts |= cache(pair, made.copy)
-    return parts
-
-
-def _name(pair: Pair) -> str:
-    return f"diff/{pair[0]}/{pair[1]}"
 
 
 def _biggest_rises(releases: list[Row], measure: str) -> list[Row]:

@@ -5,12 +5,13 @@ import hashlib
 import html
 import json
 import re
+from collections.abc import Mapping
 from graphlib import TopologicalSorter
 from pathlib import Path
 from string import Template
 
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.report.data import PartCache, report_parts
+from doxtrend.pipeline.report.data import Outline, Parts, Releases
 from doxtrend.pipeline.warehouse.database import Connection
 
 _STATIC = Path(__file__).with_name("static")
@@ -18,17 +19,17 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILIN
 _EXPORT = re.compile(r"^export (?:async )?(?:const|function) (\w+)", re.MULTILINE)
 
 
-def render_report(
-    connection: Connection,
-    project: str | None,
-    release: str | None,
-    cache: PartCache = lambda releases, make: make(),
-) -> bytes:
-    key = choose_release(connection, project, release)
-    parts = json.dumps(report_parts(connection, key, cache), separators=(",", ":"))
+def render_report(connection: Connection, project: str | None, release: str | None) -> bytes:
+    outline = Outline(connection, choose_release(connection, project, release))
+    made = {need: parts for job in outline.jobs() for need, parts in job(connection).items()}
+    return render_page(outline, made)
+
+
+def render_page(outline: Outline, made: Mapping[Releases, Parts]) -> bytes:
+    parts = json.dumps(outline.parts(made), separators=(",", ":"))
     script = _joined_modules()
     page = Template(_static("page.html")).substitute(
-        title=html.escape(key.project),
+        title=html.escape(outline.project),
         hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=_static("style.css"),
         parts=parts.replace("<", "\\u003c"),

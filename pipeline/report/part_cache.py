@@ -1,30 +1,35 @@
 """Keeping the parts of a project's report, so that a new release makes only its own."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import RootModel
 
 from doxtrend.pipeline.digests import digest
+from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.records import read_record, write_record
-from doxtrend.pipeline.report.data import Parts
+from doxtrend.pipeline.report.data import Parts, Releases
 
 
 class _Kept(RootModel[dict[str, Parts]]):
     pass
 
 
-class StoredParts:
-    def __init__(self, path: Path, stamps: dict[str, str], *, is_empty: bool = False) -> None:
+class PartCache:
+    def __init__(self, home: Home, project: str, stamps: dict[str, str]) -> None:
         """`stamps` has the stamp of each release's rows."""
-        kept = None if is_empty else read_record(path, _Kept)
-        self._path, self._stamps = path, stamps
-        self._known, self._used = kept.root if kept else {}, dict[str, Parts]()
+        self._path, self._stamps = parts_path(home, project), stamps
 
-    def __call__(self, releases: tuple[str, ...], make: Callable[[], Parts]) -> Parts:
-        key = digest([self._stamps[release] for release in releases])
-        self._used[key] = self._known.get(key) or make()
-        return self._used[key]
+    def find(self, needs: list[Releases]) -> dict[Releases, Parts]:
+        record = read_record(self._path, _Kept)
+        kept = record.root if record else {}
+        return {need: parts for need in needs if (parts := kept.get(self._key(need)))}
 
-    def save(self) -> None:
-        write_record(self._path, _Kept(self._used))
+    def keep_only(self, made: dict[Releases, Parts]) -> None:
+        write_record(self._path, _Kept({self._key(need): parts for need, parts in made.items()}))
+
+    def _key(self, releases: Releases) -> str:
+        return digest([self._stamps[release] for release in releases])
+
+
+def parts_path(home: Home, project: str) -> Path:
+    return home.cache / "report_parts" / f"{digest(project)}.json"

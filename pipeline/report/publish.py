@@ -1,12 +1,16 @@
 """Keeping one report for each project in the home."""
 
+from collections.abc import Callable, Container, Iterator
+from functools import partial
 from pathlib import Path
 
-from doxtrend.pipeline.digests import digest
+from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.disk import aside, write_atomically
+from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.report.page import render_report
-from doxtrend.pipeline.report.part_cache import StoredParts
+from doxtrend.pipeline.report.data import Job, Outline, Parts, Releases
+from doxtrend.pipeline.report.page import render_page
+from doxtrend.pipeline.report.part_cache import PartCache, parts_path
 from doxtrend.pipeline.report.published import (
     MARK,
     Written,
@@ -18,36 +22,73 @@ from doxtrend.pipeline.report.published import (
     written_reports,
 )
 from doxtrend.pipeline.seals import Seal
-from doxtrend.pipeline.warehouse.database import Connection
-from doxtrend.pipeline.warehouse.published import read_overview
+from doxtrend.pipeline.warehouse.database import Connection, open_database
+from doxtrend.pipeline.warehouse.published import published_file, read_overview
+from doxtrend.pipeline.workers import WORKER_DIED, Workers
 
 
-def write_reports(home: Home, connection: Connection, *, every_one: bool = False) -> None:
-    stamps, written = report_stamps(home), written_reports(home)
-    overview = read_overview(home)
-    for project in sorted({*outdated_reports(home), *(stamps if every_one else ())}):
-        path = report_path(home, project)
-        if project in stamps:
-            rows = overview.projects[project].releases if overview else {}
-            parts = StoredParts(_parts_path(home, project), rows, is_empty=every_one)
-            page = render_report(connection, project, None, parts)
-            parts.save()
-            write_atomically(path, MARK + f"{stamps[project]} -->\n".encode() + page)
-            written[project] = Written(file=path.name, stamp=stamps[project], seal=Seal.of(path))
-        else:
-            remove_report(home, project)
-            del written[project]
-        record_reports(home, written)
+class PendingReports:
+    """Workers that are running already begin on the reports at once. `write` waits for them."""
+
+    def __init__(
+        self, home: Home, connection: Connection, workers: Workers, *, every_one: bool = False
+    ) -> None:
+        self._home, self._connection, self._workers = home, connection, workers
+        self._stamps, self._every_one = report_stamps(home), every_one
+        due = sorted({*outdated_reports(home), *(self._stamps if every_one else ())})
+        self._pages = {name: self._start(name) if name in self._stamps else None for name in due}
+
+    def write(self) -> None:
+        home, written = self._home, written_reports(self._home)
+        for project, finish in self._pages.items():
+            if finish:
+                path, stamp = report_path(home, project), self._stamps[project]
+                write_atomically(path, MARK + f"{stamp} -->\n".encode() + finish())
+                written[project] = Written(file=path.name, stamp=stamp, seal=Seal.of(path))
+            else:
+                remove_report(home, project)
+                del written[project]
+            record_reports(home, written)
+
+    def _start(self, project: str) -> Callable[[], bytes]:
+        outline = Outline(self._connection, choose_release(self._connection, project, None))
+        overview = read_overview(self._home)
+        cache = PartCache(
+            self._home, project, overview.projects[project].releases if overview else {}
+        )
+        made = {} if self._every_one else cache.find(outline.needs)
+        results = self._results(outline, made)
+
+        def finish() -> bytes:
+            for result in results:
+                if result is None:
+                    raise DoxtrendError(f"Cannot write the report of {project}: {WORKER_DIED}.")
+                made.update(result)
+            cache.keep_only(made)
+            return render_page(outline, made)
+
+        return finish
+
+    def _results(
+        self, outline: Outline, known: Container[Releases]
+    ) -> Iterator[dict[Releases, Parts] | None]:
+        if not self._workers.is_started:
+            return (job(self._connection) for job in outline.jobs(known))
+        work = partial(_in_a_worker, published_file(self._home))
+        started = self._workers.start(work, outline.jobs(known, self._workers.cores))
+        return (result for _, result in started)
+
+
+def _in_a_worker(warehouse: Path, job: Job) -> dict[Releases, Parts]:
+    with open_database(warehouse) as connection:
+        connection.execute("set threads = 1")
+        return job(connection)
 
 
 def remove_report(home: Home, project: str) -> None:
     """One that the user has saved over it since is theirs."""
     path = report_path(home, project)
     aside(path).unlink(missing_ok=True)
-    _parts_path(home, project).unlink(missing_ok=True)
+    parts_path(home, project).unlink(missing_ok=True)
     if is_marked(path):
         path.unlink()
-
-
-def _parts_path(home: Home, project: str) -> Path:
-    return home.cache / "report_parts" / f"{digest(project)}.json"

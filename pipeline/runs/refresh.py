@@ -31,6 +31,7 @@ from doxtrend.pipeline.workers import Workers
 
 if TYPE_CHECKING:
     from doxtrend.pipeline.history.timeline import Timeline
+    from doxtrend.pipeline.report.publish import PendingReports
     from doxtrend.pipeline.warehouse.database import Connection
 
 
@@ -69,6 +70,7 @@ class Refresh:
         self._profiles = read_profiles(home)
         self._timelines: dict[str, Timeline] = {}
         self._connection: Connection | None = None
+        self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
         self.was_needed = has_work(home, self.plan, self.selection)
         for note in self.plan.notes:
@@ -139,10 +141,13 @@ class Refresh:
         record_troubles(self.home, self.plan.troubles)
         return self._stack.enter_context(self._connection)
 
-    def reports(self, *, every_one: bool = False) -> None:
-        from doxtrend.pipeline.report.publish import write_reports
+    def start_reports(self, *, every_one: bool = False) -> "PendingReports":
+        from doxtrend.pipeline.report.publish import PendingReports
 
-        write_reports(self.home, self.warehouse(), every_one=every_one)
+        self._reports = self._reports or PendingReports(
+            self.home, self.warehouse(), self._workers, every_one=every_one
+        )
+        return self._reports
 
     def tidy(self) -> None:
         """Removes what doxtrend made and needs no longer."""

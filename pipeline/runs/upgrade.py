@@ -33,4 +33,4 @@ def _rebuild(home: Home) -> None:
         home.lock(),
         refreshing(home, load_settings(home), Request(projects=()), Progress()) as run,
     ):
-        run.reports()
+        run.start_reports().write()

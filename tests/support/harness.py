@@ -70,7 +70,7 @@ def build(home, source=None, project="p", *, force=False, **settings):
         home.lock(),
         refreshing(home, load_settings(home), Request(force=force), Progress()) as run,
     ):
-        run.reports()
+        run.start_reports().write()
     return run
 
 
