@@ -11,6 +11,7 @@ from pyroaring import BitMap, FrozenBitMap
 
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
+from doxtrend.pipeline.advice.uses import Uses, find_uses
 from doxtrend.pipeline.cpp.names import (
     CLASS,
     FORWARD,
@@ -19,7 +20,6 @@ from doxtrend.pipeline.cpp.names import (
     STD,
     USING,
     Declaration,
-    Names,
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
@@ -57,18 +57,11 @@ def _only(node: int) -> FrozenBitMap:
     return FrozenBitMap([node])
 
 
-class _Uses(NamedTuple):
-    whole: set[str]
-    pointed: set[str]
-    behind: dict[str, BitMap]  # Types that it works with without naming them, and through where.
-    of_own_macros: set[str]
-    tested: set[str]
-
-
 class Needs:
     def __init__(self, project: Project, graph: IncludeGraph, is_c: list[bool]) -> None:
         self._project, self._graph, self._is_c = project, graph, is_c
         self._declared = project.declarations
+        self._uses = find_uses(project, graph)
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
         self.made = 0  # How many entries `by_provider` has made, for the limit on effort.
@@ -108,7 +101,7 @@ class Needs:
     def _own(self, file: int) -> Iterator[Need]:
         names, reach = self._project.names[file], self._graph.reach[file]
         uses = self._uses[file]
-        for name in sorted(uses.whole | uses.of_own_macros | uses.tested):
+        for name in sorted((uses.whole | uses.of_own_macros | uses.tested) & self._declarable):
             why = "base class {}" if name in names.bases else "uses {}"
             why = "#if tests {}" if name in uses.tested and name not in uses.whole else why
             yield from self._of_whole(file, name, why)
@@ -226,7 +219,7 @@ class Needs:
                         only_with,
                     )
 
-    def _of_macro_calls(self, file: int, reach: BitMap, uses: _Uses) -> Iterator[Need]:
+    def _of_macro_calls(self, file: int, reach: BitMap, uses: Uses) -> Iterator[Need]:
         callers = [f for f in self._declared.stems if f in reach and f != file]
         if not callers:
             return
@@ -249,6 +242,12 @@ class Needs:
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
         return names - self._project.names[file].local - self._declared.member_names
+
+    @cached_property
+    def _declarable(self) -> set[str]:
+        """The names that some header declares. Most names in a file are its own variables."""
+        standard = standard_names()
+        return {*self._declared.of_name, *standard, *(name.removeprefix(STD) for name in standard)}
 
     @cached_property
     def _stems(self) -> dict[int, list[str]]:
@@ -332,66 +331,3 @@ class Needs:
         if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):
             return False
         return bool(declarers or needs) and not (needs and reach.intersect(self._project.foreign))
-
-    @cached_property
-    def _uses(self) -> dict[int, _Uses]:
-        streams = {n for n, entry in standard_names().items() if entry.role == "stream"}
-        streams |= {name.removeprefix(STD) for name in streams}
-        of_interest = self._declared.classes | streams
-        behind = self._declared.types_behind(of_interest)
-        return {
-            file: self._uses_of(file, names, behind, of_interest)
-            for file, names in self._project.names.items()
-        }
-
-    def _uses_of(
-        self, file: int, names: Names, signatures: dict[str, dict[str, BitMap]], types: set[str]
-    ) -> _Uses:
-        declared, reach = self._declared, self._graph.reach[file]
-        # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
-        doubted = {d.name.rstrip("=") for d in names.declarations if d.kind != MACRO}
-        calls = {name for name in doubted | names.accessed if name in declared.macros}
-        expanded = self._expansions(
-            names.by_value | names.by_pointer | names.in_bodies | calls, reach
-        )
-        accessed = names.accessed | {word[1:] for word in expanded if word.startswith(".")}
-        working = names.in_bodies | {word for word in expanded if not word.startswith(".")}
-        whole = working | names.by_value | calls
-        touched: dict[str, BitMap] = defaultdict(BitMap)
-        own = [*whole, *(f"{name}*" for name in names.handled)]
-        for mention in declared.through_aliases(
-            {m for m in own if m.rstrip("*") in declared.aliases}
-        ):
-            touched[mention].add(file)
-        for name in names.handled:
-            touched[f"{name}*"].add(file)
-        for name in (working | accessed | (names.by_value & declared.classes)) & signatures.keys():
-            for mention, files in signatures[name].items():
-                if files.intersect(reach):
-                    touched[mention] |= files
-        behind: dict[str, BitMap] = defaultdict(BitMap)
-        for mention, files in touched.items():
-            name = mention.rstrip("*")
-            # A pointer can be passed on without its class, unless it is followed, or converted.
-            is_followed = (
-                name not in declared.classes or name in declared.derived or "delete" in accessed
-            )
-            is_followed = is_followed or not accessed.isdisjoint(declared.members.get(name, ()))
-            if name in types and (is_followed or name == mention):
-                behind[name] |= files
-        macros = {
-            m for d in names.declarations if d.kind == MACRO for m in d.mentions if m[0] != "."
-        }
-        tested = names.tested | self._expansions(names.tested, reach)
-        return _Uses(whole, names.by_pointer, behind, macros, tested)
-
-    def _expansions(self, words: set[str], reach: BitMap) -> set[str]:
-        """The names in the macros among these words, and in the macros that those use."""
-        macros, found = self._declared.macros, set[str]()
-        pending = list(words & macros.keys())
-        while pending:
-            for file, macro in macros.get(pending.pop(), ()):
-                if file in reach:
-                    pending += [word for word in macro.mentions if word not in found]
-                    found.update(macro.mentions)
-        return found

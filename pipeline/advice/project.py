@@ -1,8 +1,7 @@
 """A release as advice sees it: files and standard headers as nodes, and who declares what."""
 
 from collections import defaultdict
-from functools import cache, cached_property
-from itertools import chain
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -101,6 +100,7 @@ class Declarations:
         self.of_name: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
         self.macros: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
         self.aliases: dict[str, set[str]] = defaultdict(set)  # What each mentions.
+        self.bases: dict[str, set[str]] = defaultdict(set)  # Of each class that has any.
         self.members: dict[str, set[str]] = defaultdict(set)  # By class.
         self.extensions: dict[int, list[Declaration]] = defaultdict(list)
         self.stems = {
@@ -114,6 +114,8 @@ class Declarations:
                 self.macros[name].append((file, declared))
             elif declared.kind == ALIAS or name.endswith("="):
                 self.aliases[name.rstrip("=")].update(declared.mentions)
+            elif declared.kind == CLASS and declared.mentions:
+                self.bases[name].update(declared.mentions)
             if declared.kind == MEMBER:
                 self.members[declared.scope].add(name.rstrip("="))
             elif declared.kind == EXTENSION and file in included:
@@ -124,7 +126,6 @@ class Declarations:
                     self.of_name[name].append((file, declared))
         self.member_names = set[str]().union(*self.members.values())
         self.classes = {d.name for file, d in every if d.kind == CLASS and file in included}
-        self.derived = {d.name for _, d in every if d.kind == CLASS and d.mentions}
         self._every = every
         self._by_file: dict[str, tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]] = {}
 
@@ -151,9 +152,9 @@ class Declarations:
             self._by_file[name] = BitMap(by_file), by_file
         return self._by_file[name]
 
-    def through_aliases(self, mentions: set[str]) -> set[str]:
-        """With what the aliases among them stand for. A * marks what is only pointed to."""
-        found, pending = set(mentions), list(mentions)
+    def through_aliases(self, mention: str) -> set[str]:
+        """It, and what it stands for if it is an alias. A * marks what is only pointed to."""
+        found, pending = {mention}, [mention]
         while pending:
             mention = pending.pop()
             star = "*" * mention.endswith("*")
@@ -163,16 +164,21 @@ class Declarations:
                     pending.append(marked)
         return found
 
-    def types_behind(self, is_of_interest: set[str]) -> dict[str, dict[str, BitMap]]:
-        """For each function, variable and member: the types in its signature, and where that is."""
-        behind: dict[str, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
-
-        @cache
-        def types_in(mention: str) -> list[str]:
-            return [m for m in self.through_aliases({mention}) if m.rstrip("*") in is_of_interest]
-
+    @cached_property
+    def signatures(self) -> dict[str, dict[str, BitMap]]:
+        """For each function, variable and member: the names in its type, and where that is."""
+        found: dict[str, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
         for file, declared in self._every:
             if declared.kind not in (MACRO, EXTENSION, CLASS):
-                for mention in chain.from_iterable(map(types_in, declared.mentions)):
-                    behind[declared.name.rstrip("=")][mention].add(file)
-        return behind
+                for mention in declared.mentions:
+                    found[declared.name.rstrip("=")][mention].add(file)
+        return dict(found)
+
+    def ancestors(self, name: str) -> set[str]:
+        """The names in the lists of bases above the classes of this name."""
+        found, pending = set[str](), [name]
+        while pending:
+            bases = self.bases.get(pending.pop(), set()) - found
+            found |= bases
+            pending += bases
+        return found
