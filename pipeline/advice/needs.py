@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from pyroaring import BitMap, FrozenBitMap
 
+from doxtrend.pipeline.advice.leaning import classes_leaned_on
+from doxtrend.pipeline.advice.namesakes import Namesakes
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
 from doxtrend.pipeline.advice.uses import Uses, find_uses
@@ -62,6 +64,8 @@ class Needs:
         self._project, self._graph, self._is_c = project, graph, is_c
         self._declared = project.declarations
         self._uses = find_uses(project, graph)
+        self._namesakes = Namesakes(project, self._uses)
+        self.placed = cache(self._placed)
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
         self.made = 0  # How many entries `by_provider` has made, for the limit on effort.
@@ -70,7 +74,7 @@ class Needs:
         """Each need, under every node whose loss may break it."""
         if file not in self._by_provider:
             found, reach = defaultdict(list), self._graph.reach[file]
-            for need in (*self._own(file), *self._inherited(file)):
+            for need in (*self._own(file), *self.placed(file)):
                 for node in (
                     reach & (need.any_of | need.perhaps_in) if need.perhaps_in else need.any_of
                 ):
@@ -98,6 +102,13 @@ class Needs:
         for other in [f for f in self._by_provider if file in self._graph.reach[f]]:
             del self._by_provider[other]
 
+    def _placed(self, file: int) -> list[Need]:
+        """What it must have before a later include, so that not just any route will do."""
+        names = self._project.names.get(file)
+        early = sorted(names.tested_early & self._declarable) if names else ()
+        tested = [need for name in early for need in self._of_whole(file, name, "#if tests {}")]
+        return [*tested, *self._inherited(file)]
+
     def _own(self, file: int) -> Iterator[Need]:
         names, reach = self._project.names[file], self._graph.reach[file]
         uses = self._uses[file]
@@ -108,8 +119,8 @@ class Needs:
         for name in sorted(uses.pointed - uses.whole):
             yield from self._of_pointed(file, name)
         for name, through in sorted(uses.behind.items(), key=itemgetter(0)):
-            if name not in uses.whole:
-                needs = self._of_whole(file, name, "works with objects of {}", only=CLASS)
+            if name not in uses.whole or len(self._declared.declarers(name)) > 1:
+                needs = self._of_whole(file, name, "works with objects of {}", through & reach)
                 yield from (need._replace(only_with=through) for need in needs)
         for name in self._directives:
             holders = self._declared.declarers(name) & reach
@@ -118,15 +129,17 @@ class Needs:
         yield from self._of_extensions(file, reach)
         yield from self._of_macro_calls(file, reach, uses)
 
-    def _of_whole(self, file: int, name: str, why: str, only: str | None = None) -> Iterator[Need]:
-        reach = self._graph.reach[file]
-        found = self._declared.within(name, reach)
+    def _of_whole(
+        self, file: int, name: str, why: str, through: BitMap | None = None
+    ) -> Iterator[Need]:
+        """With `through`, the name is that of a class, and these files name it for this one."""
+        reach, only = self._graph.reach[file], CLASS if through else None
+        found = self._namesakes.meant(self._declared.within(name, reach), through or [file])
         is_tested = why.startswith("#if")
         defined = [(f, d) for f, d in found if d.kind not in (FORWARD, NAMESPACE)]
         for provider, declared in defined:
-            is_hidden = declared.kind == CLASS and CLASS in self._own_kinds[file].get(name, ())
             is_other = (is_tested and declared.kind != MACRO) or only not in (None, declared.kind)
-            if provider != file and not is_hidden and not is_other:
+            if provider != file and not is_other:
                 can_move = name not in self._uses[file].tested
                 yield Need(name, why, _only(provider), provider, can_move=can_move)
         if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
@@ -138,7 +151,7 @@ class Needs:
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
         reach = self._graph.reach[file]
-        found = self._declared.within(name, reach)
+        found = self._namesakes.meant(self._declared.within(name, reach), [file])
         if any(declared.kind not in (CLASS, FORWARD) for _, declared in found):
             needs = self._of_whole(file, name, "uses {}")
             classes = {f for f, d in found if d.kind == CLASS} - {
@@ -241,13 +254,18 @@ class Needs:
                         yield need._replace(can_move=False, only_with=_only(child))
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
-        return names - self._project.names[file].local - self._declared.member_names
+        return names - self._project.names[file].local - self._members
 
     @cached_property
     def _declarable(self) -> set[str]:
         """The names that some header declares. Most names in a file are its own variables."""
         standard = standard_names()
         return {*self._declared.of_name, *standard, *(name.removeprefix(STD) for name in standard)}
+
+    @cached_property
+    def _members(self) -> set[str]:
+        """Without constructors, whose names are those of classes."""
+        return self._declared.member_names - self._declared.classes
 
     @cached_property
     def _stems(self) -> dict[int, list[str]]:
@@ -308,7 +326,7 @@ class Needs:
 
     @cached_property
     def _unmet(self) -> dict[int, set[str]]:
-        """The names that a file uses, and that only a file outside its reach declares."""
+        """The names that a file uses, and that only a file outside its reach gives."""
         unmet: dict[int, set[str]] = defaultdict(set)
         included = {child for children in self._graph.children for child in children}
         for file in (
@@ -321,6 +339,8 @@ class Needs:
                 unmet[file] = {
                     n for n in used if not self._has(file, n) and self._is_unmet(file, n, reach)
                 }
+        for file, classes in classes_leaned_on(self._project, self._graph, self._uses).items():
+            unmet[file] |= classes if file in included else set()
         return unmet
 
     def _is_unmet(self, file: int, name: str, reach: BitMap) -> bool:

@@ -3,13 +3,13 @@
 import heapq
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.left_alone import NEEDED, UNKNOWN, LeftAlone
 from doxtrend.pipeline.advice.needs import Need, Needs
 from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.routes import Reach, Route, comes_too_late
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.languages import is_source
@@ -17,14 +17,6 @@ from doxtrend.pipeline.languages import is_source
 UNUSED, DECLARE, NARROW = "unused", "declare", "narrow"
 
 _STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
-
-
-class Reach(NamedTuple):
-    every: BitMap
-    firm: BitMap  # Through no include under an #if.
-
-    def joined(self, *others: "Reach") -> "Reach":
-        return Reach(*(BitMap.union(*sets) for sets in zip(self, *others, strict=True)))
 
 
 @dataclass
@@ -67,10 +59,14 @@ class Planner:
         )
         self.reach = list(map(Reach, graph.reach, firm.reach))
         self._needs, self._left_alone = Needs(project, graph, is_c), LeftAlone(project)
-        self._children: dict[int, dict[int, bool]] = defaultdict(dict)  # Whether each is firm.
+        self._children: dict[int, dict[int, bool]] = defaultdict(dict)  # In order; is it firm?
         self._parents: dict[int, set[int]] = defaultdict(set)
-        for include in project.includes:
+        self._under_if: dict[int, list[int]] = defaultdict(list)
+        for include in sorted(project.includes, key=lambda include: include.line or 0):
+            if include.is_conditional:
+                self._under_if[include.includer].append(include.included)
             self._link(include.includer, include.included, not include.is_conditional)
+        self._branching = BitMap(self._under_if)
         self._elsewhere: dict[int, list[int]] = defaultdict(list)  # Includers in other builds.
         for includer, included in project.inactive:
             self._elsewhere[included].append(includer)
@@ -152,6 +148,7 @@ class Planner:
             after = self._without(file, cut.reach, cut.include)
             if after != self.reach[file]:
                 after = self._repaired(file, after, cut)
+            self._refuse_if_too_late(file, cut)
             if after != self.reach[file]:
                 cut.reach[file] = after
                 for parent in self._parents[file] - seen:
@@ -178,7 +175,26 @@ class Planner:
     def _lost(self, file: int, after: Reach) -> BitMap:
         """What stays only under an #if is lost too, for the builds that take the other branch."""
         before = self.reach[file]
-        return (before.every - after.every) | (before.firm - after.firm)
+        lost = (before.every - after.every) | (before.firm - after.firm)
+        # So is what a lost file brought under an #if: another route may have another condition.
+        for branching in lost & self._branching:
+            for child in self._under_if[branching]:
+                lost |= self.reach[child].every - after.firm
+        return lost
+
+    def _refuse_if_too_late(self, file: int, cut: Judgement) -> None:
+        if needs := self._needs.placed(file):
+            before = [
+                Route(n, is_firm, self.reach[n]) for n, is_firm in self._children[file].items()
+            ]
+            after = [
+                route._replace(reach=cut.reach.get(route.included, route.reach))
+                if (file, route.included) != cut.include[:2]
+                else None
+                for route in before
+            ]
+            if late := [need for need in needs if comes_too_late(need, before, after)]:
+                self._refuse_unless_repairable(file, late, cut)
 
     def _repaired(self, file: int, after: Reach, cut: Judgement) -> Reach:
         project, repair = self.project, Repair()

@@ -174,7 +174,25 @@ class Declarations:
                     found[declared.name.rstrip("=")][mention].add(file)
         return dict(found)
 
-    def ancestors(self, name: str) -> set[str]:
+    def is_covariant(self, member: Declaration, returned: str) -> bool:
+        """Whether the member may override one that returns a base of this class."""
+        bases = self._ancestors(returned)
+        inherited = (
+            self._mentions.get((o, member.name), ()) for o in self._ancestors(member.scope)
+        )
+        return any(name.rstrip("*") in bases for mentions in inherited for name in mentions)
+
+    @cached_property
+    def _mentions(self) -> dict[tuple[str, str], set[str]]:
+        """Of the members of base classes, by class and name."""
+        found: dict[tuple[str, str], set[str]] = defaultdict(set)
+        bases = set[str]().union(*self.bases.values())
+        for _, declared in self._every:
+            if declared.kind == MEMBER and declared.scope in bases:
+                found[declared.scope, declared.name].update(declared.mentions)
+        return found
+
+    def _ancestors(self, name: str) -> set[str]:
         """The names in the lists of bases above the classes of this name."""
         found, pending = set[str](), [name]
         while pending:

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.project import Declarations, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
-from doxtrend.pipeline.cpp.names import MACRO, STD, Names
+from doxtrend.pipeline.cpp.names import MACRO, MEMBER, STD, Names
 from doxtrend.pipeline.graph import IncludeGraph
 
 
@@ -46,7 +46,7 @@ class _Finder:
         )
         accessed = names.accessed | {word[1:] for word in expanded if word.startswith(".")}
         working = names.in_bodies | {word for word in expanded if not word.startswith(".")}
-        whole = working | names.by_value | calls
+        whole = working | names.by_value | calls | self._returned_covariantly(names)
         touched: dict[frozenset[str], BitMap] = defaultdict(BitMap)
         for mention in (*(whole & declared.aliases.keys()), *(f"{n}*" for n in names.handled)):
             touched[self._types_in(mention)].add(file)
@@ -59,6 +59,17 @@ class _Finder:
         }
         tested = names.tested | self._expansions(names.tested, reach)
         return Uses(whole, names.by_pointer, self._followed(touched, accessed), macros, tested)
+
+    def _returned_covariantly(self, names: Names) -> set[str]:
+        """The compiler must see that such a class derives from the one in the base's member."""
+        declared = self._declared
+        return {
+            name
+            for member in names.declarations
+            if member.kind == MEMBER and member.scope in declared.bases
+            for name in (mention.rstrip("*") for mention in member.mentions)
+            if name in declared.bases and declared.is_covariant(member, name)
+        }
 
     def _followed(
         self, touched: dict[frozenset[str], BitMap], accessed: set[str]

@@ -59,6 +59,7 @@ class Names:
     accessed: set[str] = field(default_factory=set)  # After a dot or an arrow. Also `delete`.
     local: set[str] = field(default_factory=set)  # Perhaps the names of variables.
     tested: set[str] = field(default_factory=set)  # By an #if.
+    tested_early: set[str] = field(default_factory=set)  # By one above the last include.
     stems: set[str] = field(default_factory=set)  # Given to macros, which may declare anything.
     pasted: set[str] = field(default_factory=set)  # Includes inside a class, function or list.
     emitted: set[str] = field(default_factory=set)  # Defined for the linker: not inline or static.

@@ -152,6 +152,8 @@ def _add_directives(names: Names, directives: list[Directive]) -> None:
     if guard and is_feature_macro(guard):  # A file that only sets one looks like a guard.
         guard = None
     for _, name, rest in directives:
+        if name == "include":
+            names.tested_early = names.tested - {guard or ""}
         if name == "define" and (parts := _DEFINE.match(rest)) and parts[1] != guard:
             words = {f".{w}" if dot else w for dot, w, _ in _WORD.findall(_plain(parts[3]))}
             words -= KEYWORDS.union(tokens_of(parts[2] or ""))

@@ -1,0 +1,47 @@
+"""Headers that only declare a class, and work with it since their includers have defined it."""
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.uses import Uses
+from doxtrend.pipeline.cpp.names import CLASS
+from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.languages import is_source
+
+
+def classes_leaned_on(
+    project: Project, graph: IncludeGraph, uses: dict[int, Uses]
+) -> dict[int, set[str]]:
+    """By file, with those of the files below it that it does not define either.
+
+    Names cannot tell whether a body needs the whole class. One source that compiles the header
+    without it shows that it does not.
+    """
+    declared, sources = project.declarations, _sources_above(project, graph)
+    definers = {
+        name: BitMap(file for file, one in declared.of_name.get(name, ()) if one.kind == CLASS)
+        for name in declared.classes
+    }
+    defining = {
+        name: BitMap.union(BitMap(), BitMap(), *(sources[file] for file in files))
+        for name, files in definers.items()
+    }
+    found: dict[int, set[str]] = {}
+    for file in (file for files in graph.components for file in files if file in uses):
+        used = (uses[file].whole | project.names[file].handled) & declared.classes
+        own = {name for name in used if sources[file] and sources[file] <= defining[name]}
+        below = own.union(*(found.get(child, ()) for child in graph.children[file]))
+        found[file] = {name for name in below if not definers[name].intersect(graph.reach[file])}
+    return found
+
+
+def _sources_above(project: Project, graph: IncludeGraph) -> list[BitMap]:
+    above = [BitMap() for _ in graph.paths]
+    for files in reversed(graph.components):
+        own = BitMap(file for file in files if is_source(project.labels[file]))
+        shared = BitMap.union(own, *(above[file] for file in files))
+        for node in {child for file in files for child in graph.children[file]}:
+            above[node] |= shared
+        for file in files:
+            above[file] = shared
+    return above

@@ -1,0 +1,52 @@
+"""Telling which of several classes of one name a file can mean."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+
+from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.uses import Uses
+from doxtrend.pipeline.cpp.names import ALIAS, CLASS, FORWARD, NAMESPACE, USING, Declaration
+
+Found = list[tuple[int, Declaration]]  # Each with its file.
+
+
+class Namesakes:
+    def __init__(self, project: Project, uses: dict[int, Uses]) -> None:
+        self._project, self._declared, self._uses = project, project.declarations, uses
+        self._named_by = cache(self._namespaces_named_by)
+
+    def meant(self, found: Found, namers: Iterable[int]) -> Found:
+        """Without the classes in a namespace that none of the files that use the name knows of."""
+        scopes = {one.scope for _, one in found if one.kind in (CLASS, FORWARD)}
+        if len(scopes) < 2:
+            return found
+        known = self._open_to_all.union(*map(self._named_by, namers))
+        for _, one in found:
+            known.update(one.mentions if one.kind == ALIAS else ())
+        hidden = {scope for scope in scopes if not known.issuperset(_to_be_named(scope))}
+        if hidden == scopes:  # It is found in some way that the names do not show.
+            return found
+        return [(f, d) for f, d in found if d.kind not in (CLASS, FORWARD) or d.scope not in hidden]
+
+    def _namespaces_named_by(self, file: int) -> set[str]:
+        opened = {d.name for d in self._project.names[file].declarations if d.kind == NAMESPACE}
+        uses = self._uses[file]
+        return opened | ((uses.whole | uses.of_own_macros) & self._namespaces)
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        named = self._declared.of_name.items()
+        return {name for name, found in named if any(d.kind == NAMESPACE for _, d in found)}
+
+    @cached_property
+    def _open_to_all(self) -> set[str]:
+        """Those behind a using-directive or an alias, wherever it is."""
+        directives = (name for name in self._declared.of_name if name.startswith(USING))
+        opened = {part for name in directives for part in name.removeprefix(USING).split("::")}
+        aliased = self._declared.aliases.values()
+        return opened.union(*(names for names in aliased if names <= self._namespaces))
+
+
+def _to_be_named(scope: str) -> list[str]:
+    """An inline or unnamed namespace needs no name."""
+    return [part for part in scope.split("::") if part and not part.startswith("inline ")]
