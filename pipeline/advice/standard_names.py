@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def standard_names() -> dict[str, StandardName]:
 
     @cache
     def named(bits: str) -> frozenset[str]:
-        return frozenset(h for n, h in enumerate(headers) if int(bits, 16) >> n & 1)
+        return frozenset(compress(headers, map(int, reversed(f"{int(bits, 16):b}"))))
 
     return {
         name: entry

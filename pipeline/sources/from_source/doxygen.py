@@ -115,22 +115,22 @@ def run_doxygen(configuration: str, folder: Path, seconds: int) -> Path:
     """`folder` has the files. Returns the folder of the XML, which is beside it."""
     settings = folder.with_name("Doxyfile")
     settings.write_text(configuration, encoding="utf-8")
-    with folder.with_name("log").open("w+", encoding="utf-8", errors="replace") as log:
-        try:
-            status = subprocess.run(
-                [doxygen_program(), settings],
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                timeout=seconds,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            raise DoxtrendError(
-                f"Doxygen did not end within {seconds:,} s, the setting doxygen_timeout_seconds"
-            ) from None
-        log.seek(0)
-        last_words = log.read().strip().rpartition("\n")[2].rstrip(".")
+    try:
+        done = subprocess.run(
+            [doxygen_program(), settings],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        raise DoxtrendError(
+            f"Doxygen did not end within {seconds:,} s, the setting doxygen_timeout_seconds"
+        ) from None
+    status, last_words = done.returncode, done.stdout.strip().rpartition("\n")[2].rstrip(".")
     output = folder.with_name("output") / "xml"
     if status or not (output / "index.xml").exists():
         how = f"crashed with signal {-status}" if status < 0 else f"failed with status {status}"
