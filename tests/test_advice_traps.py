@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from benchmarks.real_code import Compiler
-from tests.support.harness import build, finish, program, query, start, write_files
+from tests.support.harness import build, build_history, finish, program, query, start, write_files
 
 ONCE = "#pragma once\n"
 # Each has the include that must stay, then its files.
@@ -110,3 +110,26 @@ def test_a_namesake_in_a_namespace_that_the_file_never_names_is_not_declared(tmp
     assert whole_patch(tmp_path, files)[1] == []
     patched = (tmp_path / "code" / "file.h").read_text()
     assert "struct Tag;" in patched and "id3" not in patched
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("static Entry entry;", "unknown"),
+        ('static Entry entry("png");', "unknown"),
+        ('namespace { const Entry entry{"png"}; }', "unknown"),
+        ('static const bool is_added = add("png");', "unknown"),
+        ("REGISTER_FORMAT(png);", "unknown"),
+        ("static const int size = sizeof(Entry);", "unused"),
+        ("extern Entry entry;", "unused"),
+        ("static Entry* last;", "unused"),
+    ],
+)
+def test_a_header_may_be_there_for_what_it_registers(tmp_path, line, verdict):
+    files = {
+        "png.h": f"struct Png {{}};\n{line}\n",
+        "main.cpp": '#include "png.h"\nint main() {}\n',
+    }
+    assert query(build_history(tmp_path, files), "select verdict from include_advice") == [
+        (verdict,)
+    ]

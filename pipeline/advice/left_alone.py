@@ -73,6 +73,11 @@ class LeftAlone:
         """It defines a macro that changes what system headers declare."""
         return file in self._feature_headers
 
+    def started_by(self, node: int) -> str | None:
+        """An object of a header that may do its work unnamed, as one that registers a plugin."""
+        names = self._project.names.get(node)
+        return min(names.starts, default=None) if names else None
+
     def _of_standard_header(self, include: Include) -> tuple[str, str] | None:
         name = self._project.labels[include.included]
         if name in _FOR_THE_LANGUAGE:

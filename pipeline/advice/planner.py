@@ -225,6 +225,11 @@ class Planner:
             raise _RefusalError(
                 NEEDED, f"it brings the configuration header {project.shown(features[0])}"
             )
+        for node in lost if is_source(project.labels[file]) else ():
+            if started := self._left_alone.started_by(node):
+                raise _RefusalError(
+                    UNKNOWN, f"{started} in {project.shown(node)} may run code at start-up"
+                )
         if repair.needs:
             cut.repairs[file] = repair
         return after

@@ -63,6 +63,7 @@ class Names:
     stems: set[str] = field(default_factory=set)  # Given to macros, which may declare anything.
     pasted: set[str] = field(default_factory=set)  # Includes inside a class, function or list.
     emitted: set[str] = field(default_factory=set)  # Defined for the linker: not inline or static.
+    starts: set[str] = field(default_factory=set)  # Objects that may run code before main().
     is_understood: bool = True  # Else its uses are all there, and its declarations are not.
 
     def to_json(self) -> str:

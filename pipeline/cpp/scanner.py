@@ -29,6 +29,7 @@ from doxtrend.pipeline.cpp.statements import (
     Statement,
     after_angles,
     is_name,
+    may_run_code,
     read_statement,
     tokens_of,
 )
@@ -359,6 +360,8 @@ class _Parser:
         is_definition = has_body if found.is_function else _NO_VARIABLE.isdisjoint(tokens)
         if owner is None and is_definition and _NOT_EMITTED.isdisjoint(tokens):
             self.names.emitted.update(found.declared)
+        if owner is None and may_run_code(tokens, found):
+            self.names.starts.update(found.declared)
         self._declaration(found, kind, spaces, owner)
 
     def _declaration(
@@ -407,6 +410,8 @@ class _Parser:
                     break
                 self.has_opaque_namespaces |= "NAMESPACE" in tokens[0]
                 self.names.stems.update(filter(is_name, tokens[:end]) if owner is None else ())
+                if owner is None and "REGISTER" in tokens[0]:
+                    self.names.starts.add(tokens[0])
             self.bodies.append(" ".join(tokens[:end]))
             tokens = tokens[end:]
         return tokens
