@@ -9,6 +9,7 @@ from benchmarks.sites import write_site
 from doxtrend.pipeline import workers
 from doxtrend.pipeline.history import compare, timeline
 from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.report import data
 from doxtrend.pipeline.runs import pool
 from doxtrend.pipeline.runs.plan import Request, make_plan
 from doxtrend.pipeline.settings import load_settings
@@ -43,13 +44,19 @@ def test_workers_give_what_one_process_gives_though_one_is_killed(tasks, release
     assert not multiprocessing.active_children()
 
 
-def test_comparisons_made_by_workers_are_the_same(tmp_path, monkeypatch):
+def test_comparisons_and_reports_made_by_workers_are_the_same(tmp_path, monkeypatch):
     projects = "".join(f"[projects.{name}]\nsources = '{SAMPLE}'\n" for name in "ab")
     configure(tmp_path / "alone", projects)
     build(tmp_path / "alone")
     monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
     monkeypatch.setattr(timeline, "_WORTH_A_POOL", 0)
-    monkeypatch.setattr(compare, "Snapshot", None)  # Only workers have it now.
+    monkeypatch.setattr(data, "_PAIRS_WORTH_A_JOB", 1)
+    # Only workers have these now.
+    monkeypatch.setattr(compare, "Snapshot", None)
+    monkeypatch.setattr(data, "compare_pairs", None)
     configure(tmp_path / "spread", projects)
     build(tmp_path / "spread")
     assert dump(tmp_path / "spread") == dump(tmp_path / "alone")
+    for name in "ab":
+        spread, alone = (tmp_path / home / f"reports/{name}.html" for home in ("spread", "alone"))
+        assert spread.read_bytes() == alone.read_bytes()
