@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.left_alone import NEEDED, UNKNOWN, LeftAlone
 from doxtrend.pipeline.advice.needs import Need, Needs
 from doxtrend.pipeline.advice.project import Include, Project
-from doxtrend.pipeline.advice.routes import Reach, Route, comes_too_late
+from doxtrend.pipeline.advice.routes import Reach, Route, met_too_late
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.languages import is_source
@@ -188,12 +188,12 @@ class Planner:
                 Route(n, is_firm, self.reach[n]) for n, is_firm in self._children[file].items()
             ]
             after = [
-                route._replace(reach=cut.reach.get(route.included, route.reach))
+                Route(route.included, route.is_firm, cut.reach.get(route.included, route.reach))
                 if (file, route.included) != cut.include[:2]
                 else None
                 for route in before
             ]
-            if late := [need for need in needs if comes_too_late(need, before, after)]:
+            if late := met_too_late(needs, before, after):
                 self._refuse_unless_repairable(file, late, cut)
 
     def _repaired(self, file: int, after: Reach, cut: Judgement) -> Reach:

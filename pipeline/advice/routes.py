@@ -24,8 +24,21 @@ class Route(NamedTuple):
     reach: Reach
 
 
-def comes_too_late(need: Need, before: Sequence[Route], after: Sequence[Route | None]) -> bool:
+def met_too_late(
+    needs: Sequence[Need], before: Sequence[Route], after: Sequence[Route | None]
+) -> list[Need]:
     """The routes are in the order of the file. None stands for the include that is cut."""
+    dropped = BitMap()  # Only a need that one of these meets can move down the file.
+    for was, now in zip(before, after, strict=True):
+        if now is None:
+            dropped |= was.reach.every
+        elif now.reach is not was.reach:
+            dropped |= (was.reach.every - now.reach.every) | (was.reach.firm - now.reach.firm)
+    at_risk = (n for n in needs if dropped.intersect(n.any_of) or dropped.intersect(n.also_in))
+    return [need for need in at_risk if _comes_too_late(need, before, after)]
+
+
+def _comes_too_late(need: Need, before: Sequence[Route], after: Sequence[Route | None]) -> bool:
     moves = zip(_first_places(need, before), _first_places(need, after), strict=True)
     if not need.only_with:  # An #if, whose place is not known. So it must come as early as it did.
         return any(now > was for was, now in moves)
