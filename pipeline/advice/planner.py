@@ -173,10 +173,8 @@ class Planner:
         )
 
     def _lost(self, file: int, after: Reach) -> BitMap:
-        """What stays only under an #if is lost too, for the builds that take the other branch."""
-        before = self.reach[file]
-        lost = (before.every - after.every) | (before.firm - after.firm)
-        # So is what a lost file brought under an #if: another route may have another condition.
+        lost = self.reach[file].missing_from(after)
+        # What a lost file brought under an #if goes too: another route may have another condition.
         for branching in lost & self._branching:
             for child in self._under_if[branching]:
                 lost |= self.reach[child].every - after.firm

@@ -15,6 +15,10 @@ class Reach(NamedTuple):
     def joined(self, *others: "Reach") -> "Reach":
         return Reach(*(BitMap.union(*sets) for sets in zip(self, *others, strict=True)))
 
+    def missing_from(self, after: "Reach") -> BitMap:
+        """What stays only under an #if is lost too, for the builds that take the other branch."""
+        return (self.every - after.every) | (self.firm - after.firm)
+
 
 class Route(NamedTuple):
     """One of a file's includes."""
@@ -33,7 +37,7 @@ def met_too_late(
         if now is None:
             dropped |= was.reach.every
         elif now.reach is not was.reach:
-            dropped |= (was.reach.every - now.reach.every) | (was.reach.firm - now.reach.firm)
+            dropped |= was.reach.missing_from(now.reach)
     at_risk = (n for n in needs if dropped.intersect(n.any_of) or dropped.intersect(n.also_in))
     return [need for need in at_risk if _comes_too_late(need, before, after)]
 
