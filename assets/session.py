@@ -58,22 +58,22 @@ class Session:
     def _events(
         self, context: dg.OpExecutionContext, ledger: Ledger, phase: Phase, in_run: list[Phase]
     ) -> Iterator[Any]:
-        refresh, force, last = ledger.refresh, self._config["force"], PHASES.index(phase)
+        refresh, last = ledger.refresh, PHASES.index(phase)
         refresh.ingest()
         yield from ledger.record_output(context)
         if last >= PHASES.index("history"):
             yield from ledger.record_history(context)
         if last >= PHASES.index("warehouse"):
             try:
-                refresh.warehouse(from_nothing=force)
+                refresh.warehouse()
             except BlockedError as error:
                 yield from ledger.record_checks(context, error.checks)
                 raise
             if "report" in in_run:  # Recording takes seconds, which the workers spend on it.
-                refresh.start_reports(every_one=force)
+                refresh.start_reports()
             yield from ledger.record_warehouse(context)
         if phase == "report":
-            refresh.start_reports(every_one=force).write()
+            refresh.start_reports().write()
             yield from ledger.record_report(context)
 
     def _open(
@@ -84,7 +84,8 @@ class Session:
         chosen = list(map(ReleaseKey.parse, chosen_partitions(instance, context.run.tags)))
         if self._refresh is None:
             self._stack.enter_context(home.lock())
-            request = self._request(context, chosen) if phase == in_run[0] else Request(())
+            is_first, force = phase == in_run[0], self._config["force"]
+            request = self._request(context, chosen) if is_first else Request((), force=force)
 
             def say(text: str) -> None:
                 context.log.info(printable(text))

@@ -19,6 +19,7 @@ SEVERITIES = {
     "scope_change": "warning",
     "too_many_lost_includes": "warning",
     "advice_limit": "warning",
+    "advice_failed": "warning",
     "self_include": "info",
     "stale_page": "info",
     "other_site": "info",

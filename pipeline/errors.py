@@ -30,21 +30,7 @@ class BlockedError(DoxtrendError):
         self.checks = checks
 
 
-def is_fault(error: BaseException) -> bool:
-    """Libraries written in Rust fail with a panic, which is no Exception and cannot be imported."""
-    return isinstance(error, Exception) or type(error).__name__ == "PanicException"
-
-
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
-
-
-def describe_fault(error: BaseException) -> str:
-    """Why a release failed, as a clause."""
-    if isinstance(error, OSError):
-        return f"cannot read {error.filename or 'it'}: {error.strerror or error}"
-    if isinstance(error, DoxtrendError):
-        return str(error)
-    return f"doxtrend met an unexpected {type(error).__name__} ({error})"

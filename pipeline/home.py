@@ -42,6 +42,10 @@ class Home(NamedTuple):
         return self.root / "state"
 
     @property
+    def faults(self) -> Path:
+        return self.state / "faults"
+
+    @property
     def mirrors(self) -> Path:
         return self.root / "mirrors"
 

@@ -43,7 +43,8 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "is_external": _FLAG,
     },
     "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
-    "names": {"path": _TEXT, "code_digest": _INTEGER, "names": _TEXT},  # cpp/names.py, as JSON.
+    "names": {"path": _TEXT, "scan_digest": _INTEGER, "names": _TEXT},  # cpp/names.py, as JSON.
+    "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
     # What a file's own include graph shows, for when the edges cannot tell it.
     "own_graphs": {"path": _TEXT, "reach": pl.List(_TEXT), "depth": _INTEGER, "is_whole": _FLAG},
     "diagnostics": dict.fromkeys(("severity", "code", "path", "message"), _TEXT),

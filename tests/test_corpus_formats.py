@@ -42,7 +42,7 @@ def test_maps_without_edges(corpus, home):
         ("doxygen-1.18-site", 1, 1, True),
         ("svg-capped", 1, 0.999, False),
         ("doxygen-1.18-maps", 1, 0.999, False),
-        ("maps-capped", 0.99, 0.999, False),
+        ("maps-capped", 0.999, 0.999, False),
         ("listings", 0.96, 0.999, False),
     ],
 )

@@ -1,9 +1,10 @@
 """Verdicts in words, with their edits and savings: for the tables, and for a patch."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
@@ -11,8 +12,8 @@ from doxtrend.pipeline.advice.planner import DECLARE, NARROW, Judgement, Planner
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
-from doxtrend.pipeline.analysis.metrics import Analysis
 from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.analysis.sizes import EXTERNAL, SizedGraph
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.languages import is_source
 from doxtrend.pipeline.path_patterns import matching
@@ -25,6 +26,9 @@ MAX_STEPS = 5_000_000  # A real project takes about 30 for each include.
 PAST_THE_LIMIT = f"{UNKNOWN}: the release is past the limit for advice"
 
 _MOST_SYMBOLS = 12
+_PRICED = ["includer", "included", "added_bytes"]
+
+Prices = dict[tuple[str, str], int]  # The bytes that each include adds, by the names of its nodes.
 
 
 class Edit(NamedTuple):
@@ -48,11 +52,11 @@ class Advisor:
     def __init__(
         self,
         release: ScopedRelease,
-        analysis: Analysis,
+        prices: Prices,
         profile: Profile,
         public_headers: list[str],
     ) -> None:
-        sized, self._costs = analysis.sized, analysis.tables
+        sized, self._prices = SizedGraph(release, profile), prices
         self.project = project = Project(release)
         self.planner = Planner(project, sized.is_c.tolist())
         self._pricer, self._speller = Pricer(self.planner, sized, profile), Speller(project)
@@ -63,13 +67,8 @@ class Advisor:
 
     def advise_all(self) -> list[Advice]:
         """In the includes' order. The dearest are judged first, in case the effort runs out."""
-        project, prices = self.project, {}
-        for table, node in (
-            ("include_costs", project.index.__getitem__),
-            ("external_costs", project.external),
-        ):
-            for a, b, price in self._costs[table]["includer", "included", "added_bytes"].rows():
-                prices[project.index[a], node(b)] = price or 0
+        project = self.project
+        prices = {(project.index[a], project.index[b]): n for (a, b), n in self._prices.items()}
         found = {
             include: self.advise(include)
             if self.planner.steps < MAX_STEPS
@@ -153,6 +152,15 @@ class Advisor:
                 yield Edit(labels[file], INCLUDE, self._speller.include(file, node))
             for declared in repair.declarations:
                 yield Edit(labels[file], DECLARATION, declaration_text(declared), declared)
+
+
+def added_bytes_of(table_named: Callable[[str], pl.DataFrame]) -> Prices:
+    """From the tables that analysis/metrics.py made of a release."""
+    return {
+        (includer, mark + included): price or 0
+        for name, mark in (("include_costs", ""), ("external_costs", EXTERNAL))
+        for includer, included, price in table_named(name)[_PRICED].rows()
+    }
 
 
 def public_paths(headers: list[str], files: int, patterns: list[str]) -> set[str]:

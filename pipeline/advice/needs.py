@@ -104,8 +104,7 @@ class Needs:
 
     def _placed(self, file: int) -> list[Need]:
         """What it must have before a later include, so that not just any route will do."""
-        names = self._project.names.get(file)
-        early = sorted(names.tested_early & self._declarable) if names else ()
+        early = sorted(self._project.names[file].tested_early & self._declarable)
         tested = [need for name in early for need in self._of_whole(file, name, "#if tests {}")]
         return [*tested, *self._inherited(file)]
 

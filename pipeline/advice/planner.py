@@ -146,6 +146,7 @@ class Planner:
             _, file = heapq.heappop(pending)
             self._visits += 1
             after = self._without(file, cut.reach, cut.include)
+            self._refuse_if_unknown(file, is_losing=after != self.reach[file])
             if after != self.reach[file]:
                 after = self._repaired(file, after, cut)
             self._refuse_if_too_late(file, cut)
@@ -180,6 +181,14 @@ class Planner:
                 lost |= self.reach[child].every - after.firm
         return lost
 
+    def _refuse_if_unknown(self, file: int, *, is_losing: bool) -> None:
+        """Without a file's code, even the order of its includes is unknown, and may matter."""
+        project = self.project
+        if file not in project.names or (is_losing and not project.is_certain[file]):
+            raise _RefusalError(
+                UNKNOWN, f"{project.shown(file)} reaches it, and its code or includes are not known"
+            )
+
     def _refuse_if_too_late(self, file: int, cut: Judgement) -> None:
         if needs := self._needs.placed(file):
             before = [
@@ -196,10 +205,6 @@ class Planner:
 
     def _repaired(self, file: int, after: Reach, cut: Judgement) -> Reach:
         project, repair = self.project, Repair()
-        if file not in project.names or not project.is_certain[file]:
-            raise _RefusalError(
-                UNKNOWN, f"{project.shown(file)} reaches it, and its code or includes are not known"
-            )
         while broken := self._broken(file, self._lost(file, after), after.every, repair):
             self._refuse_unless_repairable(file, broken, cut)
             to_include = [n for n in broken if not (n.declaration and self._can_declare(file))]

@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, public_paths
+from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices, public_paths
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
-from doxtrend.pipeline.analysis.metrics import Analysis
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.weights.profile import Profile
@@ -36,15 +35,16 @@ def ranked(advice: list[Advice]) -> list[Advice]:
     )
 
 
-def advise(
-    release: ScopedRelease, analysis: Analysis, profile: Profile, public_headers: list[str]
+def advice_tables(
+    release: ScopedRelease, prices: Prices | None, profile: Profile, public_headers: list[str]
 ) -> dict[str, pl.DataFrame]:
-    if release.tables["names"].is_empty() or analysis.facts["build_bytes"] is None:
+    """`prices` is None for a release whose bytes are unknown."""
+    if release.tables["names"].is_empty() or prices is None:
         reason = f"{UNKNOWN}: the release has too few listings of its code"
-        return _all_unknown(release, public_headers, reason)
+        return all_unknown(release, public_headers, reason)
     if is_too_large(release):
-        return _all_unknown(release, public_headers, PAST_THE_LIMIT)
-    advisor = Advisor(release, analysis, profile, public_headers)
+        return all_unknown(release, public_headers, PAST_THE_LIMIT)
+    advisor = Advisor(release, prices, profile, public_headers)
     project, advice = advisor.project, advisor.advise_all()
     cuts = ranked(advice)
     ranks = {cut.judgement.include: rank for rank, cut in enumerate(cuts, start=1)}
@@ -83,7 +83,7 @@ def limit_findings(advice: pl.DataFrame) -> list[Diagnostic]:
     return [Diagnostic("advice_limit", None, message)] if left else []
 
 
-def _all_unknown(
+def all_unknown(
     release: ScopedRelease, public_headers: list[str], reason: str
 ) -> dict[str, pl.DataFrame]:
     files = release.tables["files"]

@@ -21,7 +21,6 @@ _MOST_ARE_KNOWN = 0.5
 class Analysis:
     tables: dict[str, pl.DataFrame]
     facts: dict[str, Any]
-    sized: SizedGraph
 
 
 def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
@@ -67,7 +66,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "unit_sizes": units,
         "cycle_members": _cycles(graph),
     }
-    return Analysis(tables, facts, sized)
+    return Analysis(tables, facts)
 
 
 def _figures(

@@ -9,11 +9,12 @@ def best_cuts(connection: Connection, key: ReleaseKey, limit: int) -> list[Row]:
 
 
 def unjudged(connection: Connection, key: ReleaseKey) -> str | None:
-    """A note, where most includes have no verdict, or a limit left some without one."""
+    """A note, where most includes have no verdict, or a limit or a fault left some without one."""
     here = "where project = $project and release = $release"
-    query = f"select message from diagnostics {here} and code = 'advice_limit'"
-    if limited := rows(connection, query, **key._asdict()):
-        return str(limited[0]["message"])
+    codes = "('advice_limit', 'advice_failed')"
+    query = f"select message from diagnostics {here} and code in {codes} and path is null"
+    if stopped := rows(connection, query, **key._asdict()):
+        return str(stopped[0]["message"])
     (found,) = rows(
         connection,
         "select count(*) as includes, count(*) filter (where verdict = 'unknown') as unknown"

@@ -9,6 +9,7 @@ from doxtrend import __version__
 from doxtrend.pipeline.cli.interrupts import sure_interrupts
 from doxtrend.pipeline.cli.output import flush, say
 from doxtrend.pipeline.errors import DoxtrendError, describe
+from doxtrend.pipeline.faults import Fault, temporary_folder
 from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
 
 COMMANDS = (
@@ -54,6 +55,9 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("doxtrend: interrupted. What was stored so far stays.")
         return _INTERRUPTED
+    except Exception as error:
+        say(f"doxtrend: {Fault.of(error).recorded_in(temporary_folder())}.")
+        return 1
     return status
 
 

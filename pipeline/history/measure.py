@@ -1,10 +1,9 @@
-"""All the tables of one release that need no other release."""
+"""The figures of one release that need no other release."""
 
 from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.advice.tables import advise, limit_findings
 from doxtrend.pipeline.analysis.gaps import find_gaps
 from doxtrend.pipeline.analysis.metrics import analyse
 from doxtrend.pipeline.analysis.scope import Rebase, ScopedRelease, scoped
@@ -45,18 +44,14 @@ def measure(placed: Placed) -> PackedTables:
         release = placed.load()
     except InputError as error:
         return PackedTables.of({}, {"problem": str(error)})
-    profile = load_profile(placed.profile)
-    analysis = analyse(release, profile)
+    analysis = analyse(release, load_profile(placed.profile))
     read = release.tables
-    advice = advise(release, analysis, profile, placed.settings.public_headers)
-    found = [*find_gaps(release, analysis), *limit_findings(advice["include_advice"])]
-    findings = [read["diagnostics"], diagnostics_table(found)]
+    findings = [read["diagnostics"], diagnostics_table(list(find_gaps(release, analysis)))]
     tables = {
         "files": _files(release),
         "includes": read["includes"],
         "inactive_includes": read["inactive_includes"],
         **analysis.tables,
-        **advice,
         "diagnostics": pl.concat(findings).sort("code", "path", "message"),
     }
     facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts

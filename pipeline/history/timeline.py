@@ -1,13 +1,16 @@
-"""A project's releases in order, each measured and compared: from the cache, or on every core."""
+"""A project's releases in order, each measured, compared and advised, or taken from the cache."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError, describe_fault, is_fault
+from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.faults import Fault
+from doxtrend.pipeline.history.advise import AdviceJob, advise, failed_advice
 from doxtrend.pipeline.history.compare import Neighbours, compare
 from doxtrend.pipeline.history.measure import Placed, measure
 from doxtrend.pipeline.history.roots import Rooted, align_roots
@@ -27,6 +30,7 @@ class Step(NamedTuple):
     ordinal: int
     previous: str | None
     measured: TableFolder
+    advice: TableFolder
     comparison: TableFolder
     stamp: str  # Of all that its rows depend on, which is all the releases up to it.
 
@@ -39,32 +43,44 @@ class Timeline:
 
 
 def build_timeline(
-    project: SelectedProject, cache: Cache, workers: Workers, *, newest: int = 0
+    project: SelectedProject, cache: Cache, workers: Workers, faults: Path, *, newest: int = 0
 ) -> Timeline:
-    """With `newest`, only that many releases are kept, though all of them align the paths."""
-    placed = placed_releases(project)[-newest:]
-    timeline = Timeline(cache_keys={one.cache_key for one in placed})
+    """Tracebacks go to the folder `faults`.
+
+    With `newest`, only that many releases are kept, though all of them align the paths.
+    """
+    placed, timeline = placed_releases(project)[-newest:], Timeline()
     files = sum(one.stored.rows["files"] for one in placed) / len(placed)
-    make = partial(_cached, cache, workers, files)
-    measured = make(measure, {one.cache_key: one for one in placed})
+    maker = _Maker(cache, workers, faults, files, timeline.cache_keys)
+    outcomes = maker.make(measure, {one.cache_key: one for one in placed})
+    measured: dict[str, AdviceJob] = {}
     for one in placed:
-        if problem := _problem(measured[one.cache_key]):
-            message = f"Left out: {problem}."
+        tables = outcomes[one.cache_key]
+        if isinstance(tables, str) or "problem" in tables.facts:
+            message = f"Left out: {tables if isinstance(tables, str) else tables.facts['problem']}."
             timeline.errors.append((one.key, Diagnostic("release_failed", None, message)))
-    placed = [one for one in placed if not _problem(measured[one.cache_key])]
+        else:
+            measured[digest("advice", one.cache_key)] = AdviceJob(one, tables, faults)
+    placed = [job.placed for job in measured.values()]
     neighbours: dict[str, Neighbours] = {
         digest(old and old.cache_key, new.cache_key): (old, new)
         for old, new in zip([None, *placed], placed, strict=False)
     }
-    timeline.cache_keys |= neighbours.keys()
-    comparisons, stamp = make(compare, neighbours), ""
-    for ordinal, (key, (old, new)) in enumerate(neighbours.items(), start=1):
-        tables, comparison = measured[new.cache_key], comparisons[key]
-        if isinstance(tables, str) or isinstance(comparison, str):
+    comparisons, advised, stamp = maker.make(compare, neighbours), maker.make(advise, measured), ""
+    for (key, (old, new)), (advice_key, job) in zip(
+        neighbours.items(), measured.items(), strict=True
+    ):
+        comparison, advice = comparisons[key], advised[advice_key]
+        if isinstance(comparison, str):
             raise DoxtrendError(f"Cannot compare {new.key} with the release before: {comparison}.")
-        stamp = digest(stamp, key)
-        previous = old.key.release if old else None
-        timeline.steps.append(Step(new.key, ordinal, previous, tables, comparison, stamp))
+        if isinstance(advice, str):  # Its stand-in has another key, so the next build tries again.
+            advice_key = digest(advice_key, advice)
+            advice = maker.keep(advice_key, failed_advice(new, advice))
+        stamp, previous = digest(stamp, key, advice_key), old.key.release if old else None
+        ordinal = len(timeline.steps) + 1
+        timeline.steps.append(
+            Step(new.key, ordinal, previous, job.measured, advice, comparison, stamp)
+        )
     return timeline
 
 
@@ -109,39 +125,46 @@ def _paths(stored: TableFolder) -> list[str]:
     return stored.read("files", "path")["path"].to_list()
 
 
-def _problem(outcome: TableFolder | str) -> str | None:
-    return outcome if isinstance(outcome, str) else outcome.facts.get("problem")
+@dataclass
+class _Maker:
+    """Takes tables from the cache, and makes the missing ones, on every core if that pays."""
 
+    cache: Cache
+    workers: Workers
+    faults: Path
+    files_a_job: float
+    used_keys: set[str]
 
-def _cached(
-    cache: Cache,
-    workers: Workers,
-    files_each: float,
-    work: Callable[[Job], PackedTables],
-    jobs: dict[str, Job],
-) -> dict[str, TableFolder | str]:
-    """By cache key: the tables, or in words why the work failed."""
-    found: dict[str, TableFolder | str] = {k: t for k in jobs if (t := cache.find(k))}
-    missing = [(key, job) for key, job in jobs.items() if key not in found]
-    attempt = partial(_attempt, work)
-    is_worth_it = workers.is_started or len(missing) * files_each >= _WORTH_A_POOL
-    outcomes: Iterator[tuple[tuple[str, Job], PackedTables | str | None]]
-    if workers.cores > 1 and len(missing) > 1 and is_worth_it:
-        outcomes = workers.start(attempt, missing)
-    else:
-        outcomes = ((one, attempt(one)) for one in missing)
-    for (key, _), outcome in outcomes:
-        if isinstance(outcome, PackedTables):
-            found[key] = cache.put(key, outcome)
+    def make(
+        self, work: Callable[[Job], PackedTables], jobs: dict[str, Job]
+    ) -> dict[str, TableFolder | str]:
+        """By cache key: the tables, or in words why the work failed."""
+        self.used_keys.update(jobs)
+        found: dict[str, TableFolder | str] = {k: t for k in jobs if (t := self.cache.find(k))}
+        missing = [(key, job) for key, job in jobs.items() if key not in found]
+        attempt, workers = partial(_attempt, work), self.workers
+        is_worth_it = workers.is_started or len(missing) * self.files_a_job >= _WORTH_A_POOL
+        outcomes: Iterator[tuple[tuple[str, Job], PackedTables | Fault | None]]
+        if workers.cores > 1 and len(missing) > 1 and is_worth_it:
+            outcomes = workers.start(attempt, missing)
         else:
-            found[key] = outcome or WORKER_DIED
-    return found
+            outcomes = ((one, attempt(one)) for one in missing)
+        for (key, _), outcome in outcomes:
+            if isinstance(outcome, PackedTables):
+                found[key] = self.keep(key, outcome)
+            else:
+                found[key] = outcome.recorded_in(self.faults) if outcome else WORKER_DIED
+        return found
+
+    def keep(self, key: str, tables: PackedTables) -> TableFolder:
+        self.used_keys.add(key)
+        return self.cache.put(key, tables)
 
 
-def _attempt(work: Callable[[Job], PackedTables], keyed_job: tuple[str, Job]) -> PackedTables | str:
+def _attempt(
+    work: Callable[[Job], PackedTables], keyed_job: tuple[str, Job]
+) -> PackedTables | Fault:
     try:
         return work(keyed_job[1])
     except BaseException as error:  # A release that fails stops no other.
-        if not is_fault(error):
-            raise
-        return describe_fault(error)
+        return Fault.of(error)

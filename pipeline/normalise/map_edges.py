@@ -65,7 +65,7 @@ class Drawn:
     def has_one_stem(self) -> bool:
         """The root is right above the only box of the next row. A second edge would move it."""
         rows, centres = self.graph.rows or [], self.graph.centres
-        if not centres or rows.count(1) != 1 or len(rows) >= DEFAULT_NODE_LIMIT:
+        if not centres or rows.count(1) != 1:
             return False
         return abs(centres[0] - centres[rows.index(1)]) <= 1
 
@@ -91,13 +91,14 @@ def recover_edges(maps: list[Drawn]) -> Recovered:
     }
     while refuted := (_refuted(numbered, edges, set(own)) - proven):
         edges -= refuted
-    unlikely = {
+    # A cut graph lacks the boxes that would refute an overshoot, so the layout must decide.
+    unlikely = (edges - proven) & {
         m.edge(m.root, file)
         for m in numbered
         if m.has_one_stem
         for file in m.files[m.sure : m.run]
-        if file and (file, not m.graph.is_reverse) not in own
-    } & (edges - proven)
+        if file
+    }
     return Recovered(edges - unlikely, proven, unlikely)
 
 

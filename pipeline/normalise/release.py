@@ -8,6 +8,7 @@ import polars as pl
 from doxtrend.pipeline.cpp.names import is_feature_macro
 from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.languages import is_cpp_only, is_source
 from doxtrend.pipeline.normalise.catalogue import Catalogue, build_catalogue
 from doxtrend.pipeline.normalise.claims import collect_claims
@@ -63,9 +64,7 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "listings": table_of(
             "listings", [(p, one.digests, one.undocumented_digests) for p, one in listings.items()]
         ),
-        "names": table_of(
-            "names", [(p, one.code_digest, one.names) for p, one in listings.items() if one.names]
-        ),
+        **_scanned(listings),
         "own_graphs": table_of(
             "own_graphs",
             [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())],
@@ -89,6 +88,12 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         ),
     }
     return Release(tables, facts)
+
+
+def _scanned(listings: dict[str, Listing]) -> dict[str, pl.DataFrame]:
+    names = [(p, x.scan_digest, x.names) for p, x in listings.items() if isinstance(x.names, str)]
+    faults = [(p, *x.names) for p, x in listings.items() if isinstance(x.names, Fault)]
+    return {"names": table_of("names", names), "scan_faults": table_of("scan_faults", faults)}
 
 
 def _commonest(values: Iterable[str | None]) -> str | None:

@@ -24,6 +24,7 @@ from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, as_utf_8, code_bytes, with
 from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.digests import number_of
 from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.readers.markup import REMEMBERED_FILES
 from doxtrend.pipeline.readers.names import link_key
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Listing
@@ -56,7 +57,7 @@ _earlier_names: dict[int, str] = {}
 
 
 def remember_names(names: Iterable[tuple[int, str]]) -> None:
-    """Those of a stored release, by code digest, so that only changed files are scanned."""
+    """Takes a stored release's names by `scan_digest`, so that only changed files are scanned."""
     _earlier_names.clear()
     _earlier_names.update(names)
 
@@ -120,13 +121,15 @@ def _analyse(text: bytes) -> _Analysed:
     code = without_comments(text)
     directives = directives_in(code)
     inclusions = find_inclusions(code, directives)
-    code_digest = number_of(code.translate(None, WHITE_SPACE))
+    scan_digest = number_of(code)
+    names = _names(scan_digest, code, directives)
     listing = Listing(
         digests=_line_digests(squeezed),
         undocumented_digests=_line_digests(undocumented) if comments else None,
         code_bytes=code_bytes(code),
-        code_digest=code_digest,
-        names=_names(code_digest, code, directives),
+        code_digest=number_of(code.translate(None, WHITE_SPACE)),
+        scan_digest=scan_digest,
+        names=names,
         module=inclusions.module,
         has_computed_include=any(
             found.spelled is None and found.condition != Condition.NEVER
@@ -136,10 +139,13 @@ def _analyse(text: bytes) -> _Analysed:
     return _Analysed(listing, inclusions, _pragmas(text))
 
 
-def _names(code_digest: int, code: bytes, directives: list[Directive]) -> str | None:
-    if code_digest in _earlier_names:
-        return _earlier_names[code_digest]
-    names = scan_names(code, directives)
+def _names(scan_digest: int, code: bytes, directives: list[Directive]) -> str | Fault | None:
+    if scan_digest in _earlier_names:
+        return _earlier_names[scan_digest]
+    try:
+        names = scan_names(code, directives)
+    except Exception as error:  # Names serve only the advice, so the release does without them.
+        return Fault.of(error)
     return names.to_json() if names else None
 
 

@@ -3,7 +3,8 @@
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from doxtrend.pipeline.errors import DamagedFileError, is_fault
+from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.faults import is_fault
 
 Element = etree._Element
 

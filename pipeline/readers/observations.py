@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Condition
+from doxtrend.pipeline.faults import Fault
 
 OTHER_PROJECT = "/"  # In place of a key: a tag file gave the link, so it leads out of the site.
 
@@ -29,7 +30,8 @@ class Listing(NamedTuple):
     code_digest: int  # Of the text without comments and white space.
     module: str | None  # The C++20 module that it is the interface of.
     has_computed_include: bool  # A macro names a file that it includes.
-    names: str | None  # As JSON. None if it is not C or C++.
+    scan_digest: int  # Of exactly the text that the names come from.
+    names: str | Fault | None  # As JSON, or why the scan failed. None if it is not C or C++.
     lines: int = 0
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.faults import Fault, temporary_folder
 from doxtrend.pipeline.history.timeline import build_timeline
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.release_key import ReleaseKey
@@ -74,7 +75,7 @@ def beside_baseline(
         stored |= _read(name, trees, rules, workers, scratch)
         selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
-        timeline = build_timeline(selected, cache, workers, newest=2)
+        timeline = build_timeline(selected, cache, workers, temporary_folder(), newest=2)
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
         with create_database(scratch.warehouse, settings.jobs) as connection:
@@ -120,6 +121,8 @@ def _read(
     read = {}
     for task, outcome in read_locally(tasks, workers):
         name = task.key.release
+        if isinstance(outcome, Fault):
+            outcome = Failure(outcome.recorded_in(temporary_folder()))
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read {name}: {outcome.message}.")
         read[name] = write_table_folder(scratch.store / name, outcome, format=FORMAT_VERSION)

@@ -10,9 +10,8 @@ from doxtrend.pipeline.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.extract import extract
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.runs.pool import Outcome
+from doxtrend.pipeline.runs.pool import Outcome, Result
 from doxtrend.pipeline.store.releases import Failure
-from doxtrend.pipeline.store.table_folder import PackedTables
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 60
@@ -83,7 +82,7 @@ def _mismatch(worker: str, found: str, wanted: str) -> DoxtrendError:
     )
 
 
-def _work(task: Task, version: str) -> PackedTables | Failure:
+def _work(task: Task, version: str) -> Result:
     if version != _version():  # A worker that joined later.
         raise _mismatch("a worker", _version(), version)
     return extract(task, sees_home=False)

@@ -4,7 +4,8 @@ from concurrent.futures import BrokenExecutor, Executor
 
 import polars as pl
 
-from doxtrend.pipeline.errors import InputError, describe_fault, is_fault
+from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.normalise.release import normalise
 from doxtrend.pipeline.readers.code import remember_names
 from doxtrend.pipeline.readers.site import read_site
@@ -16,13 +17,13 @@ from doxtrend.pipeline.store.table_folder import PackedTables
 
 def extract(
     task: Task, pool: Executor | None = None, *, sees_home: bool = True
-) -> PackedTables | Failure:
+) -> PackedTables | Failure | Fault:
     try:
         # A cluster may see other times on its files, so it compares two looks of its own.
         before = task.stamp if sees_home else task.tree.stamp()
         if task.earlier_names:
             remember_names(
-                pl.read_parquet(task.earlier_names, columns=["code_digest", "names"]).rows()
+                pl.read_parquet(task.earlier_names, columns=["scan_digest", "names"]).rows()
             )
         with task.tree.opened(sees_home=sees_home) as tree:
             batch, facts = read_site(tree, pool), tree.build_facts()
@@ -34,6 +35,4 @@ def extract(
     except BrokenExecutor:
         raise
     except BaseException as error:  # A release that fails stops no other.
-        if not is_fault(error):
-            raise
-        return Failure(describe_fault(error))
+        return Fault.of(error)

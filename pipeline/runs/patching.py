@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from doxtrend.pipeline.advice.advisor import Advisor
+from doxtrend.pipeline.advice.advisor import Advisor, added_bytes_of
 from doxtrend.pipeline.advice.patch import Patch, make_patch
 from doxtrend.pipeline.advice.tables import is_too_large
 from doxtrend.pipeline.analysis.metrics import analyse
@@ -35,5 +35,6 @@ def patch_for(home: Home, key: ReleaseKey, folder: Path, rank: int | None) -> Pa
     profile = load_profile(project.profile)
     if is_too_large(release):
         raise DoxtrendError(f"{key} has more includes than the limit for advice.")
-    advisor = Advisor(release, analyse(release, profile), profile, project.settings.public_headers)
+    prices = added_bytes_of(analyse(release, profile).tables.__getitem__)
+    advisor = Advisor(release, prices, profile, project.settings.public_headers)
     return make_patch(advisor, release, folder, rank)

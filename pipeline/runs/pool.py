@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from itertools import chain
 
+from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.sources.local import LocalFolder
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.workers import WORKER_DIED, Workers
 
-Outcome = tuple[Task, PackedTables | Failure]
+Result = PackedTables | Failure | Fault
+Outcome = tuple[Task, Result]
 
 _WORTH_A_POOL = 8 * 2**20  # Less is read before a worker has started.
 _WORTH_SHARING = 64 * 2**20  # One worker reads less while Dagster loads.
@@ -45,7 +47,7 @@ def _shared(task: Task, workers: Workers) -> Iterator[Outcome]:
         yield from _each_in_a_worker([task], workers)
 
 
-def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> PackedTables | Failure:
+def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> Result:
     # Not at the top: a worker limits its threads before it imports polars.
     from doxtrend.pipeline.runs.extract import extract
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from doxtrend.pipeline.digests import DIGEST_PATTERN
 from doxtrend.pipeline.disk import children, prune
+from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
-from doxtrend.pipeline.runs.pool import Outcome, read_locally
+from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
 from doxtrend.pipeline.runs.replacement import reason_to_hold_back
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.settings import Settings
@@ -19,7 +20,6 @@ from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import Errors, Selection, select
-from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.warehouse.published import (
     prune_builds,
     read_overview,
@@ -72,7 +72,7 @@ class Refresh:
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
-        self.was_needed = has_work(home, self.plan, self.selection)
+        self.was_needed = request.force or has_work(home, self.plan, self.selection)
         for note in self.plan.notes:
             progress.say(f"Note: {note}.")
         if self.plan.tasks:
@@ -109,13 +109,13 @@ class Refresh:
         stamps: dict[ReleaseKey, str] = {}
         for name, project in self.selection.projects.items():
             built = overview.projects.get(name) if overview else None
-            if built and built.stamp == project.stamp:
+            if built and built.stamp == project.stamp and not self.request.force:
                 stamps |= {ReleaseKey(name, r): stamp for r, stamp in built.releases.items()}
             else:
                 stamps |= {step.key: step.stamp for step in self._timeline(name).steps}
         return stamps
 
-    def warehouse(self, *, from_nothing: bool = False) -> "Connection":
+    def warehouse(self) -> "Connection":
         """The published file, which is built first unless it is current and opens."""
         import duckdb  # These are slow to import, and a run with nothing new does without them.
 
@@ -125,7 +125,7 @@ class Refresh:
         if self._connection:
             return self._connection
         self.ingest()
-        state = warehouse_state(self.home, self.selection)
+        state, from_nothing = warehouse_state(self.home, self.selection), self.request.force
         if state == "damaged":
             self.progress.say("Note: the warehouse is not as it was built, so it is built again.")
         try:
@@ -141,11 +141,11 @@ class Refresh:
         record_troubles(self.home, self.plan.troubles)
         return self._stack.enter_context(self._connection)
 
-    def start_reports(self, *, every_one: bool = False) -> "PendingReports":
+    def start_reports(self) -> "PendingReports":
         from doxtrend.pipeline.report.publish import PendingReports
 
         self._reports = self._reports or PendingReports(
-            self.home, self.warehouse(), self._workers, every_one=every_one
+            self.home, self.warehouse(), self._workers, every_one=self.request.force
         )
         return self._reports
 
@@ -170,7 +170,9 @@ class Refresh:
 
         if project not in self._timelines:
             selected, cache = self.selection.projects[project], project_cache(self.home, project)
-            self._timelines[project] = build_timeline(selected, cache, self._workers)
+            self._timelines[project] = build_timeline(
+                selected, cache, self._workers, self.home.faults
+            )
         return self._timelines[project]
 
     def _start_reading(self) -> Iterator[Outcome]:
@@ -181,10 +183,12 @@ class Refresh:
         outcomes = run_on_cluster(self.plan.tasks, self.settings.scheduler)
         return self._stack.enter_context(closing(outcomes))
 
-    def _keep(self, task: Task, outcome: PackedTables | Failure) -> str:
+    def _keep(self, task: Task, outcome: Result) -> str:
         """Returns the result in words."""
         key, inventory = task.key, self.plan.inventory
         old = inventory.stored.get(key)
+        if isinstance(outcome, Fault):
+            outcome = Failure(outcome.recorded_in(self.home.faults))
         if old and not isinstance(outcome, Failure) and not task.may_be_poorer:
             reason = reason_to_hold_back(key, old, outcome)
             outcome = Failure(reason, task.fingerprint) if reason else outcome

@@ -103,7 +103,7 @@ def _stage(connection: Connection, steps: Sequence[Step], first: int, folder: Pa
     """
     pending = steps[first:]
     files: dict[str, list[Path]] = {}
-    for tables in (t for step in pending for t in (step.measured, step.comparison)):
+    for tables in (t for step in pending for t in (step.measured, step.advice, step.comparison)):
         for name in tables.rows:
             files.setdefault(name, []).append(tables.path(name))
     for name, paths in files.items():

@@ -1,0 +1,54 @@
+"""The advice of one release. It is a step of its own, so that its failure takes nothing else."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.advice.advisor import added_bytes_of
+from doxtrend.pipeline.advice.left_alone import UNKNOWN
+from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, limit_findings
+from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.faults import Fault
+from doxtrend.pipeline.history.measure import Placed, keyed
+from doxtrend.pipeline.release import diagnostics_table
+from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.weights.profile import load_profile
+
+
+class AdviceJob(NamedTuple):
+    placed: Placed
+    measured: TableFolder
+    faults: Path  # The folder for tracebacks.
+
+
+def advise(job: AdviceJob) -> PackedTables:
+    placed, release = job.placed, job.placed.load()
+    has_bytes = job.measured.facts["build_bytes"] is not None
+    prices = added_bytes_of(job.measured.read) if has_bytes else None
+    profile, public_headers = load_profile(placed.profile), placed.settings.public_headers
+    tables = advice_tables(release, prices, profile, public_headers)
+    findings = limit_findings(tables["include_advice"])
+    for path, *fault in release.tables["scan_faults"].iter_rows():
+        cause = Fault(*fault).recorded_in(job.faults)
+        message = f"Its names are unknown, and so is the advice that needs them: {cause}."
+        findings.append(Diagnostic("advice_failed", path, message))
+    return _packed(placed, tables, findings)
+
+
+def failed_advice(placed: Placed, cause: str) -> PackedTables:
+    """What stands in for the advice of a release: every verdict is unknown."""
+    release, reason = placed.load("files", "includes"), f"{UNKNOWN}: the advice failed"
+    tables = all_unknown(release, placed.settings.public_headers, reason)
+    message = (
+        f"No include has a verdict: {cause}. All other figures are whole, and `doxtrend run"
+        " --force` tries again."
+    )
+    return _packed(placed, tables, [Diagnostic("advice_failed", None, message)])
+
+
+def _packed(
+    placed: Placed, tables: dict[str, pl.DataFrame], findings: list[Diagnostic]
+) -> PackedTables:
+    with_findings = tables | {"advice_diagnostics": diagnostics_table(findings)}
+    return PackedTables.of(keyed(placed.key, with_findings), {})
