@@ -6,10 +6,14 @@ from collections.abc import Sequence
 import dagster as dg
 
 from doxtrend.assets.automation import build_schedule, build_sensor
-from doxtrend.assets.jobs import build_add_source_job, build_refresh_job
+from doxtrend.assets.jobs import (
+    build_add_source_job,
+    build_assets,
+    build_forget_job,
+    build_refresh_job,
+)
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.specs import Keys
-from doxtrend.assets.steps import build_steps
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.settings import Settings, load_settings
@@ -30,11 +34,11 @@ def build_definitions(
     except UsageError:
         settings = Settings()  # Each tick and run says what is wrong, which a dead location cannot.
     keys = Keys((key_prefix,) if isinstance(key_prefix, str) else tuple(key_prefix or ()))
-    steps = build_steps(keys)
-    refresh_job = build_refresh_job(steps)
+    assets = build_assets(keys)
+    refresh_job = build_refresh_job(assets)
     return dg.Definitions(
-        assets=steps,
-        jobs=[refresh_job, build_add_source_job(keys)],
+        assets=[assets],
+        jobs=[refresh_job, build_add_source_job(keys), build_forget_job(keys)],
         schedules=[build_schedule(located, settings, keys, refresh_job)],
         sensors=[build_sensor(located, settings, keys, refresh_job)],
         resources={RESOURCE: build_resource(located)},

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import dagster as dg
 
 from doxtrend.assets.jobs import ADD_SOURCE_JOB, Job
-from doxtrend.assets.ledger import recorded_version, whole_version
+from doxtrend.assets.ledger import Recorded
 from doxtrend.assets.partitions import SOURCES_TAG, run_for, wanted_partitions
-from doxtrend.assets.specs import PARTITIONS_NAME, REPORT, Keys
+from doxtrend.assets.specs import PARTITIONS_NAME, Keys
 from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.escaping import printable
@@ -111,10 +111,11 @@ def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only
     )
     plan = make_plan(home, settings, request)
     selection = select(plan.inventory, settings, read_profiles(home))
-    wanted = {name for names in wanted_partitions(selection, settings).values() for name in names}
+    left_out = overview.errors if overview and overview.stamp == selection.stamp else []
+    wanted = wanted_partitions(selection, selection.errors + left_out)
     partitions = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
-    is_known = wanted == set(partitions) and (
-        not wanted or recorded_version(instance, keys.of(REPORT)) == whole_version(selection)
+    is_known = wanted == partitions and (
+        not wanted or Recorded.by(instance, keys).is_current(selection)
     )
     tasks = [(task.key, task.fingerprint) for task in plan.tasks]
     work = digest(tasks, selection.stamp, [trouble.message for trouble in plan.troubles])

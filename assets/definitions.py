@@ -3,9 +3,5 @@
 import dagster as dg
 
 from doxtrend.assets import build_definitions
-from doxtrend.assets.jobs import quiet_console
 
-defs = dg.Definitions.merge(
-    build_definitions(),
-    dg.Definitions(executor=dg.in_process_executor, loggers={"console": quiet_console}),
-)
+defs = dg.Definitions.merge(build_definitions(), dg.Definitions(executor=dg.in_process_executor))

@@ -3,7 +3,7 @@
 import os
 import socket
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import psutil
 import yaml
 from sqlalchemy.exc import DBAPIError
 
+from doxtrend.assets.private_dagster import fail_run, load_instance
 from doxtrend.pipeline.disk import aside, remove, write_atomically
 from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import DAGSTER_MARK, Home
@@ -33,6 +34,11 @@ retention:
     purge_after_days:
       skipped: 7
 """
+_LOG_LEVEL = b"""\
+# Dagster would otherwise print every event of every run in the terminal too.
+python_logs:
+  python_log_level: INFO
+"""
 
 
 @contextmanager
@@ -52,7 +58,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 
 def _load(folder: Path) -> dg.DagsterInstance:
     try:
-        return dg.DagsterInstance.from_config(str(folder))
+        return load_instance(folder)
     except (DBAPIError, sqlite3.Error, OSError):
         raise
     except Exception as error:  # Dagster has no one error for a configuration that is wrong.
@@ -71,12 +77,14 @@ def _create(home: Home) -> None:
     with home.lock("dagster"):
         if not folder.exists() or not any(folder.iterdir()):
             remove(aside(folder))
-            write_atomically(aside(folder) / "dagster.yaml", _CONFIGURATION)
+            write_atomically(aside(folder) / "dagster.yaml", _CONFIGURATION + _LOG_LEVEL)
             (aside(folder) / DAGSTER_MARK).touch()
-            dg.DagsterInstance.from_config(str(aside(folder))).dispose()
+            load_instance(aside(folder)).dispose()
             aside(folder).replace(folder)
-        elif not (folder / "dagster.yaml").exists():
-            write_atomically(folder / "dagster.yaml", _CONFIGURATION)
+        settings = folder / "dagster.yaml"
+        text = settings.read_bytes() if settings.exists() else _CONFIGURATION
+        if text == _CONFIGURATION:  # One that its user has changed stays as it is.
+            write_atomically(settings, text + _LOG_LEVEL)
 
 
 def is_own_instance(instance: dg.DagsterInstance, home: Home) -> bool:
@@ -91,17 +99,22 @@ def process_tag() -> dict[str, str]:
 def fail_dead_runs(instance: dg.DagsterInstance) -> None:
     """A run that was killed would show as running for ever, and keep its place in the queue."""
     statuses = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
-    for run in instance.get_runs(dg.RunsFilter(statuses=statuses)):
+    for run in _runs(instance, dg.RunsFilter(statuses=statuses)):
         host, _, pid = run.tags.get(_PROCESS_TAG, "").rpartition(" ")
         if host == socket.gethostname() and not psutil.pid_exists(int(pid)):
-            instance.report_run_failed(run, "Its process ended before it did.")
+            fail_run(instance, run, "Its process ended before it did.")
 
 
-def prune_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    """The ledger then records again any partition whose last event went with them."""
-    own = [run for run in instance.get_runs() if _PROCESS_TAG in run.tags]
+def _runs(instance: dg.DagsterInstance, only: dg.RunsFilter | None = None) -> list[dg.DagsterRun]:
+    """The newest first."""
+    return [record.dagster_run for record in instance.get_run_records(only)]
+
+
+def prune_runs(instance: dg.DagsterInstance, home: Home, needed: Container[str]) -> None:
+    """A run takes its events with it, so those with the latest of some partition are `needed`."""
+    own = [run for run in _runs(instance) if _PROCESS_TAG in run.tags]
     for run in own[RUNS_KEPT:]:
-        if run.is_finished:
+        if run.is_finished and run.run_id not in needed:
             instance.delete_run(run.run_id)
             for file in (home.dagster / "history" / "runs").glob(f"{run.run_id}.db*"):
                 file.unlink()  # Dagster only empties it.

@@ -3,12 +3,11 @@
 import dagster as dg
 
 from doxtrend.assets.instance import open_instance, process_tag
-from doxtrend.assets.jobs import REFRESH_JOB, build_refresh_job
+from doxtrend.assets.jobs import REFRESH_JOB, build_assets, build_refresh_job
 from doxtrend.assets.partitions import run_for
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.session import ReleasesFailed
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
-from doxtrend.assets.steps import build_steps
 from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.runs.refresh import Refresh
 
@@ -17,9 +16,9 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def materialise(refresh: Refresh) -> None:
     """The caller holds the home's lock. Releases that fail are left for it to report."""
-    steps = build_steps(Keys())
+    assets = build_assets(Keys())
     resources = {RESOURCE: build_resource(refresh.home, refresh)}
-    definitions = dg.Definitions(steps, jobs=[build_refresh_job(steps)], resources=resources)
+    definitions = dg.Definitions([assets], jobs=[build_refresh_job(assets)], resources=resources)
     job = definitions.resolve_job_def(REFRESH_JOB)
     with open_instance(refresh.home) as instance:
         due = [str(task.key) for task in refresh.plan.tasks]

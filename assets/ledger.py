@@ -1,111 +1,147 @@
-"""Telling Dagster what is stored: an event for all that was rebuilt, selected, or is news to it."""
+"""Telling Dagster what is stored: an event for all that was rebuilt, selected, or is news to it.
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+The events carry no data versions. Dagster then takes an asset for current while its event is
+later than those of its inputs, so each asset is recorded after its inputs, and whenever they are.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import dagster as dg
-from dagster._core.definitions.asset_checks.asset_check_evaluation import (
-    AssetCheckEvaluationTargetMaterializationData,
-)
 
 from doxtrend.assets import metadata
 from doxtrend.assets.instance import is_own_instance
+from doxtrend.assets.private_dagster import unselected_check
 from doxtrend.assets.specs import (
     HISTORY,
     OUTPUT,
     PARTITIONED,
+    PARTITIONS_NAME,
+    RELEASE_PARTITIONS,
     REPORT,
     TABLE_NAMES,
     WAREHOUSE,
     Keys,
-    parents_of,
 )
-from doxtrend.pipeline.digests import digest
 from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Selection
 from doxtrend.pipeline.warehouse.checks import CHECKS, SOURCES_CHECK, Broken, run_checks
 from doxtrend.pipeline.warehouse.schema import TABLES
 
-_VERSION = "dagster/data_version"
-
-Context = dg.OpExecutionContext
-Described = Callable[[list[ReleaseKey]], Mapping[ReleaseKey, dict[str, Any]]]
+_ENTRIES, _BUILD = "recorded releases", "build"  # In the metadata of the warehouse.
+_MOST_EVENTS = 10_000
 
 
-def whole_version(selection: Selection) -> str:
-    """The data version of every asset without partitions."""
-    projects = selection.projects.values()
-    return digest(selection.stamp, [r.fingerprint for p in projects for r in p.releases.values()])
+class Entry(NamedTuple):
+    """What a partition's latest events tell of, and the runs that hold them."""
+
+    content: str = ""
+    content_run: str = ""
+    rows: str = ""
+    rows_run: str = ""
 
 
-def recorded_version(instance: dg.DagsterInstance, key: dg.AssetKey) -> str | None:
-    event = instance.get_latest_materialization_event(key)
-    made = event and event.asset_materialization
-    return (made.tags or {}).get(_VERSION) if made else None
+class Recorded(NamedTuple):
+    """What Dagster was told when the warehouse was last recorded, which ends a whole run."""
+
+    build: str | None
+    entries: dict[str, Entry]
+    read_since: set[str]  # Partitions whose reading has been recorded since.
+
+    @classmethod
+    def by(cls, instance: dg.DagsterInstance, keys: Keys) -> "Recorded":
+        latest = _latest_record(instance, keys.of(WAREHOUSE))
+        told = latest.asset_materialization if latest else None
+        if latest is None or told is None or _ENTRIES not in told.metadata:
+            return cls(None, {}, set())
+        since = dg.AssetRecordsFilter(keys.of(OUTPUT), after_storage_id=latest.storage_id)
+        records = instance.fetch_materializations(since, _MOST_EVENTS).records
+        entries: Any = told.metadata[_ENTRIES].value
+        return cls(
+            str(told.metadata[_BUILD].value),
+            {name: Entry(*entry) for name, entry in entries.items()},
+            {record.partition_key or "" for record in records},
+        )
+
+    def is_current(self, selection: Selection) -> bool:
+        return self.build == selection.stamp and not self.read_since
 
 
 class Ledger:
     def __init__(
-        self, instance: dg.DagsterInstance, keys: Keys, refresh: Refresh, chosen: list[ReleaseKey]
+        self,
+        context: dg.OpExecutionContext,
+        keys: Keys,
+        refresh: Refresh,
+        chosen: list[ReleaseKey],
     ) -> None:
-        self.refresh, self.chosen = refresh, chosen
-        self._instance, self._keys = instance, keys
-        self._recorded: set[str] = set()
-        self._latest: dict[str, dg.EventLogRecord | None] = {}
+        self._context, self._keys, self._refresh, self._chosen = context, keys, refresh, chosen
+        self._instance = context.instance
+        self._before = Recorded.by(self._instance, keys)
+        self._entries = dict(self._before.entries)
+        self._read: set[ReleaseKey] = set()
 
-    def record_output(self, context: Context) -> Iterator[dg.AssetMaterialization]:
-        refresh = self.refresh
-        stored = {key: refresh.plan.inventory.stored[key] for key in refresh.selection.keys}
-        yield from self._partitions(
-            context,
-            OUTPUT,
-            {key: release.fingerprint for key, release in stored.items()},
-            [*refresh.new, *refresh.replaced],
-            lambda due: {key: metadata.of_output(stored[key]) for key in due},
-        )
+    @property
+    def needed_runs(self) -> set[str]:
+        """The runs that hold the latest event of some partition."""
+        entries = map(self._entry, self._refresh.selection.keys)
+        return {run for entry in entries for run in (entry.content_run, entry.rows_run)}
 
-    def record_history(self, context: Context) -> Iterator[dg.AssetMaterialization]:
-        if HISTORY not in self._recorded:
-            versions = self._release_versions()
-            places = metadata.of_history(list(versions))
-            yield from self._partitions(context, HISTORY, versions, [], lambda _: places)
+    def record_output(self) -> Iterator[dg.AssetMaterialization]:
+        refresh = self._refresh
+        due = {*refresh.new, *refresh.replaced, *self._wanted([OUTPUT])}
+        for key in refresh.selection.keys:
+            stored, entry = refresh.plan.inventory.stored[key], self._entry(key)
+            is_recorded = entry.content == stored.content_hash
+            if key in due or not is_recorded or str(key) in self._before.read_since:
+                self._read.add(key)
+                self._entries[str(key)] = entry._replace(
+                    content=stored.content_hash, content_run=self._context.run_id
+                )
+                yield self._event(OUTPUT, metadata.of_output(stored), key)
 
-    def record_warehouse(self, context: Context) -> Iterator[Any]:
-        if WAREHOUSE in self._recorded:
-            return
-        refresh, versions = self.refresh, self._release_versions()
-        connection, is_rebuilt = refresh.warehouse(), refresh.rebuilt is not None
-        # The newest event of a table shows its total, which any build may change.
-        rebuilt = refresh.rebuilt or list(versions)[-1:] * is_rebuilt
+    def record_history(self) -> Iterator[dg.AssetMaterialization]:
+        places = metadata.of_history(list(self._refresh.history()))
+        return (self._event(HISTORY, places[key], key) for key in self._due_rows)
+
+    def record_tables(self) -> Iterator[Any]:
+        """Every table, the warehouse and its checks."""
+        refresh = self._refresh
+        connection, stamps, due = refresh.warehouse(), refresh.history(), self._due_rows
         for name in TABLE_NAMES:
-            described = metadata.TableFacts(connection, TABLES[name])
-            if name in PARTITIONED:
-                yield from self._partitions(context, name, versions, rebuilt, described.of_releases)
-            else:
-                yield from self._whole(context, name, is_rebuilt, described.of_table)
-        yield from self._whole(
-            context, WAREHOUSE, is_rebuilt, lambda: metadata.of_warehouse(refresh)
-        )
+            facts = metadata.TableFacts(connection, TABLES[name])
+            if name not in PARTITIONED:
+                yield self._event(name, facts.of_table())
+            elif due:
+                described = facts.of_releases(due)
+                yield from (self._event(name, described[key], key) for key in due)
+        for key in due:
+            entry = self._entry(key)._replace(rows=stamps[key], rows_run=self._context.run_id)
+            self._entries[str(key)] = entry
+        entries = {str(key): list(self._entry(key)) for key in refresh.selection.keys}
+        own = {_BUILD: refresh.selection.stamp, _ENTRIES: dg.MetadataValue.json(entries)}
+        yield self._event(WAREHOUSE, metadata.of_warehouse(refresh) | own)
         # A build has just passed the blocking checks, or it would not be there.
-        yield from self.record_checks(context, run_checks(connection, [] if is_rebuilt else None))
+        yield from self.record_checks(
+            run_checks(connection, None if refresh.rebuilt is None else [])
+        )
 
-    def record_report(self, context: Context) -> Iterator[dg.AssetMaterialization]:
-        home = self.refresh.home
-        is_served = is_own_instance(self._instance, home)
-        yield from self._whole(context, REPORT, True, lambda: metadata.of_report(home, is_served))
+    def record_report(self) -> Iterator[dg.AssetMaterialization]:
+        home = self._refresh.home
+        yield self._event(REPORT, metadata.of_report(home, is_own_instance(self._instance, home)))
 
-    def record_checks(self, context: Context, broken: Broken) -> Iterator[Any]:
+    def record_checks(self, broken: Broken) -> Iterator[Any]:
         """The blocking checks come last, since Dagster stops at one that fails."""
         troubles = [
-            {"project": t.project, "problem": t.message} for t in self.refresh.plan.troubles
+            {"project": t.project, "problem": t.message} for t in self._refresh.plan.troubles
         ]
         broken = {**broken, SOURCES_CHECK: troubles}
-        key, target = self._keys.of(WAREHOUSE), self._latest_record(WAREHOUSE)
-        selected = {check.name for check in context.selected_asset_check_keys}
-        for check in sorted(
-            CHECKS, key=lambda check: (check.is_blocking, bool(broken[check.name]))
-        ):
+        key = self._keys.of(WAREHOUSE)
+        about = _latest_record(self._instance, key)
+        selected = {check.name for check in self._context.selected_asset_check_keys}
+        for check in sorted(CHECKS, key=lambda one: (one.is_blocking, bool(broken[one.name]))):
             result: dict[str, Any] = {
                 "asset_key": key,
                 "check_name": check.name,
@@ -113,76 +149,48 @@ class Ledger:
                 "severity": dg.AssetCheckSeverity("ERROR" if check.is_error else "WARN"),
                 "metadata": {"examples": metadata.table(broken[check.name])},
             }
-            if check.name in selected:
-                yield dg.AssetCheckResult(**result)
-                continue
-            about = target and AssetCheckEvaluationTargetMaterializationData(
-                storage_id=target.storage_id, run_id=target.run_id, timestamp=target.timestamp
+            is_selected = check.name in selected
+            yield (
+                dg.AssetCheckResult(**result) if is_selected else unselected_check(about, **result)
             )
-            yield dg.AssetCheckEvaluation(**result, target_materialization_data=about)
 
-    def _release_versions(self) -> dict[ReleaseKey, str]:
-        stamps, stored = self.refresh.history(), self.refresh.plan.inventory.stored
-        return {key: digest(stamp, stored[key].fingerprint) for key, stamp in stamps.items()}
-
-    def _partitions(
-        self,
-        context: Context,
-        name: str,
-        versions: dict[ReleaseKey, str],
-        rebuilt: Collection[ReleaseKey],
-        described: Described,
-    ) -> Iterator[dg.AssetMaterialization]:
-        if name in self._recorded:
-            return
-        known = self._instance.event_log_storage.get_latest_tags_by_partition(
-            self._keys.of(name), dg.DagsterEventType.ASSET_MATERIALIZATION, [_VERSION]
-        )
-        selected = set(self.chosen if self._is_selected(context, name) else ())
-        asked = selected.difference(self.refresh.plan.inventory.failures).union(rebuilt)
-        due = [
-            key
-            for key, version in versions.items()
-            if key in asked or known.get(str(key), {}).get(_VERSION) != version
+    @cached_property
+    def _due_rows(self) -> list[ReleaseKey]:
+        refresh = self._refresh
+        stamps = refresh.history()
+        # The newest event of a table shows its total, which any build may change.
+        rebuilt = refresh.rebuilt or list(stamps)[-1:] * (refresh.rebuilt is not None)
+        due = {*self._read, *rebuilt, *self._wanted([n for n in PARTITIONED if n != OUTPUT])}
+        return [
+            key for key, stamp in stamps.items() if key in due or self._entry(key).rows != stamp
         ]
-        facts = described(due) if due else {}
-        for key in due:
-            yield self._event(name, versions[key], facts[key], str(key))
-        self._done(name)
 
-    def _whole(
-        self, context: Context, name: str, is_rebuilt: bool, described: Callable[[], dict[str, Any]]
-    ) -> Iterator[dg.AssetMaterialization]:
-        version = whole_version(self.refresh.selection)
-        is_due = is_rebuilt or self._is_selected(context, name)
-        if is_due or recorded_version(self._instance, self._keys.of(name)) != version:
-            yield self._event(name, version, described())
-        self._done(name)
+    def _wanted(self, assets: list[str]) -> set[ReleaseKey]:
+        """The releases that the run selects in these assets, or that Dagster shows otherwise."""
+        keys = {str(key): key for key in self._refresh.selection.keys}
+        present = set(self._instance.get_dynamic_partitions(PARTITIONS_NAME))
+        failing = {key for key, _ in self._refresh.errors}
+        wanted = {key for name, key in keys.items() if name not in present}
+        for asset in map(self._keys.of, assets):
+            shown = self._instance.get_status_by_partition(asset, list(keys), RELEASE_PARTITIONS)
+            wanted |= {
+                keys[name]
+                for name, status in (shown or {}).items()
+                if status is None or status.value == "FAILED"
+            }
+        is_selected = any(
+            self._keys.of(name) in self._context.selected_asset_keys for name in assets
+        )
+        return (wanted - failing).union(self._chosen if is_selected else ())
+
+    def _entry(self, key: ReleaseKey) -> Entry:
+        return self._entries.get(str(key), Entry())
 
     def _event(
-        self, name: str, version: str, facts: dict[str, Any], partition: str | None = None
+        self, name: str, facts: dict[str, Any], release: ReleaseKey | None = None
     ) -> dg.AssetMaterialization:
-        """With the versions of its inputs, from which Dagster tells whether it is stale."""
-        tags = {_VERSION: version, f"{_VERSION}_is_user_provided": "true"}
-        tags["dagster/code_version"] = "doxtrend"  # Dagster wants one. The version covers the code.
-        for parent in parents_of(name):
-            if record := self._latest_record(parent):
-                made, key = record.asset_materialization, self._keys.of(parent).to_user_string()
-                tags[f"dagster/input_event_pointer/{key}"] = str(record.storage_id)
-                tags[f"dagster/input_data_version/{key}"] = ((made and made.tags) or {}).get(
-                    _VERSION, ""
-                )
-        return dg.AssetMaterialization(self._keys.of(name), None, facts, partition, tags)
+        return dg.AssetMaterialization(self._keys.of(name), None, facts, release and str(release))
 
-    def _is_selected(self, context: Context, name: str) -> bool:
-        return self._keys.of(name) in context.selected_asset_keys
 
-    def _done(self, name: str) -> None:
-        self._recorded.add(name)
-        self._latest.pop(name, None)
-
-    def _latest_record(self, name: str) -> dg.EventLogRecord | None:
-        if name not in self._latest:
-            records = self._instance.fetch_materializations(self._keys.of(name), 1).records
-            self._latest[name] = records[0] if records else None
-        return self._latest[name]
+def _latest_record(instance: dg.DagsterInstance, key: dg.AssetKey) -> dg.EventLogRecord | None:
+    return next(iter(instance.fetch_materializations(key, 1).records), None)

@@ -94,7 +94,13 @@ class TableFacts:
             for key, count in self._counts.items()
             if self._ages.get(key, 0) < _MOST_RELEASES
         ]
-        return self._whole | {"rows_per_release": table(recent)}
+        newest = list({key.project: key for key in self._counts}.values())
+        preview = [row for top in self._top_rows(newest).values() for row in top]
+        return {
+            "dagster/row_count": sum(self._counts.values()),
+            "preview": table(preview),
+            "rows_per_release": table(recent),
+        }
 
     def of_releases(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, dict[str, Any]]:
         query = "from releases join release_summary using (project, release)"
@@ -105,10 +111,12 @@ class TableFacts:
                 if facts[column] is not None:
                     name = f"{printable(facts['project'])}: {label.format(**facts)}"
                     figures[ReleaseKey(facts["project"], facts["release"])][name] = facts[column]
+        top_rows, total = self._top_rows(keys), sum(self._counts.values())
         return {
             key: {
                 "dagster/partition_row_count": self._counts.get(key, 0),
-                **self._whole,
+                "dagster/row_count": total,
+                "preview": table(top_rows[key]),
                 **figures[key],
             }
             for key in keys
@@ -129,20 +137,14 @@ class TableFacts:
         query = f"select project, release, {age} from releases"
         return {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
 
-    @cached_property
-    def _whole(self) -> dict[str, Any]:
-        """The total, and the top rows of each project's newest release that has any."""
-        newest = {key.project: key for key in self._counts}
+    def _top_rows(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, list[Row]]:
         top = f'"{self.of.preview_order}" desc nulls last, ' if self.of.preview_order else ""
         order = top + ", ".join(f'"{name}"' for name in self.of.key)
         query = (
             f"from {self.of.name} where project = $project and release = $release"
             f" order by {order} limit {_PREVIEW_ROWS}"
         )
-        preview = [
-            row for key in newest.values() for row in rows(self.connection, query, **key._asdict())
-        ]
-        return {"dagster/row_count": sum(self._counts.values()), "preview": table(preview)}
+        return {key: rows(self.connection, query, **key._asdict()) for key in keys}
 
 
 def table(records: Sequence[Row] | Sequence[Mapping[str, Any]]) -> dg.MarkdownMetadataValue:

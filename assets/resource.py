@@ -1,8 +1,5 @@
 """The home as a resource, with the run config that forces a refresh or adds a source."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-
 import dagster as dg
 
 from doxtrend.assets.session import Session
@@ -16,13 +13,16 @@ _FLAGS = {
     "from_source": "The source is code, and doxtrend runs Doxygen on it.",
 }
 _TEXTS = {
-    "source": "A folder, archive, git repository or URL to record and read. No credentials.",
-    "project": "The project to add the source to. Default: named after the source.",
+    "source": "A folder, archive, git repository or URL to record and read. No credentials."
+    " A relative path starts at the home.",
+    "project": "The project to add the source to, or without a source the one to read again.",
     "release": "Names a single release.",
     "ref": "The git branch or tag to read.",
     "tags": "A glob: a release for each git tag that matches.",
     "subfolder": "Where in the source to look.",
+    "compile_commands": "With from_source: the path of the build's compile_commands.json.",
 }
+_NUMBERS = {"last": "Takes only so many of those tags, the newest."}
 
 
 def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDefinition:
@@ -30,9 +30,12 @@ def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDef
     flags = {n: dg.Field(bool, default_value=False, description=d) for n, d in _FLAGS.items()}
     texts = {n: dg.Field(str, is_required=False, description=d) for n, d in _TEXTS.items()}
 
-    @dg.resource(flags | texts, f"The home in {home.root}: settings, store and warehouse.")
-    def doxtrend_home(context: dg.InitResourceContext) -> Iterator[Session]:
-        with ExitStack() as stack:
-            yield Session(home, dict(context.resource_config), stack, started)
+    numbers = {n: dg.Field(int, is_required=False, description=d) for n, d in _NUMBERS.items()}
+
+    @dg.resource(
+        flags | texts | numbers, f"The home in {home.root}: settings, store and warehouse."
+    )
+    def doxtrend_home(context: dg.InitResourceContext) -> Session:
+        return Session(home, dict(context.resource_config), started)
 
     return doxtrend_home

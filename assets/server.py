@@ -15,14 +15,13 @@ from pathlib import Path
 
 import psutil
 import uvicorn
-from dagster._core.workspace.context import WorkspaceProcessContext
-from dagster._core.workspace.load_target import WorkspaceFileTarget
-from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from doxtrend.assets.daemon import end_processes
 from doxtrend.assets.instance import open_instance
+from doxtrend.assets.private_dagster import web_application
 from doxtrend.pipeline.disk import write_atomically
 from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.home import HOME_VARIABLE, Home
@@ -39,7 +38,6 @@ _TIMEOUTS = {
     "DAGSTER_SCHEDULE_GRPC_TIMEOUT_SECONDS": "3600",
     "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": "600",
 }
-_GRACE_SECONDS = 8
 
 
 def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> None:
@@ -51,13 +49,11 @@ def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> 
     with suppress(KeyboardInterrupt), open_instance(home) as instance:
         write_atomically(workspace, _WORKSPACE)
         os.chdir(home.dagster)  # Python would import from the folder that the user is in.
-        target = WorkspaceFileTarget([str(workspace)])
         with (
             _daemon(workspace) as daemon,
-            WorkspaceProcessContext(instance, target, code_server_log_level="error") as context,
+            web_application(instance, workspace) as app,
             _ending_children(),
         ):
-            app = create_app_from_workspace_process_context(context)
             app.router.routes.insert(0, _report_route(home))
             server = uvicorn.Server(
                 uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
@@ -87,9 +83,9 @@ def _report_route(home: Home) -> Route:
 
 @contextmanager
 def _daemon(workspace: Path) -> Iterator[subprocess.Popen[bytes]]:
-    command = [sys.executable, "-m", "dagster._daemon", "run", "--workspace", str(workspace)]
+    command = [sys.executable, "-m", "doxtrend.assets.daemon", "run", "--workspace", str(workspace)]
     command += ["--log-level", "warning", "--code-server-log-level", "error"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr) as daemon:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr) as daemon:
         try:
             yield daemon
         finally:
@@ -104,9 +100,4 @@ def _ending_children() -> Iterator[None]:
     finally:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
-        family = psutil.Process().children(recursive=True)
-        for stop in (psutil.Process.terminate, psutil.Process.kill):
-            for process in family:
-                with suppress(psutil.Error):
-                    stop(process)
-            _, family = psutil.wait_procs(family, _GRACE_SECONDS)
+        end_processes(psutil.Process().children(recursive=True))

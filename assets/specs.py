@@ -11,16 +11,16 @@ from doxtrend.pipeline.warehouse.schema import TABLES
 PARTITIONS_NAME = "doxtrend_releases"
 OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
 TABLE_NAMES = [name for name in BUILD_ORDER if name in TABLES]  # Each after its inputs.
+ASSET_NAMES = [OUTPUT, HISTORY, *TABLE_NAMES, WAREHOUSE, REPORT]
 PARTITIONED = [OUTPUT, HISTORY, *(name for name in TABLE_NAMES if TABLES[name].is_per_release)]
-UNPARTITIONED = [*(name for name in TABLE_NAMES if name not in PARTITIONED), WAREHOUSE, REPORT]
+UNPARTITIONED = [name for name in ASSET_NAMES if name not in PARTITIONED]
 
-_release_partitions = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
+RELEASE_PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 _OTHERS = {  # The group, kinds and description of each asset that is no table.
     OUTPUT: (
         "store",
         {"lxml", "parquet"},
-        "What was read from the Doxygen output of a release. Its data version is the fingerprint"
-        " of that input.",
+        "What was read from the Doxygen output or the code of a release.",
     ),
     HISTORY: (
         "store",
@@ -67,7 +67,7 @@ def asset_spec(keys: Keys, name: str) -> dg.AssetSpec:
         group_name=group,
         kinds=kinds,
         metadata=metadata,
-        partitions_def=_release_partitions if name in PARTITIONED else None,
+        partitions_def=RELEASE_PARTITIONS if name in PARTITIONED else None,
         skippable=True,
     )
 

@@ -1,9 +1,11 @@
-"""Matching paths against the settings' patterns, which are those of .gitignore."""
+"""Matching paths: against the settings' patterns, as in .gitignore, and against a checkout's."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
 import pathspec
 
+from doxtrend.pipeline.languages import file_name
 from doxtrend.pipeline.settings import Scope
 
 
@@ -16,3 +18,21 @@ def matching(patterns: list[str], paths: Collection[str]) -> set[str]:
 def within_scope(scope: Scope, paths: Collection[str]) -> set[str]:
     included = matching(scope.include, paths) if scope.include else set(paths)
     return included - matching(scope.exclude, included)
+
+
+def alignment(paths: Collection[str], in_checkout: Collection[str]) -> tuple[str, str] | None:
+    """What to drop from the start of documented paths, and what to add, to get a checkout's.
+
+    Doxygen may have shown them from a folder above or below the checkout's top.
+    """
+    by_name = defaultdict(list)
+    for other in in_checkout:
+        by_name[file_name(other)].append(other)
+    votes: Counter[tuple[str, str]] = Counter()
+    for path in paths:
+        for other in by_name[file_name(path)]:
+            if f"/{other}".endswith(f"/{path}"):
+                votes["", other.removesuffix(path)] += 1
+            elif path.endswith(f"/{other}"):
+                votes[path.removesuffix(other), ""] += 1
+    return min(votes, key=lambda change: (-votes[change], len("".join(change))), default=None)

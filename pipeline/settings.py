@@ -50,10 +50,12 @@ def _time_zone(name: str) -> str:
 
 def _cron(expression: str) -> str:
     if not _PLAIN_CRON.fullmatch(expression):
-        from dagster._utils.schedules import is_valid_cron_string  # It takes seconds to import.
+        import dagster as dg  # Not at the top: it takes seconds to import.
 
-        if not is_valid_cron_string(expression):
-            raise ValueError("not a schedule that Dagster takes, such as '0 2 * * *'")
+        try:
+            dg.ScheduleDefinition("tried", cron_schedule=expression, job_name="none")
+        except dg.DagsterInvalidDefinitionError:
+            raise ValueError("not a schedule that Dagster takes, such as '0 2 * * *'") from None
     return expression
 
 

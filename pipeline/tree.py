@@ -23,12 +23,16 @@ class Member(NamedTuple):
     name: str
     size: int  # 0 where it is not known.
     read: Read | None  # None for a name or link that leads out of the release.
+    real_name: str | None = None  # The file behind it, if a link leads there.
 
 
 class Stamp(NamedTuple):
     fingerprint: str
     changed_at: float  # Seconds since the epoch; 0 where it is not known.
     size: int  # A rough guess at the bytes to read.
+    # A server's own marks of a change. If only these differ, the files are read and compared.
+    validators: str | None = None
+    old_fingerprint: str | None = None  # What store format 2 first recorded for the same input.
 
 
 class BuildFacts(NamedTuple):
@@ -58,6 +62,10 @@ class Tree(ABC):
 
     def build_facts(self) -> BuildFacts:
         return BuildFacts()
+
+    def unfetched(self) -> list[str]:
+        """After reading: the files that it lists, and that its server did not have."""
+        return []
 
     def recipe(self) -> object:
         """The settings that change what its input gives, in a form that JSON can spell."""

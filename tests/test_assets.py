@@ -13,6 +13,9 @@ import pytest
 from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
 from doxtrend.assets import instance as own_instance
+from doxtrend.assets.specs import RELEASE_PARTITIONS, UNPARTITIONED
+from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.settings import Source
 from doxtrend.pipeline.store.table_folder import PackedTables, open_table_folder, write_table_folder
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, STORED, inputs_of, model_sql
 from doxtrend.pipeline.warehouse.schema import TABLES
@@ -26,6 +29,7 @@ from tests.support.harness import (
     query,
     releases,
 )
+from tests.support.repository import commit, git
 from tests.support.service import instance_of, launch, partitions, runs, stale_assets
 
 FILES = project_of(a_c="a.h", a_h="")
@@ -96,7 +100,7 @@ def test_lineage_has_every_table_that_duckdb_finds_in_the_sql(name):
     assert inputs_of(name) - {STORED} <= set(BUILD_ORDER[: BUILD_ORDER.index(name)])
 
 
-def test_each_project_has_its_own_plot_and_a_place_in_every_preview(demo):
+def test_each_project_has_its_own_plot_and_each_partition_its_own_preview(demo):
     assert [run.is_success for run in runs(demo)] == [True, True]
     shown = metadata(demo, "include_depth")
     sql = "select 'kestrel@' || release, build_cost from release_summary where project = 'kestrel'"
@@ -106,7 +110,8 @@ def test_each_project_has_its_own_plot_and_a_place_in_every_preview(demo):
     for name, last in (("include_depth", "tiny@9"), ("hotspot_headers", None)):
         facts = metadata(demo, name)[last]
         assert [(facts["dagster/row_count"],)] == query(demo, f"select count(*) from {name}")
-        assert "`kestrel`" in facts["preview"] and "`tiny`" in facts["preview"]
+        assert ("`kestrel`" in facts["preview"], "`tiny`" in facts["preview"]) == (not last, True)
+    assert set(re.findall(r"`(1\.\d)`", shown["kestrel@1.2"]["preview"])) == {"1.2"}
     assert "docs" in metadata(demo, "warehouse")[None]["projects"]
     assert stale_assets(demo) == set()
 
@@ -118,8 +123,8 @@ def test_one_partition_of_one_table_publishes_its_release(tmp_path, known):
     assert releases(known) == ["1", "2", "3"]
     made = materialised(result)
     assert {partition for _, partition in made} == {"p@3", None}
-    assert {name for name, _ in made} == {*TABLES, *OTHERS} - {"report"}
-    assert stale_assets(known) == {"report"}
+    assert {name for name, _ in made} == {*TABLES, *OTHERS}
+    assert stale_assets(known) == set()
 
 
 @pytest.mark.parametrize("asset", ["churn", "directory_dependencies", "warehouse"])
@@ -128,18 +133,19 @@ def test_what_is_rebuilt_has_its_events_and_checks(known, asset):
     os.truncate(known / "warehouse.duckdb", 9000)
     result = launch(known, asset)
     assert dump(known) == tables
-    assert {*TABLES, "warehouse"} == {name for name, _ in materialised(result)}
+    assert {*TABLES, *OTHERS} - {"doxygen_output"} == {name for name, _ in materialised(result)}
     assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 5
 
 
 def test_a_selection_does_no_more_than_it_must(tmp_path, known):
-    assert materialised(launch(known, "churn")) == {("churn", None)}
+    assert materialised(launch(known, "churn")) == {(name, None) for name in UNPARTITIONED}
     write_site(tmp_path / "docs" / "2", FILES | project_of(b_h=""))
     assert materialised(launch(known, "doxygen_output", partition="p@2")) == {
         ("doxygen_output", "p@2")
     }
     assert query(known, "select distinct files from release_summary") == [(2,)]
     assert "release_history" in stale_assets(known)
+    assert launch(known).success and stale_assets(known) == set()
 
 
 def test_partitions_follow_order_skip_forget_and_a_deleted_archive(tmp_path, known):
@@ -150,7 +156,7 @@ def test_partitions_follow_order_skip_forget_and_a_deleted_archive(tmp_path, kno
     assert not result.success and releases(known) == ["1", "1.5", "2", "3"]
     assert "p@4: Not read: the archive is damaged" in str(result.get_step_failure_events()[0])
     assert check_status(known, "failed_releases") == "FAILED"
-    assert partitions(known) == ["p@1", "p@1.5", "p@2", "p@3", "p@4"]
+    assert partitions(known) == ["p@1", "p@1.5", "p@2", "p@3"]
     (tmp_path / "docs" / "4.zip").unlink()
     configure(known, "[projects.p]\nsources = '../docs'\nskip = '2'")
     assert doxtrend(known, "forget", "--release", "1").status == doxtrend(known, "run").status == 0
@@ -192,12 +198,100 @@ def test_run_config_starts_an_empty_home_and_forces_a_refresh(tmp_path, home):
     assert ("doxygen_output", "lib@1.0") in materialised(launch(home, force=True))
 
 
-def test_old_runs_are_pruned_and_no_partition_is_lost(known, monkeypatch):
-    monkeypatch.setattr(own_instance, "RUNS_KEPT", 2)
-    for _ in range(2):
-        launch(known)
-    assert len(runs(known)) == len(list(known.glob("dagster/history/runs/*-*.db"))) == 2
-    assert metadata(known, "files").keys() == {"p@1", "p@2"}
+def test_old_runs_are_pruned_and_every_table_stays_current(tmp_path, known, monkeypatch):
+    monkeypatch.setattr(own_instance, "RUNS_KEPT", 1)
+    first = runs(known)[0].run_id
+    write_site(tmp_path / "docs" / "3", FILES)
+    later = [launch(known).run_id for _ in range(3)]
+    # The first two hold the latest events of some partitions.
+    assert [run.run_id for run in runs(known)] == [first, later[0], later[2]]
+    assert len(list(known.glob("dagster/history/runs/*-*.db"))) == 3
+    assert metadata(known, "files").keys() == {"p@1", "p@2", "p@3"}
+    assert stale_assets(known) == set()
+
+
+def shown_as(home, asset):
+    with instance_of(home) as instance:
+        found = instance.get_status_by_partition(
+            dg.AssetKey(asset), partitions(home), RELEASE_PARTITIONS
+        )
+    return {name: status and status.value for name, status in found.items()}
+
+
+def test_a_failure_is_never_green_or_missing_and_leaves_nothing_red(tmp_path, known):
+    write_site(tmp_path / "docs" / "3", FILES)
+    assert doxtrend(known, "run").status == 0
+    (tmp_path / "docs" / "1").rename(tmp_path / "1")
+    for name in ("1.zip", "4.zip"):
+        (tmp_path / "docs" / name).write_bytes(b"cut")
+    assert not launch(known, partition="p@1").success and doxtrend(known, "run").status == 1
+    assert shown_as(known, "doxygen_output") == dict.fromkeys(["p@2", "p@3"], "MATERIALIZED")
+    assert check_status(known, "failed_releases") == "FAILED"
+    for name in ("1.zip", "4.zip"):
+        (tmp_path / "docs" / name).unlink()
+    assert doxtrend(known, "run").status == 0
+    for asset in ("doxygen_output", "include_depth"):
+        assert shown_as(known, asset) == dict.fromkeys(["p@1", "p@2", "p@3"], "MATERIALIZED")
+    assert (check_status(known, "failed_releases"), stale_assets(known)) == ("SUCCEEDED", set())
+
+
+def test_each_projects_partitions_stay_together(tmp_path, known):
+    configure(known, "[projects.p]\nsources = '../docs'\n[projects.q]\nsources = '../other'")
+    for release in ("other/1", "docs/3"):
+        write_site(tmp_path / release, FILES)
+        assert launch(known).success
+    assert (partitions(known), stale_assets(known)) == (["p@1", "p@2", "p@3", "q@1"], set())
+
+
+def test_a_terminated_run_is_no_clean_one(known, monkeypatch):
+    def terminate(_):
+        raise dg.DagsterExecutionInterruptedError
+
+    monkeypatch.setattr(Refresh, "ingest", terminate)
+    assert not launch(known).success
+    assert (
+        doxtrend(known, "status", "--format", "json").json["last_run"]["outcome"] == "interrupted"
+    )
+
+
+def test_the_launchpad_takes_every_key_of_a_source_and_forgets(tmp_path, known):
+    for tag in ("v1", "v2"):
+        commit(write_site(known / "lib" / "html", FILES).parent)
+        git(known / "lib", "tag", tag)
+    config = build_definitions(known).resources["doxtrend_home"].config_schema.config_type
+    assert {"source", *Source.model_fields} - {"location"} <= config.fields.keys()
+    assert launch(known, job="doxtrend_add_source", source="lib", tags="v*", last=1).success
+    assert partitions(known) == ["lib@v2", "p@1", "p@2"]
+    forget = build_definitions(known).resolve_job_def("doxtrend_forget")
+    with instance_of(known) as instance:
+        for names, is_done in (
+            ({}, False),
+            ({"project": "p", "release": "2"}, True),
+            ({"project": "lib"}, True),
+        ):
+            config = {"ops": {"doxtrend_delete": {"config": names}}}
+            result = forget.execute_in_process(config, instance, raise_on_error=False)
+            assert result.success == is_done
+    assert (releases(known), partitions(known), stale_assets(known)) == (["1"], ["p@1"], set())
+
+
+def test_one_module_has_all_private_use_of_dagster():
+    private = re.compile(r"dagster(?:_\w+)?\._|dagster_webserver|dagster/(?:data_version|input_)")
+    sources = [*REPOSITORY.glob("assets/*.py"), *REPOSITORY.glob("pipeline/**/*.py")]
+    lines = {(p.name, line.strip()) for p in sources for line in p.read_text().splitlines()}
+    users = {
+        name for name, line in lines if private.search(line) and not line.startswith("module:")
+    }
+    assert users == {"private_dagster.py"}
+
+
+def test_a_check_that_is_not_selected_is_about_the_latest_build(known):
+    launch(known, "churn")
+    with instance_of(known) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey("warehouse"), "coverage")
+        event = instance.get_latest_asset_check_evaluation_record(key).event.dagster_event
+        (latest,) = instance.fetch_materializations(key.asset_key, 1).records
+    assert event.event_specific_data.target_materialization_data.storage_id == latest.storage_id
 
 
 def test_a_partition_key_cannot_lead_out_of_the_store(known):
@@ -219,4 +313,9 @@ def test_it_joins_a_deployment_that_has_files_of_its_own(tmp_path):
         job = merged.resolve_job_def("doxtrend_refresh")
         assert job.execute_in_process(instance=theirs, partition_key="p@2").success
         assert theirs.get_materialized_partitions(dg.AssetKey(["dox", "files"])) == {"p@1", "p@2"}
+        both = [dg.AssetKey(["dox", "hotspot_headers"]), dg.AssetKey("files")]
+        job = merged.resolve_implicit_global_asset_job_def()
+        result = job.execute_in_process(instance=theirs, asset_selection=both)
+        keys = [event.asset_key for event in result.get_asset_materialization_events()]
+        assert [key for key in keys if key in both] == both
     assert releases(home) == ["1", "2"]

@@ -120,6 +120,19 @@ def test_the_commands_of_the_recipes(repository, tmp_path, recipe, branch, statu
         "GITHUB_BASE_REF": "main",
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": base,
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "",
     }
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path / "clone", env=environment)
     assert done.returncode == status
+
+
+def test_gitlab_does_not_blame_a_request_for_the_target_branch(repository, tmp_path):
+    script = "\n".join(yaml.safe_load(RECIPES[1])["includes"]["script"])
+    git(tmp_path, "clone", "--quiet", "--branch", "regex", repository, "clone")
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": "origin/main",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "origin/regex",
+    }
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path / "clone", env=environment, check=True)
+    assert "vars." not in RECIPES[0]

@@ -121,3 +121,38 @@ def test_git_never_prompts(server, home, tmp_path, monkeypatch):
     result = doxtrend(home, "run", f"http://{server}/lib.git")
     assert result.status == 1
     assert not (tmp_path / "asked").exists()
+
+
+def test_a_tag_may_become_a_folder_of_tags_and_back(pages, home):
+    for old, new in (
+        (None, "release/1.3"),
+        ("release/1.3", "release/1.3/final"),
+        ("release/1.3/final", "release/1.3"),
+    ):
+        if old:
+            git(pages, "tag", "--delete", old)
+        commit(pages)
+        git(pages, "tag", new)
+        run = build(home, pages.as_uri(), tags="release/*", subfolder="1.0")
+        assert run.errors == run.plan.troubles == []
+    assert column(home, "select release from releases") == ["release-1.3", "release-1.3-final"]
+
+
+def test_two_tags_of_one_name_get_a_note(pages, home):
+    for tag in ("release/1.2", "release-1.2"):
+        git(pages, "tag", tag)
+    (note,) = build(home, pages, tags="release*", subfolder="1.0").plan.notes
+    assert "skipped tag release-1.2: the tag release/1.2 gives the same name" in note
+
+
+def test_a_partial_clone_gives_what_it_has_and_names_what_it_lacks(pages, tmp_path, home):
+    git(pages, "config", "uploadpack.allowFilter", "true")
+    git(pages, "tag", "v1")
+    for name in ("1.0", "1.1", "latest"):
+        write_site(pages / name, project_of(main_c="b.h", a_h="", b_h=""))
+    commit(pages)
+    git(pages, "tag", "v2")
+    git(tmp_path, "clone", "--quiet", "--filter=blob:none", pages.as_uri(), "partial")
+    ((key, error),) = build(home, tmp_path / "partial", tags="v*", subfolder="1.0").errors
+    assert column(home, "select release from releases") == ["v2"]
+    assert key.release == "v1" and "it is a partial clone" in error.message

@@ -1,6 +1,7 @@
 """Published sites and object stores, on real servers on loopback."""
 
 import json
+import os
 import shutil
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -160,3 +161,43 @@ def test_s3(published, tmp_path, home, monkeypatch):
         assert dump(home) == published[1]
         assert not build(home).was_needed
         assert "does not exist" in doxtrend(home, "run", "s3://bucket/nothing/").err
+
+
+def test_an_archive_behind_a_redirect_to_another_host(root, home):
+    shutil.make_archive(root / "blob", "gztar", root / "docs" / "1.1")
+    (root.parent / "front" / "www").mkdir(parents=True)
+    signed = "if ($http_authorization) { return 400; } if ($arg_sig != 1) { return 403; }"
+    with nginx(root, f"location /a1b2 {{ {signed} try_files /blob.tar.gz =404; }}") as (store, _):
+        rule = f"location /1.1.tar.gz {{ return 302 {store}/a1b2?sig=1; }}"
+        with nginx(root.parent / "front" / "www", rule) as (address, _):
+            build(home, f"{address.replace('//', '//ci:s3cret@')}/1.1.tar.gz")
+            assert releases(home) == ["1.1"] and not build(home).was_needed
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "location = / { return 302 /en/latest/; }",
+        "location ~ ^/([^/]*)$ { return 302 /en/latest/$1; }",
+    ],
+)
+def test_a_root_that_redirects_to_the_site(root, home, rule):
+    (root / "en").mkdir()
+    (root / "docs" / "1.1" / "html").rename(root / "en" / "latest")
+    with nginx(root, rule) as (address, _):
+        build(home, f"{address}/", release="1.1")
+    assert len(dump(home)["files"]) == 3
+
+
+def test_a_redeploy_replaces_only_what_differs(published, root, home):
+    def deploy(time):
+        for path in root.rglob("*"):
+            os.utime(path, (time, time))
+        return build(home)
+
+    with nginx(root) as (address, _):
+        build(home, f"{address}/docs/")
+        assert deploy(1e9).replaced == [] and not build(home).was_needed
+        (page,) = root.glob("docs/1.1/**/main_8c_source.html")
+        page.write_text(page.read_text().replace("int</span>", "long</span>"))
+        assert [key.release for key in deploy(2e9).replaced] == ["1.1"]

@@ -8,7 +8,7 @@ import socket
 import pytest
 
 from tests.support.browser import open_page
-from tests.support.harness import configure, doxtrend, dump, wait_for
+from tests.support.harness import SAMPLE, configure, doxtrend, dump, wait_for
 from tests.support.ports import free_port
 from tests.support.service import instance_of, runs, serve
 
@@ -20,6 +20,8 @@ def served(tmp_path_factory):
     home = tmp_path_factory.mktemp("ui")
     configure(home, RARELY)
     assert doxtrend(home, "demo").status == 0
+    (home / "sample" / "1.5.tar.xz").write_bytes((SAMPLE / "1.4.tar.xz").read_bytes()[:5000])
+    assert doxtrend(home, "run").status == 1
     with open_page() as page, serve(home) as service:
         yield home, service, page
 
@@ -70,7 +72,8 @@ def test_a_backfill_of_every_release(served, path):
     with instance_of(home) as instance:
         wait_for(lambda: all(b.status.value != "REQUESTED" for b in instance.get_backfills()))
         assert {b.status.value for b in instance.get_backfills()} == {"COMPLETED_SUCCESS"}
-    assert all(run.is_success for run in runs(home))
+    assert all(run.is_success for run in runs(home)[before:])
+    assert "DEBUG" not in service.log()
     assert dump(home) == tables
 
 
@@ -92,3 +95,10 @@ def test_ctrl_c_leaves_no_process(home):
         os.killpg(service.process.pid, signal.SIGINT)
         assert service.process.wait() == 0
         assert service.alive() == []
+
+
+def test_a_ui_that_is_killed_takes_its_daemon_along(home):
+    with serve(home) as service:
+        wait_for(lambda: len(service.alive()) >= 5)
+        service.process.kill()
+        wait_for(lambda: service.process.poll() and not service.alive())

@@ -1,7 +1,7 @@
 """A unified diff of cuts, for a checkout of the release. No file is changed."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from doxtrend.pipeline.advice.editing import EditedFile
 from doxtrend.pipeline.advice.tables import ranked
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.path_patterns import alignment
 from doxtrend.pipeline.readers.code import listing_of_text
 
 
@@ -62,24 +62,15 @@ class _Checkout:
         return None if is_same else "differs from the analysed release"
 
     def _alignment(self, paths: list[str]) -> tuple[str, str]:
-        """Doxygen may have shown the paths from a folder above or below the checkout's top."""
         if 2 * sum((self._folder / path).is_file() for path in paths) >= len(paths):
             return "", ""
-        on_disk = defaultdict(list)
+        on_disk = []
         for folder, inner, names in os.walk(self._folder):
             inner[:] = [name for name in inner if not name.startswith(".")]
-            for name in names:
-                on_disk[name].append(Path(folder, name).relative_to(self._folder).as_posix())
-        votes: Counter[tuple[str, str]] = Counter()
-        for path in paths:
-            for other in on_disk[file_name(path)]:
-                if f"/{other}".endswith(f"/{path}"):
-                    votes["", other.removesuffix(path)] += 1
-                elif path.endswith(f"/{other}"):
-                    votes[path.removesuffix(other), ""] += 1
-        if not votes:
-            raise UsageError(f"{self._folder} has none of the release's files, such as {paths[0]}.")
-        return votes.most_common(1)[0][0]
+            on_disk += [Path(folder, name).relative_to(self._folder).as_posix() for name in names]
+        if found := alignment(paths, on_disk):
+            return found
+        raise UsageError(f"{self._folder} has none of the release's files, such as {paths[0]}.")
 
 
 def make_patch(advisor: Advisor, release: ScopedRelease, folder: Path, rank: int | None) -> Patch:

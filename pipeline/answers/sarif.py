@@ -1,7 +1,6 @@
 """A verdict as SARIF 2.1.0, which code hosts show at the lines of a pull request."""
 
-import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -17,31 +16,38 @@ _RULES = {
     "forbidden_dependencies": "A directory depends on one that it must not.",
     "forbidden_includes": "A file includes what it must not.",
     "unused_include": "An added include is not used.",
+    "inactive_include": "An include was added in a branch that this configuration skips.",
 }
+_ONLY_NOTES = ("unused_include", "inactive_include")
 
 
-def as_sarif(answer: dict[str, Any], subfolder: str | None) -> dict[str, Any]:
+def as_sarif(answer: dict[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
+    """`locate` gives a file's path from the top of its repository."""
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
     notes = [{"level": "warning", "message": _message(note)} for note in answer["notes"]]
     run = {
         "tool": {"driver": {"name": "doxtrend", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": list(_results(answer, subfolder or "")),
+        "results": list(_results(answer, locate)),
         "properties": {"verdict": answer["verdict"]},
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _results(answer: dict[str, Any], folder: str) -> Iterator[Row]:
-    def result(rule: str, text: str, path: str | None = None, line: int | None = None) -> Row:
-        level = "note" if rule == "unused_include" else "error"
-        found: Row = {"ruleId": rule, "level": level, "message": _message(text)}
-        if path:
-            uri = quote(posixpath.normpath(posixpath.join(folder, path)))
-            place = {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}
-            found["locations"] = [{"physicalLocation": place}]
-        return found
+def _results(answer: dict[str, Any], locate: Callable[[str], str]) -> Iterator[Row]:
+    def result(rule: str, text: str, path: str, line: int | None = None) -> Row:
+        """GitHub rejects a whole upload in which one result has no location."""
+        place = {
+            "artifactLocation": {"uri": quote(locate(path))},
+            "region": {"startLine": line or 1},
+        }
+        return {
+            "ruleId": rule,
+            "level": "note" if rule in _ONLY_NOTES else "error",
+            "message": _message(text),
+            "locations": [{"physicalLocation": place}],
+        }
 
     for broken in answer["violations"]:
         rule, why = broken["rule"], f"This breaks a rule: {broken['message']}."
@@ -51,10 +57,13 @@ def _results(answer: dict[str, Any], folder: str) -> Iterator[Row]:
             grew = f"This file adds {file['change']:,} over {counted(file['units'], 'unit')}."
             yield result(rule, f"{grew} {why}", file["path"])
         if not broken["includes"] and not broken["files"]:
-            yield result(rule, why)
+            yield result(rule, why, broken["location"])
     for edge in answer["unused_includes"]:
         text = f"{_described(edge)} Nothing here uses it."
         yield result("unused_include", text, edge["includer"], edge["line"])
+    for edge in answer["inactive_includes"]:
+        text = f"{_described(edge)} It is in a branch that this configuration skips."
+        yield result("inactive_include", text, edge["includer"], edge["line"])
 
 
 def _described(edge: Row) -> str:

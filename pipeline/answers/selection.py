@@ -40,20 +40,20 @@ def choose_header(connection: Connection, key: ReleaseKey, name: str) -> tuple[s
     query = "select distinct name from external_headers where project = ?"
     externals = {found for (found,) in connection.execute(query, [key.project]).fetchall()}
     bare = name.strip('<>"')
-    is_own = any(f"/{path}".endswith(f"/{bare}") for path in _paths(connection, key))
+    is_own = any(f"/{path}".endswith(f"/{bare}") for path in paths_of(connection, key))
     is_external = bare in externals or bare in STANDARD_HEADERS
     if is_external and (name.startswith("<") or not is_own):
         return bare, True
     return choose_path(connection, key, bare), False
 
 
-def _paths(connection: Connection, key: ReleaseKey) -> list[str]:
+def paths_of(connection: Connection, key: ReleaseKey) -> list[str]:
     query = "select path from files where project = ? and release = ? order by path"
     return [path for (path,) in connection.execute(query, key).fetchall()]
 
 
 def choose_path(connection: Connection, key: ReleaseKey, ending: str) -> str:
-    paths = _paths(connection, key)
+    paths = paths_of(connection, key)
     ending = ending.replace("\\", "/").removeprefix("./")
     fits = (
         [path for path in paths if path == ending]

@@ -5,11 +5,13 @@ from typing import Any
 from doxtrend.pipeline.answers.budgets import (
     depth_violations,
     forbidden_violations,
-    growth_violations,
     idle_rules,
     violation,
 )
 from doxtrend.pipeline.answers.comparison import Comparison, compare
+from doxtrend.pipeline.answers.doubts import damage, doubts_about_bytes, lost_evidence
+from doxtrend.pipeline.answers.growth import measure_growth
+from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.settings import Budgets
@@ -27,23 +29,35 @@ def judge(
     comparison = compare(connection, before, after)
     edges = rows(connection, sql_text("queries", "priced_includes"), **new._asdict())
     is_thin = min(before["coverage"], after["coverage"]) < _ENOUGH_COVERAGE
-    old_damage = _damage(connection, old)
-    doubts = [*old_damage, *_damage(connection, new), *_lost_evidence(connection, old, new)]
+    old_damage = damage(connection, old)
+    doubts = [*old_damage, *damage(connection, new), *lost_evidence(connection, old, new)]
     if is_thin:
         doubts.append(
             "The evidence is too thin to judge: a cycle or a broken budget may go unseen."
         )
-    if budgets.build_bytes_growth_percent is not None and not comparison.bytes:
-        doubts.append("build_bytes_growth_percent cannot be judged: one side has no bytes.")
+    if budgets.build_bytes_growth_percent is not None:
+        doubts += doubts_about_bytes(connection, comparison)
     violations = [
-        violation("new_cycle", f"a new cycle of {abridged(c['files'], 6)}", c["added_includes"])
-        for c in comparison.new_cycles
+        violation(
+            "new_cycle",
+            f"a new cycle of {abridged(cycle['files'], 6)}",
+            cycle["files"][0],
+            cycle["added_includes"],
+        )
+        for cycle in comparison.new_cycles
     ]
     # What the candidate lacks can only hide growth. What the baseline lacks can feign it.
-    if not is_thin and not old_damage:
-        violations += growth_violations(comparison, budgets)
+    measured = [] if is_thin or old_damage else list(measure_growth(comparison, budgets))
+    largest = _largest_unit(connection, new)
+    growth = [
+        violation(one.rule, one.message, largest, one.includes, one.files)
+        | {"percent": one.percent, "budget": one.budget, "is_broken": one.is_broken}
+        for one in measured
+    ]
+    violations += [one for one in growth if one["is_broken"]]
     violations += depth_violations(connection, comparison, budgets, edges)
-    violations += forbidden_violations(comparison, budgets, edges)
+    every_edge = lineages(connection, comparison, edges)
+    violations += forbidden_violations(budgets, every_edge)
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
     warnings = list(idle_rules(budgets, paths))
     cost, size = comparison.cost, comparison.bytes
@@ -60,35 +74,19 @@ def judge(
         "new_max_depth": after["max_depth"],
         "violations": violations,
         "unused_includes": _unused(connection, new, comparison),
+        "growth": growth,
+        "inactive_includes": [e.now for e in every_edge if "is_inactive" in e.now and not e.before],
+        "doubts": doubts,
         "warnings": warnings,
         "notes": [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings],
     }
 
 
-def _damage(connection: Connection, key: ReleaseKey) -> list[str]:
-    found = rows(
-        connection,
-        "select path from diagnostics where project = $project and release = $release"
-        " and code in ('damaged_file', 'file_too_large') order by path",
-        **key._asdict(),
+def _largest_unit(connection: Connection, key: ReleaseKey) -> str:
+    query = (
+        "select path from internal.unit_sizes where release = $release order by bytes desc, path"
     )
-    names = abridged([row["path"] for row in found], _MOST_NAMED)
-    return [f"Files of {key.release} could not be read, so growth may go unseen: {names}."] * bool(
-        found
-    )
-
-
-def _lost_evidence(connection: Connection, old: ReleaseKey, new: ReleaseKey) -> list[str]:
-    found = rows(
-        connection,
-        "select path from release_diff($project, $old, $new)"
-        " where status != 'removed' and old_lines is not null and new_lines is null order by path",
-        project=new.project,
-        old=old.release,
-        new=new.release,
-    )
-    names = abridged([row["path"] for row in found], _MOST_NAMED)
-    return [f"The candidate lacks listings that the baseline has: {names}."] * bool(found)
+    return str(rows(connection, f"{query} limit 1", release=key.release)[0]["path"])
 
 
 def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from doxtrend.pipeline.answers.selection import choose_project
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.release_key import ReleaseKey, check_name
@@ -19,6 +20,7 @@ from doxtrend.pipeline.sources.search import Search
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.urls import is_url, local_path, redacted
 from doxtrend.pipeline.versions import is_version
+from doxtrend.pipeline.wording import abridged
 
 _SAY_NOTHING = {"html", "xml", "doc", "docs", "documentation", "doxygen", "build", "releases"}
 _SAY_NOTHING |= {"index.html", "files.html", "versions.json"}
@@ -30,15 +32,16 @@ class _Naming(NamedTuple):
     folder: str  # The one that gives the name.
 
 
-def given_source(location: str, **options: Any) -> Source:
+def given_source(location: str, base: Path | None = None, **options: Any) -> Source:
+    """A relative path starts at `base`, by default the working folder."""
     if not location:
         raise UsageError("SOURCE is empty. Name a folder, an archive, a repository or a URL.")
     options = {name: value for name, value in options.items() if value not in (None, False)}
     if "release" in options:
         check_name(options["release"])
     if "compile_commands" in options:
-        options["compile_commands"] = _absolute(options["compile_commands"])
-    location = location if is_url(location) else _absolute(location)
+        options["compile_commands"] = _absolute(options["compile_commands"], base)
+    location = location if is_url(location) else _absolute(location, base)
     if not location.isprintable():
         raise UsageError(
             f"{redacted(location)} has characters that doxtrend.toml cannot hold. Rename it."
@@ -50,9 +53,9 @@ def given_source(location: str, **options: Any) -> Source:
         raise UsageError(re.sub(r"\b(ref|tags|\w+-\w+)\b", r"--\1", message) + ".") from None
 
 
-def _absolute(path: str) -> str:
+def _absolute(path: str, base: Path | None) -> str:
     """Not resolved: a link such as `current` is meant to be followed anew on each run."""
-    return os.path.normpath(local_path(path, Path.cwd()))
+    return os.path.normpath(local_path(path, base or Path.cwd()))
 
 
 def add_source(
@@ -85,6 +88,24 @@ def add_source(
         force=force,
         found_already={source: found} if known == settings.project(project) else None,
     )
+
+
+def recorded_request(
+    home: Home, project: str | None, release: str | None, *, force: bool
+) -> Request:
+    """The request to look at the recorded sources: all, those of a project, or one release's."""
+    names = list(load_settings(home).projects)
+    if not names and not home.store.exists():
+        raise UsageError(
+            f"No project is recorded in {home.root}. Start with `doxtrend run SOURCE`."
+        )
+    if project is not None and project not in names:
+        known = abridged(names, 20) or "none"
+        raise UsageError(f"There is no project {project} in {home.settings}. It has {known}.")
+    if release:
+        key = ReleaseKey(choose_project(names, project), release)
+        return Request([key.project], only=[key], named=[key], force=force)
+    return Request(None if project is None else [project], force=force)
 
 
 def default_project(source: Source, *, is_single: bool) -> str:

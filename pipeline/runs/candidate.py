@@ -3,20 +3,21 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.faults import Fault, temporary_folder
-from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.history.timeline import build_timeline, placed_releases
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import read_locally
 from doxtrend.pipeline.settings import ANY_PROJECT, Project, Settings, Source
-from doxtrend.pipeline.sources.checkout import revision_of
+from doxtrend.pipeline.sources.checkout import revision_of, why_no_revision
 from doxtrend.pipeline.sources.from_source.tree import documented
 from doxtrend.pipeline.sources.registry import discover_named
 from doxtrend.pipeline.sources.search import Search
@@ -30,6 +31,7 @@ from doxtrend.pipeline.tree import Tree
 from doxtrend.pipeline.urls import is_url
 from doxtrend.pipeline.warehouse.build import add_releases, create_schema
 from doxtrend.pipeline.warehouse.database import Connection, create_database
+from doxtrend.pipeline.weights.compiler import Compiler, calibrate
 from doxtrend.pipeline.wording import abridged
 from doxtrend.pipeline.workers import Workers
 
@@ -51,8 +53,12 @@ def beside_baseline(
     project: str | None,
     release: str | None,
     baseline: str | None,
+    compiler: Compiler | None = None,
 ) -> Iterator[SideBySide]:
-    """The baseline is a second source, or else a stored release. The home is only read."""
+    """The baseline is a second source, or else a stored release. The home is only read.
+
+    A compiler weighs the externals of both sides, in place of the project's profile.
+    """
     stored: dict[str, TableFolder] = {}
     if baseline is None:
         projects = select(Store(home).inventory(), settings, {}).projects
@@ -74,6 +80,8 @@ def beside_baseline(
         trees[CANDIDATE] = _only_release(search)
         stored |= _read(name, trees, rules, workers, scratch)
         selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
+        if compiler:
+            selected = replace(selected, profile=_profile_of(selected, compiler, workers.cores))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
         timeline = build_timeline(selected, cache, workers, temporary_folder(), newest=2)
         for key, error in timeline.errors:
@@ -82,6 +90,14 @@ def beside_baseline(
             create_schema(connection)
             add_releases(connection, timeline.steps, 0, scratch.root)
             yield SideBySide(connection, timeline.steps[0].key, timeline.steps[1].key, rules)
+
+
+def _profile_of(project: SelectedProject, compiler: Compiler, cores: int) -> str:
+    sides = (placed.load("files", "includes") for placed in placed_releases(project)[-2:])
+    externals = {
+        name for side in sides for name in side.tables["includes"].filter("is_external")["included"]
+    }
+    return calibrate(compiler, externals, cores).profile.model_dump_json()
 
 
 def _only_release(search: Search) -> Tree:
@@ -106,7 +122,7 @@ def _baseline(search: Search, baseline: str) -> Tree:
     else:
         raise UsageError(
             f"The baseline {baseline} is no folder, no archive, and no git revision of"
-            f" {source.location}. A shallow clone may lack it: fetch more of the history."
+            f" {source.location}. {why_no_revision(search.path)}"
         )
     return _only_release(Search(other, search.project, search.home))
 

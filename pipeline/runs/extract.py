@@ -4,6 +4,7 @@ from concurrent.futures import BrokenExecutor, Executor
 
 import polars as pl
 
+from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.errors import InputError
 from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.normalise.release import normalise
@@ -27,11 +28,18 @@ def extract(
             )
         with task.tree.opened(sees_home=sees_home) as tree:
             batch, facts = read_site(tree, pool), tree.build_facts()
+            unfetched = tree.unfetched()
         if task.tree.stamp().fingerprint != before.fingerprint:
             return Failure("it changed while it was read")
-        return pack_release(normalise(batch, task.strip_prefix, facts))
+        message = "Not read: the list of files names it, and the server does not have it."
+        batch.diagnostics += [Diagnostic("damaged_file", name, message) for name in unfetched]
+        release = normalise(batch, task.strip_prefix, facts)
+        if task.stamp.validators and (unfetched or batch.unread):
+            release.facts["unfetched"] = unfetched
+        return pack_release(release)
     except InputError as error:
-        return Failure(str(error), task.fingerprint)
+        # A site's fingerprint covers only its list, so it cannot tell when its pages are mended.
+        return Failure(str(error), None if task.stamp.validators else task.fingerprint)
     except BrokenExecutor:
         raise
     except BaseException as error:  # A release that fails stops no other.

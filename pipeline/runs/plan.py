@@ -28,7 +28,7 @@ class Request:
 
     projects: Collection[str] | None = None
     only: Collection[ReleaseKey] | None = None
-    named: Collection[ReleaseKey] = ()  # Outright, which alone replaces a pinned release.
+    named: Collection[ReleaseKey] = ()  # Only a release that the user names replaces a pinned one.
     force: bool = False
     found_already: Mapping[Source, Found] | None = None
     is_local_only: bool = False
@@ -44,12 +44,18 @@ class Task:
     strip_prefix: list[str]
     stamp: Stamp
     source: str | None = None  # Its identity.
-    may_be_poorer: bool = True
+    is_same_input: bool = False  # As that of the stored release.
     earlier_names: bytes = field(default=b"", repr=False)  # A stored release's, as Parquet.
 
     @property
     def fingerprint(self) -> str:
         return digest(self.stamp.fingerprint, self.strip_prefix, self.tree.recipe(), READER_VERSION)
+
+    @property
+    def attempt(self) -> str:
+        """What a failure is recorded under. The release is tried again when this changes."""
+        validators = self.stamp.validators
+        return digest(self.fingerprint, validators) if validators else self.fingerprint
 
 
 @dataclass
@@ -124,17 +130,21 @@ def _plan_release(
     except (OSError, DoxtrendError) as error:
         stamp = Stamp(str(error), 0, 0)  # Reading it meets the same error, and records it.
     manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)
-    is_same_input = bool(manifest and _is_made_from(manifest, stamp))
-    may_be_poorer = request.force or is_same_input
-    task = Task(key, offer.tree, project.strip_prefix, stamp, offer.source.identity, may_be_poorer)
-    is_retry = bool(failure and failure.fingerprint == task.fingerprint)
+    origin = Origin.of(manifest) if manifest else Origin()
+    has_same_list = bool(manifest and _is_made_from(manifest, stamp))
+    is_same_input = has_same_list and origin.validators in (None, stamp.validators)
+    task = Task(key, offer.tree, project.strip_prefix, stamp, offer.source.identity, is_same_input)
+    is_retry = bool(failure and failure.fingerprint == task.attempt)
     is_named = key in request.named
     is_stored = key in inventory.stored
     if manifest and is_stored and manifest.fingerprint == task.fingerprint and not request.force:
-        return True
-    if (is_stored or key in inventory.damaged) and not (is_same_input or is_named or is_retry):
-        origin = Origin.of(manifest) if manifest else Origin()
-        if origin.declined == stamp.fingerprint and not request.force:
+        is_fixed = is_pinned(offer.source) and not is_named
+        # A site is read and compared if it was deployed again, or if some pages did not arrive.
+        if (is_same_input or is_fixed or origin.declined) and "unfetched" not in manifest.facts:
+            return True
+    if (is_stored or key in inventory.damaged) and not (has_same_list or is_named or is_retry):
+        is_declined = origin.declined and origin.declined in _fingerprints(stamp)
+        if is_declined and not request.force:
             return True
         if reason := _reason_to_keep(key, origin, offer, project, offers, request.force):
             plan.notes.append(f"{key} stays as it is: {reason}")
@@ -161,8 +171,12 @@ def _earlier_names(stored: list[TableFolder], request: Request) -> bytes:
 
 def _is_made_from(stored: TableFolder, stamp: Stamp) -> bool:
     if old := format_1_facts(stored):
-        return stored.fingerprint == digest(stamp.fingerprint, old["scope"], 1)
-    return Origin.of(stored).input == stamp.fingerprint
+        return stored.fingerprint in (digest(one, old["scope"], 1) for one in _fingerprints(stamp))
+    return Origin.of(stored).input in _fingerprints(stamp)
+
+
+def _fingerprints(stamp: Stamp) -> list[str]:
+    return list(filter(None, [stamp.fingerprint, stamp.old_fingerprint]))
 
 
 def _reason_to_keep(

@@ -12,7 +12,7 @@ from doxtrend.pipeline.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
-from doxtrend.pipeline.runs.replacement import reason_to_hold_back
+from doxtrend.pipeline.runs.replacement import failure_of_copy
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.settings import Settings
 from doxtrend.pipeline.sources.git import prune_mirrors
@@ -20,6 +20,7 @@ from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import Errors, Selection, select
+from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.warehouse.published import (
     prune_builds,
     read_overview,
@@ -97,9 +98,8 @@ class Refresh:
         self._store.migrate(self.plan.inventory)
         while self.plan.settled_failures:
             self._store.clear_failure(self.plan.settled_failures.pop())
-        for task, outcome in self._outcomes:
+        for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
-            done = len(self.new) + len(self.replaced) + len(self.failed)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
 
     def history(self) -> dict[ReleaseKey, str]:
@@ -189,27 +189,25 @@ class Refresh:
         old = inventory.stored.get(key)
         if isinstance(outcome, Fault):
             outcome = Failure(outcome.recorded_in(self.home.faults))
-        if old and not isinstance(outcome, Failure) and not task.may_be_poorer:
-            reason = reason_to_hold_back(key, old, outcome)
-            outcome = Failure(reason, task.fingerprint) if reason else outcome
+        if isinstance(outcome, PackedTables) and not self.request.force:
+            outcome = failure_of_copy(task, old, outcome) or outcome
         if isinstance(outcome, Failure):
             self._store.record_failure(key, outcome)
             inventory.failures[key] = outcome
             self.failed.append(key)
             return "failed"
-        origin = Origin(task.source, task.stamp.fingerprint)
+        origin = Origin(task.source, task.stamp.fingerprint, validators=task.stamp.validators)
+        is_same = bool(old and old.content_hash == outcome.content_hash)
         # Reading one input again must not push out the version that another input replaced.
-        if (
-            old
-            and old.content_hash != outcome.content_hash
-            and Origin.of(old).input != origin.input
-        ):
+        if old and not is_same and not task.is_same_input:
             self._store.keep_for_restore(key, old)
-        (self.replaced if old or key in inventory.damaged else self.new).append(key)
+        is_unchanged = is_same and not self.request.force
+        if not is_unchanged:
+            (self.replaced if old or key in inventory.damaged else self.new).append(key)
         inventory.stored[key] = self._store.put(key, outcome, task.fingerprint, origin)
         inventory.failures.pop(key, None)
         inventory.damaged.pop(key, None)
-        return counted(outcome.rows["files"], "file")
+        return "unchanged" if is_unchanged else counted(outcome.rows["files"], "file")
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Telling a poorer copy of a release, such as a half-made upload, from a new build of it."""
 
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.result_versions import READER_VERSION
+from doxtrend.pipeline.runs.plan import Task
+from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.wording import abridged, counted
 
@@ -8,13 +10,29 @@ _LOST_SHARE = 0.2
 _LOST_FILES = 2
 
 
-def reason_to_hold_back(key: ReleaseKey, old: TableFolder, new: PackedTables) -> str | None:
-    if loss := _loss(old, new):
-        return (
-            f"it is held back, since it is poorer than the stored copy: {loss}. To take it all the"
-            f" same, run with --force --project {key.project} --release {key.release}"
+def failure_of_copy(task: Task, old: TableFolder | None, new: PackedTables) -> Failure | None:
+    """Why what was read must not be stored, unless the user forces it."""
+    key = task.key
+    remedy = (
+        f"To take it all the same, run with --force --project {key.project} --release {key.release}"
+    )
+    if pages := _newly_unfetched(old, new):
+        return Failure(
+            f"the server lacks {abridged(pages)}, which its list of files names. {remedy}"
         )
+    is_doubted = not task.is_same_input or "unfetched" in new.facts
+    if old and is_doubted and (loss := _loss(old, new)):
+        message = f"it is held back, since it is poorer than the stored copy: {loss}. {remedy}"
+        return Failure(message, None if "unfetched" in new.facts else task.attempt)
     return None
+
+
+def _newly_unfetched(old: TableFolder | None, new: PackedTables) -> list[str]:
+    if old and old.facts.get("reader") != READER_VERSION:
+        return []  # An older reader may not have noted them, so only a loss can tell.
+    known = set(old.facts.get("unfetched", ())) if old else set()
+    # GitHub Pages never serves a name that starts with an underscore, unless it is told to.
+    return [p for p in new.facts.get("unfetched", ()) if p not in known and "/_" not in f"/{p}"]
 
 
 def _loss(old: TableFolder, new: PackedTables) -> str | None:

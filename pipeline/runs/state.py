@@ -13,7 +13,7 @@ from pydantic import BaseModel, RootModel
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.records import read_record, write_record
 
-_RUNNING = "running"
+_RUNNING, _INTERRUPTED = "running", "interrupted"
 
 
 class LastRun(BaseModel):
@@ -53,6 +53,9 @@ def recorded_run(home: Home) -> Iterator[LastRun]:
     except Exception as error:
         run.outcome = f"failed: {error}".encode(errors="replace").decode()
         raise
+    except BaseException:  # Ctrl-C, or a run that is terminated in the UI.
+        run.outcome = _INTERRUPTED
+        raise
     finally:
         with suppress(OSError):  # A full disk must not hide the error that it caused.
             write_record(path, run)
@@ -61,7 +64,7 @@ def recorded_run(home: Home) -> Iterator[LastRun]:
 def last_run(home: Home) -> LastRun | None:
     run = read_record(home.state / "last_run.json", LastRun)
     if run and run.outcome == _RUNNING and not is_run_in_progress(home):
-        run.outcome = "interrupted"
+        run.outcome = _INTERRUPTED
     return run
 
 

@@ -8,16 +8,18 @@ import sys
 import tarfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from doxtrend.pipeline.errors import InputError
 from doxtrend.pipeline.limits import check_expansion, check_file_count
 from doxtrend.pipeline.readers.batch import LFS_POINTER
+from doxtrend.pipeline.sources.links import follow_links, is_hidden
 from doxtrend.pipeline.tree import Member, Stamp, Tree
 
 if sys.version_info >= (3, 14):
@@ -74,11 +76,10 @@ class Archive(Tree):
                 raise InputError("it is a Git LFS pointer. Run `git lfs pull` in its checkout")
             is_zip = self.path.suffix.lower() == ".zip"
             for member in self._zip_members() if is_zip else self._tar_members(start):
-                name = re.sub(r"^(?:\./)+", "", member.name.replace("\\", "/"))
-                if member.read is None or _ESCAPES.search(name):
-                    yield Member(name, 0, None)
-                elif not name.startswith((".", "__MACOSX/")) and "/." not in name:
-                    yield Member(name, member.size, _damage_as_input_error()(member.read))
+                if member.read is None or _ESCAPES.search(member.name):
+                    yield Member(member.name, 0, None)
+                elif not member.name.startswith("__MACOSX/") and not is_hidden(member.name):
+                    yield member._replace(read=_damage_as_input_error()(member.read))
 
     def stamp(self) -> Stamp:
         stat = self.path.stat()
@@ -90,15 +91,20 @@ class Archive(Tree):
             infos = archive.infolist()
             check_file_count(len(infos))
             check_expansion(sum(info.file_size for info in infos), self.path.stat().st_size)
+            files, links = {}, {}
             for info in infos:
-                if (info.external_attr >> 28) == 0o12:  # A symbolic link.
-                    yield Member(info.filename, 0, None)
+                name, read = _plain(info.filename), partial(_unzip, archive, info)
+                if (info.external_attr >> 28) == 0o12 and info.file_size <= _MAX_READ_BYTES:
+                    links[name] = read().decode(errors="replace")
                 elif not info.is_dir():
-                    yield Member(info.filename, info.file_size, partial(_unzip, archive, info))
+                    files[name] = Member(name, info.file_size, read)
+                    yield files[name]
+            yield from _linked(files, links)
 
     def _tar_members(self, start: bytes) -> Iterator[Member]:
         packed = self.path.stat().st_size
         expanded = 0
+        files, links = {}, {}
         decompress = next(how for magic, how in _DECOMPRESSORS.items() if start.startswith(magic))
         with (
             decompress(self.path) as stream,
@@ -108,13 +114,40 @@ class Archive(Tree):
                 expanded += info.size
                 check_file_count(number)
                 check_expansion(max(expanded, info.offset_data), packed)
+                name = _plain(info.name)
                 if info.isfile():
-                    yield Member(info.name, info.size, partial(_untar, archive, info))
+                    files[name] = Member(name, info.size, partial(_untar, archive, info))
+                    yield files[name]
+                elif info.issym():
+                    links[name] = info.linkname
+                elif info.islnk():  # A hard link names its target from the top of the archive.
+                    links[name] = "../" * name.count("/") + info.linkname
                 elif not info.isdir():
-                    yield Member(info.name, 0, None)
+                    yield Member(name, 0, None)
             # The checksum of a compressed stream is verified only at its end.
             while stream.read(_MAX_READ_BYTES):
                 check_expansion(stream.tell(), packed)
+            for member in _linked(files, links):
+                expanded += member.size
+                check_expansion(expanded, packed)
+                yield member
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"^(?:\./)+", "", name.replace("\\", "/"))
+
+
+def _linked(files: dict[str, Member], links: dict[str, str]) -> Iterator[Member]:
+    """In the order of the archive, since a compressed stream goes back only by starting again."""
+    names_of = defaultdict(list)
+    for name, real_name in follow_links(files, links).items():
+        if real_name is None:
+            yield Member(name, 0, None)
+        else:
+            names_of[real_name].append(name)
+    for real_name, size, read, _ in files.values() if names_of else ():
+        read_once = cache(read) if read and real_name in names_of else None
+        yield from (Member(name, size, read_once, real_name) for name in names_of[real_name])
 
 
 class _SmallReads:

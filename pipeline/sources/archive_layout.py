@@ -13,6 +13,7 @@ from doxtrend.pipeline.readers.registry import is_doxygen_name
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.folder import Entry, Folder, Part
 from doxtrend.pipeline.sources.layout import no_output, releases_in
+from doxtrend.pipeline.sources.remote import CutDownloadError
 from doxtrend.pipeline.sources.search import Found, NothingThereError, Search
 from doxtrend.pipeline.tree import Member, Stamp, Tree
 from doxtrend.pipeline.versions import is_version
@@ -60,7 +61,7 @@ def releases_in_archive(archive: Tree, file: str, where: str, search: Search) ->
     only = Found.only(search.source.release or name, whole)
     try:
         outline = _outline(archive, where, search)
-    except InputError:
+    except (InputError, CutDownloadError):
         return only  # A damaged archive is left to fail as a release.
     sites = tuple(site for site in outline.sites if site.startswith(prefix))
     if not sites:
@@ -95,7 +96,7 @@ def _outline(archive: Tree, where: str, search: Search) -> _Outline:
 
 def _is_output(member: Member) -> bool:
     name = file_name(member.name)
-    if member.read is None:
+    if member.read is None or member.real_name:  # A link such as `latest` makes no release.
         return False
     return is_doxygen_name(name) or (
         could_be_renamed(name, member.size) and starts_like_map(member.read())

@@ -7,6 +7,7 @@ from pathlib import Path
 from doxtrend.pipeline.sources.git import GitTree
 from doxtrend.pipeline.sources.mirror import Mirror, git_environment
 from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.versions import is_version
 
 _BUILD_MARKS = ("CMakeCache.txt", "meson-info")
 
@@ -19,12 +20,41 @@ def not_its_code(folder: Path) -> set[str]:
         for pattern in (f"*/{name}", f"*/*/{name}")
         for mark in folder.glob(pattern)
     }
-    if (folder / ".git").exists():
+    staged = _git(folder, "ls-files", "-z", "--stage").split("\0")[:-1]
+    if staged or (folder / ".git").exists():  # A folder inside a checkout counts too.
         ignored = _git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-        staged = _git(folder, "ls-files", "-z", "--stage").split("\0")
         modules = [row.partition("\t")[2] for row in staged if row.startswith("160000")]
         paths |= {str(folder / name) for name in (*ignored.split("\0"), *modules) if name}
     return paths
+
+
+def has_version_tags(folder: Path) -> bool:
+    return (folder / ".git").exists() and any(map(is_version, _git(folder, "tag").split()))
+
+
+def place_in_repository(folder: Path) -> str | None:
+    """The folder's path from the top of its checkout, empty or with a slash at its end."""
+    return _git(folder, "rev-parse", "--show-prefix")[:-1] if _is_checkout(folder) else None
+
+
+def repository_files(folder: Path) -> list[str]:
+    """Every tracked path of the checkout that the folder is in, from its top."""
+    return _git(folder, "ls-files", "-z", "--full-name", "--", ":/").split("\0")[:-1]
+
+
+def why_no_revision(folder: Path) -> str:
+    """A sentence on why `revision_of` found nothing."""
+    refusal = _run_git(folder, "rev-parse", "--git-dir")
+    if refusal is None:
+        return "git is not on the PATH, or the source is no folder."
+    if b"safe.directory" in refusal.stderr:
+        remedy = os.fsdecode(refusal.stderr).strip().rpartition("\n")[2].strip()
+        return f"git refuses the checkout, since another user owns it. To trust it: {remedy}"
+    if refusal.returncode:
+        return "The source is in no git checkout."
+    if _git(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
+        return "This is a shallow clone, which may lack it: fetch more of the history."
+    return "Check its spelling, and that it was fetched and has this folder."
 
 
 def revision_of(search: Search, revision: str) -> GitTree | None:
@@ -42,10 +72,19 @@ def revision_of(search: Search, revision: str) -> GitTree | None:
     return GitTree(mirror, tree, revision, commit.strip()) if tree else None
 
 
+def _is_checkout(folder: Path) -> bool:
+    return _git(folder, "rev-parse", "--is-inside-work-tree").strip() == "true"
+
+
 def _git(folder: Path, *arguments: str) -> str:
     """Empty where git or the repository is missing."""
+    done = _run_git(folder, *arguments)
+    return os.fsdecode(done.stdout) if done and not done.returncode else ""
+
+
+def _run_git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes] | None":
     try:
-        done = subprocess.run(
+        return subprocess.run(
             ["git", "--no-optional-locks", *arguments],
             cwd=folder,
             env=git_environment({"core.fsmonitor": "false"}),
@@ -53,5 +92,4 @@ def _git(folder: Path, *arguments: str) -> str:
             capture_output=True,
         )
     except (FileNotFoundError, NotADirectoryError):
-        return ""
-    return "" if done.returncode else os.fsdecode(done.stdout)
+        return None

@@ -70,14 +70,23 @@ class Part(Tree):
         return filter(None, map(self._own, self.whole.members()))
 
     def chosen(self, is_wanted: Callable[[Member], object]) -> Iterator[tuple[Member, Read]]:
-        for member, read in self.whole.chosen(lambda m: (own := self._own(m)) and is_wanted(own)):
+        def is_own_and_wanted(member: Member) -> object:
+            return (own := self._own(member)) and is_wanted(own) and own.read
+
+        for member, read in self.whole.chosen(is_own_and_wanted):
             yield self._own(member) or member, read
 
     def _own(self, member: Member) -> Member | None:
         name = member.name.removeprefix(self.prefix)
         is_left_out = any(name.startswith(f"{path}/") for path in self.left_out)
         is_inside = member.name.startswith(self.prefix) and not is_left_out
-        return member._replace(name=name) if is_inside else None
+        if not is_inside:
+            return None
+        if member.real_name is None:
+            return member._replace(name=name)
+        if not member.real_name.startswith(self.prefix):
+            return Member(name, 0, None)
+        return member._replace(name=name, real_name=member.real_name.removeprefix(self.prefix))
 
     def stamp(self) -> Stamp:
         return self.whole.stamp()

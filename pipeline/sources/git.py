@@ -20,6 +20,7 @@ from doxtrend.pipeline.settings import Settings, Source
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
 from doxtrend.pipeline.sources.layout import looks_like_code, no_output, offer, releases_in
+from doxtrend.pipeline.sources.links import follow_links, is_hidden
 from doxtrend.pipeline.sources.mirror import GitError, Mirror, Refs
 from doxtrend.pipeline.sources.search import Found, Kind, MustFetchError, NothingThereError, Search
 from doxtrend.pipeline.tree import (
@@ -58,27 +59,29 @@ class GitTree(Folder, SeekableTree):
     is_revision: bool = False  # The whole revision is the release, so its commit and date apply.
 
     def members(self) -> Iterator[Member]:
-        rows = _list(self.mirror, self.tree_id, "-r")
-        check_file_count(len(rows))
         with self.mirror.start("cat-file", "--batch") as reader:
-            for row in rows:
-                read = partial(_read_blob, reader, row.object_id)
-                yield Member(row.name, 0, None if row.mode in _OBSTACLES else read)
+            for name, blob in _blobs(self.mirror, self.tree_id).items():
+                if blob is None:
+                    yield Member(name, 0, None)
+                else:
+                    read = partial(_read_blob, reader, blob.object_id)
+                    yield Member(name, 0, read, blob.name if blob.name != name else None)
 
     def read(self, name: str) -> bytes:
         return self.mirror.git("cat-file", "blob", f"{self.tree_id}:{name}")
 
     def readers(self, names: list[str]) -> Iterator[Read]:
-        blobs = {row.name: row.object_id for row in _list(self.mirror, self.tree_id, "-r")}
-        self.mirror.fetch_contents(self.tree_id, [blobs[name] for name in names])
-        with self.mirror.start("cat-file", "--batch") as reader:
-            yield from (partial(_read_blob, reader, blobs[name]) for name in names)
+        blobs = _blobs(self.mirror, self.tree_id)
+        wanted = [blob.object_id for name in names if (blob := blobs[name])]
+        return _readers(self.mirror, self.tree_id, wanted)
 
     def stamp(self) -> Stamp:
         return Stamp(self.tree_id, 0, _USUAL_BYTES)
 
     def entries(self) -> list[Entry]:
-        return [self._entry(row) for row in _list(self.mirror, self.tree_id)]
+        return [
+            self._entry(row) for row in _list(self.mirror, self.tree_id) if not is_hidden(row.name)
+        ]
 
     def head(self, name: str) -> bytes:
         """Only for a name that suggests a map, since each look may cost a request."""
@@ -114,7 +117,27 @@ class GitTree(Folder, SeekableTree):
 def _list(mirror: Mirror, tree_id: str, *options: str) -> list[_Row]:
     output = os.fsdecode(mirror.git("ls-tree", "-z", *options, tree_id))
     rows = (row.split("\t", 1) for row in output.split("\0") if row)
-    return [_Row._make([*facts.split(), name]) for facts, name in rows if "/." not in f"/{name}"]
+    return [_Row._make([*facts.split(), name]) for facts, name in rows]
+
+
+@lru_cache(maxsize=4)
+def _blobs(mirror: Mirror, tree_id: str) -> dict[str, _Row | None]:
+    """The file behind each path. A submodule has none, nor has a link that leads out."""
+    rows = _list(mirror, tree_id, "-r")
+    check_file_count(len(rows))
+    files = {row.name: row for row in rows if row.mode not in _OBSTACLES}
+    links = {row.name: row.object_id for row in rows if row.mode == _LINK}
+    reads = _readers(mirror, tree_id, list(links.values())) if links else ()
+    targets = {name: os.fsdecode(read()) for name, read in zip(links, reads, strict=True)}
+    found = {row.name: files.get(row.name) for row in rows if row.mode != _LINK}
+    found |= {name: files.get(real or "") for name, real in follow_links(files, targets).items()}
+    return {name: row for name, row in found.items() if not is_hidden(name)}
+
+
+def _readers(mirror: Mirror, tree_id: str, object_ids: list[str]) -> Iterator[Read]:
+    mirror.fetch_contents(tree_id, object_ids)
+    with mirror.start("cat-file", "--batch") as reader:
+        yield from (partial(_read_blob, reader, object_id) for object_id in object_ids)
 
 
 def _read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
@@ -123,7 +146,10 @@ def _read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
     requests.flush()
     header = answers.readline().split()
     if len(header) != 3:
-        raise GitError(f"the mirror lacks the object {object_id}. Delete mirrors/ in the home")
+        raise GitError(
+            f"git lacks the object {object_id}. If the source is a partial clone, fetch its files."
+            " Otherwise delete mirrors/ in the home"
+        )
     left = int(header[2]) + 1
     if left <= MAX_FILE_BYTES:
         return answers.read(left)[:-1]
@@ -168,7 +194,8 @@ def _discover(search: Search) -> Found:
 
 def _tagged(search: Search, mirror: Mirror, refs: Refs) -> Found:
     source, where = search.source, redacted(mirror.url)
-    tags = {tag.replace("/", "-"): ref for tag, ref in _tags(refs, source.tags or "*").items()}
+    matching = _tags(refs, source.tags or "*")
+    tags = {tag.replace("/", "-"): ref for tag, ref in matching.items()}
     if not tags:
         raise NothingThereError(f"{where} has no tag that matches {source.tags or '*'}")
     if source.last:
@@ -176,6 +203,12 @@ def _tagged(search: Search, mirror: Mirror, refs: Refs) -> Found:
         tags = {name: tags[name] for name in versions[-source.last :]}
     _fetch(search, mirror, {ref: refs.objects[ref] for ref in tags.values()})
     trees, found = _trees(mirror, list(tags.values()), source.subfolder), Found()
+    for tag, ref in matching.items():
+        if (taken := tags.get(tag.replace("/", "-"), ref)) != ref:
+            found.notes.append(
+                f"skipped tag {tag}: the tag {taken.removeprefix('refs/tags/')} gives the same"
+                f" name. To take both, add this one with --ref {tag} --release NAME"
+            )
     for name, ref in tags.items():
         tree = trees[ref]
         if tree and (source.from_source or tree.holds_output()):

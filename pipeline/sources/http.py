@@ -1,11 +1,14 @@
 """Requests that stay within one origin and path, and give a whole answer or an error."""
 
+import gzip
 import io
 import posixpath
 import threading
 import time
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -14,7 +17,7 @@ from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.limits import MAX_FILE_BYTES
 from doxtrend.pipeline.sources.remote import CHUNK_BYTES
 from doxtrend.pipeline.tree import TooLargeError
-from doxtrend.pipeline.urls import redacted, without_secrets_of
+from doxtrend.pipeline.urls import redacted, scheme_of, without_secrets_of
 
 if TYPE_CHECKING:
     import requests
@@ -49,6 +52,8 @@ class Answer(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+    url: str  # The address that answered, after any redirects.
+    is_surely_whole: bool  # False where only a closed connection marks the end.
 
 
 @dataclass(frozen=True)
@@ -86,20 +91,30 @@ class Site:
         query: str = "",
         into: IO[bytes] | None = None,
         limit: int = MAX_FILE_BYTES,
+        has_its_end: Callable[[bytes], bool] = lambda _: True,
+        may_leave: bool = False,
     ) -> Answer:
-        """With `into`, the body goes there. With a limit of 0, it is not read."""
+        """With `into`, the body goes there. With a limit of 0, it is not read.
+
+        `has_its_end` judges a body that HTTP cannot vouch for. With `may_leave`, a redirect may
+        lead out of the site, and is then followed without the site's credentials.
+        """
         import requests  # Not at the top: other sources start faster without it.
 
         body = into or io.BytesIO()
         for attempt in range(_RETRIES + 1):
             try:
-                with self._open(path, query, headers or {}) as response:
+                with self._open(path, query, headers or {}, may_leave) as response:
                     body.seek(0)
                     body.truncate()
-                    if response.status_code == 200 and limit:
-                        _copy(response, body, limit)
+                    has_body = response.status_code == 200 and limit
+                    is_whole = _copy(response, body, limit) if has_body else True
                     text = body.getvalue() if isinstance(body, io.BytesIO) else b""
-                    return Answer(response.status_code, response.headers, text)
+                    if not is_whole and not has_its_end(text):
+                        raise _CutShortError("the answer was cut short")
+                    return Answer(
+                        response.status_code, response.headers, text, response.url, is_whole
+                    )
             except _CutShortError as error:
                 reason = str(error)
                 time.sleep(_BACK_OFF_SECONDS * 2**attempt if attempt < _RETRIES else 0)
@@ -112,7 +127,9 @@ class Site:
         hint = ". Put credentials in ~/.netrc or in the URL" if status in (401, 403) else ""
         return WebError(f"{self.shown(path)} answers with the status {status}{hint}")
 
-    def _open(self, path: str, query: str, headers: Mapping[str, str]) -> "requests.Response":
+    def _open(
+        self, path: str, query: str, headers: Mapping[str, str], may_leave: bool
+    ) -> "requests.Response":
         url = self.address(path)
         url += f"{'&' if '?' in url else '?'}{query}" if query else ""
         own = urlsplit(self.url)
@@ -125,9 +142,11 @@ class Site:
             if not response.is_redirect:
                 return response
             response.close()
-            url = urljoin(url, response.headers["Location"])
+            scheme, url = scheme_of(url), urljoin(url, response.headers["Location"])
             if self.path_of(url, path) is None:
-                raise RedirectedAwayError(self.address(path), url)
+                if not may_leave or scheme_of(url) not in (scheme, "https"):
+                    raise RedirectedAwayError(self.address(path), url)
+                login = login if _origin(url) == _origin(self.url) else None
         raise WebError(f"{self.shown(path)} redirects in a circle")
 
 
@@ -135,19 +154,35 @@ class _CutShortError(Exception):
     """The connection broke after the answer began, which urllib3 does not try again."""
 
 
-def _copy(response: "requests.Response", body: IO[bytes], limit: int) -> None:
+def _origin(url: str) -> tuple[str, str]:
+    return scheme_of(url), urlsplit(url).netloc.rpartition("@")[2]
+
+
+def _copy(response: "requests.Response", body: IO[bytes], limit: int) -> bool:
+    """Returns whether the body is known to be whole."""
     import requests
+    import urllib3
 
     announced = response.headers.get("Content-Length", "")
     if announced.isdecimal() and int(announced) > limit:
         raise TooLargeError
+    is_gzip = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+    # urllib3 takes a gzip stream that ends early for a whole one.
+    unpack = partial(gzip.GzipFile(fileobj=response.raw, mode="rb").read, CHUNK_BYTES)
     try:
-        for chunk in response.iter_content(CHUNK_BYTES):
+        for chunk in iter(unpack, b"") if is_gzip else response.iter_content(CHUNK_BYTES):
             body.write(chunk)
             if body.tell() > limit:
                 raise TooLargeError
-    except requests.RequestException as error:
+    except (
+        requests.RequestException,
+        urllib3.exceptions.HTTPError,
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+    ) as error:
         raise _CutShortError(f"the answer was cut short ({_innermost(error)})") from error
+    return announced.isdecimal() or bool(response.raw.chunked) or (is_gzip and body.tell() > 0)
 
 
 def _innermost(error: BaseException) -> str:
@@ -172,6 +207,7 @@ def _session() -> "requests.Session":
         )
         _sessions.session = made = requests.Session()
         made.headers["User-Agent"] = f"doxtrend/{__version__}"
+        made.headers["Accept-Encoding"] = "gzip"
         for scheme in ("http://", "https://"):
             made.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
     session: requests.Session = _sessions.session

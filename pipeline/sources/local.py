@@ -14,9 +14,10 @@ from doxtrend.pipeline.limits import check_file_count
 from doxtrend.pipeline.readers.registry import is_doxygen_name
 from doxtrend.pipeline.sources.archive import Archive, archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
-from doxtrend.pipeline.sources.checkout import not_its_code
+from doxtrend.pipeline.sources.checkout import has_version_tags, not_its_code
 from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
 from doxtrend.pipeline.sources.layout import folder_name, releases_in
+from doxtrend.pipeline.sources.links import follow_links, is_hidden
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
 from doxtrend.pipeline.tree import Member, SeekableTree, Stamp, Tree
 
@@ -29,12 +30,21 @@ class LocalFolder(Folder, SeekableTree):
     ignored: frozenset[str] = frozenset()  # Paths, such as that of a home inside a source.
 
     def members(self) -> Iterator[Member]:
-        root = self.path.resolve()
+        sizes, links = {}, {}
         for name, entry in self._walk():
-            if entry.is_symlink() and not _leads_inside(root / name, root):
-                yield Member(name, 0, None)
+            if entry.is_symlink():
+                links[name] = self._target_of(name)
             elif entry.is_file():
-                yield Member(name, entry.stat().st_size, partial(self.read, name))
+                sizes[name] = entry.stat().st_size
+                yield Member(name, sizes[name], partial(self.read, name))
+        for target in filter(is_hidden, filter(None, links.values())):
+            sizes |= self._sizes_at(target)
+        from_top = {name: f"{'../' * name.count('/')}{to or '..'}" for name, to in links.items()}
+        for name, real_name in follow_links(sizes, from_top).items():
+            if real_name is not None:
+                yield Member(name, sizes[real_name], partial(self.read, name), real_name)
+            elif f"{self.path}/{links.get(name)}" not in self.ignored:  # As `latest` may be.
+                yield Member(name, 0, None)
 
     def read(self, name: str) -> bytes:
         try:
@@ -76,6 +86,26 @@ class LocalFolder(Folder, SeekableTree):
     def without(self, paths: Collection[str]) -> Tree:
         return replace(self, ignored=self.ignored | {f"{self.path}/{path}" for path in paths})
 
+    def _target_of(self, link: str) -> str | None:
+        """Where a link ends, from the top of the folder. None if that is outside, or nowhere."""
+        try:
+            target = Path(os.path.realpath(self.path / link, strict=True))
+            return target.relative_to(self.path.resolve()).as_posix()
+        except (OSError, ValueError):
+            return None
+
+    def _sizes_at(self, target: str) -> dict[str, int]:
+        """Of the files at a hidden path, which is part of the release only through a link."""
+        path = self.path / target
+        if target == "." or not path.is_dir():
+            return {target: path.stat().st_size} if path.is_file() else {}
+        entries = replace(self, path=path)._walk()
+        return {
+            f"{target}/{name}": entry.stat().st_size
+            for name, entry in entries
+            if entry.is_file(follow_symlinks=False)
+        }
+
     def _entry(self, entry: os.DirEntry[str]) -> Entry:
         is_alias = False
         if entry.is_symlink():
@@ -112,13 +142,6 @@ class LocalFolder(Folder, SeekableTree):
         return sorted(visible, key=attrgetter("name"))
 
 
-def _leads_inside(link: Path, root: Path) -> bool:
-    try:
-        return Path(os.path.realpath(link, strict=True)).is_relative_to(root)
-    except OSError:  # It leads nowhere, or in a circle.
-        return False
-
-
 def _discover(search: Search) -> Found:
     path, subfolder = search.path, search.source.subfolder or ""
     if path.is_file() and archive_stem(path.name):
@@ -127,7 +150,14 @@ def _discover(search: Search) -> Found:
     if path.is_dir():
         ignored = not_its_code(search.path) if search.source.from_source else set()
         folder = LocalFolder(path, frozenset({str(search.home.root), *ignored}))
-        return releases_in(folder, folder_name(str(path)), str(path), search)
+        found = releases_in(folder, folder_name(str(path)), str(path), search)
+        is_unnamed_code = search.source.from_source and not search.source.release
+        if is_unnamed_code and found.is_only_release and has_version_tags(search.path):
+            found.notes.append(
+                f"the checkout is one release, {next(iter(found.releases))}. For a release from"
+                " each of its tags, give the source `tags`"
+            )
+        return found
     if not path.exists():
         raise NothingThereError(f"{path} does not exist")
     if not archive_stem(path.name):

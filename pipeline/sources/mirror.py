@@ -2,20 +2,24 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from doxtrend.pipeline.disk import remove
 from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.urls import redacted, without_secrets_of
+from doxtrend.pipeline.urls import is_url, redacted, scheme_of, without_secrets_of
 
 _FETCH_SECONDS = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+# A local repository gives single files only with these settings, and a partial clone has only some.
+_LOCAL_SERVER = (
+    "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
+)
 _SHA_256_DIGITS = 64
 _WHOLE = "whole"  # A file that marks the mirror of a server that gives all or nothing.
 
@@ -52,8 +56,7 @@ class Mirror:
         """Those of the refs that are not here as the remote has them."""
         if not self._is_ready:
             return refs
-        listing = self.git("for-each-ref", "--format=%(refname) %(objectname)")
-        here = dict(line.split() for line in os.fsdecode(listing).splitlines())
+        here = self._own_refs()
         return {name: target for name, target in refs.items() if here.get(name) != target}
 
     def fetch(self, refs: dict[str, str]) -> None:
@@ -63,6 +66,7 @@ class Mirror:
         with self._exclusively():
             if not self._is_ready:
                 self._create(refs)
+            self._make_room_for(lacking)
             try:
                 self._fetch(*self._economies, given=_specs(lacking))
             except GitError as error:
@@ -93,9 +97,7 @@ class Mirror:
             except subprocess.TimeoutExpired:
                 raise GitError(f"git got no answer from {redacted(self.url)}") from None
         if process.returncode:
-            lines = errors.decode(errors="replace").strip().splitlines() or ["it failed"]
-            line = next((line for line in lines if not line.startswith("warning")), lines[0])
-            reason = without_secrets_of(self.url, line).removeprefix("fatal: ")
+            reason = without_secrets_of(self.url, _reason_in(errors.decode(errors="replace")))
             raise GitError(f"git cannot read {redacted(self.url)}: {reason}")
         return output
 
@@ -104,6 +106,8 @@ class Mirror:
         self, *arguments: str, needs_mirror: bool = True
     ) -> Iterator[subprocess.Popen[bytes]]:
         configuration = {"remote.origin.url": self.url, "gc.autoDetach": "false"}
+        if not is_url(self.url) or scheme_of(self.url) == "file":
+            configuration["remote.origin.uploadpack"] = _LOCAL_SERVER
         place = self.path if needs_mirror else Path(os.devnull)
         try:
             # A session of its own has no terminal, so that ssh cannot prompt either.
@@ -133,6 +137,22 @@ class Mirror:
         is_whole = (self.path / _WHOLE).exists()
         return ("--update-shallow",) if is_whole else ("--depth=1", "--filter=blob:none")
 
+    def _own_refs(self) -> dict[str, str]:
+        listing = self.git("for-each-ref", "--format=%(refname) %(objectname)")
+        return dict(line.split(" ") for line in os.fsdecode(listing).split("\n") if line)
+
+    def _make_room_for(self, refs: Collection[str]) -> None:
+        """git cannot hold both release/1.3 and release/1.3/final, so the remote dropped one."""
+        folders = {str(folder) for name in refs for folder in PurePosixPath(name).parents}
+        self._remove_stale_locks()
+        for name in self._own_refs():
+            if name in folders or any(str(f) in refs for f in PurePosixPath(name).parents):
+                self.git("update-ref", "-d", name)
+
+    def _remove_stale_locks(self) -> None:
+        for leftover in self.path.rglob("*.lock"):  # From a fetch that was killed.
+            leftover.unlink()
+
     def _create(self, refs: dict[str, str]) -> None:
         is_sha_256 = len(next(iter(refs.values()))) == _SHA_256_DIGITS
         object_format = "sha256" if is_sha_256 else "sha1"
@@ -142,14 +162,24 @@ class Mirror:
         (self.path / "ready").touch()
 
     def _fetch(self, *options: str, given: bytes, haves: bool = True) -> None:
-        for leftover in self.path.rglob("*.lock"):  # From a fetch that was killed.
-            leftover.unlink()
+        self._remove_stale_locks()
         negotiation = () if haves else ("-c", "fetch.negotiationAlgorithm=noop")
         self.git(*negotiation, *_FETCH, *options, "--stdin", "origin", given=given)
 
     def _exclusively(self) -> FileLock:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         return FileLock(self.path.with_suffix(".lock"))
+
+
+def _reason_in(messages: str) -> str:
+    if "promisor remote" in messages or "lazy fetching" in messages:
+        return (
+            "it is a partial clone, and lacks the contents of files. Name the repository that it"
+            " was cloned from, or a whole clone"
+        )
+    lines = [line.removeprefix("remote: ").strip() for line in messages.strip().splitlines()]
+    errors = (line for line in lines if not line.startswith("warning"))
+    return next(errors, lines[0] if lines else "it failed").removeprefix("fatal: ")
 
 
 def _specs(refs: Iterable[str]) -> bytes:

@@ -63,11 +63,12 @@ class _StoredArchive(RemoteArchive):
     def stamp(self) -> Stamp:
         return Stamp(self.mark, 0, self.size * USUAL_EXPANSION)
 
-    def download(self, file: IO[bytes]) -> None:
+    def download(self, file: IO[bytes]) -> bool:
         if self.size > MAX_DOWNLOAD_BYTES:
             raise InputError(f"it is past the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB")
         with _file_system(self.url) as store, store.open(self.path) as stored:
             file.writelines(iter(partial(stored.read, _CHUNK_BYTES), b""))
+        return True
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from doxtrend.pipeline.errors import DoxtrendError, InputError
 from doxtrend.pipeline.sources.archive import Archive
 from doxtrend.pipeline.tree import Member, Read, Tree
 
@@ -16,6 +17,10 @@ CONNECTIONS = 4
 CHUNK_BYTES = 2**16
 
 _AHEAD = 4 * CONNECTIONS
+
+
+class CutDownloadError(DoxtrendError):
+    """The connection may be to blame and not the archive, so the next run tries again."""
 
 
 def fetching_ahead(read: Callable[[str], bytes], names: list[str]) -> Iterator[Read]:
@@ -40,7 +45,8 @@ class RemoteArchive(Tree):
     def suffix(self) -> str: ...
 
     @abstractmethod
-    def download(self, file: IO[bytes]) -> None: ...
+    def download(self, file: IO[bytes]) -> bool:
+        """Returns whether the download is known to be whole."""
 
     def members(self) -> Iterator[Member]:
         with self.opened(sees_home=False) as archive:
@@ -51,5 +57,10 @@ class RemoteArchive(Tree):
         with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
             path = Path(folder, f"archive{self.suffix}")
             with path.open("wb") as file:
-                self.download(file)
-            yield Archive(path)
+                is_whole = self.download(file)
+            try:
+                yield Archive(path)
+            except InputError as error:
+                if is_whole:
+                    raise
+                raise CutDownloadError(str(error)) from error

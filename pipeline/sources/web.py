@@ -16,7 +16,7 @@ from doxtrend.pipeline.sources.git import mirror_of
 from doxtrend.pipeline.sources.http import RedirectedAwayError, Site
 from doxtrend.pipeline.sources.layout import folder_name, releases_in
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
-from doxtrend.pipeline.sources.web_pages import Pages
+from doxtrend.pipeline.sources.web_pages import FileList, Pages
 from doxtrend.pipeline.sources.web_site import WebArchive, WebSite
 from doxtrend.pipeline.tree import Member, Stamp, Tree
 from doxtrend.pipeline.urls import scheme_of
@@ -53,24 +53,28 @@ class _WebFolder(Folder):
         return WebSite(self.pages.site, self.prefix, tuple(self._nearest_indexes()))
 
     @cached_property
-    def _indexes(self) -> dict[str, str]:
+    def _indexes(self) -> list[FileList]:
         """Its lists of files. Where an earlier search found some, no others are tried."""
         known = [n for n in _HTML_INDEXES + _XML_INDEXES if self.pages.was_there(self.prefix + n)]
-        found = {path: mark for name in known for path, mark in self._first_of([name]).items()}
-        found = found or self._first_of(_HTML_INDEXES) | self._first_of(_XML_INDEXES)
-        if not found and (listing := self.pages.get(self.prefix)) and listing.has_doxygen_links:
-            return {self.prefix: listing.fingerprint}
+        found = [one for name in known for one in self._first_of([name])]
+        found = found or self._first_of(_HTML_INDEXES) + self._first_of(_XML_INDEXES)
+        listing = None if found else self.pages.get(self.prefix)
+        if listing and listing.has_doxygen_links and _is_same_folder(listing.path, self.prefix):
+            return [FileList.of(self.prefix, listing)]
         return found
 
-    def _first_of(self, names: Collection[str]) -> dict[str, str]:
+    def _first_of(self, names: Collection[str]) -> list[FileList]:
         for path in (self.prefix + name for name in names):
             if (page := self.pages.get(path)) and page.lists_output:
-                return {path: page.fingerprint}
-        return {}
+                is_moved_down = page.path.startswith(self.prefix) and page.path.endswith(
+                    f"/{file_name(path)}"
+                )
+                return [FileList.of(page.path if is_moved_down else path, page)]
+        return []
 
-    def _nearest_indexes(self) -> list[tuple[str, str]]:
+    def _nearest_indexes(self) -> list[FileList]:
         if self._indexes:
-            return sorted(self._indexes.items())
+            return sorted(set(self._indexes))
         below = [e.folder for e in self._entries if e.folder and e.folder.holds_output()]
         return [i for f in below if isinstance(f, _WebFolder) for i in f._nearest_indexes()]
 
@@ -98,6 +102,10 @@ class _WebFolder(Folder):
         if not hints and re.search(r"\.[a-z]\w{1,3}$|\.7z$", name):
             return Entry(name)
         return Entry(name, _WebFolder(self.pages, f"{self.prefix}{name}/", tuple(hints)))
+
+
+def _is_same_folder(page: str, folder: str) -> bool:
+    return page.removesuffix(file_name(page)) == folder
 
 
 def _split(location: str) -> tuple[Site, str]:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -19,16 +21,31 @@ from doxtrend.pipeline.sources.search import Search
 from doxtrend.pipeline.tree import TooLargeError
 
 _FORBIDDEN = 403  # What many servers say for a folder without an index, or any missing file.
+_END_BYTES = 4096  # A host may add a script after the end of a page.
+_CLOSING_TAG = re.compile(rb"</(?:html|doxygen|doxygenindex)>|</(?:svg|map)>$")
 _LINK_KEYS = ("url", "href", "path", "version", "name")
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 
 
 class Page(BaseModel):
     conditions: dict[str, str]  # The headers that ask whether it has changed.
-    fingerprint: str
+    checksum: str
+    path: str  # In the site, after any redirects.
     links: list[str]  # Paths in the site, less those of Doxygen's own files.
     lists_output: bool  # It is Doxygen's list of files, or a server's listing of such files.
     has_doxygen_links: bool
+
+
+class FileList(NamedTuple):
+    """A page that lists the files of a release, as a search saw it."""
+
+    path: str
+    checksum: str
+    validators: str
+
+    @classmethod
+    def of(cls, path: str, page: Page) -> "FileList":
+        return cls(path, page.checksum, str(page.conditions))
 
 
 @dataclass
@@ -53,26 +70,43 @@ class Pages:
 
     def _fetch(self, path: str, is_needed: bool) -> Page | None:
         known = self.search.recall(self.site.address(path), Page)
-        answer = self.site.get(path, known.conditions if known else None)
+        is_whole = partial(has_its_end, path) if _is_named_like_a_list(path) else lambda _: True
+        answer = self.site.get(path, known.conditions if known else None, has_its_end=is_whole)
+        final = self.site.path_of(answer.url, path) or path
         if known and answer.status == NOT_MODIFIED:
-            return known
+            if known.path == final:
+                return known
+            answer = self.site.get(path, has_its_end=is_whole)  # It leads to another page now.
         if answer.status in ABSENT or (answer.status == _FORBIDDEN and not is_needed):
             return None
         if answer.status != 200:
             raise self.site.refusal(path, answer.status)
-        links = links_in(self.site, path, answer.body)
+        links = [*links_in(self.site, final, answer.body), *[final] * (final != path)]
         own = {link for link in links if is_doxygen_name(file_name(link))}
-        conditions = conditions_for(answer)
         page = Page(
-            conditions=conditions,
-            fingerprint=f"{conditions} {hashlib.sha256(answer.body).hexdigest()}",
+            conditions=conditions_for(answer),
+            checksum=hashlib.sha256(answer.body).hexdigest(),
+            path=final,
             links=sorted(set(links) - own),
             lists_output=_is_file_list(path, answer.body),
             has_doxygen_links=bool(own),
         )
-        if page.lists_output or classify(file_name(path)) is None:
+        if page.lists_output or (classify(file_name(path)) is None and answer.is_surely_whole):
             self.search.remember(self.site.address(path), page)
         return page
+
+
+def has_its_end(path: str, body: bytes) -> bool:
+    """Whether a file of Doxygen's ends as one of its kind does. UTF-16 passes too."""
+    end = body[-_END_BYTES:].replace(b"\0", b"").lower().rstrip()
+    if path.endswith(".dot"):
+        return end.endswith(b"}")
+    return bool(_CLOSING_TAG.search(end)) or (path.endswith(".map") and b"<map" not in body)
+
+
+def _is_named_like_a_list(path: str) -> bool:
+    file = classify(file_name(path))
+    return bool(file and not file.key)
 
 
 def conditions_for(answer: Answer) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """One published release: the pages that its list of files leads to, or an archive."""
 
+import hashlib
 import re
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -15,7 +17,7 @@ from doxtrend.pipeline.readers.registry import GRAPHS, classify
 from doxtrend.pipeline.sources.archive import USUAL_EXPANSION, archive_stem
 from doxtrend.pipeline.sources.http import ABSENT, Site, WebError
 from doxtrend.pipeline.sources.remote import RemoteArchive, fetching_ahead
-from doxtrend.pipeline.sources.web_pages import conditions_for, links_in
+from doxtrend.pipeline.sources.web_pages import FileList, conditions_for, has_its_end, links_in
 from doxtrend.pipeline.tree import AbsentError, Member, Read, SeekableTree, Stamp, TooLargeError
 
 _USUAL_BYTES = 2**25
@@ -29,10 +31,19 @@ _SIMPLE_NAME = re.compile(r"[\w.-]+", re.ASCII)
 class WebSite(SeekableTree):
     site: Site
     prefix: str
-    indexes: tuple[tuple[str, str], ...]  # The path of each list of files, and its fingerprint.
+    indexes: tuple[FileList, ...]
 
     def stamp(self) -> Stamp:
-        return Stamp(digest(self.indexes), 0, _USUAL_BYTES)
+        return Stamp(
+            digest([(one.path, one.checksum) for one in self.indexes]),
+            0,
+            _USUAL_BYTES,
+            digest([one.validators for one in self.indexes]),
+            digest([(one.path, f"{one.validators} {one.checksum}") for one in self.indexes]),
+        )
+
+    def unfetched(self) -> list[str]:
+        return sorted(self._unfetched)
 
     def members(self) -> Iterator[Member]:
         return (Member(name, 0, partial(self.read, name)) for name in self._names)
@@ -52,7 +63,14 @@ class WebSite(SeekableTree):
         path, is_guess = self.prefix + name, not self._names[name]
         if path in self._index_bodies:
             return self._index_bodies[path]
-        answer = self.site.get(path)
+
+        def is_whole(body: bytes) -> bool:
+            is_another_page = is_guess and body and not _is_what_was_asked(name, body)
+            return bool(is_another_page) or has_its_end(name, body)
+
+        answer = self.site.get(path, has_its_end=is_whole)
+        if answer.status in ABSENT and not is_guess:
+            self._unfetched.add(name)
         is_right = answer.status == 200 and _is_what_was_asked(name, answer.body)
         if answer.status in ABSENT or (is_guess and answer.status in (200, 403) and not is_right):
             raise AbsentError
@@ -63,8 +81,15 @@ class WebSite(SeekableTree):
         return answer.body
 
     @cached_property
+    def _unfetched(self) -> set[str]:
+        return set()
+
+    @cached_property
     def _index_bodies(self) -> dict[str, bytes]:
-        answers = {path: self.site.get(path) for path, _ in self.indexes}
+        answers = {
+            one.path: self.site.get(one.path, has_its_end=partial(_is_whole_list, one))
+            for one in self.indexes
+        }
         for path, answer in answers.items():
             if answer.status != 200:
                 raise self.site.refusal(path, answer.status)
@@ -84,6 +109,10 @@ class WebSite(SeekableTree):
             names |= dict.fromkeys(linked, True)
         check_file_count(sum(names.values()))
         return {path.removeprefix(self.prefix): known for path, known in sorted(names.items())}
+
+
+def _is_whole_list(seen: FileList, body: bytes) -> bool:
+    return hashlib.sha256(body).hexdigest() == seen.checksum or has_its_end(seen.path, body)
 
 
 def _is_of_a_file(path: str) -> bool:
@@ -130,18 +159,29 @@ class WebArchive(RemoteArchive):
     @cached_property
     def _stamp(self) -> Stamp:
         """Some servers refuse HEAD, so this asks for one byte."""
-        answer = self.site.get(self.path, {"Range": "bytes=0-0"}, limit=0)
+        answer = self.site.get(self.path, {"Range": "bytes=0-0"}, limit=0, may_leave=True)
         if answer.status not in (200, 206):
             raise self.site.refusal(self.path, answer.status)
         whole = answer.headers.get("Content-Range", "").rpartition("/")[2]
         size = whole or answer.headers.get("Content-Length", "")
         guess = int(size) * USUAL_EXPANSION if size.isdecimal() else _USUAL_BYTES
-        return Stamp(digest(conditions_for(answer), size), 0, guess)
+        by_server = digest(conditions_for(answer), size)
+        if conditions_for(answer):
+            return Stamp(by_server, 0, guess)
+        with tempfile.TemporaryFile() as file:  # Only its bytes can tell whether it has changed.
+            self.download(file)
+            file.seek(0)
+            return Stamp(hashlib.file_digest(file, "sha256").hexdigest(), 0, guess, None, by_server)
 
-    def download(self, file: IO[bytes]) -> None:
+    def download(self, file: IO[bytes]) -> bool:
+        """Hosts such as GitHub keep their downloads elsewhere, and redirect to them."""
         try:
             answer = self.site.get(
-                self.path, {"Accept-Encoding": "identity"}, into=file, limit=MAX_DOWNLOAD_BYTES
+                self.path,
+                {"Accept-Encoding": "identity"},
+                into=file,
+                limit=MAX_DOWNLOAD_BYTES,
+                may_leave=True,
             )
         except TooLargeError:
             raise InputError(f"it is past the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB") from None
@@ -149,3 +189,4 @@ class WebArchive(RemoteArchive):
             raise self.site.refusal(self.path, answer.status)
         if answer.headers.get("Content-Type", "").startswith("text/html"):
             raise WebError(f"{self.site.shown(self.path)} answers with a page, and no archive")
+        return answer.is_surely_whole

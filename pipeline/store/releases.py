@@ -35,6 +35,7 @@ class Origin(NamedTuple):
     source: str | None = None
     input: str | None = None  # The fingerprint of its files.
     declined: str | None = None  # The same, of the input that `restore` set aside.
+    validators: str | None = None  # As in the Stamp of that input.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -60,6 +61,7 @@ class Store:
         self._format = home.store / "format.json"
         self._releases = home.store / "releases"
         self._replaced = home.store / "replaced"
+        self._restoring = home.store / "restoring"
         self._failures = home.store / "failures"
         self.version = self._read_version()
 
@@ -96,16 +98,25 @@ class Store:
         self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
     ) -> TableFolder:
         self._mark_format()
+        self._settle_restore(key)
         stored = _write(self._releases / key.project / key.release, packed, fingerprint, origin)
         self.clear_failure(key)
         return stored
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
-        folder = self._replaced / key.project / key.release
-        write_table_folder(folder, old.packed(), old.fingerprint, old.origin, old.format)
+        self._settle_restore(key)
+        _copy(old, self._replaced / key.project / key.release)
 
     def restore(self, key: ReleaseKey, current: TableFolder | None) -> TableFolder:
-        """Swaps the two versions. The input of the current one is not read again."""
+        """Swaps the two versions. The input of the current one is not read again.
+
+        The current one is first copied to restoring/, so that the switch of its manifest is the
+        one step that counts. Until `prune` has moved that copy on, the restore is unfinished, and
+        a second call does not undo it.
+        """
+        if current and self._is_swapped(key):
+            return current
+        self._settle_restore(key)
         folder = self._replaced / key.project / key.release
         if not folder.is_dir():
             raise UsageError(f"{key} was never replaced, so there is nothing to restore.")
@@ -114,12 +125,31 @@ class Store:
             packed = earlier.packed()
         except DamagedTablesError as error:
             raise DoxtrendError(f"Cannot restore {key}: in {folder}, {error}.") from None
-        now = current and current.packed()
+        if current:
+            _copy(current, self._restoring / key.project / key.release)
         origin = Origin.of(earlier)._replace(declined=Origin.of(current).input if current else None)
-        restored = self.put(key, packed, earlier.fingerprint, origin)
-        if current and now:
-            write_table_folder(folder, now, current.fingerprint, current.origin, current.format)
+        restored = _write(
+            self._releases / key.project / key.release, packed, earlier.fingerprint, origin
+        )
+        self.clear_failure(key)
         return restored
+
+    def _is_swapped(self, key: ReleaseKey) -> bool:
+        """Whether an unfinished restore has passed the step that counts."""
+        waiting, current = (
+            _content_hash(part / key.project / key.release)
+            for part in (self._restoring, self._releases)
+        )
+        return waiting is not None and waiting != current
+
+    def _settle_restore(self, key: ReleaseKey) -> None:
+        """Finishes a restore, or drops one that never took effect. It needs no free space."""
+        waiting, kept = (p / key.project / key.release for p in (self._restoring, self._replaced))
+        if self._is_swapped(key):
+            remove_table_folder(kept)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            waiting.rename(kept)
+        remove_table_folder(waiting)
 
     def record_failure(self, key: ReleaseKey, failure: Failure) -> None:
         self._mark_format()
@@ -130,17 +160,19 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        for folder in (self._replaced, self._releases):
+        for folder in (self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
 
     def prune(self, inventory: Inventory) -> None:
         """Remove what interrupted writes left behind."""
         for stored in inventory.stored.values():
             remove_leftovers(stored)
+        for key, _ in _entries(self._restoring, ""):
+            self._settle_restore(key)
         for _, folder in _entries(self._replaced, ""):
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
-        for part in (self._releases, self._replaced, self._failures):
+        for part in (self._releases, self._replaced, self._restoring, self._failures):
             for project in filter(Path.is_dir, children(part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)
@@ -173,6 +205,17 @@ class Store:
 
 def _write(folder: Path, packed: PackedTables, fingerprint: str, origin: Origin) -> TableFolder:
     return write_table_folder(folder, packed, fingerprint, origin._asdict(), FORMAT_VERSION)
+
+
+def _copy(stored: TableFolder, folder: Path) -> None:
+    write_table_folder(folder, stored.packed(), stored.fingerprint, stored.origin, stored.format)
+
+
+def _content_hash(folder: Path) -> str | None:
+    try:
+        return open_table_folder(folder).content_hash
+    except DamagedTablesError:
+        return None
 
 
 def _entries(folder: Path, suffix: str) -> Iterator[tuple[ReleaseKey, Path]]:

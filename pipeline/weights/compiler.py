@@ -7,8 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
+from doxtrend.pipeline.compile_commands import read_compile_commands
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
 from doxtrend.pipeline.errors import DoxtrendError, UsageError
@@ -17,10 +19,18 @@ from doxtrend.pipeline.weights.profile import CPP, Language, Profile
 
 _LINE_MARKER = re.compile(rb'# (\d+) "(.*)"[ \d]*')
 _PLAIN_NAME = re.compile(r"[\w+.@ -]+(?:/[\w+.@ -]+)*")
+_ERROR_IN_CODE = re.compile(r"^\S.*?:\d+(?::\d+)?: ", re.MULTILINE)
+_DIED = re.compile("terminated program|internal compiler error|unable to execute|out of memory")
+_LAST_LINE = "#pragma doxtrend_end"  # It passes through, and so shows that the output is whole.
+_IN_EVERY_COMPILER = "#include <stddef.h>\n"  # One that refuses this has lost its own files.
 _SECONDS = 300
 _NEWER_STANDARD = "-std=gnu++2b"
 
 Lines = dict[tuple[bytes, int], int]  # The bytes of each line, by its file and number.
+
+
+class RejectedError(Exception):
+    """The compiler works, and finds an error in the code. The message has its words."""
 
 
 class Compiler(NamedTuple):
@@ -28,8 +38,9 @@ class Compiler(NamedTuple):
     flags: list[str]
 
     @classmethod
-    def of(cls, command: str, flags: Sequence[str]) -> "Compiler":
-        return cls(shlex.split(command), list(flags))
+    def of(cls, command: str, flags: Sequence[str], build: Path | None = None) -> "Compiler":
+        """`build` is a compile_commands.json, whose flags come first."""
+        return cls(shlex.split(command), [*(_flags_of(build) if build else ()), *flags])
 
     def version(self) -> str:
         try:
@@ -42,21 +53,27 @@ class Compiler(NamedTuple):
         return done.stdout.decode(errors="replace").partition("\n")[0]
 
     def preprocess(self, text: str, language: str, *more: str) -> bytes:
-        """Raises DoxtrendError with the compiler's first error."""
+        """Raises RejectedError for an error in the text, and DoxtrendError for any other."""
         is_cpp = language == CPP
         flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == is_cpp]
         flags = [f for f in flags if is_cpp or not f.startswith("-stdlib=")]
         line = [*self.command, "-x", "c++" if is_cpp else "c", "-E", "-w"]
         line += [*DIALECT_FLAGS.get(language, []), *flags, *more, "-"]
+        given = f"{text}{_LAST_LINE}\n".encode()
         try:
-            done = subprocess.run(line, input=text.encode(), capture_output=True, timeout=_SECONDS)
+            done = subprocess.run(line, input=given, capture_output=True, timeout=_SECONDS)
         except subprocess.TimeoutExpired:
             raise DoxtrendError(f"the compiler did not end within {_SECONDS} s") from None
-        if done.returncode:
-            lines = done.stderr.decode(errors="replace").splitlines() or ["it failed"]
-            first = next((line for line in lines if "error" in line), lines[0])
-            raise DoxtrendError(first.partition("error: ")[2] or first)
-        return done.stdout
+        output, last_line, _ = done.stdout.rpartition(_LAST_LINE.encode())
+        if not done.returncode and last_line:
+            return output
+        messages = done.stderr.decode(errors="replace")
+        first = next((line for line in messages.splitlines() if "error" in line), messages.strip())
+        words = (first.partition("error: ")[2] or first).partition("\n")[0]
+        if done.returncode == 1 and _ERROR_IN_CODE.search(messages) and not _DIED.search(messages):
+            raise RejectedError(words)
+        how = f"signal {-done.returncode}" if done.returncode < 0 else f"status {done.returncode}"
+        raise DoxtrendError(words or f"the compiler ended with {how} before its output did")
 
 
 class Calibration(NamedTuple):
@@ -74,13 +91,14 @@ def calibrate(
     version, names = compiler.version(), set(externals)
     try:
         compiler.preprocess("", CPP)
-    except DoxtrendError as error:
+    except (DoxtrendError, RejectedError) as error:
         raise UsageError(f"The compiler does not take these flags: {error}.") from None
     wanted = [(CPP, name) for name in sorted(names | C_HEADERS | CPP_HEADERS)]
     wanted += product(DIALECT_FLAGS, sorted((names | C_HEADERS) - CPP_HEADERS))
     found = {language: _Parts() for language in (*DIALECT_FLAGS, CPP)}
     failures: dict[str, str] = {}
-    with ThreadPoolExecutor(cores) as pool:
+    pool = ThreadPoolExecutor(cores)
+    try:
         outcomes = pool.map(lambda job: _weigh(compiler, *job), wanted)
         for done, ((language, name), outcome) in enumerate(zip(wanted, outcomes, strict=True), 1):
             if isinstance(outcome, str):
@@ -88,10 +106,27 @@ def calibrate(
             else:
                 found[language].add(name, outcome)
             on_progress(done, len(wanted))
+        compiler.preprocess(_IN_EVERY_COMPILER, CPP)
+    except (DoxtrendError, RejectedError, OSError) as error:
+        raise DoxtrendError(f"The compiler failed, so nothing was weighed: {error}.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
     profile = Profile(compiler=version, languages={k: v.language() for k, v in found.items()})
     return Calibration(
         profile, {n: why for n, why in failures.items() if n in names and not profile.knows(n)}
     )
+
+
+def _flags_of(path: Path) -> list[str]:
+    """Every folder that some unit searches, and the macros and standard that most units have."""
+    commands = read_compile_commands(path)
+    votes = Counter(flag for command in commands for flag in dict.fromkeys(command.flags))
+    standards = {"++" in v: f + v for (f, v), _ in reversed(votes.most_common()) if f == "-std="}
+    return list(standards.values()) + [
+        flag + value
+        for (flag, value), units in votes.items()
+        if flag.startswith(("-I", "-i")) or (flag != "-std=" and 2 * units >= len(commands))
+    ]
 
 
 def _weigh(compiler: Compiler, language: str, name: str) -> Lines | str:
@@ -100,14 +135,14 @@ def _weigh(compiler: Compiler, language: str, name: str) -> Lines | str:
     text = f"#include <{name}>\n"
     try:
         lines = _lines(compiler.preprocess(text, language))
-    except DoxtrendError as error:
+    except RejectedError as error:
         lines, reason = None, str(error)
     # A header such as <ranges> is empty or refused under an older standard.
     is_newer = name in CPP_HEADERS and name not in ("version", "ciso646") and not lines
     if is_newer and not any(flag.startswith("-std=") for flag in compiler.flags):
         try:
             return _lines(compiler.preprocess(text, language, _NEWER_STANDARD))
-        except DoxtrendError as error:
+        except RejectedError as error:
             return str(error)
     return reason if lines is None else lines
 

@@ -19,21 +19,26 @@ class Service(NamedTuple):
     url: str
     process: object
     alive: object
+    log: object
+
+
+def read(log):
+    log.seek(0)
+    return log.read()
 
 
 @contextmanager
 def serve(home):
     port = free_port()
     with (
-        tempfile.TemporaryFile("w+") as log,
+        tempfile.TemporaryFile("a+") as log,
         watched(home, "ui", "--port", port, stderr=log) as (process, alive),
     ):
         try:
             assert f"http://127.0.0.1:{port}" in process.stdout.readline()
-            yield Service(f"http://127.0.0.1:{port}", process, alive)
+            yield Service(f"http://127.0.0.1:{port}", process, alive, lambda: read(log))
         finally:
-            log.seek(0)
-            print(log.read())  # pytest shows it if the test fails.
+            print(read(log))  # pytest shows it if the test fails.
 
 
 def instance_of(home):

@@ -6,6 +6,7 @@ from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import show
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
+from doxtrend.pipeline.errors import DoxtrendError, describe
 from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.releases import Store
@@ -26,6 +27,11 @@ def restore(home: Home, project: str | None, release: str) -> None:
         names = sorted((k.release for k in inventory.keys if k.project == project), key=version_key)
         key = choose_among(project, names, release)
         restored = store.restore(key, inventory.stored.get(key))
-        refresh_home(home, Request(projects=()))
+        try:
+            refresh_home(home, Request(projects=()))
+        except (DoxtrendError, OSError) as error:
+            raise DoxtrendError(
+                f"{describe(error)}\nThe restore of {key} is unfinished. Give the command again."
+            ) from error
     show(f"Restored {key}, with {counted(restored.rows['files'], 'file')}.")
     show("It stays until its source changes again. Restoring once more undoes this.")

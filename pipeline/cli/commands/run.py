@@ -4,15 +4,12 @@ from typing import Any
 
 import click
 
-from doxtrend.pipeline.answers.selection import choose_project
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.errors import UsageError
 from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.runs.adding import add_source, given_source
+from doxtrend.pipeline.runs.adding import add_source, given_source, recorded_request
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.settings import load_settings
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.wording import abridged
 
@@ -65,15 +62,4 @@ def _recorded(home: Home, project: str | None, force: bool, of_source: dict[str,
     release = of_source.pop("release") if force else None
     if given := [f"--{name.replace('_', '-')}" for name, value in of_source.items() if value]:
         raise UsageError(f"{given[0]} describes a SOURCE, and none is given.")
-    names = list(load_settings(home).projects)
-    if not names and not home.store.exists():
-        raise UsageError(
-            f"No project is recorded in {home.root}. Start with `doxtrend run SOURCE`."
-        )
-    if project is not None and project not in names:
-        known = abridged(names, 20) or "none"
-        raise UsageError(f"There is no project {project} in {home.settings}. It has {known}.")
-    if release:
-        key = ReleaseKey(choose_project(names, project), release)
-        return Request([key.project], only=[key], named=[key], force=True)
-    return Request(None if project is None else [project], force=force)
+    return recorded_request(home, project, release, force=force)

@@ -32,10 +32,15 @@ class CodeFile(NamedTuple):
 
 def read_code_files(tree: Tree, in_scope: Callable[[list[str]], set[str]]) -> dict[str, CodeFile]:
     """Those named like C or C++, and any other that these include, such as a table.inc."""
-    names = [member.name for member in tree.members() if member.read]
+    real_names = {member.name: member.real_name for member in tree.members() if member.read}
+    names = list(real_names)
     top = "" if isinstance(tree, Folder) else _wrapper(names)
     paths = in_scope([name.removeprefix(top) for name in names if name.isprintable()])
     files: dict[str, CodeFile] = {}
+    real = {name.removeprefix(top): to.removeprefix(top) for name, to in real_names.items() if to}
+    # A second path to a file counts only where an include needs it.
+    second_paths = {path for path in paths if real.get(path) in paths}
+    paths -= second_paths
     wanted = set(filter(is_c_family, paths))
 
     def is_wanted(member: Member) -> bool:
@@ -49,7 +54,28 @@ def read_code_files(tree: Tree, in_scope: Callable[[list[str]], set[str]]) -> di
         spelled = {name for file in files.values() for name, _ in file.includes} - STANDARD_HEADERS
         included = set(map(file_name, spelled))
         wanted = {p for p in paths if file_name(p) in included and not is_other_language(p)}
+        wanted |= {
+            path
+            for path in second_paths - files.keys()
+            if not spelled.isdisjoint(_endings(path) - _endings(real[path]))
+            or _is_included_from_beside(path, files)
+        }
+        second_paths -= wanted
     return dict(sorted(files.items()))
+
+
+def _endings(path: str) -> set[str]:
+    parts = path.split("/")
+    return {"/".join(parts[start:]) for start in range(len(parts))}
+
+
+def _is_included_from_beside(path: str, files: dict[str, CodeFile]) -> bool:
+    return any(
+        find(spelled, [posixpath.dirname(includer)], [path])
+        for includer, file in files.items()
+        for spelled, is_quoted in file.includes
+        if is_quoted and file_name(spelled) == file_name(path)
+    )
 
 
 def _wrapper(names: list[str]) -> str:

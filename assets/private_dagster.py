@@ -1,0 +1,65 @@
+"""All that doxtrend uses of Dagster beyond its public API, each part with its reason.
+
+tests/test_assets.py checks that no other module does, and tests each part against the real thing.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import (
+    AssetCheckEvaluationTargetMaterializationData,
+)
+from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION
+
+if TYPE_CHECKING:
+    from starlette.applications import Starlette
+
+
+def silent_output(name: str) -> dg.Output[None]:
+    """An output that lets a user's assets downstream start, and records no materialisation.
+
+    A plain one would record every partition of the run, also that of a release that failed.
+    """
+    return dg.Output(None, name, metadata={SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION: True})
+
+
+def unselected_check(about: dg.EventLogRecord | None, **result: Any) -> dg.AssetCheckEvaluation:
+    """The result of a check that the run did not select, since each build runs every check.
+
+    Without its materialisation, for which there is no public type, the UI shows it as not run.
+    """
+    target = about and AssetCheckEvaluationTargetMaterializationData(
+        storage_id=about.storage_id, run_id=about.run_id, timestamp=about.timestamp
+    )
+    return dg.AssetCheckEvaluation(**result, target_materialization_data=target)
+
+
+def load_instance(folder: Path) -> dg.DagsterInstance:
+    """The public way to open an instance goes through a variable of the whole process."""
+    return dg.DagsterInstance.from_config(str(folder))
+
+
+def tag_run(instance: dg.DagsterInstance, run_id: str, tags: dict[str, str]) -> None:
+    """A run that the UI launches can only name its process once it has one."""
+    instance.add_run_tags(run_id, tags)
+
+
+def fail_run(instance: dg.DagsterInstance, run: dg.DagsterRun, reason: str) -> None:
+    """Dagster does not watch the runs of a local process, so it never sees one killed."""
+    instance.report_run_failed(run, reason)
+
+
+@contextmanager
+def web_application(instance: dg.DagsterInstance, workspace: Path) -> Iterator["Starlette"]:
+    """Dagster's web server as an application. Its own command cannot serve the reports too."""
+    # Not at the top: these take a second to import, and only `doxtrend ui` needs them.
+    from dagster._core.workspace.context import WorkspaceProcessContext
+    from dagster._core.workspace.load_target import WorkspaceFileTarget
+    from dagster_webserver.app import create_app_from_workspace_process_context
+
+    target = WorkspaceFileTarget([str(workspace)])
+    with WorkspaceProcessContext(instance, target, code_server_log_level="error") as context:
+        yield create_app_from_workspace_process_context(context)

@@ -1,0 +1,88 @@
+"""The growth of a candidate as each budget measures it, with its causes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doxtrend.pipeline.answers.comparison import Comparison, culprits
+from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
+from doxtrend.pipeline.settings import Budgets
+from doxtrend.pipeline.warehouse.database import Row
+
+_WORTH_NAMING = 0.02  # Of the growth.
+
+
+class Measured(NamedTuple):
+    rule: str
+    percent: float
+    budget: float | None
+    is_broken: bool
+    message: str
+    includes: list[Row]
+    files: list[Growth]
+
+
+def measure_growth(comparison: Comparison, budgets: Budgets) -> Iterator[Measured]:
+    """Each growth that has a budget. Without any budget, that in bytes."""
+    cost, size = comparison.cost, comparison.bytes
+    in_cost, in_bytes = budgets.build_cost_growth_percent, budgets.build_bytes_growth_percent
+    if in_cost is not None and cost and cost.old:
+        yield _of_cost(comparison, cost, in_cost)
+    if (in_bytes is not None or in_cost is None) and size and size.old_of_shared_units:
+        yield _of_bytes(comparison, size, in_bytes)
+
+
+def _of_cost(comparison: Comparison, cost: CostSplit, budget: float) -> Measured:
+    growth, added = cost.new - cost.old, culprits(comparison.added)
+    is_broken, judged = _against(budget, growth, cost.old, "")
+    includes = _blamed([edge for edge in added if not edge["is_external"]], "added_cost", cost)
+    return Measured(
+        "build_cost_growth_percent",
+        100 * growth / cost.old,
+        budget,
+        is_broken,
+        f"build cost {judged} ({_in_words(cost.parts)})",
+        includes,
+        _notable([*cost.grown_files, *cost.added_units], growth, includes),
+    )
+
+
+def _of_bytes(comparison: Comparison, size: CostSplit, budget: float | None) -> Measured:
+    growth, old = size.change_of_shared_units, size.old_of_shared_units
+    is_broken, judged = _against(budget, growth, old, " in bytes")
+    parts = {"file_growth": size.file_growth, "include_changes": size.include_changes}
+    message = f"the units that both sides have {judged} ({_in_words(parts)})"
+    new_units = {unit.path for unit in size.added_units}
+    shared = [edge for edge in culprits(comparison.added) if edge["includer"] not in new_units]
+    includes = _blamed(shared or comparison.added * is_broken, "added_bytes", size)
+    files = _notable(size.grown_files, growth, includes)
+    if not includes and growth > 0 and 2 * size.file_growth < growth:
+        message += ". No include is new: look for a feature macro in these units"
+        files = size.grown_units
+    rule = "build_bytes_growth_percent"
+    return Measured(rule, 100 * growth / old, budget, is_broken, message, includes, files)
+
+
+def _against(budget: float | None, growth: int, old: int, unit: str) -> tuple[bool, str]:
+    """Whether the budget is broken, and that in words."""
+    change = f"{'shrank' if growth < 0 else 'grew'} {abs(growth) / old:.1%}{unit}"
+    if budget is None:
+        return False, f"{change}, which no budget limits"
+    is_broken = growth * 100 > budget * old
+    return is_broken, f"{change}, {'past' if is_broken else 'within'} the budget of {budget:g}%"
+
+
+def _in_words(parts: dict[str, int]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value:+,}" for name, value in parts.items())
+
+
+def _blamed(added: list[Row], price: str, split: CostSplit) -> list[Row]:
+    """Two new routes to one header hide each other's price. Then all are named."""
+    costly = sorted((edge for edge in added if edge[price]), key=lambda edge: -edge[price])
+    is_explained = 2 * sum(edge[price] for edge in costly) >= split.include_changes
+    return costly if is_explained else costly + [edge for edge in added if not edge[price]]
+
+
+def _notable(files: list[Growth], growth: int, includes: list[Row]) -> list[Growth]:
+    ordered = sorted(files, key=lambda file: -file.change)
+    notable = [file for file in ordered if file.change >= _WORTH_NAMING * growth]
+    return notable if notable or includes else ordered
