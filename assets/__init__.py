@@ -14,9 +14,9 @@ from doxtrend.assets.jobs import (
 )
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.specs import Keys
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.settings import Settings, load_settings
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Settings, load_settings
+from doxtrend.pipeline.system.errors import UsageError
 
 __all__ = ["build_definitions"]
 

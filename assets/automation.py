@@ -10,18 +10,18 @@ from doxtrend.assets.jobs import ADD_SOURCE_JOB, Job
 from doxtrend.assets.ledger import Recorded
 from doxtrend.assets.partitions import SOURCES_TAG, run_for, wanted_partitions
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.escaping import printable
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Settings, load_settings
 from doxtrend.pipeline.runs.plan import Plan, Request, make_plan
 from doxtrend.pipeline.runs.refresh import has_work
 from doxtrend.pipeline.runs.state import is_run_in_progress
-from doxtrend.pipeline.settings import Settings, load_settings
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.text.escaping import printable
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.published import read_overview
-from doxtrend.pipeline.wording import abridged
 
 _FIRST_RETRY_SECONDS = 120
 _LONGEST_RETRY_SECONDS = 6 * 3600

@@ -13,7 +13,7 @@ from importlib.metadata import entry_points
 
 import psutil
 
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 
 _LOOK_SECONDS = 1
 _GRACE_SECONDS = 8

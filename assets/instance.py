@@ -13,9 +13,9 @@ import yaml
 from sqlalchemy.exc import DBAPIError
 
 from doxtrend.assets.private_dagster import fail_run, load_instance
-from doxtrend.pipeline.disk import aside, remove, write_atomically
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import DAGSTER_MARK, Home
+from doxtrend.pipeline.config.home import DAGSTER_MARK, Home
+from doxtrend.pipeline.system.disk import aside, remove, write_atomically
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 RUNS_KEPT = 30
 

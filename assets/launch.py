@@ -8,8 +8,8 @@ from doxtrend.assets.partitions import run_for
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.session import ReleasesFailed
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
-from doxtrend.pipeline.errors import DoxtrendError
 from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

@@ -24,7 +24,7 @@ from doxtrend.assets.specs import (
     WAREHOUSE,
     Keys,
 )
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Selection
 from doxtrend.pipeline.warehouse.checks import CHECKS, SOURCES_CHECK, Broken, run_checks

@@ -9,14 +9,14 @@ from urllib.parse import quote
 
 import dagster as dg
 
-from doxtrend.pipeline.escaping import markdown_code, printable
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.markdown import markdown_table
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import report_path, written_reports
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.table_folder import TableFolder
-from doxtrend.pipeline.urls import redacted
+from doxtrend.pipeline.system.urls import redacted
+from doxtrend.pipeline.text.escaping import markdown_code, printable
+from doxtrend.pipeline.text.markdown import markdown_table
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 from doxtrend.pipeline.warehouse.schema import Table
 

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from doxtrend.assets.session import Session
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.refresh import Refresh
 
 RESOURCE = "doxtrend_home"

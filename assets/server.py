@@ -22,10 +22,10 @@ from starlette.routing import Route
 from doxtrend.assets.daemon import end_processes
 from doxtrend.assets.instance import open_instance
 from doxtrend.assets.private_dagster import web_application
-from doxtrend.pipeline.disk import write_atomically
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import HOME_VARIABLE, Home
+from doxtrend.pipeline.config.home import HOME_VARIABLE, Home
 from doxtrend.pipeline.report.published import report_path, written_reports
+from doxtrend.pipeline.system.disk import write_atomically
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 _WORKSPACE = b"""\
 load_from:

@@ -11,17 +11,17 @@ from doxtrend.assets.ledger import Ledger
 from doxtrend.assets.partitions import SOURCES_TAG, sync_partitions
 from doxtrend.assets.private_dagster import silent_output, tag_run
 from doxtrend.assets.specs import ASSET_NAMES, HISTORY, OUTPUT, Keys
-from doxtrend.pipeline.errors import BlockedError, DoxtrendError, UsageError, describe
-from doxtrend.pipeline.escaping import printable
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.adding import add_source, given_source, recorded_request
 from doxtrend.pipeline.runs.forgetting import forget_stored
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
-from doxtrend.pipeline.settings import load_settings
-from doxtrend.pipeline.urls import redacted
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError, UsageError, describe
+from doxtrend.pipeline.system.urls import redacted
+from doxtrend.pipeline.text.escaping import printable
+from doxtrend.pipeline.text.wording import abridged
 
 Context = dg.OpExecutionContext
 

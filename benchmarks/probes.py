@@ -38,11 +38,11 @@ def xml_with_doxmlparser(folder: Path) -> None:
 def xml_with_doxtrend(folder: Path) -> None:
     from doxtrend.pipeline.analysis.metrics import analyse
     from doxtrend.pipeline.analysis.scope import Rebase, scoped
+    from doxtrend.pipeline.config.settings import Scope
+    from doxtrend.pipeline.model.tree import BuildFacts
     from doxtrend.pipeline.normalise.release import normalise
     from doxtrend.pipeline.readers.site import read_site
-    from doxtrend.pipeline.settings import Scope
     from doxtrend.pipeline.sources.local import LocalFolder
-    from doxtrend.pipeline.tree import BuildFacts
     from doxtrend.pipeline.weights.profile import load_profile
 
     start = time.perf_counter()
@@ -54,11 +54,11 @@ def xml_with_doxtrend(folder: Path) -> None:
 def one_release(folder: Path) -> None:
     """From its source to its measured tables, for the first release of the home in `folder`."""
     from doxtrend.pipeline.analysis.scope import Rebase
+    from doxtrend.pipeline.config.home import Home
+    from doxtrend.pipeline.config.settings import load_settings
     from doxtrend.pipeline.history.measure import Placed, measure
-    from doxtrend.pipeline.home import Home
     from doxtrend.pipeline.runs.extract import extract
     from doxtrend.pipeline.runs.plan import Request, make_plan
-    from doxtrend.pipeline.settings import load_settings
 
     start, home = time.perf_counter(), Home(folder)
     settings = load_settings(home)

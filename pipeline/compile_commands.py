@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.errors import UsageError
+from doxtrend.pipeline.system.errors import UsageError
 
 # Flags with a value, joined to them or as the next argument.
 _VALUED = ("-isystem", "-iquote", "-idirafter", "-I", "-D", "-U", "-std=")

@@ -33,7 +33,7 @@ from doxtrend.pipeline.cpp.standard_headers import (
     ISO_C_HEADERS,
     STANDARD_HEADERS,
 )
-from doxtrend.pipeline.errors import DoxtrendError
+from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.weights.compiler import Compiler
 from doxtrend.pipeline.weights.profile import CPP, C, Scale, load_profile
 

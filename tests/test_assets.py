@@ -14,8 +14,8 @@ from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
 from doxtrend.assets import instance as own_instance
 from doxtrend.assets.specs import RELEASE_PARTITIONS, UNPARTITIONED
+from doxtrend.pipeline.config.settings import Source
 from doxtrend.pipeline.runs.refresh import Refresh
-from doxtrend.pipeline.settings import Source
 from doxtrend.pipeline.store.table_folder import PackedTables, open_table_folder, write_table_folder
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, STORED, inputs_of, model_sql
 from doxtrend.pipeline.warehouse.schema import TABLES

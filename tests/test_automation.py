@@ -9,8 +9,8 @@ import pytest
 from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
 from doxtrend.assets.instance import open_instance
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.errors import DoxtrendError
 from tests.support.harness import build, column, configure, doxtrend, project_of, wait_for
 from tests.support.repository import commit
 from tests.support.service import instance_of, partitions, runs, serve, ticks

@@ -8,11 +8,11 @@ import sys
 import pytest
 from pydantic import BaseModel
 
-from doxtrend.pipeline import settings
 from doxtrend.pipeline.cli.main import COMMANDS
 from doxtrend.pipeline.cli.main import doxtrend as group
-from doxtrend.pipeline.diagnostics import SEVERITIES
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config import settings
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.warehouse.checks import CHECKS
 from doxtrend.pipeline.warehouse.dictionary import data_dictionary
 from tests.support.harness import REPOSITORY, configure, doxtrend

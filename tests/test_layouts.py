@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.settings import Project
-from doxtrend.pipeline.versions import in_order, is_version
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.config.versions import in_order, is_version
 from tests.support.harness import build, doxtrend, program, project_of, query, releases, write_files
 from tests.support.repository import commit, git
 

@@ -6,10 +6,10 @@ import shutil
 import polars as pl
 import pytest
 
-from doxtrend.pipeline import disk
-from doxtrend.pipeline.release import SCHEMAS
+from doxtrend.pipeline.model.release import SCHEMAS
 from doxtrend.pipeline.store import releases, table_folder
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
+from doxtrend.pipeline.system import disk
 from tests.support.harness import (
     REPOSITORY,
     SAMPLE,

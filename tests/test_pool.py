@@ -6,13 +6,13 @@ import pytest
 
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
-from doxtrend.pipeline import workers
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.history import compare, timeline
-from doxtrend.pipeline.home import Home
 from doxtrend.pipeline.report import data
 from doxtrend.pipeline.runs import pool
 from doxtrend.pipeline.runs.plan import Request, make_plan
-from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.system import workers
 from tests.support.harness import SAMPLE, build, configure, dump
 
 

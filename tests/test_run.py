@@ -6,8 +6,8 @@ import dagster as dg
 import pytest
 
 from benchmarks.sites import write_site
+from doxtrend.pipeline.config.settings import Source
 from doxtrend.pipeline.runs.adding import default_project
-from doxtrend.pipeline.settings import Source
 from tests.support.harness import column, doxtrend, dump, project_of, query
 
 FILES = project_of(main_c="a.h", a_h="b.h", b_h="")

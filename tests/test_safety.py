@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.sources.local import LocalFolder
 from tests.support.harness import (
     COMMAND,

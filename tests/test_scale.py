@@ -8,9 +8,9 @@ from doxtrend.pipeline.history import timeline
 from doxtrend.pipeline.history.measure import measure
 from doxtrend.pipeline.history.timeline import build_timeline
 from doxtrend.pipeline.runs.refresh import project_cache
+from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.warehouse.build import add_releases, create_schema
 from doxtrend.pipeline.warehouse.database import create_database
-from doxtrend.pipeline.workers import Workers
 from tests.support.harness import build, column
 
 

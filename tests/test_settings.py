@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.settings import Source, load_settings
-from doxtrend.pipeline.settings_editor import record_source
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Source, load_settings
+from doxtrend.pipeline.config.settings_editor import record_source
 from tests.support.harness import (
     build,
     build_history,

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline import limits
-from doxtrend.pipeline.versions import is_version, version_key
+from doxtrend.pipeline.config.versions import is_version, version_key
+from doxtrend.pipeline.model import limits
 from tests.support.harness import (
     build,
     codes,

@@ -14,11 +14,11 @@ from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import EXTERNAL, SizedGraph
+from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.cpp.names import Declaration
-from doxtrend.pipeline.languages import is_source
-from doxtrend.pipeline.path_patterns import matching
+from doxtrend.pipeline.model.languages import is_source
+from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.weights.profile import Profile
-from doxtrend.pipeline.wording import abridged, counted
 
 REMOVE, INCLUDE, DECLARATION = "remove", "include", "declare"
 

@@ -9,7 +9,7 @@ from doxtrend.pipeline.advice.advisor import DECLARATION, INCLUDE, REMOVE, Edit
 from doxtrend.pipeline.cpp.directives import Condition, directives_in, find_inclusions
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE, without_comments
 from doxtrend.pipeline.cpp.names import Declaration
-from doxtrend.pipeline.languages import is_source, stem
+from doxtrend.pipeline.model.languages import is_source, stem
 
 _BYTE_ORDER_MARK = "\xef\xbb\xbf"
 _SPELLING = re.compile(r'([<"])(.*)[>"]')

@@ -5,8 +5,8 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.uses import Uses
 from doxtrend.pipeline.cpp.names import CLASS
-from doxtrend.pipeline.graph import IncludeGraph
-from doxtrend.pipeline.languages import is_source
+from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.languages import is_source
 
 
 def classes_leaned_on(

@@ -7,7 +7,7 @@ from functools import cached_property
 from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, MACRO, NAMESPACE, is_feature_macro
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
-from doxtrend.pipeline.languages import (
+from doxtrend.pipeline.model.languages import (
     TEXTUAL_SUFFIXES,
     is_c_family,
     is_own_header,

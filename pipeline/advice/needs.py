@@ -25,7 +25,7 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
-from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph
 
 Nodes = BitMap | FrozenBitMap
 

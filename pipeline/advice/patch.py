@@ -9,9 +9,9 @@ from doxtrend.pipeline.advice.advisor import Advice, Advisor, Edit
 from doxtrend.pipeline.advice.editing import EditedFile
 from doxtrend.pipeline.advice.tables import ranked
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.path_patterns import alignment
+from doxtrend.pipeline.config.path_patterns import alignment
 from doxtrend.pipeline.readers.code import listing_of_text
+from doxtrend.pipeline.system.errors import UsageError
 
 
 @dataclass

@@ -12,7 +12,7 @@ from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.routes import Reach, Route, met_too_late
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.cpp.names import Declaration
-from doxtrend.pipeline.languages import is_source
+from doxtrend.pipeline.model.languages import is_source
 
 UNUSED, DECLARE, NARROW = "unused", "declare", "narrow"
 

@@ -6,7 +6,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.planner import Judgement, Planner
 from doxtrend.pipeline.advice.spelling import declaration_text
 from doxtrend.pipeline.analysis.sizes import SizedGraph
-from doxtrend.pipeline.graph import members
+from doxtrend.pipeline.model.graph import members
 from doxtrend.pipeline.weights.profile import Profile, Scale
 
 

@@ -22,7 +22,7 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph
 
 _WORTH_AN_INDEX = 20  # Declarations of one name.
 

@@ -5,7 +5,7 @@ import polars as pl
 from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices, public_paths
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.weights.profile import Profile
 
 MAX_INCLUDES = 150_000  # The names of more would take gigabytes.

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.project import Declarations, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import MACRO, MEMBER, STD, Names
-from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph
 
 
 class Uses(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from doxtrend.pipeline.graph import IncludeGraph, Integers
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers
 
 
 class Depths(NamedTuple):

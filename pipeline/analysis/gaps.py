@@ -7,8 +7,8 @@ import polars as pl
 from doxtrend.pipeline.analysis.metrics import Analysis
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.wording import abridged, counted
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _SETTINGS_TO_TURN_ON = (
     "Set SHOW_INCLUDE_FILES = YES, ENABLE_PREPROCESSING = YES, EXTRACT_ALL = YES and"

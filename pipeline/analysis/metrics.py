@@ -11,7 +11,7 @@ from doxtrend.pipeline.analysis.depth import deepest_chains, find_depths
 from doxtrend.pipeline.analysis.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph, expanded, reaching
-from doxtrend.pipeline.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.weights.profile import Profile
 
 _MOST_ARE_KNOWN = 0.5

@@ -14,7 +14,7 @@ import rustworkx as rx
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.sizes import SizedGraph
-from doxtrend.pipeline.graph import IncludeGraph, Integers, digraph, members
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers, digraph, members
 from doxtrend.pipeline.weights.profile import Scale
 
 COST, BYTES = 0, 1  # The rows of sizes and savings.

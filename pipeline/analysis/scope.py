@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.languages import is_source
-from doxtrend.pipeline.path_patterns import matching
-from doxtrend.pipeline.release import Release
-from doxtrend.pipeline.settings import Scope
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.config.path_patterns import matching
+from doxtrend.pipeline.config.settings import Scope
+from doxtrend.pipeline.model.languages import is_source
+from doxtrend.pipeline.model.release import Release
+from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.text.wording import abridged
 
 _PATH_COLUMNS = ("path", "includer")
 _SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the documentation is of an API.

@@ -10,8 +10,8 @@ from pyroaring import BitMap
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.cpp.names import MACRO, Names
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
-from doxtrend.pipeline.graph import IncludeGraph, Integers, members
-from doxtrend.pipeline.languages import is_cpp_only, is_source
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.model.languages import is_cpp_only, is_source
 from doxtrend.pipeline.weights.dialects import DIALECT_MACROS, dialect_of
 from doxtrend.pipeline.weights.profile import CPP, Profile, Scale
 

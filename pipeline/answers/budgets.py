@@ -8,9 +8,9 @@ from itertools import pairwise
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Growth
 from doxtrend.pipeline.answers.lineage import Lineage
-from doxtrend.pipeline.settings import Budgets, Dependency, ForbiddenInclude
+from doxtrend.pipeline.config.settings import Budgets, Dependency, ForbiddenInclude
+from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
-from doxtrend.pipeline.wording import counted
 
 _MOST_BLAMED = 10
 

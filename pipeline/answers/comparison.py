@@ -12,7 +12,7 @@ from doxtrend.pipeline.answers.cost_split import (
     split_cost,
 )
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes
-from doxtrend.pipeline.languages import is_own_header
+from doxtrend.pipeline.model.languages import is_own_header
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 Pair = tuple[str, str]  # The old release, and the new.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 PARTS = ("file_growth", "new_units", "removed_units", "include_changes")

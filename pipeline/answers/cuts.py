@@ -1,6 +1,6 @@
 """The includes to cut, the best first."""
 
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from doxtrend.pipeline.answers.comparison import Comparison, compare, culprits
 from doxtrend.pipeline.answers.cost_split import PARTS
 from doxtrend.pipeline.answers.selection import release_facts, unweighed_externals
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 

@@ -6,9 +6,9 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Side, load_sides
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.database import Connection, rows
-from doxtrend.pipeline.wording import abridged
 
 _MOST_NAMED = 10
 _NOT_JUDGED = "build_bytes_growth_percent cannot be judged"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.answers.comparison import Comparison, culprits
 from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
-from doxtrend.pipeline.settings import Budgets
+from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.warehouse.database import Row
 
 _WORTH_NAMING = 0.02  # Of the growth.

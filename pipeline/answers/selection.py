@@ -3,10 +3,10 @@
 from difflib import get_close_matches
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
-from doxtrend.pipeline.wording import abridged, counted
 
 
 def choose_project(names: list[str], wanted: str | None) -> str:

@@ -13,10 +13,10 @@ from doxtrend.pipeline.answers.doubts import damage, doubts_about_bytes, lost_ev
 from doxtrend.pipeline.answers.growth import measure_growth
 from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.settings import Budgets
+from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
-from doxtrend.pipeline.wording import abridged
 
 _ENOUGH_COVERAGE = 0.9
 _MOST_NAMED = 10

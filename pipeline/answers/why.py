@@ -3,7 +3,7 @@
 from typing import Any
 
 from doxtrend.pipeline.answers.selection import caveat, choose_header, choose_path, release_facts
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, rows, sql_text
 
 

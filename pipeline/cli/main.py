@@ -8,9 +8,9 @@ import click
 from doxtrend import __version__
 from doxtrend.pipeline.cli.interrupts import sure_interrupts
 from doxtrend.pipeline.cli.output import flush, say
-from doxtrend.pipeline.errors import DoxtrendError, describe
-from doxtrend.pipeline.faults import Fault, temporary_folder
-from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
+from doxtrend.pipeline.system.errors import DoxtrendError, describe
+from doxtrend.pipeline.system.faults import Fault, temporary_folder
+from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
 
 COMMANDS = (
     *("demo", "run", "ui", "status", "calibrate", "restore", "forget"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -12,7 +12,7 @@ from numbers import Number
 from types import SimpleNamespace
 from typing import Any, TextIO
 
-from doxtrend.pipeline.escaping import printable
+from doxtrend.pipeline.text.escaping import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from doxtrend.pipeline.cli.output import say
-from doxtrend.pipeline.escaping import printable
+from doxtrend.pipeline.text.escaping import printable
 
 Advance = Callable[[int, int, str], None]  # So many of so many are done, and in words the last.
 

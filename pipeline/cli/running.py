@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.output import say, show
 from doxtrend.pipeline.cli.progress import progress_bar
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.config.versions import in_order
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import report_path
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
 from doxtrend.pipeline.runs.state import is_run_in_progress
-from doxtrend.pipeline.settings import load_settings
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.versions import in_order
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.warehouse.published import refuse_foreign_file
-from doxtrend.pipeline.wording import abridged, counted
 
 _TOP = 5
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from doxtrend.pipeline.cli.output import Figure, show, show_table, write
-from doxtrend.pipeline.markdown import markdown_table
+from doxtrend.pipeline.text.markdown import markdown_table
 
 Quote = Callable[[str], str]  # Makes a name from the input safe to show.
 

@@ -11,7 +11,7 @@ from doxtrend.pipeline.cli.sections import (
     show_sections,
     spelled,
 )
-from doxtrend.pipeline.escaping import markdown_code, markdown_text
+from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
 
 Answer = dict[str, Any]
 

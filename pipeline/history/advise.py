@@ -8,11 +8,11 @@ import polars as pl
 from doxtrend.pipeline.advice.advisor import added_bytes_of
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
 from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, limit_findings
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.history.measure import Placed, keyed
-from doxtrend.pipeline.release import diagnostics_table
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.system.faults import Fault
 from doxtrend.pipeline.weights.profile import load_profile
 
 

@@ -9,7 +9,7 @@ from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.history.notices import evidence_change, scope_change
 from doxtrend.pipeline.history.renames import line_list, match_files
 from doxtrend.pipeline.history.snapshot import TABLES_COMPARED, File, Snapshot
-from doxtrend.pipeline.release import diagnostics_table
+from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.store.table_folder import PackedTables
 
 _PAIRS = pl.Schema(

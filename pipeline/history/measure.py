@@ -7,14 +7,14 @@ import polars as pl
 from doxtrend.pipeline.analysis.gaps import find_gaps
 from doxtrend.pipeline.analysis.metrics import analyse
 from doxtrend.pipeline.analysis.scope import Rebase, ScopedRelease, scoped
-from doxtrend.pipeline.digests import digest, number_of
-from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.model.release import diagnostics_table
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.readers.registry import FORMATS, PER_FILE
-from doxtrend.pipeline.release import diagnostics_table
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.settings import Project
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.system.digests import digest, number_of
+from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.weights.profile import load_profile
 
 _CARRIED_FACTS = ("doxygen_version", "evidence", "released_at", "commit")

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from doxtrend.pipeline.diagnostics import Diagnostic
 from doxtrend.pipeline.history.snapshot import Snapshot
-from doxtrend.pipeline.wording import abridged, counted
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _SCOPE_SHARE = 0.2
 _NEARLY_ALL = 0.9

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from doxtrend.pipeline.history.snapshot import Snapshot
-from doxtrend.pipeline.languages import file_name, is_source, stem
+from doxtrend.pipeline.model.languages import file_name, is_source, stem
 
 _SAME_NAME = 0.5  # The similarity that a file needs if it keeps its name,
 _OTHER_NAME = 0.8  # and if it does not.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.readers.registry import PER_FILE
 
 TABLES_COMPARED = ("files", "includes", "listings", "format_1_figures")

@@ -6,19 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.history.advise import AdviceJob, advise, failed_advice
 from doxtrend.pipeline.history.compare import Neighbours, compare
 from doxtrend.pipeline.history.measure import Placed, measure
 from doxtrend.pipeline.history.roots import Rooted, align_roots
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.selection import Errors, SelectedProject
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
-from doxtrend.pipeline.workers import WORKER_DIED, Workers
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.faults import Fault
+from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
 Job = TypeVar("Job")
 

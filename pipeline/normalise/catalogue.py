@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.languages import is_c_family, is_other_language
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import is_c_family, is_other_language
 from doxtrend.pipeline.readers.batch import Batch
 from doxtrend.pipeline.readers.names import unescape
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Observation

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.graph import IncludeGraph
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.normalise.map_edges import (
     DEFAULT_NODE_LIMIT,
     Drawn,
@@ -16,7 +16,7 @@ from doxtrend.pipeline.normalise.map_edges import (
 from doxtrend.pipeline.normalise.resolver import Resolver, Target
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
 from doxtrend.pipeline.readers.registry import GRAPHS
-from doxtrend.pipeline.wording import counted
+from doxtrend.pipeline.text.wording import counted
 
 _NEARLY_ALL = 0.8
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from doxtrend.pipeline.cpp.directives import Condition
-from doxtrend.pipeline.diagnostics import Diagnostic
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.normalise.claims import Claims
 from doxtrend.pipeline.readers.registry import EVIDENCE, GRAPHS, PER_FILE
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.text.wording import abridged
 
 _EDGE = ("includer", "included", "is_external")
 _evidence = pl.col("evidence")

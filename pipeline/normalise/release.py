@@ -6,10 +6,11 @@ from collections.abc import Iterable
 import polars as pl
 
 from doxtrend.pipeline.cpp.names import is_feature_macro
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.faults import Fault
-from doxtrend.pipeline.languages import is_cpp_only, is_source
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import is_cpp_only, is_source
+from doxtrend.pipeline.model.release import Release, diagnostics_table, table_of
+from doxtrend.pipeline.model.result_versions import READER_VERSION
+from doxtrend.pipeline.model.tree import BuildFacts
 from doxtrend.pipeline.normalise.catalogue import Catalogue, build_catalogue
 from doxtrend.pipeline.normalise.claims import collect_claims
 from doxtrend.pipeline.normalise.graphs import GraphFacts, read_graphs
@@ -18,9 +19,8 @@ from doxtrend.pipeline.normalise.resolver import Resolver
 from doxtrend.pipeline.readers.batch import Batch
 from doxtrend.pipeline.readers.observations import Listing
 from doxtrend.pipeline.readers.registry import EVIDENCE, FORMATS, GRAPHS, PER_FILE
-from doxtrend.pipeline.release import Release, diagnostics_table, table_of
-from doxtrend.pipeline.result_versions import READER_VERSION
-from doxtrend.pipeline.tree import BuildFacts
+from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.system.faults import Fault
 
 # A file with one of these findings may have other includes than were read.
 _DOUBTS = ("uncertain_includes", "ambiguous_include", "evidence_conflict", "duplicate_path")

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.languages import MODULE_SUFFIXES, file_name, stem, suffix
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import MODULE_SUFFIXES, file_name, stem, suffix
+from doxtrend.pipeline.model.tree import BuildFacts
 from doxtrend.pipeline.normalise.catalogue import Catalogue, spells
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
-from doxtrend.pipeline.tree import BuildFacts
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.text.wording import abridged
 
 
 class Target(NamedTuple):

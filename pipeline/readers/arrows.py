@@ -7,7 +7,7 @@ arrowhead: at its end in an include graph, and at its start in an included-by gr
 
 import math
 
-from doxtrend.pipeline.errors import DamagedFileError
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 Shape = tuple[float, ...]  # A box's left, top, right and bottom, or an outline's x, y, x, y, ...
 

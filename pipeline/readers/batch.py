@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import file_name
-from doxtrend.pipeline.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.tree import AbsentError, Read, SeekableTree, TooLargeError
 from doxtrend.pipeline.readers.format import OutputFile
 from doxtrend.pipeline.readers.maps import read_map, starts_like_map
 from doxtrend.pipeline.readers.markup import decode
 from doxtrend.pipeline.readers.observations import Observation
 from doxtrend.pipeline.readers.registry import FORMATS, GRAPHS, is_doxygen_name
-from doxtrend.pipeline.tree import AbsentError, Read, SeekableTree, TooLargeError
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 LFS_POINTER = b"version https://git-lfs."
 

@@ -22,12 +22,12 @@ from doxtrend.pipeline.cpp.directives import (
 )
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, as_utf_8, code_bytes, without_comments
 from doxtrend.pipeline.cpp.scanner import scan_names
-from doxtrend.pipeline.digests import number_of
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.readers.markup import REMEMBERED_FILES
 from doxtrend.pipeline.readers.names import link_key
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Listing
+from doxtrend.pipeline.system.digests import number_of
+from doxtrend.pipeline.system.errors import DamagedFileError
+from doxtrend.pipeline.system.faults import Fault
 
 _TAG = re.compile(rb"<[^<>]*>")
 _COMMON_ENTITIES = (

@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.drawing import Node, observe
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.names import recognise_graph
 from doxtrend.pipeline.readers.observations import Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _QUOTED = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
 _HEADER = re.compile(rf"\s*digraph\s+(?:{_QUOTED}|\w+)\s*{{")

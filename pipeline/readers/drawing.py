@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import is_c_family
+from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.readers.names import leads_elsewhere, link_key
 from doxtrend.pipeline.readers.observations import Graph, Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 
 class Node(NamedTuple):

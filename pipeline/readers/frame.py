@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.markup import REMEMBERED_FILES, between, parse_html, text_of
 from doxtrend.pipeline.readers.names import is_directory_page, unescape
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 # The comment is Doxygen's own. A custom header may name the version that it was made with.
 _VERSIONS = (

@@ -2,14 +2,14 @@
 
 import re
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import is_c_family
+from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.readers.code import read_code
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import heading_offset, read_frame
 from doxtrend.pipeline.readers.minified import as_doxygen_wrote_it
 from doxtrend.pipeline.readers.names import is_html, listing_key, unescape
 from doxtrend.pipeline.readers.observations import Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 # The anchor of a line, then its number: in a span since 1.8, else bare or as a link.
 _LINE_START = re.compile(

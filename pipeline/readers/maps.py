@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import is_c_family, is_source
+from doxtrend.pipeline.model.languages import is_c_family, is_source
 from doxtrend.pipeline.readers.arrows import trace_edges
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.markup import Element, decode, parse_html
 from doxtrend.pipeline.readers.names import link_key, recognise_graph, unescape
 from doxtrend.pipeline.readers.observations import Graph, Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _START = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<map\s")
 _INLINE = re.compile(r'<map [^<>]*name="([^"]*)"[^<>]*>.*?</map>', re.DOTALL)

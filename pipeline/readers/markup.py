@@ -3,8 +3,8 @@
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.faults import is_fault
+from doxtrend.pipeline.system.errors import DamagedFileError
+from doxtrend.pipeline.system.faults import is_fault
 
 Element = etree._Element
 

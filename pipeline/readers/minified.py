@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
-from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.markup import parse_html
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _UNQUOTED = re.compile(r"<div class=\w")
 _END = re.compile(r"</body>|</html>|<(?:hr|address|li) class=\"?footer")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from doxtrend.pipeline.languages import C_SUFFIXES, suffix
+from doxtrend.pipeline.model.languages import C_SUFFIXES, suffix
 from doxtrend.pipeline.readers.format import OutputFile
 
 _CODES = dict(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Condition
-from doxtrend.pipeline.faults import Fault
+from doxtrend.pipeline.system.faults import Fault
 
 OTHER_PROJECT = "/"  # In place of a key: a tag file gave the link, so it leads out of the site.
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import C_SUFFIXES, is_c_family
+from doxtrend.pipeline.model.languages import C_SUFFIXES, is_c_family
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.frame import Frame, heading_offset, read_frame
 from doxtrend.pipeline.readers.maps import read_inline_maps
@@ -19,6 +18,7 @@ from doxtrend.pipeline.readers.names import (
     unescape,
 )
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 # The list of includes stands before all of these. Later ones are examples in documentation.
 _BELOW_THE_LIST = re.compile(

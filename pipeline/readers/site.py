@@ -6,16 +6,16 @@ from concurrent.futures import Executor
 from functools import partial
 
 from doxtrend.pipeline.cpp.directives import Condition
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.languages import file_name, is_c_family
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import file_name, is_c_family
+from doxtrend.pipeline.model.tree import Member, SeekableTree, Tree
 from doxtrend.pipeline.readers.batch import Batch, FileToRead, read_batch, read_by_name
 from doxtrend.pipeline.readers.format import OutputFile
 from doxtrend.pipeline.readers.names import could_be_renamed, site_folder, unescape
 from doxtrend.pipeline.readers.observations import Observation
 from doxtrend.pipeline.readers.registry import GRAPHS, LISTS, classify, is_doxygen_name
 from doxtrend.pipeline.readers.stale_pages import keep_current_site
-from doxtrend.pipeline.tree import Member, SeekableTree, Tree
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.text.wording import abridged
 
 _CHUNK = 64
 

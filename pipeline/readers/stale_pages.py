@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.languages import is_c_family
+from doxtrend.pipeline.config.versions import version_key
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.readers.batch import Batch, FileToRead
 from doxtrend.pipeline.readers.names import site_folder
 from doxtrend.pipeline.readers.observations import Observation
-from doxtrend.pipeline.versions import version_key
-from doxtrend.pipeline.wording import abridged, counted
+from doxtrend.pipeline.text.wording import abridged, counted
 
 
 def keep_current_site(batch: Batch, graphs: list[FileToRead]) -> set[str]:

@@ -4,12 +4,12 @@ import math
 import re
 from functools import partial
 
-from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.drawing import Node, observe
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.markup import Element, parse_xml, text_of
 from doxtrend.pipeline.readers.names import recognise_graph
 from doxtrend.pipeline.readers.observations import Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _LINK = "{http://www.w3.org/1999/xlink}href"

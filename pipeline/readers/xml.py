@@ -3,12 +3,12 @@
 import html
 import re
 
-from doxtrend.pipeline.errors import DamagedFileError
 from doxtrend.pipeline.readers.code import read_code
 from doxtrend.pipeline.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.readers.markup import parse_xml, text_of
 from doxtrend.pipeline.readers.names import could_document_a_file
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _COMPOUND = re.compile(r'<compounddef [^<>]*kind="(\w+)"')
 _LINE_START = re.compile(r'<codeline lineno="(\d{1,9})"[^<>]*>(?:<highlight class="normal"/?>)?')

@@ -12,7 +12,7 @@ from typing import Any
 from doxtrend.pipeline.answers.comparison import Pair, compare_pairs
 from doxtrend.pipeline.answers.diff import explained
 from doxtrend.pipeline.answers.selection import release_facts
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.release_data import release_data
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import read_record, write_record
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.report.data import Parts, Releases
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.records import read_record, write_record
 
 
 class _Kept(RootModel[dict[str, Parts]]):

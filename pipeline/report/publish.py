@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.disk import aside, write_atomically
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.report.data import Job, Outline, Parts, Releases
 from doxtrend.pipeline.report.page import render_page
 from doxtrend.pipeline.report.part_cache import PartCache, parts_path
@@ -21,10 +19,12 @@ from doxtrend.pipeline.report.published import (
     report_stamps,
     written_reports,
 )
-from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.system.disk import aside, write_atomically
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.seals import Seal
+from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 from doxtrend.pipeline.warehouse.database import Connection, open_database
 from doxtrend.pipeline.warehouse.published import published_file, read_overview
-from doxtrend.pipeline.workers import WORKER_DIED, Workers
 
 
 class PendingReports:

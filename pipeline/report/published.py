@@ -4,9 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, RootModel
 
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import read_record, write_record
-from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.records import read_record, write_record
+from doxtrend.pipeline.system.seals import Seal
 from doxtrend.pipeline.warehouse.published import read_overview
 
 MARK = b"<!-- doxtrend "

@@ -6,7 +6,7 @@ from typing import Any
 from doxtrend.pipeline.answers.cuts import best_cuts, unjudged
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes, unweighed_externals
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.directories import directory_matrix
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 

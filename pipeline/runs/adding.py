@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from doxtrend.pipeline.answers.selection import choose_project
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey, check_name
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Settings, Source, describe_invalid, load_settings
+from doxtrend.pipeline.config.settings_editor import record_source
+from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.settings import Settings, Source, describe_invalid, load_settings
-from doxtrend.pipeline.settings_editor import record_source
 from doxtrend.pipeline.sources.from_source.doxygen import doxygen_program
 from doxtrend.pipeline.sources.registry import discover_named, source_name
 from doxtrend.pipeline.sources.search import Search
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.urls import is_url, local_path, redacted
-from doxtrend.pipeline.versions import is_version
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.system.urls import is_url, local_path, redacted
+from doxtrend.pipeline.text.wording import abridged
 
 _SAY_NOTHING = {"html", "xml", "doc", "docs", "documentation", "doxygen", "build", "releases"}
 _SAY_NOTHING |= {"index.html", "files.html", "versions.json"}

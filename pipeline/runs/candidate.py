@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.faults import Fault, temporary_folder
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import ANY_PROJECT, Project, Settings, Source
 from doxtrend.pipeline.history.timeline import build_timeline, placed_releases
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import read_locally
-from doxtrend.pipeline.settings import ANY_PROJECT, Project, Settings, Source
 from doxtrend.pipeline.sources.checkout import revision_of, why_no_revision
 from doxtrend.pipeline.sources.from_source.tree import documented
 from doxtrend.pipeline.sources.registry import discover_named
@@ -27,13 +26,14 @@ from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
 from doxtrend.pipeline.store.table_folder import TableFolder, write_table_folder
-from doxtrend.pipeline.tree import Tree
-from doxtrend.pipeline.urls import is_url
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.system.faults import Fault, temporary_folder
+from doxtrend.pipeline.system.urls import is_url
+from doxtrend.pipeline.system.workers import Workers
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.build import add_releases, create_schema
 from doxtrend.pipeline.warehouse.database import Connection, create_database
 from doxtrend.pipeline.weights.compiler import Compiler, calibrate
-from doxtrend.pipeline.wording import abridged
-from doxtrend.pipeline.workers import Workers
 
 CANDIDATE, BASELINE = "the candidate", "the baseline"
 

@@ -6,12 +6,12 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import doxtrend
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.result_versions import READER_VERSION
+from doxtrend.pipeline.model.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.extract import extract
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import Outcome, Result
 from doxtrend.pipeline.store.releases import Failure
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 60

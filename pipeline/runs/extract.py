@@ -4,9 +4,7 @@ from concurrent.futures import BrokenExecutor, Executor
 
 import polars as pl
 
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.faults import Fault
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.normalise.release import normalise
 from doxtrend.pipeline.readers.code import remember_names
 from doxtrend.pipeline.readers.site import read_site
@@ -14,6 +12,8 @@ from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.store.migrations import pack_release
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.system.faults import Fault
 
 
 def extract(

@@ -3,17 +3,17 @@
 import shlex
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.config.settings_editor import remove_project, skip_release
+from doxtrend.pipeline.config.versions import version_key
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.publish import remove_report
 from doxtrend.pipeline.runs.offers import find_offers
-from doxtrend.pipeline.settings import load_settings
-from doxtrend.pipeline.settings_editor import remove_project, skip_release
 from doxtrend.pipeline.store.profiles import forget_profile
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.versions import version_key
-from doxtrend.pipeline.wording import counted
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.text.wording import counted
 
 
 def forget_stored(home: Home, project: str | None, release: str | None) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Project, Source
+from doxtrend.pipeline.config.versions import is_taken, is_version
+from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.state import Trouble
-from doxtrend.pipeline.settings import Project, Source
 from doxtrend.pipeline.sources.registry import discover, is_local
 from doxtrend.pipeline.sources.search import Found, MustFetchError, NothingThereError, Search
-from doxtrend.pipeline.tree import Tree
-from doxtrend.pipeline.versions import is_taken, is_version
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 
 class Offer(NamedTuple):

@@ -6,14 +6,14 @@ from doxtrend.pipeline.advice.advisor import Advisor, added_bytes_of
 from doxtrend.pipeline.advice.patch import Patch, make_patch
 from doxtrend.pipeline.advice.tables import is_too_large
 from doxtrend.pipeline.analysis.metrics import analyse
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.history.timeline import placed_releases
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.warehouse.published import read_overview
 from doxtrend.pipeline.weights.profile import load_profile
 

@@ -5,21 +5,21 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.result_versions import READER_VERSION
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Project, Settings, Source
+from doxtrend.pipeline.config.versions import in_order, is_taken
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.model.result_versions import READER_VERSION
+from doxtrend.pipeline.model.tree import Stamp, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
 from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
-from doxtrend.pipeline.settings import Project, Settings, Source
 from doxtrend.pipeline.sources.search import Found
 from doxtrend.pipeline.store.migrations import format_1_facts
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.table_folder import DamagedTablesError, TableFolder
-from doxtrend.pipeline.tree import Stamp, Tree
-from doxtrend.pipeline.versions import in_order, is_taken
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.text.wording import abridged
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from itertools import chain
 
-from doxtrend.pipeline.faults import Fault
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.sources.local import LocalFolder
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
-from doxtrend.pipeline.workers import WORKER_DIED, Workers
+from doxtrend.pipeline.system.faults import Fault
+from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
 Result = PackedTables | Failure | Fault
 Outcome = tuple[Task, Result]

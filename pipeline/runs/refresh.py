@@ -4,31 +4,31 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxtrend.pipeline.digests import DIGEST_PATTERN
-from doxtrend.pipeline.disk import children, prune
-from doxtrend.pipeline.faults import Fault
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Settings
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
 from doxtrend.pipeline.runs.replacement import failure_of_copy
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
-from doxtrend.pipeline.settings import Settings
 from doxtrend.pipeline.sources.git import prune_mirrors
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import Errors, Selection, select
 from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN
+from doxtrend.pipeline.system.disk import children, prune
+from doxtrend.pipeline.system.faults import Fault
+from doxtrend.pipeline.system.workers import Workers
+from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.warehouse.published import (
     prune_builds,
     read_overview,
     refuse_foreign_file,
     warehouse_state,
 )
-from doxtrend.pipeline.wording import counted
-from doxtrend.pipeline.workers import Workers
 
 if TYPE_CHECKING:
     from doxtrend.pipeline.history.timeline import Timeline

@@ -1,10 +1,10 @@
 """Telling a poorer copy of a release, such as a half-made upload, from a new build of it."""
 
-from doxtrend.pipeline.result_versions import READER_VERSION
+from doxtrend.pipeline.model.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
-from doxtrend.pipeline.wording import abridged, counted
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _LOST_SHARE = 0.2
 _LOST_FILES = 2

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from doxtrend.pipeline.path_patterns import alignment
-from doxtrend.pipeline.settings import Source
+from doxtrend.pipeline.config.path_patterns import alignment
+from doxtrend.pipeline.config.settings import Source
 from doxtrend.pipeline.sources.checkout import place_in_repository, repository_files
 
 

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel, RootModel
 
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import read_record, write_record
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.records import read_record, write_record
 
 _RUNNING, _INTERRUPTED = "running", "interrupted"
 

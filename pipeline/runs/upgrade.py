@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.warehouse.database import Connection, open_warehouse
 
 
@@ -23,11 +23,11 @@ def _has_current_tables(connection: Connection) -> bool:
 
 
 def _rebuild(home: Home) -> None:
+    from doxtrend.pipeline.config.settings import load_settings
     from doxtrend.pipeline.runs.plan import (
         Request,
     )  # Not at the top: queries start faster without these.
     from doxtrend.pipeline.runs.refresh import Progress, refreshing
-    from doxtrend.pipeline.settings import load_settings
 
     with (
         home.lock(),

@@ -16,11 +16,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.limits import check_expansion, check_file_count
+from doxtrend.pipeline.model.limits import check_expansion, check_file_count
+from doxtrend.pipeline.model.tree import Member, Stamp, Tree
 from doxtrend.pipeline.readers.batch import LFS_POINTER
 from doxtrend.pipeline.sources.links import follow_links, is_hidden
-from doxtrend.pipeline.tree import Member, Stamp, Tree
+from doxtrend.pipeline.system.errors import InputError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

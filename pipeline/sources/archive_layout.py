@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.languages import file_name, is_c_family
+from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.model.languages import file_name, is_c_family
+from doxtrend.pipeline.model.tree import Member, Stamp, Tree
 from doxtrend.pipeline.readers.maps import starts_like_map
 from doxtrend.pipeline.readers.names import could_be_renamed, site_folder
 from doxtrend.pipeline.readers.registry import is_doxygen_name
@@ -15,8 +16,7 @@ from doxtrend.pipeline.sources.folder import Entry, Folder, Part
 from doxtrend.pipeline.sources.layout import no_output, releases_in
 from doxtrend.pipeline.sources.remote import CutDownloadError
 from doxtrend.pipeline.sources.search import Found, NothingThereError, Search
-from doxtrend.pipeline.tree import Member, Stamp, Tree
-from doxtrend.pipeline.versions import is_version
+from doxtrend.pipeline.system.errors import InputError
 
 
 class _Outline(BaseModel):

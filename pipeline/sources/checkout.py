@@ -4,10 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
+from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.sources.git import GitTree
 from doxtrend.pipeline.sources.mirror import Mirror, git_environment
 from doxtrend.pipeline.sources.search import Search
-from doxtrend.pipeline.versions import is_version
 
 _BUILD_MARKS = ("CMakeCache.txt", "meson-info")
 

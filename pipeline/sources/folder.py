@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from doxtrend.pipeline.model.tree import BuildFacts, Member, Read, Stamp, Tree
 from doxtrend.pipeline.readers.maps import starts_like_map
 from doxtrend.pipeline.readers.names import could_be_renamed
 from doxtrend.pipeline.readers.registry import is_doxygen_name
-from doxtrend.pipeline.tree import BuildFacts, Member, Read, Stamp, Tree
 
 HEAD_BYTES = 1024
 HASHED_FOLDER = re.compile(r"d[0-9a-f]")  # As CREATE_SUBDIRS makes them.

@@ -12,18 +12,11 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from doxtrend.pipeline.digests import DIGEST_PATTERN, digest
-from doxtrend.pipeline.disk import prune
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.limits import MAX_FILE_BYTES, check_file_count
-from doxtrend.pipeline.settings import Settings, Source
-from doxtrend.pipeline.sources.archive import archive_stem
-from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
-from doxtrend.pipeline.sources.layout import looks_like_code, no_output, offer, releases_in
-from doxtrend.pipeline.sources.links import follow_links, is_hidden
-from doxtrend.pipeline.sources.mirror import GitError, Mirror, Refs
-from doxtrend.pipeline.sources.search import Found, Kind, MustFetchError, NothingThereError, Search
-from doxtrend.pipeline.tree import (
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Settings, Source
+from doxtrend.pipeline.config.versions import in_order, is_version
+from doxtrend.pipeline.model.limits import MAX_FILE_BYTES, check_file_count
+from doxtrend.pipeline.model.tree import (
     BuildFacts,
     Member,
     Read,
@@ -32,8 +25,15 @@ from doxtrend.pipeline.tree import (
     TooLargeError,
     Tree,
 )
-from doxtrend.pipeline.urls import local_path, redacted
-from doxtrend.pipeline.versions import in_order, is_version
+from doxtrend.pipeline.sources.archive import archive_stem
+from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
+from doxtrend.pipeline.sources.layout import looks_like_code, no_output, offer, releases_in
+from doxtrend.pipeline.sources.links import follow_links, is_hidden
+from doxtrend.pipeline.sources.mirror import GitError, Mirror, Refs
+from doxtrend.pipeline.sources.search import Found, Kind, MustFetchError, NothingThereError, Search
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.system.disk import prune
+from doxtrend.pipeline.system.urls import local_path, redacted
 
 _USUAL_BYTES = 2**24
 _LINK, _SUBMODULE = "120000", "160000"

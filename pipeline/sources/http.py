@@ -13,11 +13,11 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from doxtrend import __version__
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.tree import TooLargeError
 from doxtrend.pipeline.sources.remote import CHUNK_BYTES
-from doxtrend.pipeline.tree import TooLargeError
-from doxtrend.pipeline.urls import redacted, scheme_of, without_secrets_of
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.urls import redacted, scheme_of, without_secrets_of
 
 if TYPE_CHECKING:
     import requests

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from doxtrend.pipeline.languages import is_c_family
-from doxtrend.pipeline.release_key import name_problem
-from doxtrend.pipeline.settings import Project
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.config.versions import is_odd_among, is_version
+from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.model.release_key import name_problem
+from doxtrend.pipeline.model.tree import SeekableTree, Tree
 from doxtrend.pipeline.sources.archive import archive_stem, unreadable_archive_stem
 from doxtrend.pipeline.sources.folder import HASHED_FOLDER, Entry, Folder
 from doxtrend.pipeline.sources.search import Found, NothingThereError, Search
-from doxtrend.pipeline.tree import SeekableTree, Tree
-from doxtrend.pipeline.versions import is_odd_among, is_version
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.text.wording import abridged
 
 PARTS_OF_A_SITE = {"html", "xml", "latex", "search", "docbook"}
 

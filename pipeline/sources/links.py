@@ -4,7 +4,7 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 
-from doxtrend.pipeline.limits import check_file_count
+from doxtrend.pipeline.model.limits import check_file_count
 
 _MAX_HOPS = 40  # As many links as Linux follows for one path.
 

@@ -10,7 +10,8 @@ from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 
-from doxtrend.pipeline.limits import check_file_count
+from doxtrend.pipeline.model.limits import check_file_count
+from doxtrend.pipeline.model.tree import Member, SeekableTree, Stamp, Tree
 from doxtrend.pipeline.readers.registry import is_doxygen_name
 from doxtrend.pipeline.sources.archive import Archive, archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
@@ -19,7 +20,6 @@ from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
 from doxtrend.pipeline.sources.layout import folder_name, releases_in
 from doxtrend.pipeline.sources.links import follow_links, is_hidden
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
-from doxtrend.pipeline.tree import Member, SeekableTree, Stamp, Tree
 
 _FIRST_LOOK = 200
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from doxtrend.pipeline.disk import remove
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.urls import is_url, redacted, scheme_of, without_secrets_of
+from doxtrend.pipeline.system.disk import remove
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.urls import is_url, redacted, scheme_of, without_secrets_of
 
 _FETCH_SECONDS = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import IO, Any
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError, InputError
-from doxtrend.pipeline.languages import file_name
-from doxtrend.pipeline.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
+from doxtrend.pipeline.model.tree import Member, Read, SeekableTree, Stamp
 from doxtrend.pipeline.sources.archive import USUAL_EXPANSION, archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
 from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
 from doxtrend.pipeline.sources.layout import folder_name, releases_in
 from doxtrend.pipeline.sources.remote import RemoteArchive, fetching_ahead
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
-from doxtrend.pipeline.tree import Member, Read, SeekableTree, Stamp
-from doxtrend.pipeline.urls import redacted, scheme_of, without_secrets_of
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError, InputError
+from doxtrend.pipeline.system.urls import redacted, scheme_of, without_secrets_of
 
 _SCHEMES = {"s3", "s3a", "gs", "gcs", "az", "abfs", "abfss", "adl", "oss", "hdfs", "sftp", "smb"}
 _MARKS = ("ETag", "etag", "md5Hash", "LastModified", "last_modified", "updated", "mtime")

@@ -3,12 +3,12 @@
 import re
 from contextlib import suppress
 
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.sources import git, local, object_store, web
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.from_source.tree import documented
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
-from doxtrend.pipeline.urls import redacted
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.system.urls import redacted
 
 # The first that accepts a source reads it.
 KINDS = (object_store.KIND, web.KIND, git.KIND, local.KIND)

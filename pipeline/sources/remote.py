@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from doxtrend.pipeline.errors import DoxtrendError, InputError
+from doxtrend.pipeline.model.tree import Member, Read, Tree
 from doxtrend.pipeline.sources.archive import Archive
-from doxtrend.pipeline.tree import Member, Read, Tree
+from doxtrend.pipeline.system.errors import DoxtrendError, InputError
 
 CONNECTIONS = 4
 CHUNK_BYTES = 2**16

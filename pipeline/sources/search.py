@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import Record, read_record, write_record
-from doxtrend.pipeline.settings import Project, Source
-from doxtrend.pipeline.tree import Tree
-from doxtrend.pipeline.urls import local_path, redacted
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Project, Source
+from doxtrend.pipeline.model.tree import Tree
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.records import Record, read_record, write_record
+from doxtrend.pipeline.system.urls import local_path, redacted
 
 
 class NothingThereError(DoxtrendError):

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.tree import Member, Stamp, Tree
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
 from doxtrend.pipeline.sources.folder import HASHED_FOLDER, Entry, Folder
@@ -18,9 +19,8 @@ from doxtrend.pipeline.sources.layout import folder_name, releases_in
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
 from doxtrend.pipeline.sources.web_pages import FileList, Pages
 from doxtrend.pipeline.sources.web_site import WebArchive, WebSite
-from doxtrend.pipeline.tree import Member, Stamp, Tree
-from doxtrend.pipeline.urls import scheme_of
-from doxtrend.pipeline.versions import is_version
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.urls import scheme_of
 
 _HTML_INDEXES = ("files.html", "html/files.html", "files.xhtml", "html/files.xhtml")
 _XML_INDEXES = ("xml/index.xml", "index.xml")

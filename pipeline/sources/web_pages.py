@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from doxtrend.pipeline.errors import DamagedFileError
-from doxtrend.pipeline.languages import file_name
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.tree import TooLargeError
 from doxtrend.pipeline.readers.batch import read_file
 from doxtrend.pipeline.readers.markup import decode, parse_html
 from doxtrend.pipeline.readers.registry import classify, is_doxygen_name
 from doxtrend.pipeline.sources.http import ABSENT, NOT_MODIFIED, Answer, RedirectedAwayError, Site
 from doxtrend.pipeline.sources.search import Search
-from doxtrend.pipeline.tree import TooLargeError
+from doxtrend.pipeline.system.errors import DamagedFileError
 
 _FORBIDDEN = 403  # What many servers say for a folder without an index, or any missing file.
 _END_BYTES = 4096  # A host may add a script after the end of a page.

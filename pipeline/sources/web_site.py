@@ -8,17 +8,24 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import IO
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.languages import file_name
-from doxtrend.pipeline.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
+from doxtrend.pipeline.model.tree import (
+    AbsentError,
+    Member,
+    Read,
+    SeekableTree,
+    Stamp,
+    TooLargeError,
+)
 from doxtrend.pipeline.readers.names import unescape
 from doxtrend.pipeline.readers.registry import GRAPHS, classify
 from doxtrend.pipeline.sources.archive import USUAL_EXPANSION, archive_stem
 from doxtrend.pipeline.sources.http import ABSENT, Site, WebError
 from doxtrend.pipeline.sources.remote import RemoteArchive, fetching_ahead
 from doxtrend.pipeline.sources.web_pages import FileList, conditions_for, has_its_end, links_in
-from doxtrend.pipeline.tree import AbsentError, Member, Read, SeekableTree, Stamp, TooLargeError
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import InputError
 
 _USUAL_BYTES = 2**25
 _GRAPH = re.compile(rb"\s*(?:digraph|<map|<area|base referer|<\?xml|<svg|<!DOCTYPE svg)")

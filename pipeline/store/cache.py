@@ -3,8 +3,6 @@
 from collections.abc import Container
 from pathlib import Path
 
-from doxtrend.pipeline.digests import DIGEST_PATTERN
-from doxtrend.pipeline.disk import prune, remove_if_empty
 from doxtrend.pipeline.store.table_folder import (
     DamagedTablesError,
     PackedTables,
@@ -12,6 +10,8 @@ from doxtrend.pipeline.store.table_folder import (
     open_table_folder,
     write_table_folder,
 )
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN
+from doxtrend.pipeline.system.disk import prune, remove_if_empty
 
 
 class Cache:

@@ -12,7 +12,7 @@ from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 if TYPE_CHECKING:
     import polars as pl
 
-    from doxtrend.pipeline.release import Release
+    from doxtrend.pipeline.model.release import Release
 
 FORMAT_VERSION = 2
 
@@ -25,7 +25,7 @@ _DERIVED_FACTS = ("cost_unit", "is_exact", "build_cost", "scope")
 
 def load_release(stored: TableFolder, *only: str) -> "Release":
     """In the current format, whichever it is stored in. With `only`, the other tables are empty."""
-    from doxtrend.pipeline.release import Release
+    from doxtrend.pipeline.model.release import Release
 
     is_current = stored.format == FORMAT_VERSION
     names = [name for name in stored.rows if name in only or not only or not is_current]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from doxtrend.pipeline.disk import children, remove_if_empty, write_atomically
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.disk import children, remove_if_empty, write_atomically
 
 
 def profile_path(home: Home, project: str) -> Path:

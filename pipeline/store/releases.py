@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.disk import children, remove, remove_if_empty, write_atomically
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey, name_problem
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import ReleaseKey, name_problem
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release, pack_release
 from doxtrend.pipeline.store.table_folder import (
     DamagedTablesError,
@@ -22,6 +20,8 @@ from doxtrend.pipeline.store.table_folder import (
     remove_table_folder,
     write_table_folder,
 )
+from doxtrend.pipeline.system.disk import children, remove, remove_if_empty, write_atomically
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 
 class Failure(NamedTuple):

@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import groupby
 
 from doxtrend import __version__
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.result_versions import MODEL_VERSION
-from doxtrend.pipeline.settings import Project, Settings
+from doxtrend.pipeline.config.settings import Project, Settings
+from doxtrend.pipeline.config.versions import in_order, is_taken
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.model.result_versions import MODEL_VERSION
 from doxtrend.pipeline.store.releases import Inventory
 from doxtrend.pipeline.store.table_folder import TableFolder
-from doxtrend.pipeline.versions import in_order, is_taken
+from doxtrend.pipeline.system.digests import digest
 
 Errors = list[tuple[ReleaseKey, Diagnostic]]
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from doxtrend.pipeline.digests import DIGEST_PATTERN, digest
-from doxtrend.pipeline.disk import aside, prune, remove, write_atomically
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.system.disk import aside, prune, remove, write_atomically
 
 if TYPE_CHECKING:
     import polars as pl

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from doxtrend.pipeline.diagnostics import SEVERITIES
 from doxtrend.pipeline.history.timeline import Step, origins
+from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.store.selection import Errors
 from doxtrend.pipeline.warehouse.database import Connection, sql_text
 from doxtrend.pipeline.warehouse.lost_includes import find_lost_includes

@@ -5,8 +5,8 @@ from typing import Any
 
 import duckdb
 
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from doxtrend.pipeline.analysis.sizes import EXTERNAL
-from doxtrend.pipeline.diagnostics import Diagnostic
-from doxtrend.pipeline.graph import IncludeGraph
 from doxtrend.pipeline.history.measure import keyed
-from doxtrend.pipeline.languages import file_name
-from doxtrend.pipeline.release import diagnostics_table
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.release import diagnostics_table
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, sql_text
 
 MAX_LOST_ROWS = 1_000_000

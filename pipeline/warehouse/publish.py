@@ -11,15 +11,15 @@ from pathlib import Path
 import duckdb
 
 from doxtrend import __version__
-from doxtrend.pipeline.disk import remove
-from doxtrend.pipeline.errors import BlockedError, DoxtrendError
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.history.timeline import Timeline
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import write_record
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.result_versions import MODEL_VERSION
-from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.model.result_versions import MODEL_VERSION
 from doxtrend.pipeline.store.selection import Selection
+from doxtrend.pipeline.system.disk import remove
+from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
+from doxtrend.pipeline.system.records import write_record
+from doxtrend.pipeline.system.seals import Seal
 from doxtrend.pipeline.warehouse.build import (
     add_releases,
     create_schema,

@@ -6,13 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from doxtrend.pipeline.disk import children, prune
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.records import read_record
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.seals import Seal
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.selection import Errors, Selection
+from doxtrend.pipeline.system.disk import children, prune
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.records import read_record
+from doxtrend.pipeline.system.seals import Seal
 
 OVERVIEW = "overview.json"
 BUILD_NAME = r"\d{20}"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.compile_commands import read_compile_commands
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
-from doxtrend.pipeline.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.weights.dialects import DIALECT_FLAGS
 from doxtrend.pipeline.weights.profile import CPP, Language, Profile
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.graph import Integers
+from doxtrend.pipeline.model.graph import Integers
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 C, CPP = "c", "c++"
 SHIPPED = Path(__file__).with_name("standard.json")

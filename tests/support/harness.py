@@ -16,11 +16,11 @@ import pytest
 
 from benchmarks.sites import write_site
 from doxtrend.pipeline.cli.main import main
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Source, load_settings
+from doxtrend.pipeline.config.settings_editor import record_source
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.refresh import Progress, refreshing
-from doxtrend.pipeline.settings import Source, load_settings
-from doxtrend.pipeline.settings_editor import record_source
 from doxtrend.pipeline.warehouse.schema import TABLES
 
 REPOSITORY = Path(__file__).parents[2]

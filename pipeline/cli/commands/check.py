@@ -15,13 +15,13 @@ from doxtrend.pipeline.cli.output import (
     show_records,
 )
 from doxtrend.pipeline.cli.verdict_text import show_verdict, show_verdict_as_markdown
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings, load_settings_file
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.candidate import beside_baseline
 from doxtrend.pipeline.runs.repository_paths import repository_paths
-from doxtrend.pipeline.settings import load_settings, load_settings_file
-from doxtrend.pipeline.urls import local_path
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.weights.compiler import Compiler
 
 _CSV = ("rule", "message", "includer", "included", "added_cost", "line", "units", "added_bytes")

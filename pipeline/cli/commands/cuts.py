@@ -19,14 +19,14 @@ from doxtrend.pipeline.cli.output import (
     write_bytes,
 )
 from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, spelled
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.escaping import markdown_code, markdown_text
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
-from doxtrend.pipeline.urls import local_path
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.system.urls import local_path
+from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
+from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.warehouse.database import Row
-from doxtrend.pipeline.wording import counted
 
 _CSV = ("rank", "includer", "included", "is_external", "line", "verdict", "net_bytes", "is_public")
 

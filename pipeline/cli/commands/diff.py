@@ -19,10 +19,10 @@ from doxtrend.pipeline.cli.output import (
     write,
 )
 from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, show_sections
-from doxtrend.pipeline.escaping import markdown_code, markdown_text
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
-from doxtrend.pipeline.wording import abridged
+from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
+from doxtrend.pipeline.text.wording import abridged
 
 Answer = dict[str, Any]
 

@@ -13,7 +13,7 @@ from doxtrend.pipeline.answers.selection import (
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.output import say, say_notes, show, show_json, show_records
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 
 

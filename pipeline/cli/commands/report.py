@@ -6,10 +6,10 @@ import click
 
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import say, show
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.report.page import render_report
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
-from doxtrend.pipeline.urls import local_path
+from doxtrend.pipeline.system.urls import local_path
 
 
 @options.command("report --output report.html")

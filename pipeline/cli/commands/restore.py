@@ -6,12 +6,12 @@ from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import show
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
-from doxtrend.pipeline.errors import DoxtrendError, describe
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.versions import version_key
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.versions import version_key
-from doxtrend.pipeline.wording import counted
+from doxtrend.pipeline.system.errors import DoxtrendError, describe
+from doxtrend.pipeline.text.wording import counted
 
 
 @options.command("restore --project engine --release 2.1")

@@ -7,9 +7,9 @@ import duckdb
 
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import say, show_csv, show_json, show_table
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.system.errors import UsageError
 
 
 @options.command('sql "from release_summary" --format csv', ignore_unknown_options=True)

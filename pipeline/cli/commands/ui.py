@@ -7,10 +7,10 @@ import click
 
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import flush, say, show
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.settings import load_settings
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 _HOST = "127.0.0.1"
 

@@ -8,9 +8,9 @@ from doxtrend.pipeline.answers import why as chains
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import say, say_notes, show, show_csv, show_json, show_table
-from doxtrend.pipeline.home import Home
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
-from doxtrend.pipeline.wording import counted
+from doxtrend.pipeline.text.wording import counted
 
 
 @options.command("why main.cpp regex")

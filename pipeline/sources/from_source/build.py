@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.compile_commands import Command
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.languages import file_name, is_source
+from doxtrend.pipeline.model.languages import file_name, is_source
 from doxtrend.pipeline.sources.from_source.code import CodeFile, find
+from doxtrend.pipeline.system.errors import InputError
 
 _GENERATED = "generated"  # The folder for generated headers that lie outside the checkout.
 _STANDARDS = {"98": 199711, "03": 199711, "11": 201103, "14": 201402, "17": 201703, "20": 202002}

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from doxtrend.pipeline.cpp.directives import Directive, directives_in, find_inclusions
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.languages import file_name, is_c_family, is_other_language
-from doxtrend.pipeline.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.languages import file_name, is_c_family, is_other_language
+from doxtrend.pipeline.model.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.tree import Member, Tree
 from doxtrend.pipeline.sources.folder import Folder
-from doxtrend.pipeline.tree import Member, Tree
 
 _NO_WRAPPERS = ("src/", "include/", "lib/", "source/")
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.languages import file_name, is_cpp_only, suffix
+from doxtrend.pipeline.model.languages import file_name, is_cpp_only, suffix
 from doxtrend.pipeline.sources.from_source.code import CodeFile
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 # What g++ defines on 64-bit Linux, as far as code tests it. The setting `defines` overrides it.
 _COMPILER_MACROS = """__STDC__=1 __STDC_HOSTED__=1 __GNUC__=12 __GNUC_MINOR__=2

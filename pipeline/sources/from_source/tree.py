@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from doxtrend.pipeline.compile_commands import Command, read_compile_commands
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import InputError
-from doxtrend.pipeline.path_patterns import within_scope
-from doxtrend.pipeline.settings import Project
+from doxtrend.pipeline.config.path_patterns import within_scope
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.model.tree import BuildFacts, Member, Stamp, Tree
 from doxtrend.pipeline.sources.from_source.build import Build, fit_build, stamp_of_generated
 from doxtrend.pipeline.sources.from_source.code import (
     CodeFile,
@@ -22,8 +21,9 @@ from doxtrend.pipeline.sources.from_source.code import (
 )
 from doxtrend.pipeline.sources.from_source.doxygen import doxyfile, run_doxygen, write_directives
 from doxtrend.pipeline.sources.search import Search
-from doxtrend.pipeline.tree import BuildFacts, Member, Stamp, Tree
-from doxtrend.pipeline.urls import local_path
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.system.urls import local_path
 
 _SETTINGS = {"include", "exclude", "include_paths", "defines", "doxyfile"}
 _LOCATION = re.compile(r'<location file="([^"]*)"\s*/>\s*</compounddef>')

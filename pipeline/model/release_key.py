@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doxtrend.pipeline.errors import UsageError
+from doxtrend.pipeline.system.errors import UsageError
 
 
 def name_problem(name: str, *, is_project: bool = False) -> str | None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from doxtrend.pipeline.disk import write_atomically
+from doxtrend.pipeline.system.disk import write_atomically
 
 Record = TypeVar("Record", bound=BaseModel)
 

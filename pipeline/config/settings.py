@@ -17,11 +17,11 @@ from pydantic import (
     model_validator,
 )
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import name_problem
-from doxtrend.pipeline.urls import is_url, redacted
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import name_problem
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.system.urls import is_url, redacted
 
 ANY_PROJECT = "project"  # The name of one that has its keys at the top of a file.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from doxtrend.pipeline.diagnostics import SEVERITIES, Diagnostic
+from doxtrend.pipeline.model.diagnostics import SEVERITIES, Diagnostic
 
 _TEXT, _INTEGER, _FLAG = pl.String(), pl.Int64(), pl.Boolean()
 

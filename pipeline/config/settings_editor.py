@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from doxtrend.pipeline.disk import write_atomically
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.home import Home
-from doxtrend.pipeline.release_key import ReleaseKey
-from doxtrend.pipeline.settings import Source, load_settings, settings_text
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.settings import Source, load_settings, settings_text
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.disk import write_atomically
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 _HEADER = "# Projects and settings of doxtrend. docs/settings.md lists every key.\n"
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxtrend.pipeline.errors import UsageError
-from doxtrend.pipeline.urls import local_path
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.system.urls import local_path
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -1,6 +1,6 @@
 """The most that one release may hold. docs/inputs.md states these."""
 
-from doxtrend.pipeline.errors import InputError
+from doxtrend.pipeline.system.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_FILES = 1_000_000

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from doxtrend.pipeline.settings import Project
+    from doxtrend.pipeline.config.settings import Project
 
 # The first that fits wins, so that digits in a prefix (libxml2-2.9) are not the version.
 _NUMBERS = (

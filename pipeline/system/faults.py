@@ -5,9 +5,9 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.digests import digest
-from doxtrend.pipeline.errors import DoxtrendError
-from doxtrend.pipeline.urls import redacted
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.urls import redacted
 
 
 class Fault(NamedTuple):

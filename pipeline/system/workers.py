@@ -13,7 +13,7 @@ from typing import Self, TypeVar
 
 import psutil
 
-from doxtrend.pipeline.garbage_collection import collect_garbage_rarely
+from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import pathspec
 
-from doxtrend.pipeline.languages import file_name
-from doxtrend.pipeline.settings import Scope
+from doxtrend.pipeline.config.settings import Scope
+from doxtrend.pipeline.model.languages import file_name
 
 
 def matching(patterns: list[str], paths: Collection[str]) -> set[str]:

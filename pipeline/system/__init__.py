@@ -1,0 +1,1 @@
+"""Files, hashes, processes and errors. Nothing here knows of C++ or of releases."""

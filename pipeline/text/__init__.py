@@ -1,0 +1,1 @@
+"""Words, escaping and Markdown, for whatever is shown to people."""
