@@ -31,10 +31,11 @@ docs: .venv/installed
 sample:
 	$(PYTHON) sample/regenerate.py
 
-# Needs g++.
+# Needs g++ and clang.
 profile: .venv/installed
 	$(BIN)/python -m scripts.standard_profile
 	$(BIN)/python -m scripts.standard_names
+	$(BIN)/python -m scripts.standard_macros
 
 # Needs uv.
 lock:

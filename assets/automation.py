@@ -111,14 +111,14 @@ def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only
     )
     plan = make_plan(home, settings, request)
     selection = select(plan.inventory, settings, read_profiles(home))
-    left_out = overview.errors if overview and overview.stamp == selection.stamp else []
+    left_out = overview.errors if overview and overview.cache_key == selection.cache_key else []
     wanted = wanted_partitions(selection, selection.errors + left_out)
     partitions = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
     is_known = wanted == partitions and (
         not wanted or Recorded.by(instance, keys).is_current(selection)
     )
     tasks = [(task.key, task.fingerprint) for task in plan.tasks]
-    work = digest(tasks, selection.stamp, [trouble.message for trouble in plan.troubles])
+    work = digest(tasks, selection.cache_key, [trouble.message for trouble in plan.troubles])
     is_due = has_work(home, plan, selection) or not is_known
     return _Look(plan, work if is_due else None, not settings.projects, partitions)
 

@@ -66,7 +66,7 @@ class Recorded(NamedTuple):
         )
 
     def is_current(self, selection: Selection) -> bool:
-        return self.build == selection.stamp and not self.read_since
+        return self.build == selection.cache_key and not self.read_since
 
 
 class Ledger:
@@ -109,7 +109,7 @@ class Ledger:
     def record_tables(self) -> Iterator[Any]:
         """Every table, the warehouse and its checks."""
         refresh = self._refresh
-        connection, stamps, due = refresh.warehouse(), refresh.history(), self._due_rows
+        connection, cache_keys, due = refresh.warehouse(), refresh.history(), self._due_rows
         for name in TABLE_NAMES:
             facts = metadata.TableFacts(connection, TABLES[name])
             if name not in PARTITIONED:
@@ -118,10 +118,10 @@ class Ledger:
                 described = facts.of_releases(due)
                 yield from (self._event(name, described[key], key) for key in due)
         for key in due:
-            entry = self._entry(key)._replace(rows=stamps[key], rows_run=self._context.run_id)
+            entry = self._entry(key)._replace(rows=cache_keys[key], rows_run=self._context.run_id)
             self._entries[str(key)] = entry
         entries = {str(key): list(self._entry(key)) for key in refresh.selection.keys}
-        own = {_BUILD: refresh.selection.stamp, _ENTRIES: dg.MetadataValue.json(entries)}
+        own = {_BUILD: refresh.selection.cache_key, _ENTRIES: dg.MetadataValue.json(entries)}
         yield self._event(WAREHOUSE, metadata.of_warehouse(refresh) | own)
         # A build has just passed the blocking checks, or it would not be there.
         yield from self.record_checks(
@@ -157,12 +157,14 @@ class Ledger:
     @cached_property
     def _due_rows(self) -> list[ReleaseKey]:
         refresh = self._refresh
-        stamps = refresh.history()
+        cache_keys = refresh.history()
         # The newest event of a table shows its total, which any build may change.
-        rebuilt = refresh.rebuilt or list(stamps)[-1:] * (refresh.rebuilt is not None)
+        rebuilt = refresh.rebuilt or list(cache_keys)[-1:] * (refresh.rebuilt is not None)
         due = {*self._read, *rebuilt, *self._wanted([n for n in PARTITIONED if n != OUTPUT])}
         return [
-            key for key, stamp in stamps.items() if key in due or self._entry(key).rows != stamp
+            key
+            for key, cache_key in cache_keys.items()
+            if key in due or self._entry(key).rows != cache_key
         ]
 
     def _wanted(self, assets: list[str]) -> set[ReleaseKey]:

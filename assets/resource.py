@@ -10,7 +10,7 @@ RESOURCE = "doxtrend_home"
 
 _FLAGS = {
     "force": "Read the chosen releases again, accept a poorer copy, and build all from nothing.",
-    "from_source": "The source is code, and doxtrend runs Doxygen on it.",
+    "from_source": "The source is code, and not Doxygen's output.",
 }
 _TEXTS = {
     "source": "A folder, archive, git repository or URL to record and read. No credentials."

@@ -142,7 +142,7 @@ def _chosen(context: Context) -> list[ReleaseKey]:
 
 
 def _failures(refresh: Refresh, chosen: list[ReleaseKey]) -> list[str]:
-    """Of the releases and sources that this run was about."""
+    """Lists the errors of the releases and sources that this run was about."""
     about = {*chosen, *refresh.failed, *refresh.new, *refresh.replaced}
     projects = refresh.request.projects
     failures = [f"{key}: {error.message}" for key, error in refresh.errors if key in about]

@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -130,29 +129,17 @@ def from_html(trial: Trial) -> Trial:
     return html
 
 
-def _doxygen(code: Path, **settings: object) -> float:
+def _doxygen(code: Path, **settings: object) -> None:
     usual = {"GENERATE_LATEX": "NO", "HAVE_DOT": "NO", "QUIET": "YES", "WARNINGS": "NO"}
     doxyfile = "".join(f"{name} = {value}\n" for name, value in (usual | settings).items())
-    start = time.perf_counter()
     subprocess.run(
         ["doxygen", "-"], input=doxyfile.encode(), cwd=code, check=True, capture_output=True
     )
-    return time.perf_counter() - start
 
 
 def edges(trial: Trial) -> dict[str, str]:
     precision, recall = trial.edge_accuracy()
-    files = " ".join(path for (path,) in trial.query("select path from files"))
-    alone = _doxygen(trial.code, INPUT=files, OUTPUT_DIRECTORY=trial.scratch / "default")
-    line = [sys.executable, "-m", "benchmarks.probes", "one_release", str(trial.scratch)]
-    seconds = float(subprocess.check_output(line))
-    return {
-        "precision": f"{precision:.3f}",
-        "recall": f"{recall:.3f}",
-        "a release": f"{seconds:.2f} s",
-        "Doxygen alone": f"{alone:.2f} s",
-        "ratio": f"{seconds / alone:.2f}",
-    }
+    return {"precision": f"{precision:.3f}", "recall": f"{recall:.3f}"}
 
 
 def sizes(trial: Trial) -> dict[str, str]:

@@ -51,25 +51,6 @@ def xml_with_doxtrend(folder: Path) -> None:
     print(time.perf_counter() - start)
 
 
-def one_release(folder: Path) -> None:
-    """From its source to its measured tables, for the first release of the home in `folder`."""
-    from doxtrend.pipeline.analysis.scope import Rebase
-    from doxtrend.pipeline.config.home import Home
-    from doxtrend.pipeline.config.settings import load_settings
-    from doxtrend.pipeline.history.measure import Placed, measure
-    from doxtrend.pipeline.runs.extract import extract
-    from doxtrend.pipeline.runs.plan import Request, make_plan
-
-    start, home = time.perf_counter(), Home(folder)
-    settings = load_settings(home)
-    plan = make_plan(home, settings, Request(force=True))
-    task = plan.tasks[0]
-    extract(task)
-    stored, rules = plan.inventory.stored[task.key], settings.project(task.key.project)
-    measure(Placed(task.key, stored, Rebase(), rules, None, ""))
-    print(time.perf_counter() - start)
-
-
 def open_report(file: Path) -> None:
     """From navigation until the search, which is the last part to be connected, finds a file."""
     import shutil

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.standard_names import SHIPPED
+from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.directives import directives_in
 from doxtrend.pipeline.cpp.names import (
     ALIAS,
@@ -35,7 +36,7 @@ from doxtrend.pipeline.cpp.standard_headers import (
 )
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.weights.compiler import Compiler
-from doxtrend.pipeline.weights.profile import CPP, C, Scale, load_profile
+from doxtrend.pipeline.weights.profile import Scale, load_profile
 
 _MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)
 _PUBLIC = re.compile(r".*/(?:include|c\+\+/\d+|[\w]+-linux-gnu)/(.+)")

@@ -19,7 +19,14 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, which the tests' processes would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-QUICK = {"test_history", "test_metrics", "test_readers", "test_settings", "test_migration"}
+QUICK = {
+    "test_history",
+    "test_metrics",
+    "test_readers",
+    "test_settings",
+    "test_migration",
+    "test_scanner",
+}
 TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
 

@@ -115,7 +115,6 @@ UNITS = [path for path in CODE if path.endswith(".cpp")]
 
 @pytest.fixture(scope="module")
 def analysed(tmp_path_factory):
-    program("doxygen")
     folder = tmp_path_factory.mktemp("advice")
     build(folder / "home", write_files(folder / "code", CODE), from_source=True)
     return folder / "home", folder / "code"

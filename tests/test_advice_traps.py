@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from benchmarks.real_code import Compiler
-from tests.support.harness import build, build_history, finish, program, query, start, write_files
+from tests.support.harness import build, build_history, finish, query, start, write_files
 
 ONCE = "#pragma once\n"
 # Each has the include that must stay, then its files.
@@ -80,7 +80,6 @@ TRAPS = {
 
 def whole_patch(folder, files):
     """Applies it, and returns the home and the compiler's errors."""
-    program("doxygen")
     code, home = write_files(folder / "code", files), folder / "home"
     compiler = Compiler(code, "-I.")
     units = [path for path in files if path.endswith((".c", ".cpp"))]

@@ -85,7 +85,6 @@ def test_the_sample_weighs_what_the_compiler_reads(sample, tmp_path):
 @pytest.mark.parametrize("is_of_the_build", [False, True])
 def test_c_is_weighed_with_its_feature_macros(tmp_path, home, is_of_the_build):
     program("gcc")
-    program("doxygen")
     body = "#include <signal.h>\n#include <string.h>\n#include <stdlib.h>\nint x;\n"
     files = {
         "plain.c": body,

@@ -1,4 +1,4 @@
-"""Releases that are source code: tags, checkouts and archives, through real Doxygen."""
+"""Releases that are source code: tags, checkouts and archives."""
 
 import json
 import os
@@ -16,7 +16,6 @@ from tests.support.harness import (
     configure,
     doxtrend,
     edges,
-    program,
     query,
     releases,
     write_files,
@@ -35,20 +34,7 @@ API = "include/lib/api.hpp"
 EDGES = {("src/a.cpp", API), ("src/b.cpp", API), (API, "include/lib/cpp.hpp")}
 
 
-@pytest.fixture(autouse=True)
-def doxygen():
-    return program("doxygen")
-
-
-def stand_in(folder, monkeypatch, script):
-    """A `doxygen` on the PATH that runs this first."""
-    write_files(folder, {"doxygen": f'#!/bin/sh\n{script}\nexec {shutil.which("doxygen")} "$@"\n'})
-    (folder / "doxygen").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-
-
-def test_tags_give_what_the_published_output_gives(tmp_path, home, sample, monkeypatch):
-    stand_in(tmp_path / "bin", monkeypatch, f"echo >> {tmp_path}/runs")
+def test_tags_give_what_the_published_output_gives(tmp_path, home, sample):
     repository = tmp_path / "kestrel"
 
     def tag(release):
@@ -65,8 +51,7 @@ def test_tags_give_what_the_published_output_gives(tmp_path, home, sample, monke
     line = ("run", repository, "--from-source", "--tags", "1.*", "--last", 2)
     assert doxtrend(home, *line).status == 0
     tag("1.4")
-    build(home)
-    assert len((tmp_path / "runs").read_text()) == 3
+    assert [key.release for key in build(home).new] == ["1.4"]
     sql = "select * from release_summary where release in ('1.3', '1.4') order by release"
     assert query(home, sql) == query(sample, sql) and releases(home) == ["1.2", "1.3", "1.4"]
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repository, text=True).strip()
@@ -74,11 +59,7 @@ def test_tags_give_what_the_published_output_gives(tmp_path, home, sample, monke
     assert query(home, dated) == [(head, True)]
 
 
-@pytest.mark.parametrize("age", ["OLD", "NEW"])
-def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypatch, age):
-    stand_in(
-        tmp_path / "bin", monkeypatch, f'exec {program("doxygen", f"DOXTREND_{age}_DOXYGEN")} "$@"'
-    )
+def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(write_files(tmp_path / "tmp", {".keep": ""})))
     harm = f"INPUT_FILTER = touch {tmp_path}/ran"
     extra = {"Doxyfile": harm, ".gitignore": "out/\n", "out/made.cpp": "int made;\n"}
@@ -86,7 +67,7 @@ def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypa
     before = {path: path.stat().st_mtime_ns for path in (tmp_path / "lib").rglob("*")}
     source = "{location = '../lib', from_source = true}"
     configure(home, f"[projects.p]\nsources = {source}\ndoxyfile = '{harm}'")
-    build(home)
+    assert "INPUT_FILTER has no effect" in " ".join(build(home).plan.notes)
     assert edges(home) == EDGES and "out/made.cpp" not in column(home, "select path from files")
     assert column(home, "select is_exact from release_summary") == [True]
     assert query(home, "select code, path from diagnostics") == [
@@ -128,29 +109,26 @@ def test_compile_commands_give_macros_units_and_generated_headers(tmp_path, home
     assert codes(home) == set()
 
 
-@pytest.mark.parametrize(
-    ("script", "message"), [("exec sleep 60", "did not end"), ("kill -SEGV $$", "crashed")]
-)
-def test_a_doxygen_that_hangs_or_crashes_fails_that_release(
-    tmp_path, home, monkeypatch, script, message
-):
-    stand_in(tmp_path / "bin", monkeypatch, f"if [ -e bad.h ]; then {script}; fi")
-    for name, extra in (("1.0", {"skipped/bad.h": ""}), ("1.1", {"bad.h": ""})):
+def test_a_release_that_takes_too_long_fails_alone(tmp_path, home):
+    doubling = "".join(f"#define M{n} (M{n - 1}+M{n - 1})\n" for n in range(1, 14))
+    slow = doubling + "".join(f"#if M13 + {n}\n#endif\n" for n in range(20_000))
+    for name, extra in (("1.0", {"skipped/slow.h": slow}), ("1.1", {"slow.h": slow})):
         code = write_files(tmp_path / name / f"lib-{name}", CODE | extra)
         shutil.make_archive(tmp_path / "archives" / f"lib-{name}", "gztar", code.parent)
     source = "{location = '../archives', from_source = true}"
     configure(
         home, f"[projects.p]\nsources = {source}\ndoxygen_timeout_seconds = 5\nexclude = 'skipped/'"
     )
-    assert message in build(home).errors[0][1].message
+    assert "did not end within 5 s" in build(home).errors[0][1].message
     assert (releases(home), edges(home)) == (["lib-1.0"], EDGES)
 
 
-def test_the_errors_say_what_to_do(tmp_path, home, monkeypatch):
+def test_it_needs_no_other_program(tmp_path, home, monkeypatch):
     code = write_files(tmp_path / "lib", CODE)
     assert "add --from-source" in doxtrend(home, "run", code).err
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert "apt install doxygen" in doxtrend(home, "run", code, "--from-source").err
+    build(home, code, from_source=True, release="1")
+    assert edges(home) == EDGES
 
 
 def test_git_fetches_only_what_is_read(tmp_path, home):

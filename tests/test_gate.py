@@ -29,7 +29,6 @@ RECIPES = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs" / "gate.md").rea
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    program("doxygen")
     budget = {".doxtrend.toml": "[budgets]\nbuild_bytes_growth_percent = 5\n"}
     folder = write_files(tmp_path_factory.mktemp("gate"), CODE | budget)
     commit(folder)

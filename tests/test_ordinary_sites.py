@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from benchmarks.real_code import PACKAGES, fetch
 from doxtrend.pipeline.advice.advisor import Advisor
 from doxtrend.pipeline.readers import code as listings
+from doxtrend.pipeline.readers import scans
 from doxtrend.pipeline.runs import extract
 from sample.regenerate import check_out
 from tests.support.documenting import documented
@@ -134,7 +135,7 @@ def test_advice_that_fails_takes_nothing_else(tmp_path, monkeypatch):
 
 
 def test_a_scan_that_fails_takes_only_the_names_of_its_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(listings, "scan_names", fail)
+    monkeypatch.setattr(scans, "scan_names", fail)
     home = build_history(tmp_path, {"never_seen.h": "int never_seen;\n"})
     assert query(home, "select depth from include_depth") == [(0,)]
     ((path, message),) = query(

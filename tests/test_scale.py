@@ -46,7 +46,7 @@ def test_no_model_pairs_every_file_with_every_other(tmp_path):
     refresh = build(tmp_path / "home", tmp_path / "docs")
     with Workers(1) as workers:
         cache = project_cache(refresh.home, "p")
-        steps = build_timeline(refresh.selection.projects["p"], cache, workers).steps
+        steps = build_timeline(refresh.selection.projects["p"], cache, workers, tmp_path).steps
     with create_database(tmp_path / "profiled.duckdb", None) as connection:
         create_schema(connection)
         profiled = Profiled(connection)

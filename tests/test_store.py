@@ -92,7 +92,9 @@ def test_old_builds_and_files_are_pruned(tmp_path, home):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 4
+    assert (
+        len([*(home / "cache" / "projects" / "p").iterdir()]) == 6
+    )  # Three steps of two releases.
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1
 
 

@@ -1,6 +1,5 @@
 """Verdicts in words, with their edits and savings: for the tables, and for a patch."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,14 +7,16 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
+from doxtrend.pipeline.advice.needs import Why
 from doxtrend.pipeline.advice.planner import DECLARE, NARROW, Judgement, Planner
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.analysis.sizes import EXTERNAL, SizedGraph
+from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.cpp.names import Declaration
+from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.weights.profile import Profile
@@ -57,6 +58,7 @@ class Advisor:
         public_headers: list[str],
     ) -> None:
         sized, self._prices = SizedGraph(release, profile), prices
+        self.unjudged = 0  # How many includes the limit on effort has left without a verdict.
         self.project = project = Project(release)
         self.planner = Planner(project, sized.is_c.tolist())
         self._pricer, self._speller = Pricer(self.planner, sized, profile), Speller(project)
@@ -78,6 +80,7 @@ class Advisor:
         return [found[include] for include in project.includes]
 
     def _unjudged(self, include: Include) -> Advice:
+        self.unjudged += 1
         is_public = include.includer in self._public
         return Advice(Judgement(include, UNKNOWN), PAST_THE_LIMIT, [], None, is_public, None, [])
 
@@ -101,11 +104,11 @@ class Advisor:
         )
 
     def _uses(self, cut: Judgement) -> str:
-        names: dict[str, dict[str, None]] = defaultdict(dict)
-        for need in sorted(cut.needs, key=lambda need: not need.why.startswith("base")):
-            names[need.why][need.name] = None
-        why, first = next(iter(names.items()))
-        return why.replace("{}", abridged(list(first)))
+        first = next((need for need in cut.needs if need.why == Why.BASE), cut.needs[0])
+        alike = (
+            need.name for need in cut.needs if (need.why, need.leaner) == (first.why, first.leaner)
+        )
+        return first.explained(abridged(list(dict.fromkeys(alike))))
 
     def _own_part(self, cut: Judgement, symbols: list[str]) -> str:
         if cut.verdict not in (DECLARE, NARROW):

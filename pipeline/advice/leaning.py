@@ -4,7 +4,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.uses import Uses
-from doxtrend.pipeline.cpp.names import CLASS
+from doxtrend.pipeline.cpp.names import Kind, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.model.languages import is_source
 
@@ -12,14 +12,14 @@ from doxtrend.pipeline.model.languages import is_source
 def classes_leaned_on(
     project: Project, graph: IncludeGraph, uses: dict[int, Uses]
 ) -> dict[int, set[str]]:
-    """By file, with those of the files below it that it does not define either.
+    """For each file, the classes that it or a file below it leans on, and that it does not reach.
 
     Names cannot tell whether a body needs the whole class. One source that compiles the header
     without it shows that it does not.
     """
     declared, sources = project.declarations, _sources_above(project, graph)
     definers = {
-        name: BitMap(file for file, one in declared.of_name.get(name, ()) if one.kind == CLASS)
+        name: BitMap(file for file, one in declared.of_name.get(name, ()) if one.kind == Kind.CLASS)
         for name in declared.classes
     }
     defining = {
@@ -28,7 +28,7 @@ def classes_leaned_on(
     }
     found: dict[int, set[str]] = {}
     for file in (file for files in graph.components for file in files if file in uses):
-        used = (uses[file].whole | project.names[file].handled) & declared.classes
+        used = (uses[file].whole | project.names[file].of(Use.HANDLED)) & declared.classes
         own = {name for name in used if sources[file] and sources[file] <= defining[name]}
         below = own.union(*(found.get(child, ()) for child in graph.children[file]))
         found[file] = {name for name in below if not definers[name].intersect(graph.reach[file])}

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from doxtrend.pipeline.advice.project import Include, Project
-from doxtrend.pipeline.cpp.names import EXTENSION, FORWARD, MACRO, NAMESPACE, is_feature_macro
+from doxtrend.pipeline.cpp.names import Kind, Use, is_feature_macro
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.model.languages import (
     TEXTUAL_SUFFIXES,
@@ -31,7 +31,9 @@ class LeftAlone:
         """A verdict and its reason, or None if the names are to decide."""
         project, (includer, included) = self._project, include[:2]
         own, other = project.labels[includer], project.labels[included]
-        if includer not in project.names or include.line is None:
+        if includer in project.names and include.line is None:
+            return UNKNOWN, f"no line of {project.shown(includer)} has it"
+        if includer not in project.names:
             return UNKNOWN, f"{project.shown(includer)} has no listing of its code"
         if include.pragma:
             return NEEDED, f"an IWYU pragma says {include.pragma}"
@@ -56,11 +58,18 @@ class LeftAlone:
         names = self._project.names.get(file)
         is_header = not is_source(self._project.labels[file])
         kinds = {d.kind for d in names.declarations} if names else set()
-        has_code = bool(names and (names.stems or not names.is_understood))
+        has_code = bool(names and (names.of(Use.MACRO_ARGUMENT) or not names.is_understood))
         uses_them = (
-            MACRO in kinds and any(d.mentions for d in names.declarations) if names else False
+            Kind.MACRO in kinds and any(d.references for d in names.declarations)
+            if names
+            else False
         )
-        return is_header and not has_code and not uses_them and kinds <= {MACRO, NAMESPACE, FORWARD}
+        return (
+            is_header
+            and not has_code
+            and not uses_them
+            and kinds <= {Kind.MACRO, Kind.NAMESPACE, Kind.FORWARD}
+        )
 
     def is_textual(self, node: int) -> bool:
         path = self._project.labels[node]
@@ -96,8 +105,8 @@ class LeftAlone:
             return NEEDED, "it is a precompiled header"
         if self.sets_features(header) or header in self._configurations:
             return NEEDED, "it is a configuration header, which an #if depends on"
-        kinds = {declared.kind for declared in names.declarations} - {NAMESPACE, FORWARD}
-        if kinds == {EXTENSION}:
+        kinds = {declared.kind for declared in names.declarations} - {Kind.NAMESPACE, Kind.FORWARD}
+        if kinds == {Kind.EXTENSION}:
             return NEEDED, "it gives only operators, specialisations or definitions of members"
         return None
 
@@ -109,7 +118,7 @@ class LeftAlone:
             for name in sorted(names.emitted):
                 if name == "main" or self._declarers[name] > 1:
                     return NEEDED, f"it defines {name}, which other files link to"
-        switches = {d.name for d in own.declarations if d.kind == MACRO} & names.tested
+        switches = {d.name for d in own.declarations if d.kind == Kind.MACRO} & names.of(Use.TESTED)
         if switches := switches - {d.name for d in names.declarations}:
             return NEEDED, f"{project.shown(includer)} defines {min(switches)} for it"
         return None
@@ -143,8 +152,8 @@ class LeftAlone:
         tested = {
             f
             for file, one in names.items()
-            for n in one.tested
+            for n in one.of(Use.TESTED)
             for f, _ in macros.get(n, ())
             if f != file
         }
-        return {f for f in tested if all(d.kind == MACRO for d in names[f].declarations)}
+        return {f for f in tested if all(d.kind == Kind.MACRO for d in names[f].declarations)}

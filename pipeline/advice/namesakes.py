@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.uses import Uses
-from doxtrend.pipeline.cpp.names import ALIAS, CLASS, FORWARD, NAMESPACE, USING, Declaration
+from doxtrend.pipeline.cpp.names import USING, Declaration, Kind
 
 Found = list[tuple[int, Declaration]]  # Each with its file.
 
@@ -17,33 +17,39 @@ class Namesakes:
 
     def meant(self, found: Found, namers: Iterable[int]) -> Found:
         """Without the classes in a namespace that none of the files that use the name knows of."""
-        scopes = {one.scope for _, one in found if one.kind in (CLASS, FORWARD)}
+        scopes = {one.scope for _, one in found if one.kind in (Kind.CLASS, Kind.FORWARD)}
         if len(scopes) < 2:
             return found
         known = self._open_to_all.union(*map(self._named_by, namers))
         for _, one in found:
-            known.update(one.mentions if one.kind == ALIAS else ())
+            known.update(one.mentioned if one.kind == Kind.ALIAS else ())
         hidden = {scope for scope in scopes if not known.issuperset(_to_be_named(scope))}
         if hidden == scopes:  # It is found in some way that the names do not show.
             return found
-        return [(f, d) for f, d in found if d.kind not in (CLASS, FORWARD) or d.scope not in hidden]
+        return [
+            (f, d)
+            for f, d in found
+            if d.kind not in (Kind.CLASS, Kind.FORWARD) or d.scope not in hidden
+        ]
 
     def _namespaces_named_by(self, file: int) -> set[str]:
-        opened = {d.name for d in self._project.names[file].declarations if d.kind == NAMESPACE}
+        opened = {
+            d.name for d in self._project.names[file].declarations if d.kind == Kind.NAMESPACE
+        }
         uses = self._uses[file]
         return opened | ((uses.whole | uses.of_own_macros) & self._namespaces)
 
     @cached_property
     def _namespaces(self) -> set[str]:
         named = self._declared.of_name.items()
-        return {name for name, found in named if any(d.kind == NAMESPACE for _, d in found)}
+        return {name for name, found in named if any(d.kind == Kind.NAMESPACE for _, d in found)}
 
     @cached_property
     def _open_to_all(self) -> set[str]:
-        """Those behind a using-directive or an alias, wherever it is."""
-        directives = (name for name in self._declared.of_name if name.startswith(USING))
+        """The namespaces that a using-directive or an alias opens, anywhere in the project."""
+        directives = self._declared.using_directives
         opened = {part for name in directives for part in name.removeprefix(USING).split("::")}
-        aliased = self._declared.aliases.values()
+        aliased = ({name for name, _ in meant} for meant in self._declared.aliases.values())
         return opened.union(*(names for names in aliased if names <= self._namespaces))
 
 

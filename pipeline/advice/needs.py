@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import Enum
 from functools import cache, cached_property
 from itertools import filterfalse
 from operator import itemgetter
@@ -15,13 +16,11 @@ from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
 from doxtrend.pipeline.advice.uses import Uses, find_uses
 from doxtrend.pipeline.cpp.names import (
-    CLASS,
-    FORWARD,
-    MACRO,
-    NAMESPACE,
     STD,
     USING,
     Declaration,
+    Kind,
+    Use,
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
@@ -35,18 +34,35 @@ _SHORTEST_STEM = 3
 _NOTHING = FrozenBitMap()
 
 
+class Why(Enum):
+    """Why a file needs something. Each value completes "needed: ..."."""
+
+    BASE = "base class {names}"
+    USE = "uses {names}"
+    CONDITION = "#if tests {names}"
+    OBJECTS = "works with objects of {names}"
+    USING_DIRECTIVE = "relies on its `{names}`"
+    EXTENSION = "may use its {names}"
+    MACRO_CALL = "may use what a macro makes of {names}"
+    LEANING = "{leaner} uses {names} without including it"
+
+
 class Need(NamedTuple):
     name: str
-    why: str  # Completes "needed: ...", with {} for the names.
+    why: Why
     any_of: Nodes  # It is met while the file reaches one of these.
     provider: int  # What to include for it.
     declaration: Declaration | None = None  # What a header may write instead.
     only_with: Nodes | None = None  # It arises only while the file reaches one of these.
     can_move: bool = True  # False where the place of the include matters.
     owners: Nodes = _NOTHING  # Standard headers that are as right to include as the provider.
-    also_in: Nodes = _NOTHING  # Standard headers that bring the name by the way,
-    perhaps_in: Nodes = _NOTHING  # and those that may.
+    also_in: Nodes = _NOTHING  # Standard headers that surely bring the name besides their own.
+    perhaps_in: Nodes = _NOTHING  # Standard headers that do so in some libraries.
     is_namespace: bool = False  # What the file includes for its other needs usually meets it.
+    leaner: str = ""  # The included file that has the need, where that is not the file itself.
+
+    def explained(self, names: str) -> str:
+        return self.why.value.format(names=names, leaner=self.leaner)
 
     def is_broken(self, lost: BitMap, left: BitMap) -> bool:
         if left.intersect(self.any_of) or (self.only_with and not left.intersect(self.only_with)):
@@ -98,63 +114,66 @@ class Needs:
         return not self._unmet[file]
 
     def add_declaration(self, file: int, declaration: Declaration) -> None:
-        self._declared.add(file, declaration._replace(kind=FORWARD))
+        self._declared.add(file, declaration._replace(kind=Kind.FORWARD))
         for other in [f for f in self._by_provider if file in self._graph.reach[f]]:
             del self._by_provider[other]
 
     def _placed(self, file: int) -> list[Need]:
         """What it must have before a later include, so that not just any route will do."""
-        early = sorted(self._project.names[file].tested_early & self._declarable)
-        tested = [need for name in early for need in self._of_whole(file, name, "#if tests {}")]
+        early = sorted(self._project.names[file].of(Use.TESTED_EARLY) & self._declarable)
+        tested = [need for name in early for need in self._of_whole(file, name, Why.CONDITION)]
         return [*tested, *self._inherited(file)]
 
     def _own(self, file: int) -> Iterator[Need]:
         names, reach = self._project.names[file], self._graph.reach[file]
         uses = self._uses[file]
         for name in sorted((uses.whole | uses.of_own_macros | uses.tested) & self._declarable):
-            why = "base class {}" if name in names.bases else "uses {}"
-            why = "#if tests {}" if name in uses.tested and name not in uses.whole else why
+            why = Why.BASE if name in names.of(Use.BASE) else Why.USE
+            why = Why.CONDITION if name in uses.tested and name not in uses.whole else why
             yield from self._of_whole(file, name, why)
         for name in sorted(uses.pointed - uses.whole):
             yield from self._of_pointed(file, name)
         for name, through in sorted(uses.behind.items(), key=itemgetter(0)):
             if name not in uses.whole or len(self._declared.declarers(name)) > 1:
-                needs = self._of_whole(file, name, "works with objects of {}", through & reach)
+                needs = self._of_whole(file, name, Why.OBJECTS, through & reach)
                 yield from (need._replace(only_with=through) for need in needs)
-        for name in self._directives:
+        for name in self._declared.using_directives:
             holders = self._declared.declarers(name) & reach
-            if holders and name not in names.in_bodies and not self._has(file, name):
-                yield Need(name, "relies on its `{}`", holders, holders.min())
+            if holders and name not in names.of(Use.IN_BODY) and not self._has(file, name):
+                yield Need(name, Why.USING_DIRECTIVE, holders, holders.min())
         yield from self._of_extensions(file, reach)
         yield from self._of_macro_calls(file, reach, uses)
 
     def _of_whole(
-        self, file: int, name: str, why: str, through: BitMap | None = None
+        self, file: int, name: str, why: Why, through: BitMap | None = None
     ) -> Iterator[Need]:
         """With `through`, the name is that of a class, and these files name it for this one."""
-        reach, only = self._graph.reach[file], CLASS if through else None
+        reach, only = self._graph.reach[file], Kind.CLASS if through else None
         found = self._namesakes.meant(self._declared.within(name, reach), through or [file])
-        is_tested = why.startswith("#if")
-        defined = [(f, d) for f, d in found if d.kind not in (FORWARD, NAMESPACE)]
+        is_tested = why == Why.CONDITION
+        defined = [(f, d) for f, d in found if d.kind not in (Kind.FORWARD, Kind.NAMESPACE)]
         for provider, declared in defined:
-            is_other = (is_tested and declared.kind != MACRO) or only not in (None, declared.kind)
+            is_other = (is_tested and declared.kind != Kind.MACRO) or only not in (
+                None,
+                declared.kind,
+            )
             if provider != file and not is_other:
                 can_move = name not in self._uses[file].tested
                 yield Need(name, why, _only(provider), provider, can_move=can_move)
         if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
             holders = BitMap(f for f, _ in found)
             lightest = min(holders, key=lambda holder: len(self._graph.reach[holder]))
-            is_namespace = all(d.kind == NAMESPACE for _, d in found)
+            is_namespace = all(d.kind == Kind.NAMESPACE for _, d in found)
             yield Need(name, why, holders, lightest, is_namespace=is_namespace)
         yield from self._of_standard(file, name, why, is_pointed=False)
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
         reach = self._graph.reach[file]
         found = self._namesakes.meant(self._declared.within(name, reach), [file])
-        if any(declared.kind not in (CLASS, FORWARD) for _, declared in found):
-            needs = self._of_whole(file, name, "uses {}")
-            classes = {f for f, d in found if d.kind == CLASS} - {
-                f for f, d in found if d.kind != CLASS
+        if any(declared.kind not in (Kind.CLASS, Kind.FORWARD) for _, declared in found):
+            needs = self._of_whole(file, name, Why.USE)
+            classes = {f for f, d in found if d.kind == Kind.CLASS} - {
+                f for f, d in found if d.kind != Kind.CLASS
             }
             yield from (need for need in needs if need.provider not in classes)
             return
@@ -166,16 +185,18 @@ class Needs:
             heads = [d.head for _, d in same]
             is_declarable = None not in heads and name not in self._declared.macros
             holders = BitMap(f for f, _ in same)
-            yield Need(name, "uses {}", holders, provider, declared if is_declarable else None)
-        yield from self._of_standard(file, name, "uses {}", is_pointed=True)
+            yield Need(name, Why.USE, holders, provider, declared if is_declarable else None)
+        yield from self._of_standard(file, name, Why.USE, is_pointed=True)
 
-    def _of_standard(self, file: int, name: str, why: str, *, is_pointed: bool) -> Iterator[Need]:
+    def _of_standard(self, file: int, name: str, why: Why, *, is_pointed: bool) -> Iterator[Need]:
         names, known = self._project.names[file], standard_names()
         if name in _CPP_KEYWORDS and not self._is_c[file]:
             return
         spellings = [name] * (name in known)
         if STD + name in known and not self._is_c[file]:
-            is_found_by_argument = name in names.called and known[STD + name].role == "function"
+            is_found_by_argument = (
+                name in names.of(Use.CALLED) and known[STD + name].role == "function"
+            )
             is_foreign = (
                 name not in self._declared.of_name and name not in self._declared.member_names
             )
@@ -184,10 +205,14 @@ class Needs:
             ):
                 spellings.append(STD + name)
         for spelling in spellings:
-            is_variable = name in names.local or name in self._declared.member_names
-            is_idle = name not in names.called and name not in names.by_value and is_variable
+            is_variable = name in names.of(Use.LOCAL) or name in self._declared.member_names
+            is_idle = (
+                name not in names.of(Use.CALLED)
+                and name not in names.of(Use.BY_VALUE)
+                and is_variable
+            )
             if not (is_idle and known[spelling].role == "function"):
-                can_move = not why.startswith("#if")
+                can_move = why != Why.CONDITION
                 for need in self._standard_need(spelling, is_pointed):
                     yield need._replace(why=why, can_move=can_move)
 
@@ -205,7 +230,7 @@ class Needs:
         any_of = nodes(set().union(*map(as_good_as, owners)))
         need = Need(
             name,
-            "",
+            Why.USE,
             any_of,
             node(owners[0]),
             owners=nodes(set(owners[: 1 if "iosfwd" in owners else None])),
@@ -213,7 +238,9 @@ class Needs:
         needs = [need._replace(also_in=nodes(entry.surely_in), perhaps_in=nodes(entry.perhaps_in))]
         if entry.role == "function" and name not in GENERIC_FUNCTIONS and name.startswith(STD):
             # Each owner has other overloads.
-            needs += [Need(name, "", nodes(as_good_as(owner)), node(owner)) for owner in owners]
+            needs += [
+                Need(name, Why.USE, nodes(as_good_as(owner)), node(owner)) for owner in owners
+            ]
         return needs
 
     def _of_extensions(self, file: int, reach: BitMap) -> Iterator[Need]:
@@ -224,7 +251,7 @@ class Needs:
                     only_with = extended or None
                     yield Need(
                         "operators or specialisations",
-                        "may use its {}",
+                        Why.EXTENSION,
                         _only(provider),
                         provider,
                         None,
@@ -241,19 +268,19 @@ class Needs:
         text = " ".join(sorted(n for n in unknown if not self._has(file, n)))
         for provider in callers:
             if hit := next(filter(text.__contains__, self._stems[provider]), None):
-                yield Need(hit, "may use what a macro makes of {}", _only(provider), provider)
+                yield Need(hit, Why.MACRO_CALL, _only(provider), provider)
 
     def _inherited(self, file: int) -> Iterator[Need]:
         """What its includes use and do not include, which is why their order matters."""
         for child in self._graph.children[file]:
             for name in sorted(self._unmet.get(child, ())):
-                why = f"{self._project.shown(child)} uses {{}} without including it"
-                for need in self._of_whole(file, name, why):
+                for need in self._of_whole(file, name, Why.LEANING):
                     if need.provider not in self._graph.reach[child]:
-                        yield need._replace(can_move=False, only_with=_only(child))
+                        leaner = self._project.shown(child)
+                        yield need._replace(can_move=False, only_with=_only(child), leaner=leaner)
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
-        return names - self._project.names[file].local - self._members
+        return names - self._project.names[file].of(Use.LOCAL) - self._members
 
     @cached_property
     def _declarable(self) -> set[str]:
@@ -263,7 +290,7 @@ class Needs:
 
     @cached_property
     def _members(self) -> set[str]:
-        """Without constructors, whose names are those of classes."""
+        """The names of all members but constructors, whose names are those of classes."""
         return self._declared.member_names - self._declared.classes
 
     @cached_property
@@ -271,7 +298,7 @@ class Needs:
         """What each file gives to macros. A list of items may be a macro itself."""
         found, macros = {}, self._declared.macros
         for file, stems in self._declared.stems.items():
-            listed = {m for stem in stems for _, d in macros.get(stem, ()) for m in d.mentions}
+            listed = {m for stem in stems for _, d in macros.get(stem, ()) for m in d.mentioned}
             found[file] = sorted(stem for stem in stems | listed if len(stem) >= _SHORTEST_STEM)
         return found
 
@@ -284,12 +311,8 @@ class Needs:
         for file, names in self._project.names.items():
             kinds[file] = {}
             for declared in names.declarations:
-                kinds[file].setdefault(declared.name.rstrip("="), set()).add(declared.kind)
+                kinds[file].setdefault(declared.name, set()).add(declared.kind)
         return kinds
-
-    @cached_property
-    def _directives(self) -> list[str]:
-        return sorted(name for name in self._declared.of_name if name.startswith(USING))
 
     @cached_property
     def _sees_std(self) -> dict[int, bool]:
@@ -297,7 +320,7 @@ class Needs:
             file
             for file, names in self._project.names.items()
             if self._has(file, f"{USING}std")
-            or f"{USING}std" in names.in_bodies
+            or f"{USING}std" in names.of(Use.IN_BODY)
             or self._has(file, "std")
         )
         return {file: self._graph.reach[file].intersect(opening) for file in self._project.names}
@@ -308,12 +331,12 @@ class Needs:
         found: dict[int, set[FrozenBitMap]] = defaultdict(set)
         for file, extensions in self._declared.extensions.items():
             for extension in extensions:
-                declarers = [self._declared.of_name.get(name, ()) for name in extension.mentions]
+                declarers = [self._declared.of_name.get(name, ()) for name in extension.mentioned]
                 definers = {
                     f
                     for one in declarers
                     for f, d in one
-                    if d.kind not in (FORWARD, MACRO, NAMESPACE)
+                    if d.kind not in (Kind.FORWARD, Kind.MACRO, Kind.NAMESPACE)
                 }
                 if file not in definers:
                     found[file].add(FrozenBitMap(definers))
@@ -346,7 +369,7 @@ class Needs:
         declarers = self._declared.declarers(name)
         if declarers.intersect(reach):
             return False
-        needs = list(self._of_standard(file, name, "", is_pointed=True))[:1]
+        needs = list(self._of_standard(file, name, Why.USE, is_pointed=True))[:1]
         if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):
             return False
         return bool(declarers or needs) and not (needs and reach.intersect(self._project.foreign))

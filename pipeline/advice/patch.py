@@ -10,7 +10,8 @@ from doxtrend.pipeline.advice.editing import EditedFile
 from doxtrend.pipeline.advice.tables import ranked
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.config.path_patterns import alignment
-from doxtrend.pipeline.readers.code import listing_of_text
+from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.readers.scans import scan
 from doxtrend.pipeline.system.errors import UsageError
 
 
@@ -51,7 +52,7 @@ class _Checkout:
             return "is not in the checkout"
         if on_disk.is_symlink() or not self.name(path).isprintable() or b"\0" in self.read(path):
             return "is a link, or is not plain text"
-        stored, found = self._stored[path], listing_of_text(self.read(path))
+        stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing
         is_same = found.digests == stored["digests"]
         if self._strips_comments:  # Then only the code, and the place of its last line, can tell.
             bare = found.undocumented_digests or found.digests
@@ -74,7 +75,7 @@ class _Checkout:
 
 
 def make_patch(advisor: Advisor, release: ScopedRelease, folder: Path, rank: int | None) -> Patch:
-    """Of one cut, or of all: then each is judged again after those before it."""
+    """Makes the patch of one cut or of all. Each cut is judged again after those before it."""
     checkout, patch = _Checkout(folder, release), Patch()
     advice = advisor.advise_all()
     cuts = [(f"Cut {number}", cut) for number, cut in enumerate(ranked(advice), start=1)]

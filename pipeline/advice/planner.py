@@ -84,13 +84,17 @@ class Planner:
         """The effort so far. Unlike a time, it is the same on every machine."""
         return self._needs.made + _STEPS_A_VISIT * self._visits
 
-    def judge(self, include: Include) -> Judgement:
+    def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
+        """With `is_local`, only the includer counts, and not the files that reach it."""
         if settled := self._left_alone.verdict(include):
             return Judgement(include, *settled)
         cut = Judgement(include, UNUSED)
         try:
             self._refuse_if_used(include)
-            self._walk(cut)
+            if is_local:
+                self._visit(include.includer, cut)
+            else:
+                self._walk(cut)
         except _RefusalError as refusal:
             return Judgement(include, refusal.verdict, refusal.reason, refusal.needs)
         if own := cut.repairs.get(include.includer):
@@ -144,14 +148,7 @@ class Planner:
         pending, seen = [(self._level[start], start)], {start}
         while pending:
             _, file = heapq.heappop(pending)
-            self._visits += 1
-            after = self._without(file, cut.reach, cut.include)
-            self._refuse_if_unknown(file, is_losing=after != self.reach[file])
-            if after != self.reach[file]:
-                after = self._repaired(file, after, cut)
-            self._refuse_if_too_late(file, cut)
-            if after != self.reach[file]:
-                cut.reach[file] = after
+            if self._visit(file, cut):
                 for parent in self._parents[file] - seen:
                     seen.add(parent)
                     heapq.heappush(pending, (self._level[parent], parent))
@@ -159,6 +156,18 @@ class Planner:
             for other in self._elsewhere.get(file, ()):
                 left = cut.reach.get(other, self.reach[other]).every | after.every
                 self._check_other_build(other, self.reach[file].every - left, left)
+
+    def _visit(self, file: int, cut: Judgement) -> bool:
+        """Repairs the file, and returns whether its reach changes."""
+        self._visits += 1
+        after = self._without(file, cut.reach, cut.include)
+        self._refuse_if_unknown(file, is_losing=after != self.reach[file])
+        if after != self.reach[file]:
+            after = self._repaired(file, after, cut)
+        self._refuse_if_too_late(file, cut)
+        if after != self.reach[file]:
+            cut.reach[file] = after
+        return file in cut.reach
 
     def _without(self, file: int, changed: dict[int, Reach], include: Include) -> Reach:
         cycle = self._component[file]
@@ -249,7 +258,7 @@ class Planner:
         if fixed := [need for need in broken if not need.can_move]:
             if is_includer:
                 raise _RefusalError(NEEDED, "", fixed)
-            raise _RefusalError(NEEDED, f"for {shown}: {fixed[0].why.format(fixed[0].name)}")
+            raise _RefusalError(NEEDED, f"for {shown}: {fixed[0].explained(fixed[0].name)}")
         has_place = any(self._children[file].values())
         is_pasted = self._left_alone.is_textual(file) and bool(self._parents[file])
         if len(self._component[file]) > 1 or is_pasted or not has_place:

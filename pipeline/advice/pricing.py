@@ -19,6 +19,13 @@ class Pricer:
         self._code_bytes[: project.files] = sized.code_bytes[: project.files]
         self._units, self._languages = sized.units.tolist(), sized.languages.tolist()
         names = project.labels[project.files :]
+        # What the graph leads a unit to, and its own macros keep it from reading.
+        self._unread = {
+            unit: BitMap(
+                project.index[sized.graph.paths[n]] for n in sized.graph.reach[unit] - own.reach
+            )
+            for unit, own in sized.unit_graphs.items()
+        }
         self._scales = {language: Scale(profile, language, names) for language in sized.scales}
 
     def net_bytes(self, cut: Judgement) -> int:
@@ -32,6 +39,8 @@ class Pricer:
         sets: dict[str, list[int]] = {language: [] for language in self._scales}
         for unit in filter(self._units.__getitem__, cut.reach):
             before, after = self._planner.reach[unit].every, cut.reach[unit].every
+            if unread := self._unread.get(unit):
+                before, after = before - unread, after - unread
             saved += int(self._code_bytes[members(before - after)].sum())
             saved -= sum(size for file, size in declared.items() if file in after)
             if (before ^ after).intersect(self._externals):

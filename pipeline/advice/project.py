@@ -8,21 +8,18 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.analysis.sizes import EXTERNAL
 from doxtrend.pipeline.cpp.names import (
-    ALIAS,
-    CLASS,
-    EXTENSION,
-    FORWARD,
-    MACRO,
-    MEMBER,
-    NAMESPACE,
+    MEMBER_KINDS,
     Declaration,
+    Kind,
     Names,
+    Reference,
+    Use,
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.cpp.stored_names import names_from_json
+from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 
 _WORTH_AN_INDEX = 20  # Declarations of one name.
 
@@ -85,8 +82,8 @@ class Project:
 
     @cached_property
     def names(self) -> dict[int, Names]:
-        """Of the files that have a listing of C or C++."""
-        return {file: Names.from_json(text) for file, text in self._texts.items()}
+        """Only a file with a listing of C or C++ has names."""
+        return {file: names_from_json(text) for file, text in self._texts.items()}
 
     @cached_property
     def declarations(self) -> "Declarations":
@@ -99,33 +96,38 @@ class Declarations:
     def __init__(self, names: dict[int, Names], included: set[int]) -> None:
         self.of_name: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
         self.macros: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
-        self.aliases: dict[str, set[str]] = defaultdict(set)  # What each mentions.
-        self.bases: dict[str, set[str]] = defaultdict(set)  # Of each class that has any.
-        self.members: dict[str, set[str]] = defaultdict(set)  # By class.
+        self.aliases: dict[str, set[Reference]] = defaultdict(set)  # What each stands for.
+        self.bases: dict[str, set[str]] = defaultdict(set)  # It maps a class to its bases.
+        self.members: dict[str, set[str]] = defaultdict(set)  # It maps a class to its members.
         self.extensions: dict[int, list[Declaration]] = defaultdict(list)
         self.stems = {
-            file: one.stems for file, one in names.items() if one.stems and file in included
+            file: one.of(Use.MACRO_ARGUMENT)
+            for file, one in names.items()
+            if one.of(Use.MACRO_ARGUMENT) and file in included
         }
         every = [(file, d) for file, one in names.items() for d in one.declarations]
-        macros = {d.name for _, d in every if d.kind == MACRO}
+        macros = {d.name for _, d in every if d.kind == Kind.MACRO}
         for file, declared in every:
             name = declared.name
-            if declared.kind == MACRO:
+            if declared.kind == Kind.MACRO:
                 self.macros[name].append((file, declared))
-            elif declared.kind == ALIAS or name.endswith("="):
-                self.aliases[name.rstrip("=")].update(declared.mentions)
-            elif declared.kind == CLASS and declared.mentions:
-                self.bases[name].update(declared.mentions)
-            if declared.kind == MEMBER:
-                self.members[declared.scope].add(name.rstrip("="))
-            elif declared.kind == EXTENSION and file in included:
+            elif declared.kind in (Kind.ALIAS, Kind.MEMBER_ALIAS):
+                self.aliases[name].update(declared.references)
+            elif declared.kind == Kind.CLASS and declared.references:
+                self.bases[name].update(declared.mentioned)
+            if declared.kind in MEMBER_KINDS:
+                self.members[declared.scope].add(name)
+            elif declared.kind == Kind.EXTENSION and file in included:
                 self.extensions[file].append(declared)
-            elif file in included or declared.kind in (FORWARD, NAMESPACE):
+            elif file in included or declared.kind in (Kind.FORWARD, Kind.NAMESPACE):
                 is_attribute = name.startswith("__") or (is_like_a_macro(name) and name in macros)
-                if declared.kind == MACRO or not is_attribute:
+                if declared.kind == Kind.MACRO or not is_attribute:
                     self.of_name[name].append((file, declared))
         self.member_names = set[str]().union(*self.members.values())
-        self.classes = {d.name for file, d in every if d.kind == CLASS and file in included}
+        self.classes = {d.name for file, d in every if d.kind == Kind.CLASS and file in included}
+        self.using_directives = sorted(
+            {d.name for file, d in every if d.kind == Kind.USING_DIRECTIVE and file in included}
+        )
         self._every = every
         self._by_file: dict[str, tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]] = {}
 
@@ -152,26 +154,26 @@ class Declarations:
             self._by_file[name] = BitMap(by_file), by_file
         return self._by_file[name]
 
-    def through_aliases(self, mention: str) -> set[str]:
-        """It, and what it stands for if it is an alias. A * marks what is only pointed to."""
-        found, pending = {mention}, [mention]
+    def through_aliases(self, reference: Reference) -> set[Reference]:
+        """It, and what it stands for if it is an alias. A pointer to an alias stays a pointer."""
+        found, pending = {reference}, [reference]
         while pending:
-            mention = pending.pop()
-            star = "*" * mention.endswith("*")
-            for target in self.aliases.get(mention.rstrip("*"), ()):
-                if (marked := target if target.endswith("*") else target + star) not in found:
-                    found.add(marked)
-                    pending.append(marked)
+            name, use = pending.pop()
+            for target in self.aliases.get(name, ()):
+                meant = target._replace(use=use) if use == Use.BY_POINTER else target
+                if meant not in found:
+                    found.add(meant)
+                    pending.append(meant)
         return found
 
     @cached_property
-    def signatures(self) -> dict[str, dict[str, BitMap]]:
+    def signatures(self) -> dict[str, dict[Reference, BitMap]]:
         """For each function, variable and member: the names in its type, and where that is."""
-        found: dict[str, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
+        found: dict[str, dict[Reference, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
         for file, declared in self._every:
-            if declared.kind not in (MACRO, EXTENSION, CLASS):
-                for mention in declared.mentions:
-                    found[declared.name.rstrip("=")][mention].add(file)
+            if declared.kind not in (Kind.MACRO, Kind.EXTENSION, Kind.CLASS):
+                for reference in declared.references:
+                    found[declared.name][reference].add(file)
         return dict(found)
 
     def is_covariant(self, member: Declaration, returned: str) -> bool:
@@ -180,16 +182,16 @@ class Declarations:
         inherited = (
             self._mentions.get((o, member.name), ()) for o in self._ancestors(member.scope)
         )
-        return any(name.rstrip("*") in bases for mentions in inherited for name in mentions)
+        return any(name in bases for mentions in inherited for name in mentions)
 
     @cached_property
     def _mentions(self) -> dict[tuple[str, str], set[str]]:
-        """Of the members of base classes, by class and name."""
+        """The members of base classes, under their class and name."""
         found: dict[tuple[str, str], set[str]] = defaultdict(set)
         bases = set[str]().union(*self.bases.values())
         for _, declared in self._every:
-            if declared.kind == MEMBER and declared.scope in bases:
-                found[declared.scope, declared.name].update(declared.mentions)
+            if declared.kind == Kind.MEMBER and declared.scope in bases:
+                found[declared.scope, declared.name].update(declared.mentioned)
         return found
 
     def _ancestors(self, name: str) -> set[str]:

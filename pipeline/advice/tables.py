@@ -4,7 +4,10 @@ import polars as pl
 
 from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices, public_paths
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
+from doxtrend.pipeline.advice.planner import UNUSED, Planner
+from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.weights.profile import Profile
 
@@ -37,13 +40,16 @@ def ranked(advice: list[Advice]) -> list[Advice]:
 
 def advice_tables(
     release: ScopedRelease, prices: Prices | None, profile: Profile, public_headers: list[str]
-) -> dict[str, pl.DataFrame]:
+) -> tuple[dict[str, pl.DataFrame], list[Diagnostic]]:
     """`prices` is None for a release whose bytes are unknown."""
     if release.tables["names"].is_empty() or prices is None:
         reason = f"{UNKNOWN}: the release has too few listings of its code"
-        return all_unknown(release, public_headers, reason)
+        return all_unknown(release, public_headers, reason), []
+    includes = len(release.tables["includes"])
     if is_too_large(release):
-        return all_unknown(release, public_headers, PAST_THE_LIMIT)
+        return all_unknown(release, public_headers, PAST_THE_LIMIT), _limit_findings(
+            includes, includes
+        )
     advisor = Advisor(release, prices, profile, public_headers)
     project, advice = advisor.project, advisor.advise_all()
     cuts = ranked(advice)
@@ -64,9 +70,27 @@ def advice_tables(
         for include, one in zip(project.includes, advice, strict=True)
     ]
     edits = [(rank, *edit[:3]) for rank, cut in enumerate(cuts, start=1) for edit in cut.edits]
-    return {
+    tables = {
         "include_advice": pl.DataFrame(rows, _ADVICE, orient="row"),
         "advice_edits": pl.DataFrame(edits, _EDITS, orient="row").unique(maintain_order=True),
+    }
+    return tables, _limit_findings(advisor.unjudged, includes)
+
+
+def unused_among(
+    includes: set[tuple[str, str, bool]], release: ScopedRelease, profile: Profile
+) -> set[tuple[str, str, bool]]:
+    """Those that their own file does not use, whatever the files above it may need of them."""
+    if is_too_large(release):
+        return set()
+    project = Project(release)
+    planner, labels = Planner(project, SizedGraph(release, profile).is_c.tolist()), project.labels
+    named = {
+        (labels[i.includer], labels[i.included], i.included >= project.files): i
+        for i in project.includes
+    }
+    return {
+        ends for ends in includes if planner.judge(named[ends], is_local=True).verdict == UNUSED
     }
 
 
@@ -74,10 +98,9 @@ def is_too_large(release: ScopedRelease) -> bool:
     return len(release.tables["includes"]) > MAX_INCLUDES
 
 
-def limit_findings(advice: pl.DataFrame) -> list[Diagnostic]:
-    left = (advice["reason"] == PAST_THE_LIMIT).sum()
+def _limit_findings(left: int, includes: int) -> list[Diagnostic]:
     message = (
-        f"The release is past the limit for advice, so {left:,} of its {len(advice):,} includes"
+        f"The release is past the limit for advice, so {left:,} of its {includes:,} includes"
         " have no verdict. Narrow the project with `include`."
     )
     return [Diagnostic("advice_limit", None, message)] if left else []

@@ -1,6 +1,7 @@
 """The names that each file uses: in its text, and through macros, aliases and signatures."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.project import Declarations, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
-from doxtrend.pipeline.cpp.names import MACRO, MEMBER, STD, Names
+from doxtrend.pipeline.cpp.names import STD, Kind, Names, Reference, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
 
 
@@ -39,26 +40,25 @@ class _Finder:
     def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
         declared = self._declared
         # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
-        doubted = {d.name.rstrip("=") for d in names.declarations if d.kind != MACRO}
-        calls = (doubted | names.accessed) & declared.macros.keys()
-        expanded = self._expansions(
-            names.by_value | names.by_pointer | names.in_bodies | calls, reach
-        )
-        accessed = names.accessed | {word[1:] for word in expanded if word.startswith(".")}
-        working = names.in_bodies | {word for word in expanded if not word.startswith(".")}
-        whole = working | names.by_value | calls | self._returned_covariantly(names)
-        touched: dict[frozenset[str], BitMap] = defaultdict(BitMap)
-        for mention in (*(whole & declared.aliases.keys()), *(f"{n}*" for n in names.handled)):
-            touched[self._types_in(mention)].add(file)
-        for name in working | accessed | (names.by_value & declared.classes):
-            for mention, files in declared.signatures.get(name, {}).items():
-                if (types := self._types_in(mention)) and files.intersect(reach):
+        doubted = {d.name for d in names.declarations if d.kind != Kind.MACRO}
+        calls = (doubted | names.of(Use.ACCESSED)) & declared.macros.keys()
+        by_value, in_bodies = names.of(Use.BY_VALUE), names.of(Use.IN_BODY)
+        expanded = self._expansions(by_value | names.of(Use.BY_POINTER) | in_bodies | calls, reach)
+        accessed = names.of(Use.ACCESSED) | {name for name, use in expanded if use == Use.ACCESSED}
+        working = in_bodies | _free_names(expanded)
+        whole = working | by_value | calls | self._returned_covariantly(names)
+        touched: dict[frozenset[Reference], BitMap] = defaultdict(BitMap)
+        handled = (Reference(name, Use.BY_POINTER) for name in names.of(Use.HANDLED))
+        for reference in (*map(Reference, whole & declared.aliases.keys()), *handled):
+            touched[self._types_in(reference)].add(file)
+        for name in working | accessed | (by_value & declared.classes):
+            for reference, files in declared.signatures.get(name, {}).items():
+                if (types := self._types_in(reference)) and files.intersect(reach):
                     touched[types] |= files
-        macros = {
-            m for d in names.declarations if d.kind == MACRO for m in d.mentions if m[0] != "."
-        }
-        tested = names.tested | self._expansions(names.tested, reach)
-        return Uses(whole, names.by_pointer, self._followed(touched, accessed), macros, tested)
+        in_macros = (r for d in names.declarations if d.kind == Kind.MACRO for r in d.references)
+        tested = names.of(Use.TESTED) | _free_names(self._expansions(names.of(Use.TESTED), reach))
+        behind = self._followed(touched, accessed)
+        return Uses(whole, names.of(Use.BY_POINTER), behind, _free_names(in_macros), tested)
 
     def _returned_covariantly(self, names: Names) -> set[str]:
         """The compiler must see that such a class derives from the one in the base's member."""
@@ -66,43 +66,47 @@ class _Finder:
         return {
             name
             for member in names.declarations
-            if member.kind == MEMBER and member.scope in declared.bases
-            for name in (mention.rstrip("*") for mention in member.mentions)
+            if member.kind == Kind.MEMBER and member.scope in declared.bases
+            for name in member.mentioned
             if name in declared.bases and declared.is_covariant(member, name)
         }
 
     def _followed(
-        self, touched: dict[frozenset[str], BitMap], accessed: set[str]
+        self, touched: dict[frozenset[Reference], BitMap], accessed: set[str]
     ) -> dict[str, BitMap]:
         """A pointer can be passed on without its class, unless it is followed, or converted."""
         declared = self._declared
-        mentions = set[str]().union(*touched)
         needed = {
-            mention
-            for mention in mentions
-            if (name := mention.rstrip("*")) == mention
-            or name not in declared.classes
+            reference
+            for reference in set[Reference]().union(*touched)
+            if reference.use != Use.BY_POINTER
+            or (name := reference.name) not in declared.classes
             or name in declared.bases
             or "delete" in accessed
             or not accessed.isdisjoint(declared.members.get(name, ()))
         }
         behind: dict[str, BitMap] = defaultdict(BitMap)
         for types, files in touched.items():
-            for mention in types & needed:
-                behind[mention.rstrip("*")] |= files
+            for reference in types & needed:
+                behind[reference.name] |= files
         return behind
 
-    def _types_behind(self, mention: str) -> frozenset[str]:
-        found = self._declared.through_aliases(mention)
-        return frozenset(one for one in found if one.rstrip("*") in self._types)
+    def _types_behind(self, reference: Reference) -> frozenset[Reference]:
+        found = self._declared.through_aliases(reference)
+        return frozenset(one for one in found if one.name in self._types)
 
-    def _expansions(self, words: set[str], reach: BitMap) -> set[str]:
+    def _expansions(self, words: set[str], reach: BitMap) -> set[Reference]:
         """The names in the macros among these words, and in the macros that those use."""
-        macros, found = self._declared.macros, set[str]()
+        macros, found = self._declared.macros, set[Reference]()
         pending = list(words & macros.keys())
         while pending:
             for file, macro in macros.get(pending.pop(), ()):
                 if file in reach:
-                    pending += [word for word in macro.mentions if word not in found]
-                    found.update(macro.mentions)
+                    pending += _free_names(one for one in macro.references if one not in found)
+                    found.update(macro.references)
         return found
+
+
+def _free_names(references: Iterable[Reference]) -> set[str]:
+    """Leaves out the names after a dot or an arrow, which name members."""
+    return {name for name, use in references if use != Use.ACCESSED}

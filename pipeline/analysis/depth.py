@@ -30,6 +30,15 @@ def find_depths(graph: IncludeGraph) -> Depths:
     return Depths(np.array(depth), np.array(following), np.array(length))
 
 
+def deepest_chain_from(start: str, edges: list[tuple[str, str]]) -> tuple[int, list[str]]:
+    """The depth and the chain of one file in a graph of its own."""
+    graph = IncludeGraph(sorted({start, *(included for _, included in edges)}), edges)
+    depths, chain = find_depths(graph), [graph.index[start]]
+    while (following := int(depths.following[chain[-1]])) >= 0:
+        chain.append(following)
+    return int(depths.depth[chain[0]]), [graph.paths[file] for file in chain]
+
+
 def _routes_to(goal: int, cycle: list[int], graph: IncludeGraph) -> list[tuple[int, int]]:
     """Each other file of a cycle with its next step towards the goal, the nearest first."""
     if len(cycle) == 1:

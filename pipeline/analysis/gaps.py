@@ -18,12 +18,13 @@ _MANY_UNITS = 0.1
 
 
 def find_gaps(release: ScopedRelease, analysis: Analysis) -> Iterator[Diagnostic]:
+    if release.facts.get("is_from_source"):  # A file that was not read has its own finding.
+        yield from _generated_includes(release, analysis.tables["external_headers"])
+        return
     files = release.tables["files"]
     yield from _unknown_includes(files, release.tables["includes"])
     if analysis.facts["build_cost"] is not None:
         yield from _missing_listings(files, analysis.facts["cost_unit"])
-    if release.facts.get("is_from_source"):
-        yield from _generated_includes(release, analysis.tables["external_headers"])
 
 
 def _unknown_includes(files: pl.DataFrame, includes: pl.DataFrame) -> Iterator[Diagnostic]:

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.analysis.depth import deepest_chains, find_depths
+from doxtrend.pipeline.analysis.depth import deepest_chain_from, deepest_chains, find_depths
 from doxtrend.pipeline.analysis.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph, expanded, reaching
+from doxtrend.pipeline.analysis.targets import target_tables
 from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.weights.profile import Profile
 
@@ -41,8 +42,8 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
     coverage = files["evidence"].count() / len(files)
     has_edges = coverage > 0 or len(edges) > 0
     has_bytes = has_edges and counts_lines and files["code_bytes"].count() > 0
-    if release.keeps_format_1_figures:
-        figures = figures.update(release.tables["format_1_figures"], on="path")
+    if release.has_kept_figures:
+        figures = figures.update(release.tables["kept_figures"], on="path")
     units = figures.filter("is_unit").select(
         "path",
         files=pl.col("transitive_includes") + 1,
@@ -57,13 +58,17 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "build_cost": int(units[cost_unit].sum()) if has_edges else None,
         "build_bytes": int(units["bytes"].sum()) if has_bytes else None,
     }
-    if release.keeps_format_1_figures:
-        facts["build_cost"] = release.facts["format_1"]["build_cost"]
+    if release.has_kept_figures:
+        facts["build_cost"] = release.facts["kept_figures"]["build_cost"]
     tables = {
         "include_depth": _include_depth(figures),
         "header_impact": _header_impact(figures, facts),
         **_costs(sized, savings, figures, facts),
         "unit_sizes": units,
+        **target_tables(release, sized, units, has_bytes=facts["build_bytes"] is not None),
+        "untaken_includes": release.tables["untaken_includes"]
+        .filter(pl.col("target").is_null())
+        .drop("target"),
         "cycle_members": _cycles(graph),
     }
     return Analysis(tables, facts)
@@ -84,9 +89,12 @@ def _figures(
         avoided = graph.bitmap(files.filter(condition)["path"])
         return np.array([not reached.intersect(avoided) for reached in reach])
 
-    is_exact = reaches_none(~pl.col("is_certain"), graph.reach)
+    own_reach = list(graph.reach) if sized.unit_graphs else graph.reach
+    for unit, own in sized.unit_graphs.items():
+        own_reach[unit] = own.reach & BitMap(range(size))
+    is_exact = reaches_none(~pl.col("is_certain"), own_reach)
     depths = find_depths(graph)
-    reach, depth = _with_own_graphs(release, graph, is_exact, depths.depth)
+    reach, depth = _with_own_graphs(release, graph, own_reach, is_exact, depths.depth)
     cost, code, lines = along_edges[:, :size] if reach is graph.reach else expanded(reach, sizes)
     all_bytes = code + sized.own_system_bytes[:size]
     doubts = release.tables["includes"].filter("is_doubtful", ~pl.col("is_external"))
@@ -95,7 +103,7 @@ def _figures(
     (includers,) = reaching(reach, ones[None], np.arange(size))
     of_units = reaching(reach, np.stack([ones, cost, all_bytes]), np.flatnonzero(sized.units))
     ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
-    return files.with_columns(
+    figures = files.with_columns(
         depth=depth,
         deepest_chain=deepest_chains(graph, depths),
         chain_depth=depths.depth,
@@ -113,11 +121,26 @@ def _figures(
         added_cost=savings.nodes[COST, :size],
         added_bytes=savings.nodes[BYTES, :size],
     )
+    return _with_own_chains(figures, sized) if sized.unit_graphs else figures
+
+
+def _with_own_chains(figures: pl.DataFrame, sized: SizedGraph) -> pl.DataFrame:
+    """A unit's depth counts only the includes that it takes."""
+    paths, rows = sized.graph.paths, []
+    for unit, own in sized.unit_graphs.items():
+        edges = [(paths[a], paths[b]) for a, b in own.edges if b < sized.files]
+        depth, chain = deepest_chain_from(paths[unit], edges)
+        rows.append((paths[unit], depth, depth, chain))
+    names = ("path", "depth", "chain_depth", "deepest_chain")
+    figures = figures.cast({"deepest_chain": pl.List(pl.String)})
+    chains = pl.DataFrame(rows, {name: figures.schema[name] for name in names}, orient="row")
+    return figures.update(chains, on="path", maintain_order="left")
 
 
 def _with_own_graphs(
     release: ScopedRelease,
     graph: IncludeGraph,
+    reach: list[BitMap],
     is_exact: "np.typing.NDArray[np.bool_]",
     depth: Integers,
 ) -> tuple[list[BitMap], Integers]:
@@ -125,8 +148,8 @@ def _with_own_graphs(
     rows = release.tables["own_graphs"].iter_rows()
     inexact = {file: own for path, *own in rows if not is_exact[file := graph.index[path]]}
     if not inexact:
-        return graph.reach, depth
-    reach, depth = list(graph.reach), depth.copy()
+        return reach, depth
+    reach, depth = list(reach), depth.copy()
     for file, (paths, drawn_depth, is_whole) in inexact.items():
         shown = graph.bitmap(paths)
         if drawn_depth and not shown <= reach[file]:
@@ -180,7 +203,7 @@ def _costs(
             "added_bytes": savings.edges[BYTES],
         }
     )
-    (units,) = reaching(sized.graph.reach, sized.units[None], np.flatnonzero(sized.units))
+    (units,) = reaching(sized.reach, sized.units[None], np.flatnonzero(sized.units))
     externals = pl.DataFrame(
         {
             "name": names,

@@ -33,7 +33,9 @@ def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savi
     graph = sized.graph
     ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
     saved = Savings(np.zeros((2, len(graph)), np.int64), np.zeros((2, len(ends)), np.int64))
+    _add_units_with_own_graphs(sized, sizes, ends, saved)
     for language, units in sized.units_by_language().items():
+        units[list(sized.unit_graphs)] = 0
         whole = expanded + np.outer([0, 1], sized.system_bytes(language))
         roots = _shared_trees(graph, ends, sizes, whole, units, saved)
         for group, region in _regions(graph, sorted(roots)):
@@ -46,6 +48,25 @@ def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savi
             saved.nodes[:, nodes] += part.nodes
             saved.edges[:, edges] += part.edges
     return saved
+
+
+def _add_units_with_own_graphs(
+    sized: SizedGraph, sizes: Integers, ends: Integers, saved: Savings
+) -> None:
+    codes = ends[:, 0] * len(sized.graph) + ends[:, 1]  # They ascend, as the edges are sorted.
+    for unit, own in sized.unit_graphs.items():
+        if not sized.units[unit]:
+            continue
+        nodes, taken = members(own.reach), np.array(own.edges, dtype=np.int64).reshape(-1, 2)
+        edges = np.searchsorted(codes, taken[:, 0] * len(sized.graph) + taken[:, 1])
+        bits = {n: bit for n, node in enumerate(nodes.tolist()) if (bit := sized.bit(node))}
+        root, scale = {int(np.searchsorted(nodes, unit)): 1}, sized.scales[sized.languages[unit]]
+        part = _dominated(sizes[:, nodes], np.searchsorted(nodes, taken), root, bits, scale)
+        saved.nodes[:, nodes] += part.nodes
+        saved.edges[:, edges] += part.edges
+        saved.nodes[:, unit] += sizes[:, nodes].sum(axis=1) + np.array(
+            [0, sized.own_system_bytes[unit]]
+        )
 
 
 def _shared_trees(

@@ -7,13 +7,10 @@ import polars as pl
 
 from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.config.settings import Scope
-from doxtrend.pipeline.model.languages import is_source
-from doxtrend.pipeline.model.release import Release
+from doxtrend.pipeline.model.languages import is_source, usual_units
+from doxtrend.pipeline.model.release import PATH_COLUMNS, Release, renamed
 from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.text.wording import abridged
-
-_PATH_COLUMNS = ("path", "includer")
-_SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the documentation is of an API.
 
 
 class Rebase(NamedTuple):
@@ -33,7 +30,7 @@ class ScopedRelease:
     tables: dict[str, pl.DataFrame]
     facts: dict[str, Any]
     left_out: set[str]
-    keeps_format_1_figures: bool
+    has_kept_figures: bool  # The store has its figures within this very scope, and they count.
 
 
 def scoped(release: Release, scope: Scope, rebase: Rebase) -> ScopedRelease:
@@ -48,17 +45,18 @@ def scoped(release: Release, scope: Scope, rebase: Rebase) -> ScopedRelease:
         raise InputError(f"the settings `include` and `exclude` leave none of {abridged(stored)}")
     left_out = set(stored) - inside
     tables = _without(release.tables, left_out) if left_out else dict(release.tables)
-    keeps_figures = release.facts.get("format_1", {}).get("scope") == scope.digest
+    keeps_figures = release.facts.get("kept_figures", {}).get("scope") == scope.digest
     if keeps_figures:
-        units = set(tables["format_1_figures"].filter("is_unit")["path"])
+        units = set(tables["kept_figures"].filter("is_unit")["path"])
     elif not scope.units:
         units = _usual_units(tables["files"], tables["includes"])
     elif not (units := matches(scope.units) & inside):
         raise InputError(f"the setting `units` matches none of {abridged(sorted(inside))}")
     tables["files"] = _described(tables["files"], tables["includes"], units)
     if rebase.old != rebase.new:
-        tables = {name: _rebased(table, final) for name, table in tables.items()}
+        tables = {name: renamed(table, final) for name, table in tables.items()}
         tables["files"] = tables["files"].sort("path")
+    left_out.update(release.facts.get("left_out", ()))
     return ScopedRelease(tables, release.facts, left_out, keeps_figures)
 
 
@@ -80,10 +78,10 @@ def _without(tables: dict[str, pl.DataFrame], left_out: set[str]) -> dict[str, p
     outside = pl.Series(sorted(left_out)).implode()
     kept = {}
     for name, table in tables.items():
-        for column in set(_PATH_COLUMNS) & set(table.columns):
+        for column in set(PATH_COLUMNS) & set(table.columns):
             table = table.filter(~pl.col(column).is_in(outside).fill_null(False))
         if "included" in table:
-            key = ["includer", "included", "is_external"] + ["line"] * (name != "includes")
+            key = ["includer", "included", "is_external"] if name == "includes" else table.columns
             is_external = pl.col("is_external") | pl.col("included").is_in(outside)
             table = table.with_columns(is_external).unique(key, keep="first", maintain_order=True)
         kept[name] = table
@@ -94,14 +92,10 @@ def _without(tables: dict[str, pl.DataFrame], left_out: set[str]) -> dict[str, p
 def _usual_units(files: pl.DataFrame, includes: pl.DataFrame) -> set[str]:
     if built := set(files.filter("is_unit")["path"]):
         return built
-    paths = set(files["path"])
-    sources = set(filter(is_source, paths))
-    into_sources = includes.filter(~pl.col("is_external"), pl.col("included").is_in(list(sources)))
-    # A source that a header includes is a part of that header.
-    sources -= {
-        b for a, b in into_sources.select("includer", "included").rows() if not is_source(a)
-    }
-    return paths if len(sources) < _SOURCES_OF_A_BUILD * len(paths) else sources
+    inner = includes.filter(~pl.col("is_external")).select("includer", "included")
+    paths = files["path"].to_list()
+    sources = inner.filter(pl.col("included").is_in(list(filter(is_source, paths))))
+    return usual_units(paths, {b for a, b in sources.rows() if not is_source(a)})
 
 
 def _described(files: pl.DataFrame, includes: pl.DataFrame, units: set[str]) -> pl.DataFrame:
@@ -112,13 +106,3 @@ def _described(files: pl.DataFrame, includes: pl.DataFrame, units: set[str]) -> 
         is_unit=pl.Series([path in units for path in paths]),
         direct_external=pl.col("named_externals").fill_null(0) + pl.col("unnamed_externals"),
     )
-
-
-def _rebased(table: pl.DataFrame, final: dict[str, str]) -> pl.DataFrame:
-    columns = [pl.col(name).replace(final) for name in _PATH_COLUMNS if name in table]
-    if "included" in table:
-        included = pl.col("included")
-        columns.append(pl.when("is_external").then(included).otherwise(included.replace(final)))
-    if "reach" in table:
-        columns.append(pl.col("reach").list.eval(pl.element().replace(final)))
-    return table.with_columns(columns)

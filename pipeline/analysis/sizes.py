@@ -8,14 +8,20 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.cpp.names import MACRO, Names
+from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_MACROS, dialect_of
+from doxtrend.pipeline.cpp.names import Kind
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
-from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.cpp.stored_names import names_from_json
+from doxtrend.pipeline.model.graph import (
+    EXTERNAL,
+    IncludeGraph,
+    Integers,
+    UnitGraph,
+    members,
+    part_of,
+)
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
-from doxtrend.pipeline.weights.dialects import DIALECT_MACROS, dialect_of
-from doxtrend.pipeline.weights.profile import CPP, Profile, Scale
-
-EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
+from doxtrend.pipeline.weights.profile import Profile, Scale
 
 
 class SizedGraph:
@@ -41,11 +47,21 @@ class SizedGraph:
         is_c = [not has_cpp or (is_source(path) and not is_cpp_only(path)) for path in paths]
         self.is_c = self.padded(np.array(is_c)).astype(bool)
         self.is_c[self.files :] = not has_cpp
-        self.languages = np.where(self.is_c, _dialects(release, self.graph), CPP)
+        self.languages = np.where(self.is_c, _dialects(release, self.graph), CPP).astype(object)
+        for file, language in enumerate(files["language"]):
+            if language:  # Its own flags tell.
+                self.languages[file], self.is_c[file] = language, language != CPP
+        own = _unit_graphs(self.graph, release.tables["untaken_includes"])
+        # The graphs of the units that do not take every include of the files that they read.
+        self.unit_graphs = {unit: one for (unit, target), one in own.items() if target is None}
+        self.target_graphs = {key: one for key, one in own.items() if key[1] is not None}
+        self.reach = list(self.graph.reach)
+        for unit, one in self.unit_graphs.items():
+            self.reach[unit] = one.reach
         self.scales = {name: Scale(profile, name, weighed) for name in set(self.languages.tolist())}
 
     def padded(self, of_files: "np.typing.ArrayLike") -> Integers:
-        """With a 0 for each external."""
+        """The code bytes of each node. An external has 0."""
         return np.concatenate([of_files, np.zeros(len(self.externals))]).astype(np.int64)
 
     def bit(self, node: int) -> int:
@@ -71,15 +87,33 @@ class SizedGraph:
 
     @cached_property
     def own_system_bytes(self) -> Integers:
-        """For each node, in the language that it is compiled as."""
+        """The system bytes of each node, in the language that it is compiled as."""
         sizes = np.zeros(len(self.graph), dtype=np.int64)
         for language in self.scales:
             sizes += self.system_bytes(language) * (self.languages == language)
+        for unit, own in self.unit_graphs.items():
+            sizes[unit] = self.system_bytes_of(own.reach, self.languages[unit])
         return sizes
+
+    def system_bytes_of(self, reach: BitMap, language: str) -> int:
+        externals = reach & BitMap(range(self.files, self.files + self.weighed))
+        return int(self.scales[language].weigh([sum(map(self.bit, externals))])[0])
 
     def units_by_language(self) -> dict[str, Integers]:
         found = {language: self.units * (self.languages == language) for language in self.scales}
         return {language: units for language, units in found.items() if units.any()}
+
+
+def _unit_graphs(
+    graph: IncludeGraph, untaken: pl.DataFrame
+) -> dict[tuple[int, str | None], UnitGraph]:
+    """Reads the table `untaken_includes`, and groups its edges by unit and target."""
+    edges, index = defaultdict(list), graph.index
+    for path, target, includer, included, is_external in untaken.iter_rows():
+        edges[index[path], target].append(
+            (index[includer], index[EXTERNAL * is_external + included])
+        )
+    return {key: part_of(graph, key[0], skipped) for key, skipped in edges.items()}
 
 
 def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
@@ -87,8 +121,8 @@ def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
     definers: dict[str, BitMap] = defaultdict(BitMap)
     mentioning = release.tables["names"].filter(pl.col("names").str.contains_any(DIALECT_MACROS))
     for path, names in mentioning.select("path", "names").rows():
-        for declaration in Names.from_json(names).declarations:
-            if declaration.kind == MACRO and declaration.name in DIALECT_MACROS:
+        for declaration in names_from_json(names).declarations:
+            if declaration.kind == Kind.MACRO and declaration.name in DIALECT_MACROS:
                 definers[declaration.name].add(graph.index[path])
     of_build = release.facts.get("feature_macros", [])
     return [

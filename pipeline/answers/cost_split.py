@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph, part_of
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 PARTS = ("file_growth", "new_units", "removed_units", "include_changes")
@@ -17,7 +17,7 @@ class Growth(NamedTuple):
     """A file's share of a change."""
 
     path: str
-    change: int  # Of the whole build.
+    change: int  # This is the change of the whole build.
     units: int
 
 
@@ -25,7 +25,7 @@ class CostSplit(NamedTuple):
     unit: str  # lines, files or bytes.
     old: int
     new: int
-    file_growth: int  # Of the files that a unit reaches in both releases.
+    file_growth: int  # This counts the files that a unit reaches in both releases.
     new_units: int
     removed_units: int
     include_changes: int  # What a unit gained or lost.
@@ -78,6 +78,11 @@ def _side(facts: Row, files: dict[int, Row]) -> Side:
             reaching[file] = above
         for child in {c for file in component for c in graph.children[file]}.difference(component):
             reaching[child] |= above
+    for unit, (number, row) in enumerate(files.items()):
+        if row["untaken"]:
+            untaken = [(graph.index[a], graph.index[b]) for a, b in row["untaken"]]
+            for unread in graph.reach[unit] - part_of(graph, unit, untaken).reach:
+                reaching[unread] = reaching[unread] - BitMap([number])
     return Side(facts, files, dict(zip(files, reaching, strict=True)), units)
 
 

@@ -8,7 +8,7 @@ from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Side, load_sides
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.database import Connection, rows
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 _MOST_NAMED = 10
 _NOT_JUDGED = "build_bytes_growth_percent cannot be judged"
@@ -38,6 +38,26 @@ def lost_evidence(connection: Connection, old: ReleaseKey, new: ReleaseKey) -> l
     )
     names = abridged([row["path"] for row in found], _MOST_NAMED)
     return [f"The candidate lacks listings that the baseline has: {names}."] * bool(found)
+
+
+def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) -> list[str]:
+    """Changes that the real build may see, and this reading of the code does not.
+
+    `skipped` are the includes that the candidate adds in branches that were not taken.
+    """
+    found = rows(
+        connection,
+        "select path, code, message from diagnostics left join churn using (project, release, path)"
+        " where release = $release and (code = 'unset_option' and is_code_changed"
+        " or code = 'uncertain_includes' and list_contains($skipping::varchar[], path))"
+        " order by path, message",
+        release=new.release,
+        skipping=[edge["includer"] for edge in skipped],
+    )
+    return [
+        f"The change to {row['path']} may cost more than is seen. {row['message']}"
+        for row in found[:_MOST_NAMED]
+    ]
 
 
 def doubts_about_bytes(connection: Connection, comparison: Comparison) -> list[str]:

@@ -8,7 +8,7 @@ from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.warehouse.database import Row
 
-_WORTH_NAMING = 0.02  # Of the growth.
+_WORTH_NAMING = 0.02  # A cause is named if it has this share of the growth.
 
 
 class Measured(NamedTuple):

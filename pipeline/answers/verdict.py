@@ -9,7 +9,12 @@ from doxtrend.pipeline.answers.budgets import (
     violation,
 )
 from doxtrend.pipeline.answers.comparison import Comparison, compare
-from doxtrend.pipeline.answers.doubts import damage, doubts_about_bytes, lost_evidence
+from doxtrend.pipeline.answers.doubts import (
+    damage,
+    doubts_about_bytes,
+    hidden_changes,
+    lost_evidence,
+)
 from doxtrend.pipeline.answers.growth import measure_growth
 from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
@@ -35,6 +40,9 @@ def judge(
         doubts.append(
             "The evidence is too thin to judge: a cycle or a broken budget may go unseen."
         )
+    every_edge = lineages(connection, comparison, edges)
+    skipped = [edge.now for edge in every_edge if "is_inactive" in edge.now and not edge.before]
+    doubts += hidden_changes(connection, new, skipped)
     if budgets.build_bytes_growth_percent is not None:
         doubts += doubts_about_bytes(connection, comparison)
     violations = [
@@ -56,7 +64,6 @@ def judge(
     ]
     violations += [one for one in growth if one["is_broken"]]
     violations += depth_violations(connection, comparison, budgets, edges)
-    every_edge = lineages(connection, comparison, edges)
     violations += forbidden_violations(budgets, every_edge)
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
     warnings = list(idle_rules(budgets, paths))
@@ -75,7 +82,7 @@ def judge(
         "violations": violations,
         "unused_includes": _unused(connection, new, comparison),
         "growth": growth,
-        "inactive_includes": [e.now for e in every_edge if "is_inactive" in e.now and not e.before],
+        "inactive_includes": skipped,
         "doubts": doubts,
         "warnings": warnings,
         "notes": [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings],

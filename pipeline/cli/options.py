@@ -44,7 +44,7 @@ release = click.option("--release", metavar="NAME", help="Default: the newest re
 ref = click.option("--ref", metavar="REF", help="The git branch or tag to read.")
 subfolder = click.option("--subfolder", metavar="DIR", help="Where in SOURCE to look.")
 from_source = click.option(
-    "--from-source", is_flag=True, help="SOURCE is code, and doxtrend runs Doxygen on it."
+    "--from-source", is_flag=True, help="SOURCE is code, and not Doxygen's output."
 )
 compile_commands = click.option(
     "--compile-commands", metavar="FILE", help="A compile_commands.json with the build's flags."

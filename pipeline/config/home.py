@@ -38,6 +38,10 @@ class Home(NamedTuple):
         return self.root / "cache"
 
     @property
+    def scans(self) -> Path:
+        return self.cache / "scans"
+
+    @property
     def state(self) -> Path:
         return self.root / "state"
 
@@ -65,7 +69,7 @@ class Home(NamedTuple):
     def dagster(self) -> Path:
         """The Dagster instance. In a working folder, dagster/ may be somebody's code."""
         usual, other = self.root / "dagster", self.root / "doxtrend-dagster"
-        # The instances of format 1 have no mark, but doxtrend took a lock to open them.
+        # An instance without the mark is doxtrend's too if it took a lock to open that.
         is_instance = (usual / "history").is_dir() and (self.root / "locks/dagster.lock").exists()
         is_free = not usual.exists() or (usual.is_dir() and not any(usual.iterdir()))
         is_marked = (usual / DAGSTER_MARK).exists()

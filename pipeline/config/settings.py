@@ -157,7 +157,7 @@ class Scope(_Table):
 
     @property
     def digest(self) -> str:
-        """Format 1 stored this with each release."""
+        """It tells whether figures that the store has kept are still within this scope."""
         return digest(self.model_dump(include=set(Scope.model_fields), exclude_defaults=True))
 
 
@@ -171,6 +171,7 @@ class Project(Scope):
     public_headers: Globs = []
     include_paths: Names = []
     defines: Names = []
+    undefines: Names = []
     doxyfile: Annotated[Names, AfterValidator(_doxyfile_lines)] = []
     doxygen_timeout_seconds: int = Field(default=1800, ge=1)
     budgets: Budgets = Budgets()

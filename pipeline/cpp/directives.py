@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.conditions import evaluate
@@ -15,6 +16,8 @@ _MODULE_LINE = re.compile(
     rb'\n[ \t]*(export[ \t]+)?(import|module)\b[ \t]*(<[^>\n]+>|"[^"\n]+"|[\w.:]+)[ \t]*;'
 )
 _NOT_DEFINED = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
+_NAME, _LONGEST_NAME = re.compile(r"\w*"), 20
+_NEAREST_BRANCHES = 10
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 # Every compiler defines these, and Doxygen only if its Doxyfile does.
 _COMPILER_MACROS = {"__cplusplus": 201703, "__has_include": 1, "__STDC__": 1}
@@ -29,7 +32,7 @@ class Condition(IntEnum):
 
 
 class Directive(NamedTuple):
-    index_in_file: int  # Of its line, from 0.
+    index_in_file: int  # The first line has the index 0.
     name: str
     rest: str
 
@@ -55,8 +58,12 @@ def directives_in(code: bytes) -> list[Directive]:
     for match in DIRECTIVE.finditer(code):
         line += code.count(b"\n", position, match.start())
         position = match.start()
-        rest = _CONTINUATION.sub(" ", match[2].decode(errors="replace")).strip()
-        found.append(Directive(line, match[1].decode(), rest))
+        name, rest = match[1].decode(), match[2].decode(errors="replace")
+        if "\\" in rest:  # A line may be continued anywhere, even inside the directive's name.
+            joined = (name + _CONTINUATION.sub("", rest)).lstrip()
+            name = _NAME.findall(joined[:_LONGEST_NAME])[0]
+            rest = joined.removeprefix(name)
+        found.append(Directive(line, name, rest.strip()))
     return found
 
 
@@ -66,10 +73,16 @@ def guard_macro(directives: list[Directive]) -> str | None:
     return _tested_macro(directives[index]) if condition == Condition.NONE else None
 
 
+def with_imports(code: bytes, directives: list[Directive]) -> list[Directive]:
+    """In the order of the file. `import "a.h";` is named import, and `import shapes;` module."""
+    imports, _ = _module_lines(code)
+    return sorted([*directives, *imports]) if imports else directives
+
+
 def find_inclusions(code: bytes, directives: list[Directive]) -> Inclusions:
     guard, guard_condition = _guard(directives)
     imports, module = _module_lines(code)
-    branches: list[_Branch] = []
+    branches = [_Branch()]  # The whole file, and then each branch that is open.
     found: list[Inclusion] = []
     for directive in sorted([*directives, *imports]) if imports else directives:
         name = directive.name
@@ -77,32 +90,52 @@ def find_inclusions(code: bytes, directives: list[Directive]) -> Inclusions:
             found += _inclusion(directive, branches)
         elif name.startswith("if"):
             is_guard = directive is directives[guard] and guard_condition != Condition.IF
-            branches.append(_Branch(guard_condition, []) if is_guard else _branch(directive, []))
-        elif name in _CONDITIONALS and branches:
-            earlier = branches.pop().tests
+            outer = branches[-1]
+            branches.append(_Branch(guard_condition) if is_guard else _branch(directive, outer))
+        elif name in _CONDITIONALS and len(branches) > 1:
+            before = branches.pop()
             if name != "endif":
-                branches.append(_branch(directive, earlier))
+                branches.append(_branch(directive, branches[-1], before))
     return Inclusions(found, module)
 
 
 class _Branch(NamedTuple):
-    condition: Condition
-    tests: list[str]  # Those of the branches before it, and then its own.
+    """A branch together with those around it. Each pair is for a compiler, then for Doxygen."""
+
+    condition: Condition = Condition.NONE
+    test: str = ""
+    is_taken: tuple[bool, ...] = (True, True)
+    is_settled: tuple[bool, ...] = (False, False)  # This branch of its #if is true, or one before.
 
 
-def _branch(directive: Directive, earlier: list[str]) -> _Branch:
+def _branch(directive: Directive, outer: _Branch, before: _Branch | None = None) -> _Branch:
     _, name, test = directive
     if name.endswith("def"):
         test = f"{'!' * name.endswith('ndef')}defined {test}"
     test = "1" if name == "else" else test
     is_false = test.strip("() ") in ("0", "false")
-    return _Branch(Condition.NEVER if is_false else Condition.IF, [*earlier, test])
+    values, was_settled = _values_of(test), before.is_settled if before else (False, False)
+    sides = zip(outer.is_taken, was_settled, values, strict=True)
+    return _Branch(
+        max(outer.condition, Condition.NEVER if is_false else Condition.IF),
+        test,
+        tuple(around and not settled and value is not False for around, settled, value in sides),
+        tuple(settled or bool(value) for settled, value in zip(was_settled, values, strict=True)),
+    )
+
+
+@lru_cache(maxsize=2**12)
+def _values_of(test: str) -> tuple[bool | None, bool | None]:
+    by_doxygen = evaluate(test, {})
+    return evaluate(test, _COMPILER_MACROS) if _MENTIONS_COMPILER.search(
+        test
+    ) else by_doxygen, by_doxygen
 
 
 def _inclusion(directive: Directive, branches: list[_Branch]) -> Iterator[Inclusion]:
     index, name, rest = directive
-    condition = max((branch.condition for branch in branches), default=Condition.NONE)
-    takes = _compiler_takes(branches) if condition == Condition.IF else None
+    condition, (by_compiler, by_doxygen) = branches[-1].condition, branches[-1].is_taken
+    takes = by_compiler if condition == Condition.IF and by_compiler != by_doxygen else None
     if name == "module":
         yield Inclusion(index, rest, False, condition, takes, is_module=True)
     elif operand := _OPERAND.match(rest):
@@ -115,27 +148,17 @@ def _inclusion(directive: Directive, branches: list[_Branch]) -> Iterator[Inclus
 
 def _is_optional(macro: str, branches: list[_Branch]) -> bool:
     """`#ifdef USER_CONFIG` around `#include USER_CONFIG` is a hook for other people's builds."""
-    return any(macro in test for branch in branches for test in branch.tests[-1:])
-
-
-def _compiler_takes(branches: list[_Branch]) -> bool | None:
-    if not any(_MENTIONS_COMPILER.search(test) for branch in branches for test in branch.tests):
-        return None
-
-    def is_taken(macros: dict[str, int]) -> bool:
-        chains = [[evaluate(test, macros) for test in b.tests] for b in branches if b.tests]
-        return all(values[-1] is not False and not any(values[:-1]) for values in chains)
-
-    by_compiler = is_taken(_COMPILER_MACROS)
-    return None if by_compiler == is_taken({}) else by_compiler
+    return any(macro in branch.test for branch in branches[-_NEAREST_BRANCHES:])
 
 
 def _module_lines(code: bytes) -> tuple[list[Directive], str | None]:
     """C++20's imports as directives. An implementation of a module imports its interface."""
     imports: list[Directive] = []
     owner, interface = "", None
+    index, position = 0, 0
     for match in _MODULE_LINE.finditer(code) if b"import" in code or b"module" in code else ():
-        name, index = match[3].decode(errors="replace"), code.count(b"\n", 0, match.start())
+        index, position = index + code.count(b"\n", position, match.start()), match.start()
+        name = match[3].decode(errors="replace")
         if match[2] == b"import" and name[0] in '<"':
             imports.append(Directive(index, "import", name))
         elif match[2] == b"import":

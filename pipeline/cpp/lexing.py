@@ -4,17 +4,21 @@ import re
 
 from w3lib.encoding import read_bom
 
+# A literal that never ends runs to the end of its line or file, which also keeps the search linear.
 _COMMENT_OR_LITERAL = re.compile(
     rb"//(?:[^\n\\]+|\\.)*+"
     rb"|/\*.*?(?:\*/|\Z)"
-    rb'|"(?<=R")([^\s()\\"]{0,16})\(.*?\)\1"'
-    rb'|"(?:[^"\\\n]+|\\.)*+"'
+    rb'|"(?<=R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)'
+    rb'|"(?:[^"\\\n]+|\\.)*+"?'
     rb"|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,10}'",  # Not the separator in 1'000.
     re.DOTALL,
 )
 _IN_A_RAW_STRING = bytes.maketrans(b'"\\', b"'/")
 # A directive with its continuation lines: its name, then the rest.
-DIRECTIVE = re.compile(rb"\n[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)")
+DIRECTIVE = re.compile(rb"\n[ \t\f\v]*#[ \t\f\v]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)")
+_DIRECTIVE_START = re.compile(rb"[ \t\f\v]*#")
+_OPEN_HEADER_NAME = re.compile(rb"[ \t\f\v]*#[ \t]*(?:include\w*|import)[ \t]*<[^>]*")
+_LONGEST_INCLUDE = 300
 WHITE_SPACE = b" \t\r\n\f\v"
 
 
@@ -33,16 +37,41 @@ def as_utf_8(data: bytes) -> bytes:
 
 def without_comments(text: bytes) -> bytes:
     """Starts with a line feed, so that one precedes every line. Raw strings become plain ones."""
-    return b"\n" + _COMMENT_OR_LITERAL.sub(_replacement, text)
+    pieces, position = [b"\n"], 0
+    directive_goes_on_at = -1  # The end of a comment of several lines inside a directive.
+    while match := _COMMENT_OR_LITERAL.search(text, position):
+        start, end = match.span()
+        found = match[0]
+        if match[1] is not None:
+            inside = found[1:-1].translate(_IN_A_RAW_STRING, b"\n")
+            found = b'"' + inside + b'"' + b"\n" * found.count(b"\n")
+        elif found.startswith(b"/"):
+            lines = found.count(b"\n")
+            if text[start - 1 : start] not in b" \t\n" and _is_in_header_name(text, start):
+                found, end = b"/", start + 1
+            elif (
+                lines and found[1:2] == b"*" and _is_in_directive(text, start, directive_goes_on_at)
+            ):
+                found, directive_goes_on_at = b" " + b"\\\n" * lines, end
+            else:
+                found = b" " + b"\n" * lines
+        pieces += (text[position:start], found)
+        position = end
+    return b"".join([*pieces, text[position:]])
 
 
-def _replacement(match: re.Match[bytes]) -> bytes:
-    found = match[0]
-    if found.startswith(b"/"):
-        return b" " + b"\n" * found.count(b"\n")
-    if match[1] is None:
-        return found
-    return b'"' + found[1:-1].translate(_IN_A_RAW_STRING, b"\n") + b'"' + b"\n" * found.count(b"\n")
+def _is_in_header_name(text: bytes, position: int) -> bool:
+    """`#include <detail//a.h>` has no comment."""
+    line = text.rfind(b"\n", max(position - _LONGEST_INCLUDE, 0), position) + 1
+    return position - line < _LONGEST_INCLUDE and bool(
+        _OPEN_HEADER_NAME.fullmatch(text, line, position)
+    )
+
+
+def _is_in_directive(text: bytes, position: int, goes_on_at: int) -> bool:
+    line = text.rfind(b"\n", 0, position) + 1
+    is_continued = text[line - 2 : line] == b"\\\n" or line <= goes_on_at
+    return is_continued or bool(_DIRECTIVE_START.match(text, line))
 
 
 def code_bytes(code: bytes) -> int:

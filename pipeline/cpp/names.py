@@ -1,14 +1,10 @@
 """The names that a file declares and uses. The store keeps these, and never the code's text."""
 
-import json
 import re
-from dataclasses import dataclass, field, fields
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
-
-# The kinds of declaration. Only a member is not at namespace scope.
-CLASS, FORWARD, ALIAS, FUNCTION, VALUE = "class", "forward", "alias", "function", "value"
-MACRO, MEMBER, NAMESPACE = "macro", "member", "namespace"
-EXTENSION = "extension"  # An operator, a specialisation, or a member defined outside its class.
 
 STD = "std::"  # Starts a name that is used with this qualifier.
 USING = "using namespace "  # Starts the name under which such a directive is declared.
@@ -39,42 +35,71 @@ def is_feature_macro(name: str) -> bool:
     return bool(_FEATURE_MACRO.fullmatch(name))
 
 
+class Kind(StrEnum):
+    """What a declaration declares. Only the two kinds of member are not at namespace scope."""
+
+    CLASS = "class"  # struct Layer { int id; };
+    FORWARD = "forward"  # struct Layer;
+    ALIAS = "alias"  # using Id = int;
+    FUNCTION = "function"  # int size();
+    VALUE = "value"  # extern int count; enum Colour { RED };
+    MACRO = "macro"  # #define LIMIT 4
+    NAMESPACE = "namespace"  # namespace net {}
+    USING_DIRECTIVE = "using directive"  # using namespace net;
+    EXTENSION = "extension"  # bool operator==(A, A); template <> struct hash<A> {}; void A::f() {}
+    MEMBER = "member"  # The id in: struct Layer { int id; };
+    MEMBER_ALIAS = "member alias"  # The Id in: struct Layer { using Id = int; };
+
+
+MEMBER_KINDS = (Kind.MEMBER, Kind.MEMBER_ALIAS)
+
+
+class Use(StrEnum):
+    """How code refers to a name, which is X in each example. One mention can be several uses."""
+
+    BY_VALUE = "by_value"  # X make();
+    BY_POINTER = "by_pointer"  # X* find(); void show(const X&);
+    BASE = "bases"  # struct Dense : X {};
+    IN_BODY = "in_bodies"  # void run() { X x; } int size = X;
+    HANDLED = "handled"  # void run(X* x) {}, where the body may follow the pointer.
+    CALLED = "called"  # void run() { X(); }
+    ACCESSED = "accessed"  # layer.X or layer->X. The keyword `delete` counts as such a member.
+    LOCAL = "local"  # void run(int X) { X++; }, where X is probably a variable.
+    TESTED = "tested"  # #if X
+    TESTED_EARLY = "tested_early"  # #if X, above the last include of the file.
+    MACRO_ARGUMENT = "stems"  # DECLARE(X), which may declare any name that is made from X.
+
+
+class Reference(NamedTuple):
+    name: str
+    use: Use = Use.BY_VALUE
+
+
 class Declaration(NamedTuple):
     name: str
-    kind: str
+    kind: Kind
     scope: str = ""  # Its namespaces, as `a::inline b`. For a member, its class.
-    mentions: tuple[str, ...] = ()  # In its type or body. With a * after those only pointed to.
+    references: tuple[Reference, ...] = ()  # In its type, its bases, or the body of a macro.
     head: str | None = None  # What declares a class again, as `struct`. None if nothing does.
+
+    @property
+    def mentioned(self) -> list[str]:
+        return [reference.name for reference in self.references]
 
 
 @dataclass
 class Names:
     declarations: list[Declaration] = field(default_factory=list)
-    by_value: set[str] = field(default_factory=set)  # In declarations.
-    by_pointer: set[str] = field(default_factory=set)  # Or by reference.
-    bases: set[str] = field(default_factory=set)
-    in_bodies: set[str] = field(default_factory=set)  # Of functions, and in initialisers.
-    handled: set[str] = field(default_factory=set)  # Pointed to by parameters of those functions.
-    called: set[str] = field(default_factory=set)
-    accessed: set[str] = field(default_factory=set)  # After a dot or an arrow. Also `delete`.
-    local: set[str] = field(default_factory=set)  # Perhaps the names of variables.
-    tested: set[str] = field(default_factory=set)  # By an #if.
-    tested_early: set[str] = field(default_factory=set)  # By one above the last include.
-    stems: set[str] = field(default_factory=set)  # Given to macros, which may declare anything.
-    pasted: set[str] = field(default_factory=set)  # Includes inside a class, function or list.
-    emitted: set[str] = field(default_factory=set)  # Defined for the linker: not inline or static.
-    starts: set[str] = field(default_factory=set)  # Objects that may run code before main().
-    is_understood: bool = True  # Else its uses are all there, and its declarations are not.
+    references: defaultdict[Use, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # The includes inside a class, a function or a list, whose text is pasted there.
+    pasted: set[str] = field(default_factory=set)
+    # The names that it defines for the linker, as `int count;` does and `static int n;` does not.
+    emitted: set[str] = field(default_factory=set)
+    # The objects that may run code before main(), as `static Entry entry("png");` does.
+    starts: set[str] = field(default_factory=set)
+    # False where the braces do not match. Then its declarations are unknown.
+    is_understood: bool = True
 
-    def to_json(self) -> str:
-        values = {f.name: getattr(self, f.name) for f in fields(self)}
-        kept = {name: value for name, value in values.items() if value or value is False}
-        return json.dumps(kept, separators=(",", ":"), default=sorted)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Names":
-        values = json.loads(text)
-        rows, is_understood = values.pop("declarations", ()), values.pop("is_understood", True)
-        declarations = [Declaration(n, k, scope, tuple(m), head) for n, k, scope, m, head in rows]
-        sets = {name: set(value) for name, value in values.items()}
-        return cls(declarations, **sets, is_understood=is_understood)
+    def of(self, use: Use) -> set[str]:
+        """The names that the file uses in this way."""
+        return self.references[use]

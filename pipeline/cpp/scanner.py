@@ -4,24 +4,19 @@ Only namespaces and classes are parsed. The bodies of functions are searched as 
 """
 
 import re
+from collections.abc import Iterable
 
 from doxtrend.pipeline.cpp.directives import Directive, guard_macro
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE
 from doxtrend.pipeline.cpp.names import (
-    ALIAS,
     BUILTIN_TYPES,
-    CLASS,
-    EXTENSION,
-    FORWARD,
-    FUNCTION,
     KEYWORDS,
-    MACRO,
-    MEMBER,
-    NAMESPACE,
     USING,
-    VALUE,
     Declaration,
+    Kind,
     Names,
+    Reference,
+    Use,
     is_feature_macro,
     is_like_a_macro,
 )
@@ -35,14 +30,18 @@ from doxtrend.pipeline.cpp.statements import (
 )
 
 _INCLUDE = "\x01"  # Stands where an include was, with its number and a \x02.
+_INCLUDES = (b"include", b"import")
 _MARKED_INCLUDE = re.compile(r"\x01(\d+)\x02")
-_LITERAL = re.compile(r'"(?:[^"\\\n]|\\.)*"\w*|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\'')
+_LITERAL = re.compile(
+    r'"(?:[^"\\\n]+|\\.)*+(?:"\w*)?|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\''
+)
 # Several start with a letter and look behind it, since a leading \b makes a search far slower.
 _PREFIX = re.compile(r'[uULR](?<!\w.)(?:(?<=u)8)?(?:(?<!R)R)?(?="")')
 _STD = re.compile(r"std(?<!\wstd)\s*::\s*")
 _GLOBAL_STD = re.compile(r"::std::(?<![\w>]::std::)")
 _NOISE = re.compile(
-    r"\[\[.*?\]\]|p(?<!\wp)(?:ublic|rotected|rivate)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)"
+    r"\[\[(?:[^\[\]\n]+|\[[^\[\]\n]*+\])*+\]\]"
+    r"|p(?<!\wp)(?:ublic|rotected|rivate)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)"
 )
 _STRUCTURE, _BRACE = re.compile("[{};]"), re.compile("[{}]")
 _NAME = r"(?:std::)?[^\W\d]\w*"
@@ -57,15 +56,22 @@ _IMPLIED = {r"typeid(?<!\wtypeid)\b": "std::type_info", r"new(?<!\wnew) ?\(": "s
 _NOT_EMITTED = frozenset(("inline", "__inline", "__inline__", "static", "constexpr"))
 _NO_VARIABLE = frozenset(("extern", "typedef"))
 _MAX_NESTING = 100
+# One statement may have this many, summed over the names that it declares.
+_MAX_REFERENCES = 100_000
 
 
-class _UnbalancedError(Exception):
-    pass
+class _NotUnderstoodError(Exception):
+    """The braces do not match, or the code is past a limit."""
 
 
 def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
     """`code` is without comments. None if it is not C or C++ at all."""
-    included = [d.rest.strip('<>" ') for d in directives if d.name in ("include", "import")]
+    code = code.translate(None, b"\x01\x02")  # These mark the includes below.
+    included = [
+        rest.strip(b'<>" ').decode(errors="replace")
+        for name, rest in DIRECTIVE.findall(code)
+        if name in _INCLUDES
+    ]
     text, _ = _text(code, first_branches_only=False)
     if _MARKED_INCLUDE.sub("", text).strip() and not re.search("[;{(,]", text):
         return None
@@ -84,19 +90,19 @@ def _text(code: bytes, *, first_branches_only: bool) -> tuple[str, str]:
     parts = DIRECTIVE.split(code)
     kept = [parts[0]]
     left_out: list[bytes] = []
-    is_later_branch: list[bool] = []
+    is_left_out = [False]  # For the whole file, and then for each branch that is open.
     includes = 0
     for name, piece in zip(parts[1::3], parts[3::3], strict=True):
         if name.startswith(b"if"):
-            is_later_branch.append(False)
-        elif name.startswith(b"el") and is_later_branch:
-            is_later_branch[-1] = first_branches_only
-        elif name == b"endif" and is_later_branch:
-            is_later_branch.pop()
-        elif name in (b"include", b"import"):
+            is_left_out.append(is_left_out[-1])
+        elif name.startswith(b"el") and len(is_left_out) > 1:
+            is_left_out[-1] = first_branches_only
+        elif name == b"endif" and len(is_left_out) > 1:
+            is_left_out.pop()
+        elif name in _INCLUDES:
             kept.append(f" {_INCLUDE}{includes}\x02 ".encode())
             includes += 1
-        (left_out if any(is_later_branch) else kept).append(piece)
+        (left_out if is_left_out[-1] else kept).append(piece)
     return _plain(b"\n".join(kept).decode(errors="replace")), _plain(
         b"\n".join(left_out).decode(errors="replace")
     )
@@ -112,20 +118,24 @@ def _parsed(text: str, left_out: str, included: list[str]) -> Names | None:
     try:
         if parser.scope(0, [], None, 0) is not None:
             return None
-    except _UnbalancedError:
+    except _NotUnderstoodError:
         return None
     bodies = "\n".join([*parser.bodies, left_out])
     names = parser.names
     names.pasted = {
         included[int(n)] for n in _MARKED_INCLUDE.findall(bodies + "".join(parser.pasted))
     }
-    local = set(names.local)
+    local = set(names.of(Use.LOCAL))
     _add_bodies(names, bodies)
     # A name that the parser made nothing of is a use.
     unplaced = parser.words.difference(
-        names.by_value, names.by_pointer, names.in_bodies, names.accessed, local
-    ) - {declared.name.rstrip("=") for declared in names.declarations}
-    names.by_value.update(filter(is_name, unplaced))
+        names.of(Use.BY_VALUE),
+        names.of(Use.BY_POINTER),
+        names.of(Use.IN_BODY),
+        names.of(Use.ACCESSED),
+        local,
+    ) - {declared.name for declared in names.declarations}
+    names.of(Use.BY_VALUE).update(filter(is_name, unplaced))
     names.declarations = list(dict.fromkeys(names.declarations))
     if parser.has_opaque_namespaces:
         names.declarations = [declared._replace(head=None) for declared in names.declarations]
@@ -137,35 +147,51 @@ def _add_bodies(names: Names, text: str) -> None:
     distinct = ";".join(set(_ROUGH_WORD.findall(text)))
     for access, word, call in _WORD.findall(distinct):
         if word == "delete" or (access and word not in KEYWORDS):
-            names.accessed.add(word)
+            names.of(Use.ACCESSED).add(word)
         elif word not in KEYWORDS:
-            names.in_bodies.add(word)
+            names.of(Use.IN_BODY).add(word)
             if call:
-                names.called.add(word)
-    names.local.update(_LOCAL.findall(text))
-    names.local &= names.in_bodies
-    names.in_bodies.update(USING + name for name in _USING.findall(text))
-    names.in_bodies.update(name for sign, name in _IMPLIED.items() if re.search(sign, text))
+                names.of(Use.CALLED).add(word)
+    names.of(Use.LOCAL).update(_LOCAL.findall(text))
+    names.of(Use.LOCAL).intersection_update(names.of(Use.IN_BODY))
+    names.of(Use.IN_BODY).update(USING + name for name in _USING.findall(text))
+    names.of(Use.IN_BODY).update(name for sign, name in _IMPLIED.items() if re.search(sign, text))
 
 
 def _add_directives(names: Names, directives: list[Directive]) -> None:
     guard = guard_macro(directives)
     if guard and is_feature_macro(guard):  # A file that only sets one looks like a guard.
         guard = None
-    for _, name, rest in directives:
-        if name == "include":
-            names.tested_early = names.tested - {guard or ""}
+    last_include = next((d for d in reversed(directives) if d.name == "include"), None)
+    for directive in directives:
+        _, name, rest = directive
+        if directive is last_include:
+            names.of(Use.TESTED_EARLY).update(names.of(Use.TESTED) - {guard})
         if name == "define" and (parts := _DEFINE.match(rest)) and parts[1] != guard:
-            words = {f".{w}" if dot else w for dot, w, _ in _WORD.findall(_plain(parts[3]))}
-            words -= KEYWORDS.union(tokens_of(parts[2] or ""))
-            names.declarations.append(Declaration(parts[1], MACRO, "", tuple(sorted(words))))
+            names.declarations.append(_macro(*parts.groups("")))
         elif (
             name.startswith(("if", "elif"))
             or name == "undef"
             or (name == "include" and rest.isidentifier())
         ):
-            names.tested.update(filter(is_name, tokens_of(re.sub(r'<[\w./]+>|"[^"]*"', "", rest))))
-    names.tested.discard(guard or "")
+            names.of(Use.TESTED).update(
+                filter(is_name, tokens_of(re.sub(r'<[\w./]+>|"[^"]*"', "", rest)))
+            )
+    names.of(Use.TESTED).discard(guard or "")
+
+
+def _macro(name: str, parameters: str, body: str) -> Declaration:
+    no_names = KEYWORDS.union(tokens_of(parameters)) if parameters else KEYWORDS
+    references = {
+        Reference(word, Use.ACCESSED if access else Use.BY_VALUE)
+        for access, word, _ in _WORD.findall(_plain(body))
+        if access or word not in no_names
+    }
+    return Declaration(name, Kind.MACRO, "", tuple(sorted(references)))
+
+
+def _by_value(names: Iterable[str]) -> tuple[Reference, ...]:
+    return tuple(map(Reference, sorted(set(names))))
 
 
 class _Parser:
@@ -174,37 +200,40 @@ class _Parser:
         self.names = Names()
         self.bodies: list[str] = []
         self.pasted: list[str] = []
-        self.words: set[str] = set()  # Of every statement.
+        self.words: set[str] = set()  # It collects the words of every statement.
         self.has_opaque_namespaces = False  # A macro opens them.
 
     def scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
         """Returns the position after the closing brace, or None at the end of the text."""
         if nesting > _MAX_NESTING:
-            raise _UnbalancedError
-        head = ""
+            raise _NotUnderstoodError
+        # These make up the current statement, which a `;` in parentheses does not end.
+        pieces: list[str] = []
+        parentheses = 0
         while found := _STRUCTURE.search(self.text, start):
-            head, start = head + self.text[start : found.start()], found.end()
-            if owner is not None or spaces:
-                self.pasted.append(head)
-            head = _MARKED_INCLUDE.sub(" ", head)
-            is_in_parentheses = head.count("(") > head.count(")")
-            if found[0] == "{" and is_in_parentheses:
+            piece, start = self.text[start : found.start()], found.end()
+            if _INCLUDE in piece:
+                self.pasted += [piece] * (owner is not None or bool(spaces))
+                piece = _MARKED_INCLUDE.sub(" ", piece)
+            pieces.append(piece)
+            parentheses += piece.count("(") - piece.count(")")
+            if found[0] == "{" and parentheses > 0:
                 start = self._body(start)
             elif found[0] == "{":
-                head, start = self._block(tokens_of(head), start, spaces, owner, nesting)
-            elif found[0] == "}" or not is_in_parentheses:
-                self._statement(tokens_of(head), spaces, owner)
-                head = ""
+                head, start = self._block(tokens_of("".join(pieces)), start, spaces, owner, nesting)
+                pieces, parentheses = [head], 0
+            elif found[0] == "}" or parentheses <= 0:
+                self._statement(tokens_of("".join(pieces)), spaces, owner)
+                pieces, parentheses = [], 0
                 if found[0] == "}":
                     return start
-        self._statement(
-            tokens_of(_MARKED_INCLUDE.sub(" ", head + self.text[start:])), spaces, owner
-        )
+        rest = _MARKED_INCLUDE.sub(" ", self.text[start:])
+        self._statement(tokens_of("".join([*pieces, rest])), spaces, owner)
         return None
 
     def _inner(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int:
         if (end := self.scope(start, spaces, owner, nesting + 1)) is None:
-            raise _UnbalancedError
+            raise _NotUnderstoodError
         return end
 
     def _body(self, start: int) -> int:
@@ -214,7 +243,7 @@ class _Parser:
             if depth == 0:
                 self.bodies.append(self.text[start : brace.start()])
                 return brace.end()
-        raise _UnbalancedError
+        raise _NotUnderstoodError
 
     def _block(
         self, tokens: list[str], start: int, spaces: list[str], owner: str | None, nesting: int
@@ -228,9 +257,11 @@ class _Parser:
             inline = "inline " * (tokens[at - 1 : at] == ["inline"])
             self._statement(tokens[: at - bool(inline)], spaces, owner)
             words = "".join(tokens[at + 1 :]).partition("__attribute__")[0].split("::")
+            if len(words) > _MAX_NESTING:
+                raise _NotUnderstoodError
             for depth, word in enumerate(words):
-                self._declare(word, NAMESPACE, [*spaces, *words[:depth]])
-            self.names.by_value.update(filter(is_like_a_macro, words))
+                self._declare(word, Kind.NAMESPACE, [*spaces, *words[:depth]])
+            self.names.of(Use.BY_VALUE).update(filter(is_like_a_macro, words))
             inner = [*spaces, *(inline + word for word in words)]
             return "", self._inner(start, inner, None, nesting)
         if (key := _class_key(tokens)) is None:
@@ -246,9 +277,11 @@ class _Parser:
         self.pasted.append(self.bodies.pop())
         self.bodies += [*listed.initialisers, *listed.by_value, *listed.local]
         if "(" in self.pasted[-1]:
-            self.names.stems |= listed.by_value | listed.local
+            self.names.of(Use.MACRO_ARGUMENT).update(listed.by_value | listed.local)
         for value in listed.declared:
-            self._declare(value, MEMBER if is_scoped else VALUE, [name] if is_scoped else spaces)
+            self._declare(
+                value, Kind.MEMBER if is_scoped else Kind.VALUE, [name] if is_scoped else spaces
+            )
         return f"{typedef}int ", end
 
     def _class(self, tokens: list[str], at: int, spaces: list[str], owner: str | None) -> str:
@@ -258,18 +291,22 @@ class _Parser:
         name = next(filter(is_name, reversed(own)), "")
         template = self._template(tokens[:at], spaces, owner)
         bases = set(filter(is_name, tokens[colon:]))
-        self.names.bases |= bases if tokens[at] != "enum" else set()
-        self.names.by_value |= bases | set(filter(is_name, title)) - {name}
+        self.names.of(Use.BASE).update(bases if tokens[at] != "enum" else set())
+        self.names.of(Use.BY_VALUE).update(bases | set(filter(is_name, title)) - {name})
         if owner is not None:
-            self._declare(name, MEMBER, [owner], sorted(bases))
+            self._declare(name, Kind.MEMBER, [owner], _by_value(bases))
         elif "<" in title or "::" in own or name.startswith("std::"):
-            self.names.by_value.add(name)
-            self._declare("", EXTENSION, spaces, sorted(set(filter(is_name, title))))
+            self.names.of(Use.BY_VALUE).add(name)
+            self._declare("", Kind.EXTENSION, spaces, _by_value(filter(is_name, title)))
         elif name:
             is_plain = template is not None and tokens[at] != "enum" and "" not in spaces
             head = f"{template}{tokens[at]}" if is_plain else None
             self._declare(
-                name, VALUE if tokens[at] == "enum" else CLASS, spaces, sorted(bases), head
+                name,
+                Kind.VALUE if tokens[at] == "enum" else Kind.CLASS,
+                spaces,
+                _by_value(bases),
+                head,
             )
         return name
 
@@ -287,15 +324,15 @@ class _Parser:
 
     def _template_parameters(self, tokens: list[str]) -> None:
         defaults = tokens[tokens.index("=") :] if "=" in tokens else ()
-        self.names.by_value.update(read_statement(["(", *tokens, ")"]).by_value)
-        self.names.by_value.update(filter(is_name, defaults))
+        self.names.of(Use.BY_VALUE).update(read_statement(["(", *tokens, ")"]).by_value)
+        self.names.of(Use.BY_VALUE).update(filter(is_name, defaults))
 
     def _statement(
         self, tokens: list[str], spaces: list[str], owner: str | None, *, has_body: bool = False
     ) -> None:
         tokens = self._without_macro_calls(tokens, owner, has_body)
         if tokens[:2] in (["friend", "class"], ["friend", "struct"]):
-            self.names.by_pointer.update(filter(is_name, tokens))
+            self.names.of(Use.BY_POINTER).update(filter(is_name, tokens))
             return
         if not tokens:
             return
@@ -304,19 +341,21 @@ class _Parser:
         rest = tokens[start:]
         if rest[:1] in (["class"], ["struct"], ["union"]) and _is_forward(rest):
             head = self._template(tokens[:start], spaces, owner)
-            self.names.by_value.update(filter(is_name, rest[1:-1]))
+            self.names.of(Use.BY_VALUE).update(filter(is_name, rest[1:-1]))
             if owner is None:
                 self._declare(
-                    rest[-1], FORWARD, spaces, (), head if head is None else head + rest[0]
+                    rest[-1], Kind.FORWARD, spaces, (), head if head is None else head + rest[0]
                 )
         elif rest[:2] == ["using", "namespace"]:
-            self._declare(USING + "".join(rest[2:]).removeprefix("::"), VALUE, spaces)
-            self.names.by_value.update(filter(is_name, rest))
+            self._declare(
+                USING + "".join(rest[2:]).removeprefix("::"), Kind.USING_DIRECTIVE, spaces
+            )
+            self.names.of(Use.BY_VALUE).update(filter(is_name, rest))
         elif rest[:1] in (["using"], ["namespace"]):
             name = rest[1] if "=" in rest else rest[-1]
             used = read_statement([*rest[rest.index("=") + 1 if "=" in rest else 1 :], "_"])
             self._declaration(
-                used._replace(declared=[name.removeprefix("std::")]), ALIAS, spaces, owner
+                used._replace(declared=[name.removeprefix("std::")]), Kind.ALIAS, spaces, owner
             )
         else:
             self._template_parameters(tokens[2:start])
@@ -344,19 +383,27 @@ class _Parser:
             ]
         found = read_statement(tokens)
         if tokens[:1] == ["typedef"] and tokens[1:2] in (["struct"], ["union"]) and len(tokens) > 3:
-            self._declare(tokens[2], FORWARD, spaces, (), tokens[1])
-            self.names.by_pointer.add(tokens[2])
-            self._declaration(found, ALIAS, spaces, owner, uses=False)
+            self._declare(tokens[2], Kind.FORWARD, spaces, (), tokens[1])
+            self.names.of(Use.BY_POINTER).add(tokens[2])
+            self._declaration(found, Kind.ALIAS, spaces, owner, uses=False)
             return
         if has_body and found.is_function:
-            self.names.handled |= found.by_pointer
-            self.names.by_value |= found.by_reference
+            self.names.of(Use.HANDLED).update(found.by_pointer)
+            self.names.of(Use.BY_VALUE).update(found.by_reference)
         if owner is None and (is_operator or is_special or found.qualifiers):
-            self.names.by_value.update(filter(is_name, found.qualifiers))
-            self._declare("", EXTENSION, spaces, [m.rstrip("*") for m in found.mentions])
-            self.names.by_value.update(n for n in found.declared if n != "operator_")
+            self.names.of(Use.BY_VALUE).update(filter(is_name, found.qualifiers))
+            self._declare(
+                "", Kind.EXTENSION, spaces, _by_value(name for name, _ in found.references)
+            )
+            self.names.of(Use.BY_VALUE).update(n for n in found.declared if n != "operator_")
             found = found._replace(declared=[])
-        kind = ALIAS if "typedef" in tokens else FUNCTION if found.is_function else VALUE
+        kind = (
+            Kind.ALIAS
+            if "typedef" in tokens
+            else Kind.FUNCTION
+            if found.is_function
+            else Kind.VALUE
+        )
         is_definition = has_body if found.is_function else _NO_VARIABLE.isdisjoint(tokens)
         if owner is None and is_definition and _NOT_EMITTED.isdisjoint(tokens):
             self.names.emitted.update(found.declared)
@@ -367,7 +414,7 @@ class _Parser:
     def _declaration(
         self,
         found: Statement,
-        kind: str,
+        kind: Kind,
         spaces: list[str],
         owner: str | None,
         *,
@@ -375,61 +422,63 @@ class _Parser:
     ) -> None:
         names = self.names
         if uses:
-            names.by_value |= found.by_value
-            names.by_pointer |= found.by_pointer | found.by_reference
-        names.local |= found.local
+            names.of(Use.BY_VALUE).update(found.by_value)
+            names.of(Use.BY_POINTER).update(found.by_pointer | found.by_reference)
+        names.of(Use.LOCAL).update(found.local)
         self.bodies.append(" ".join(found.initialisers))
+        references = found.references
+        if len(found.declared) * len(references) > _MAX_REFERENCES:
+            raise _NotUnderstoodError
         for name in found.declared:
             if owner is None:
-                self._declare(name, kind, spaces, found.mentions)
-                if kind != ALIAS:  # A definition must see the declaration that others see.
-                    names.by_value.add(name)
+                self._declare(name, kind, spaces, references)
+                if kind != Kind.ALIAS:  # A definition must see the declaration that others see.
+                    names.of(Use.BY_VALUE).add(name)
             else:
-                self._declare(
-                    name, ALIAS if kind == ALIAS else MEMBER, [owner], found.mentions, "member"
-                )
-        if owner and kind == VALUE and found.by_value:  # Who makes the class makes its members.
-            self._declare(owner, MEMBER, [owner], sorted(found.by_value))
+                member = Kind.MEMBER_ALIAS if kind == Kind.ALIAS else Kind.MEMBER
+                self._declare(name, member, [owner], references)
+        if (
+            owner and kind == Kind.VALUE and found.by_value
+        ):  # Who makes the class makes its members.
+            self._declare(owner, Kind.MEMBER, [owner], _by_value(found.by_value))
 
     def _without_macro_calls(
         self, tokens: list[str], owner: str | None, has_body: bool
     ) -> list[str]:
         """A macro at the start of a statement needs no semicolon, and may declare anything."""
-        while tokens and is_name(tokens[0]) and tokens[0] != owner:
-            if tokens[1:2] != ["("]:
-                if not is_like_a_macro(tokens[0]) or not re.search("NAMESPACE|_NS", tokens[0]):
+        start = 0
+        while start < len(tokens) and is_name(name := tokens[start]) and name != owner:
+            if tokens[start + 1 : start + 2] != ["("]:
+                if not is_like_a_macro(name) or not re.search("NAMESPACE|_NS", name):
                     break
-                self.has_opaque_namespaces, end = True, 1
-            elif tokens[2:3] == ["*"] or not (
-                owner is None or is_like_a_macro(tokens[0]) or not has_body
+                self.has_opaque_namespaces, end = True, start + 1
+            elif tokens[start + 2 : start + 3] == ["*"] or not (
+                owner is None or is_like_a_macro(name) or not has_body
             ):
                 break
             else:
-                end = _after_parentheses(tokens, 1)
+                end = _after_parentheses(tokens, start + 1)
                 if tokens[end : end + 1] in (["("], [":"], ["="]):
                     break
-                self.has_opaque_namespaces |= "NAMESPACE" in tokens[0]
-                self.names.stems.update(filter(is_name, tokens[:end]) if owner is None else ())
-                if owner is None and "REGISTER" in tokens[0]:
-                    self.names.starts.add(tokens[0])
-            self.bodies.append(" ".join(tokens[:end]))
-            tokens = tokens[end:]
-        return tokens
+                self.has_opaque_namespaces |= "NAMESPACE" in name
+                if owner is None:
+                    self.names.of(Use.MACRO_ARGUMENT).update(filter(is_name, tokens[start:end]))
+                    self.names.starts.update([name] * ("REGISTER" in name))
+            self.bodies.append(" ".join(tokens[start:end]))
+            start = end
+        return tokens[start:] if start else tokens
 
     def _declare(
         self,
         name: str,
-        kind: str,
+        kind: Kind,
         scope: list[str],
-        mentions: "list[str] | tuple[str, ...]" = (),
+        references: tuple[Reference, ...] = (),
         head: str | None = None,
     ) -> None:
-        if name or kind == EXTENSION:
-            is_member_alias = head == "member" and kind == ALIAS
-            kind, name = (MEMBER, f"{name}=") if is_member_alias else (kind, name)
-            head = None if head == "member" else head
+        if name or kind == Kind.EXTENSION:
             self.names.declarations.append(
-                Declaration(name, kind, "::".join(scope), tuple(mentions), head)
+                Declaration(name, kind, "::".join(scope), references, head)
             )
 
 
@@ -454,7 +503,7 @@ def _after_parentheses(tokens: list[str], start: int) -> int:
 
 def _class_key(tokens: list[str]) -> int | None:
     """Where the keyword is, if these tokens open a class or an enumeration."""
-    position, key = 0, None
+    position, key, has_bases = 0, None, ":" in tokens
     while position < len(tokens):
         token = tokens[position]
         if token == "<":
@@ -462,11 +511,11 @@ def _class_key(tokens: list[str]) -> int | None:
         elif token == "(":
             before = tokens[position - 1]
             is_attribute = is_like_a_macro(before) or before in ("alignas", "decltype")
-            position = _after_parentheses(tokens, position)
-            if key is not None and (not is_attribute or ("*" in tokens[key:position])):
+            opening, position = position, _after_parentheses(tokens, position)
+            if key is not None and (not is_attribute or "*" in tokens[opening:position]):
                 return None
         elif key is not None and (
-            token in ("=", "*", "[") or (token in BUILTIN_TYPES and ":" not in tokens)
+            token in ("=", "*", "[") or (token in BUILTIN_TYPES and not has_bases)
         ):
             return None
         else:

@@ -4,19 +4,27 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.names import BUILTIN_TYPES, KEYWORDS, STD, is_like_a_macro
+from doxtrend.pipeline.cpp.names import (
+    BUILTIN_TYPES,
+    KEYWORDS,
+    STD,
+    Reference,
+    Use,
+    is_like_a_macro,
+)
 
 _TOKEN = re.compile(r"(?:std::)?[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=|\S")
 _AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
 _POINTERS = {"*", "&", "&&"}
 _QUALIFIERS = {"const", "volatile"}
 _RUN_NOTHING = frozenset(("extern", "typedef", "constexpr", "constinit"))
+_LONGEST_ARGUMENTS = 100  # Tokens. A template with more counts as used by value, which is safe.
 _NEED_NO_DEFINITION = {"std::shared_ptr", "std::weak_ptr"}
 
 
 class Statement(NamedTuple):
     declared: list[str]
-    qualifiers: list[str]  # Of declared names, as in `void Layer::run()`.
+    qualifiers: list[str]  # The Layer in: void Layer::run();
     by_value: set[str]
     by_reference: set[str]
     by_pointer: set[str]
@@ -25,9 +33,10 @@ class Statement(NamedTuple):
     is_function: bool
 
     @property
-    def mentions(self) -> tuple[str, ...]:
+    def references(self) -> tuple[Reference, ...]:
         whole = self.by_value | self.by_reference
-        return tuple(sorted([*whole, *(f"{name}*" for name in self.by_pointer - whole)]))
+        pointed = (Reference(name, Use.BY_POINTER) for name in self.by_pointer - whole)
+        return tuple(sorted([*map(Reference, whole), *pointed]))
 
 
 def tokens_of(text: str) -> list[str]:
@@ -38,10 +47,10 @@ def is_name(token: str) -> bool:
     return (token[:1].isalpha() or token[:1] == "_") and token not in KEYWORDS
 
 
-def after_angles(tokens: list[str], start: int) -> int:
-    """The position after the > that closes the < at `start`."""
+def after_angles(tokens: list[str], start: int, most: int | None = None) -> int:
+    """The position after the > that closes the < at `start`. It looks at `most` tokens."""
     depth = parentheses = 0
-    for position in range(start, len(tokens)):
+    for position in range(start, min(start + most, len(tokens)) if most else len(tokens)):
         token = tokens[position]
         parentheses += (token == "(") - (token == ")")
         depth += 0 if parentheses else (token == "<") - (token == ">")
@@ -72,7 +81,7 @@ def read_statement(words: list[str]) -> Statement:
         elif token == "=" and not angles:
             initialiser = depth
         elif token == ":" and depth == 0:
-            initialiser = -1  # Those of a constructor, to the end.
+            initialiser = -1  # A constructor's initialisers go on to the end.
         elif token == "<" and (is_name(before) or before == "template"):
             angles += 1
         elif token == ">" and angles:
@@ -124,7 +133,9 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
             found.qualifiers.append(earlier)
         if is_declarator and not is_like_a_macro(name):
             return
-    following = after_angles(tokens, position + 1) if after == "<" else position + 1
+    following = (
+        after_angles(tokens, position + 1, _LONGEST_ARGUMENTS) if after == "<" else position + 1
+    )
     while following < len(tokens) - 1 and tokens[following] in _QUALIFIERS:
         following += 1
     mark = tokens[min(following, len(tokens) - 1)]

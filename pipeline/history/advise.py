@@ -7,7 +7,8 @@ import polars as pl
 
 from doxtrend.pipeline.advice.advisor import added_bytes_of
 from doxtrend.pipeline.advice.left_alone import UNKNOWN
-from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, limit_findings
+from doxtrend.pipeline.advice.planner import UNUSED
+from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, unused_among
 from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release import diagnostics_table
@@ -27,13 +28,31 @@ def advise(job: AdviceJob) -> PackedTables:
     has_bytes = job.measured.facts["build_bytes"] is not None
     prices = added_bytes_of(job.measured.read) if has_bytes else None
     profile, public_headers = load_profile(placed.profile), placed.settings.public_headers
-    tables = advice_tables(release, prices, profile, public_headers)
-    findings = limit_findings(tables["include_advice"])
+    tables, findings = advice_tables(release, prices, profile, public_headers)
     for path, *fault in release.tables["scan_faults"].iter_rows():
         cause = Fault(*fault).recorded_in(job.faults)
         message = f"Its names are unknown, and so is the advice that needs them: {cause}."
         findings.append(Diagnostic("advice_failed", path, message))
     return _packed(placed, tables, findings)
+
+
+def find_unused(baseline: Placed, job: AdviceJob) -> PackedTables:
+    """A gate's advice: only whether the includer uses each include that the baseline lacks."""
+    placed, ends = job.placed, ["includer", "included", "is_external"]
+    is_baseline = placed.key == baseline.key
+    release = placed.load("files", "includes") if is_baseline else placed.load()
+    tables = all_unknown(release, placed.settings.public_headers, UNKNOWN)
+    if not is_baseline and len(release.tables["names"]):
+        had = baseline.load("files", "includes").tables["includes"]
+        new = set(release.tables["includes"].join(had, ends, "anti").select(ends).rows())
+        unused = unused_among(new, release, load_profile(placed.profile)) if new else set()
+        verdicts = [
+            UNUSED if row in unused else UNKNOWN for row in tables["include_advice"][ends].rows()
+        ]
+        tables["include_advice"] = tables["include_advice"].with_columns(
+            verdict=pl.Series(verdicts, dtype=pl.String)
+        )
+    return _packed(placed, tables, [])
 
 
 def failed_advice(placed: Placed, cause: str) -> PackedTables:

@@ -10,7 +10,7 @@ from doxtrend.pipeline.analysis.scope import Rebase, ScopedRelease, scoped
 from doxtrend.pipeline.config.settings import Project
 from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.readers.registry import FORMATS, PER_FILE
+from doxtrend.pipeline.readers.registry import FORMATS, shows_every_file
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.digests import digest, number_of
@@ -72,5 +72,5 @@ def _files(release: ScopedRelease) -> pl.DataFrame:
     return files.with_columns(
         content=pl.Series([contents.get(path) for path in files["path"]], dtype=pl.Int64),
         is_from_boxes=pl.col("evidence").is_in(unnaming),
-        shows_every_file=not set(PER_FILE).isdisjoint(release.facts["evidence"]),
+        shows_every_file=shows_every_file(release.facts["evidence"]),
     )

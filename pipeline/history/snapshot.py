@@ -8,9 +8,9 @@ import polars as pl
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.model.languages import file_name
-from doxtrend.pipeline.readers.registry import PER_FILE
+from doxtrend.pipeline.readers.registry import shows_every_file
 
-TABLES_COMPARED = ("files", "includes", "listings", "format_1_figures")
+TABLES_COMPARED = ("files", "includes", "listings", "kept_figures")
 
 
 class File(NamedTuple):
@@ -65,5 +65,4 @@ class Snapshot:
 
     @property
     def shows_every_file(self) -> bool:
-        """Graphs do not show a file that has no include and no includer."""
-        return not set(PER_FILE).isdisjoint(self.evidence)
+        return shows_every_file(self.evidence)

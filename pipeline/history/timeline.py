@@ -32,7 +32,7 @@ class Step(NamedTuple):
     measured: TableFolder
     advice: TableFolder
     comparison: TableFolder
-    stamp: str  # Of all that its rows depend on, which is all the releases up to it.
+    cache_key: str  # It covers all that the rows depend on: every release up to this one.
 
 
 @dataclass
@@ -43,7 +43,13 @@ class Timeline:
 
 
 def build_timeline(
-    project: SelectedProject, cache: Cache, workers: Workers, faults: Path, *, newest: int = 0
+    project: SelectedProject,
+    cache: Cache,
+    workers: Workers,
+    faults: Path,
+    adviser: Callable[[AdviceJob], PackedTables] = advise,
+    *,
+    newest: int = 0,
 ) -> Timeline:
     """Tracebacks go to the folder `faults`.
 
@@ -66,7 +72,11 @@ def build_timeline(
         digest(old and old.cache_key, new.cache_key): (old, new)
         for old, new in zip([None, *placed], placed, strict=False)
     }
-    comparisons, advised, stamp = maker.make(compare, neighbours), maker.make(advise, measured), ""
+    comparisons, advised, rows_key = (
+        maker.make(compare, neighbours),
+        maker.make(adviser, measured),
+        "",
+    )
     for (key, (old, new)), (advice_key, job) in zip(
         neighbours.items(), measured.items(), strict=True
     ):
@@ -76,10 +86,10 @@ def build_timeline(
         if isinstance(advice, str):  # Its stand-in has another key, so the next build tries again.
             advice_key = digest(advice_key, advice)
             advice = maker.keep(advice_key, failed_advice(new, advice))
-        stamp, previous = digest(stamp, key, advice_key), old.key.release if old else None
+        rows_key, previous = digest(rows_key, key, advice_key), old.key.release if old else None
         ordinal = len(timeline.steps) + 1
         timeline.steps.append(
-            Step(new.key, ordinal, previous, job.measured, advice, comparison, stamp)
+            Step(new.key, ordinal, previous, job.measured, advice, comparison, rows_key)
         )
     return timeline
 
@@ -138,7 +148,7 @@ class _Maker:
     def make(
         self, work: Callable[[Job], PackedTables], jobs: dict[str, Job]
     ) -> dict[str, TableFolder | str]:
-        """By cache key: the tables, or in words why the work failed."""
+        """Returns the tables of each cache key, or in words why its work failed."""
         self.used_keys.update(jobs)
         found: dict[str, TableFolder | str] = {k: t for k in jobs if (t := self.cache.find(k))}
         missing = [(key, job) for key, job in jobs.items() if key not in found]

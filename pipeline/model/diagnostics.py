@@ -16,6 +16,7 @@ SEVERITIES = {
     "duplicate_path": "warning",
     "ambiguous_include": "warning",
     "generated_include": "warning",
+    "unset_option": "warning",
     "scope_change": "warning",
     "too_many_lost_includes": "warning",
     "advice_limit": "warning",
@@ -25,8 +26,11 @@ SEVERITIES = {
     "other_site": "info",
     "cut_graphs": "info",
     "missing_listings": "info",
+    "missing_units": "info",
     "evidence_change": "info",
 }
+
+SELF_INCLUDE = "It includes itself, or a system header of its own name. That is no edge."
 
 
 class Diagnostic(NamedTuple):

@@ -1,7 +1,9 @@
 """The include graph of one release. Files are numbered in the order of their paths."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -9,6 +11,8 @@ import rustworkx as rx
 from pyroaring import BitMap
 
 Integers = npt.NDArray[np.int64]
+
+EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
 
 
 def members(files: BitMap) -> npt.NDArray[np.uint32]:
@@ -57,3 +61,28 @@ def digraph(nodes: int, edges: Sequence[tuple[int, int]]) -> "rx.PyDiGraph[None,
     graph.add_nodes_from([None] * nodes)
     graph.add_edges_from_no_data(edges)
     return graph
+
+
+class UnitGraph(NamedTuple):
+    """The part of the graph that one unit reads, where its macros make that differ."""
+
+    reach: BitMap
+    edges: list[tuple[int, int]]
+
+
+def part_of(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, int]]) -> UnitGraph:
+    skipped = defaultdict(set)
+    for includer, included in untaken:
+        skipped[includer].add(included)
+    seen, pending, edges = {unit}, [unit], []
+    while pending:
+        file = pending.pop()
+        children = graph.children[file]
+        if file in skipped:
+            children = [child for child in children if child not in skipped[file]]
+        for child in children:
+            edges.append((file, child))
+            if child not in seen:
+                seen.add(child)
+                pending.append(child)
+    return UnitGraph(BitMap(seen), edges)

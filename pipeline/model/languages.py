@@ -1,5 +1,6 @@
 """What the suffix of a path says about the language of its file."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
@@ -12,6 +13,7 @@ C_SUFFIXES = (
     | TEXTUAL_SUFFIXES
     | {"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "cl", "hip", "ino", "pch"}
 )
+_SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the files are those of an API.
 _PLAIN_C_SUFFIXES = frozenset({"c", "h", "m", "cl", "clh", "pch"})
 # What Doxygen documents besides. Some of these languages have includes of their own.
 _OTHER_SUFFIXES = frozenset(
@@ -45,6 +47,12 @@ def is_other_language(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return suffix(path) in SOURCE_SUFFIXES
+
+
+def usual_units(paths: Collection[str], included_by_headers: Collection[str]) -> set[str]:
+    """The sources, less those that are part of a header. With hardly any, every file."""
+    sources = set(filter(is_source, paths)).difference(included_by_headers)
+    return set(paths) if len(sources) < _SOURCES_OF_A_BUILD * len(paths) else sources
 
 
 def is_cpp_only(path: str) -> bool:

@@ -9,6 +9,8 @@ from doxtrend.pipeline.model.diagnostics import SEVERITIES, Diagnostic
 
 _TEXT, _INTEGER, _FLAG = pl.String(), pl.Int64(), pl.Boolean()
 
+PATH_COLUMNS = ("path", "includer")
+
 # To store a further fact, add its column or table here. Older releases have it as NULL or empty.
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "files": {
@@ -22,6 +24,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "unnamed_externals": _INTEGER,  # Maps count externals without naming them.
         "are_externals_named": _FLAG,
         "is_path_guessed": _FLAG,
+        "language": _TEXT,  # As in cpp/dialects.py. NULL unless it was walked as a unit.
     },
     "includes": {
         "includer": _TEXT,
@@ -43,13 +46,23 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "is_external": _FLAG,
     },
     "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
-    "names": {"path": _TEXT, "scan_digest": _INTEGER, "names": _TEXT},  # cpp/names.py, as JSON.
+    "names": {"path": _TEXT, "names": _TEXT},  # As cpp/stored_names.py writes them.
     "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
+    "unit_targets": {"path": _TEXT, "target": _TEXT},
+    # The includes that only other units take, in the files that this unit reads. The target is
+    # NULL for the unit as a whole, and set in further rows for a unit of several targets.
+    "untaken_includes": {
+        "path": _TEXT,
+        "target": _TEXT,
+        "includer": _TEXT,
+        "included": _TEXT,
+        "is_external": _FLAG,
+    },
     # What a file's own include graph shows, for when the edges cannot tell it.
     "own_graphs": {"path": _TEXT, "reach": pl.List(_TEXT), "depth": _INTEGER, "is_whole": _FLAG},
     "diagnostics": dict.fromkeys(("severity", "code", "path", "message"), _TEXT),
-    # Format 1 kept these figures, and not the graphs that some of them come from.
-    "format_1_figures": {
+    # Figures that an older store kept without all that they come from. See store/migrations.py.
+    "kept_figures": {
         "path": _TEXT,
         "is_unit": _FLAG,
         "depth": _INTEGER,
@@ -80,6 +93,17 @@ def _conformed(table: pl.DataFrame | None, name: str) -> pl.DataFrame:
 
 def table_of(name: str, rows: list[tuple[Any, ...]]) -> pl.DataFrame:
     return pl.DataFrame(rows, SCHEMAS[name], orient="row")
+
+
+def renamed(table: pl.DataFrame, final: dict[str, str]) -> pl.DataFrame:
+    """Returns the table with each path of a project file replaced by its final one."""
+    columns = [pl.col(name).replace(final) for name in PATH_COLUMNS if name in table]
+    if "included" in table:
+        included = pl.col("included")
+        columns.append(pl.when("is_external").then(included).otherwise(included.replace(final)))
+    if "reach" in table:
+        columns.append(pl.col("reach").list.eval(pl.element().replace(final)))
+    return table.with_columns(columns)
 
 
 def diagnostics_table(diagnostics: list[Diagnostic]) -> pl.DataFrame:

@@ -26,25 +26,22 @@ class Member(NamedTuple):
     real_name: str | None = None  # The file behind it, if a link leads there.
 
 
-class Stamp(NamedTuple):
+class Glance(NamedTuple):
+    """What can be told of an input without reading it."""
+
     fingerprint: str
     changed_at: float  # Seconds since the epoch; 0 where it is not known.
     size: int  # A rough guess at the bytes to read.
-    # A server's own marks of a change. If only these differ, the files are read and compared.
+    # A server's ETag and date. If only these differ, the files are read and compared.
     validators: str | None = None
-    old_fingerprint: str | None = None  # What store format 2 first recorded for the same input.
+    old_fingerprint: str | None = None  # What an earlier doxtrend recorded for the same input.
 
 
 class BuildFacts(NamedTuple):
-    """What a source knows about a release beyond Doxygen's output."""
+    """The git revision that a release is, if it is one."""
 
     released_at: str | None = None  # ISO 8601, in UTC.
     commit: str | None = None
-    units: list[str] | None = None
-    has_compiler_macros: bool = False  # Doxygen was told the macros that a compiler defines.
-    defines: tuple[str, ...] = ()  # The build's own macros, as NAME or NAME=value.
-    include_paths: tuple[str, ...] = ()  # Every unit searches these, in this order.
-    likely_include_paths: tuple[str, ...] = ()  # Some units search these, in some order.
 
 
 class Tree(ABC):
@@ -54,7 +51,7 @@ class Tree(ABC):
     def members(self) -> Iterator[Member]: ...
 
     @abstractmethod
-    def stamp(self) -> Stamp: ...
+    def glance(self) -> Glance: ...
 
     def opened(self, *, sees_home: bool) -> AbstractContextManager["Tree"]:
         """The tree to read, after any fetching or generating. A cluster cannot see the home."""

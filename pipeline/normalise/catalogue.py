@@ -39,7 +39,7 @@ def build_catalogue(batch: Batch, strip_prefix: list[str]) -> Catalogue:
     for o in sorted(observations, key=lambda o: _PATH_ORDER.index(o.evidence)):
         is_current = o.key in indexed if indexed else o.is_file or o.key in linked
         if o.key and o.path and is_current:
-            spellings[o.key].append(_cleaned(o.path, strip_prefix))
+            spellings[o.key].append(stripped(o.path, strip_prefix))
     documented = {key: _fullest(paths) for key, paths in spellings.items()}
     guessed = {}
     if not indexed:
@@ -47,7 +47,7 @@ def build_catalogue(batch: Batch, strip_prefix: list[str]) -> Catalogue:
         roots = {o.key: None for o in observations if o.graph and o.key}
         for key, label in (unread | roots | linked).items():
             if key not in documented and (name := unescape(key) or label):
-                guessed[key] = _cleaned(name, []).lstrip("./")
+                guessed[key] = stripped(name, []).lstrip("./")
     including = {o.key for o in observations if o.includes or (o.graph and not o.graph.is_reverse)}
     chosen = {
         key
@@ -103,7 +103,7 @@ def _find_roots_of_renamed_graphs(
         o.key = next((by_name[e] for e in endings if e in by_name), f"/{o.path}")
 
 
-def _cleaned(path: str, strip_prefix: list[str]) -> str:
+def stripped(path: str, strip_prefix: list[str]) -> str:
     parts = posixpath.normpath(path.replace("\\", "/")).split("/")
     for prefix in strip_prefix:
         patterns = posixpath.normpath(prefix.replace("\\", "/")).split("/")
@@ -125,10 +125,10 @@ def _without_build_root(
     if not rooted:
         return (
             documented,
-            _shared_folders([documented[k] for k in chosen & documented.keys()]),
+            shared_folders([documented[k] for k in chosen & documented.keys()]),
             False,
         )
-    root = _shared_folders(list(rooted.values()))
+    root = shared_folders(list(rooted.values()))
     others = {path for key, path in documented.items() if key not in rooted}
     relative = dict(documented)
     for key, path in rooted.items():
@@ -143,7 +143,7 @@ def _relative(parts: list[str]) -> str:
     return "/".join(part for part in parts if part not in ("", "..") and not part.endswith(":"))
 
 
-def _shared_folders(paths: list[str]) -> list[str]:
+def shared_folders(paths: list[str]) -> list[str]:
     folders = [path.split("/")[:-1] for path in paths]
     shared = []
     for first, last in zip(min(folders, default=[]), max(folders, default=[]), strict=False):

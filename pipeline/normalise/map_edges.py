@@ -91,15 +91,23 @@ def recover_edges(maps: list[Drawn]) -> Recovered:
     }
     while refuted := (_refuted(numbered, edges, set(own)) - proven):
         edges -= refuted
-    # A cut graph lacks the boxes that would refute an overshoot, so the layout must decide.
-    unlikely = (edges - proven) & {
-        m.edge(m.root, file)
-        for m in numbered
-        if m.has_one_stem
-        for file in m.files[m.sure : m.run]
-        if file
-    }
+    unlikely = (edges - proven) & _against_the_layout(own)
     return Recovered(edges - unlikely, proven, unlikely)
+
+
+def _against_the_layout(own: dict[tuple[str, bool], Drawn]) -> set[Edge]:
+    """A cut graph lacks the boxes that would refute an overshoot, so its layout must decide.
+
+    The layout of a whole graph gives way to the map of the edge's other end.
+    """
+    limits = (DEFAULT_NODE_LIMIT, max((len(m.files) for m in own.values()), default=0))
+    found = set()
+    for m in (m for m in own.values() if m.has_one_stem):
+        for file in filter(None, m.files[m.sure : m.run]):
+            other_end = own.get((file, not m.graph.is_reverse))
+            if len(m.files) in limits or not other_end or other_end.has_one_stem:
+                found.add(m.edge(m.root, file))
+    return found
 
 
 def external_count(own: Drawn, edges: set[Edge], parents: set[str]) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from doxtrend.pipeline.cpp.directives import Condition
-from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.diagnostics import SELF_INCLUDE, Diagnostic
 from doxtrend.pipeline.normalise.claims import Claims
 from doxtrend.pipeline.readers.registry import EVIDENCE, GRAPHS, PER_FILE
 from doxtrend.pipeline.text.wording import abridged
@@ -52,7 +52,6 @@ def reconcile(claims: Claims, estimated: set[str], *, may_lack_macros: bool) -> 
         .unique(_EDGE, keep="first", maintain_order=True)
     )
     skipped = unseen.filter(~_is_unconditional)
-    message = "It includes itself, or a system header of its own name. That is no edge."
     self_includers = taken.filter(is_self)["includer"].unique().sort()
     return Reconciled(
         chosen,
@@ -61,7 +60,7 @@ def reconcile(claims: Claims, estimated: set[str], *, may_lack_macros: bool) -> 
         .unique()
         .sort("includer", "line", "included"),
         [
-            *(Diagnostic("self_include", path, message) for path in self_includers),
+            *(Diagnostic("self_include", path, SELF_INCLUDE) for path in self_includers),
             *_conflicts(rows.filter(~is_self), taken.filter(~is_self), claims.covers, estimated),
             *_undecided_branches(skipped, overlooked),
             *(_branches_no_compiler_takes(listed, skipped) if may_lack_macros else ()),

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import polars as pl
 
-from doxtrend.pipeline.cpp.names import is_feature_macro
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
 from doxtrend.pipeline.model.release import Release, diagnostics_table, table_of
@@ -36,13 +36,11 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
             + (damage or " Set SHOW_FILES = YES and EXTRACT_ALL = YES in the Doxyfile")
         )
     paths = sorted(set(catalogue.paths.values()))
-    resolver = Resolver(catalogue, observations, _commonest(o.project for o in observations), build)
+    resolver = Resolver(catalogue, observations, _commonest(o.project for o in observations))
     graphs = read_graphs(observations, catalogue.paths, resolver)
     claims = collect_claims(observations, catalogue.paths, graphs, resolver)
     may_be_cpp = any(map(is_cpp_only, paths)) or not any(map(is_source, paths))
-    reconciled = reconcile(
-        claims, graphs.estimated, may_lack_macros=may_be_cpp and not build.has_compiler_macros
-    )
+    reconciled = reconcile(claims, graphs.estimated, may_lack_macros=may_be_cpp)
     listings: dict[str, Listing] = {}
     # HTML before XML: it is what most releases have, and both show the same lines.
     for o in sorted(observations, key=lambda o: o.member.endswith(".xml")):
@@ -58,13 +56,10 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
     doubted = {d.path or "" for d in findings if d.code in _DOUBTS}
     doubted |= _unread_listings(batch, catalogue) - listings.keys()
     tables = {
-        "files": _files(paths, catalogue, listings, reconciled, graphs, doubted, build.units),
+        "files": _files(paths, catalogue, listings, reconciled, graphs, doubted),
         "includes": reconciled.includes,
         "inactive_includes": reconciled.inactive,
-        "listings": table_of(
-            "listings", [(p, one.digests, one.undocumented_digests) for p, one in listings.items()]
-        ),
-        **_scanned(listings),
+        **listing_tables(listings),
         "own_graphs": table_of(
             "own_graphs",
             [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())],
@@ -82,18 +77,16 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "strips_comments": any(one.has_gaps for one in listings.values()),
         "released_at": build.released_at,
         "commit": build.commit,
-        "is_from_source": build.has_compiler_macros,
-        "feature_macros": sorted(
-            filter(is_feature_macro, {d.split("=")[0] for d in build.defines})
-        ),
     }
     return Release(tables, facts)
 
 
-def _scanned(listings: dict[str, Listing]) -> dict[str, pl.DataFrame]:
-    names = [(p, x.scan_digest, x.names) for p, x in listings.items() if isinstance(x.names, str)]
+def listing_tables(listings: dict[str, Listing]) -> dict[str, pl.DataFrame]:
+    lines = [(p, one.digests, one.undocumented_digests) for p, one in listings.items()]
+    names = [(p, one.names) for p, one in listings.items() if isinstance(one.names, str)]
     faults = [(p, *x.names) for p, x in listings.items() if isinstance(x.names, Fault)]
-    return {"names": table_of("names", names), "scan_faults": table_of("scan_faults", faults)}
+    rows: dict[str, list[Any]] = {"listings": lines, "names": names, "scan_faults": faults}
+    return {name: table_of(name, found) for name, found in rows.items()}
 
 
 def _commonest(values: Iterable[str | None]) -> str | None:
@@ -120,12 +113,10 @@ def _files(
     reconciled: Reconciled,
     graphs: GraphFacts,
     doubted: set[str],
-    units: list[str] | None,
 ) -> pl.DataFrame:
     chosen = dict(reconciled.chosen.select("includer", "evidence").iter_rows())
     guessing = reconciled.includes.filter("is_doubtful", ~pl.col("is_external"))["includer"]
     doubted = doubted | set(guessing)
-    built = None if units is None else set(units)
 
     def row(path: str) -> tuple[object, ...]:
         evidence, listing = chosen.get(path), listings.get(path)
@@ -141,12 +132,13 @@ def _files(
             listing and listing.lines,
             listing and listing.code_bytes,
             listing and listing.code_digest,
-            None if built is None else path in built,
+            None,
             evidence,
             evidence is not None and not is_estimated and path not in doubted,
             unnamed,
             unnamed is not None and names_externals,
             path in catalogue.guessed,
+            None,
         )
 
     return table_of("files", list(map(row, paths)))

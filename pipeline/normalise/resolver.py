@@ -8,7 +8,6 @@ from typing import NamedTuple
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import MODULE_SUFFIXES, file_name, stem, suffix
-from doxtrend.pipeline.model.tree import BuildFacts
 from doxtrend.pipeline.normalise.catalogue import Catalogue, spells
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Observation
 from doxtrend.pipeline.text.wording import abridged
@@ -26,15 +25,13 @@ class Resolver:
         catalogue: Catalogue,
         observations: list[Observation],
         project: str | None,
-        build: BuildFacts,
     ) -> None:
-        self._build = build
         self._by_key = catalogue.paths
         self._observations = observations
         self._paths = set(catalogue.paths.values())
         self._project = (project or "").lower()
         self._by_ending: dict[str, list[str]] = defaultdict(list)
-        self._root = root = catalogue.root * catalogue.is_root_stripped
+        root = catalogue.root * catalogue.is_root_stripped
         for path in sorted(self._paths):
             parts = [*root, *path.split("/")]
             for start in range(len(parts)):
@@ -53,11 +50,6 @@ class Resolver:
         if include.is_module:
             return external
         fits = [linked] if linked and is_linked else self._fits(includer, include)
-        if is_linked and self._build.likely_include_paths and not self._is_alone(fits[0]):
-            # Doxygen took the first in an order that was only guessed.
-            own = self._fits(includer, include)
-            if own and own != fits:
-                fits, is_linked = own, False
         if spelled in STANDARD_HEADERS and not include.is_quoted:
             fits = [path for path in fits if self._hides_system_header(includer, spelled, path)]
         if len(fits) == 1:
@@ -87,7 +79,7 @@ class Resolver:
             return [beside]
         ending = posixpath.normpath(spelled).lstrip("/")
         if fits := self._by_ending.get(ending):
-            return fits if len(fits) == 1 else self._on_include_path(includer, ending, fits)
+            return fits
         # Headers include each other as installed, <project/name.h>, from a folder of any name.
         if folder and folder.lower() == self._project and name in self._by_ending:
             return self._by_ending[name]
@@ -96,18 +88,6 @@ class Resolver:
             return []
         fits = self._by_folded_ending.get(beside.lower()) if include.is_quoted else None
         return fits or self._by_folded_ending.get(ending.lower(), [])
-
-    def _on_include_path(self, includer: str, spelled: str, namesakes: list[str]) -> list[str]:
-        """Those that the build can mean. A folder above the includer goes before others."""
-        by_place = {posixpath.join(*self._root, path): path for path in namesakes}
-
-        def found_in(folders: tuple[str, ...]) -> list[str]:
-            places = (posixpath.normpath(posixpath.join(folder, spelled)) for folder in folders)
-            return [by_place[place] for place in places if place in by_place]
-
-        likely = found_in(self._build.likely_include_paths)
-        above = [path for path in likely if includer.startswith(path.removesuffix(spelled))]
-        return found_in(self._build.include_paths)[:1] or above or likely or namesakes
 
     def _hides_system_header(self, includer: str, spelled: str, path: str) -> bool:
         """Doxygen takes <time.h> for any time.h. A compiler does if its folder is searched."""

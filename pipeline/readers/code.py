@@ -6,25 +6,21 @@ they are cut into lines as text, and only the frame around them goes through lxm
 
 import html
 import re
-import struct
-import zlib
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from operator import lt
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import (
-    Condition,
-    Directive,
     Inclusions,
-    directives_in,
-    find_inclusions,
 )
-from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, as_utf_8, code_bytes, without_comments
-from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.readers.markup import REMEMBERED_FILES
 from doxtrend.pipeline.readers.names import link_key
 from doxtrend.pipeline.readers.observations import OTHER_PROJECT, Include, Listing
+from doxtrend.pipeline.readers.scan_cache import ScanCache, key_of
+from doxtrend.pipeline.readers.scans import names_in, scan
 from doxtrend.pipeline.system.digests import number_of
 from doxtrend.pipeline.system.errors import DamagedFileError
 from doxtrend.pipeline.system.faults import Fault
@@ -40,32 +36,28 @@ _COMMON_ENTITIES = (
     (b"&apos;", b"'"),
 )
 _RARE_ENTITY = re.compile(rb"&(?!amp;)")
-_DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
 _LINK = re.compile(r'<a class="code(?: [^"]*)?" href="([^"]*)"|<ref refid="([^"]*)"')
 _LINK_TO_OTHER_PROJECT = re.compile(r'<a class="codeRef|<ref [^<>]* external="')
-_KEPT_ON_PURPOSE = re.compile(rb"IWYU pragma:\s*(keep|export|associated|begin_\w+|end_\w+)")
 
 
 class _Analysed(NamedTuple):
     listing: Listing
     inclusions: Inclusions
-    pragmas: dict[int, str]  # By the index of the line.
+    pragmas: dict[int, str]
 
 
 _recent: OrderedDict[int, _Analysed] = OrderedDict()
-_earlier_names: dict[int, str] = {}
+_names: ContextVar[ScanCache | None] = ContextVar("names", default=None)
 
 
-def remember_names(names: Iterable[tuple[int, str]]) -> None:
-    """Takes a stored release's names by `scan_digest`, so that only changed files are scanned."""
-    _earlier_names.clear()
-    _earlier_names.update(names)
-
-
-def listing_of_text(data: bytes) -> Listing:
-    """What a file's listing would give."""
-    text = as_utf_8(data)
-    return _analyse(text).listing._replace(lines=text.count(b"\n") + (text[-1:] != b"\n"))
+@contextmanager
+def keeping_names_in(cache: ScanCache) -> Iterator[None]:
+    """Meanwhile, only listings whose code is not in the cache are scanned for names."""
+    before = _names.set(cache)
+    try:
+        yield
+    finally:
+        _names.reset(before)
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[Include]]:
@@ -116,57 +108,12 @@ def _analysed(text: bytes) -> _Analysed:
 
 
 def _analyse(text: bytes) -> _Analysed:
-    squeezed = text.translate(None, b" \t\f\v")
-    undocumented, comments = _DOC_COMMENT.subn(lambda m: b"\n" * m[0].count(b"\n"), squeezed)
-    code = without_comments(text)
-    directives = directives_in(code)
-    inclusions = find_inclusions(code, directives)
-    scan_digest = number_of(code)
-    names = _names(scan_digest, code, directives)
-    listing = Listing(
-        digests=_line_digests(squeezed),
-        undocumented_digests=_line_digests(undocumented) if comments else None,
-        code_bytes=code_bytes(code),
-        code_digest=number_of(code.translate(None, WHITE_SPACE)),
-        scan_digest=scan_digest,
-        names=names,
-        module=inclusions.module,
-        has_computed_include=any(
-            found.spelled is None and found.condition != Condition.NEVER
-            for found in inclusions.found
-        ),
-    )
-    return _Analysed(listing, inclusions, _pragmas(text))
-
-
-def _names(scan_digest: int, code: bytes, directives: list[Directive]) -> str | Fault | None:
-    if scan_digest in _earlier_names:
-        return _earlier_names[scan_digest]
-    try:
-        names = scan_names(code, directives)
-    except Exception as error:  # Names serve only the advice, so the release does without them.
-        return Fault.of(error)
-    return names.to_json() if names else None
-
-
-def _line_digests(squeezed: bytes) -> bytes:
-    sums = list(map(zlib.crc32, filter(None, squeezed.split(b"\n"))))
-    return struct.pack(f"<{len(sums)}I", *sums)
-
-
-def _pragmas(text: bytes) -> dict[int, str]:
-    """The lines that an `IWYU pragma` covers, as `keep` or `export`."""
-    covered = {}
-    region = None
-    for index, line in enumerate(text.split(b"\n") if b"IWYU" in text else ()):
-        found = _KEPT_ON_PURPOSE.search(line)
-        word = found[1].decode() if found else ""
-        kind = "export" if "export" in word else "keep"
-        if word.startswith(("begin_", "end_")):
-            region = kind if word.startswith("begin_") else None
-        elif word or region:
-            covered[index] = region or kind
-    return covered
+    listing, inclusions, pragmas, code, directives = scan(text)
+    cache, key = _names.get(), key_of("names", code)
+    names: str | Fault | None = cache.get(key) if cache else None
+    if names is None and isinstance(names := names_in(code, directives), str) and cache:
+        cache.put(key, names)
+    return _Analysed(listing._replace(names=names), inclusions, pragmas)
 
 
 def _target(line: str) -> str | None:

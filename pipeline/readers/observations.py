@@ -27,11 +27,10 @@ class Listing(NamedTuple):
     digests: bytes  # A CRC-32 of each line that is not blank, without its white space.
     undocumented_digests: bytes | None  # The same without doc comments, if it has any.
     code_bytes: int
-    code_digest: int  # Of the text without comments and white space.
+    code_digest: int  # It covers the text without comments and white space.
     module: str | None  # The C++20 module that it is the interface of.
     has_computed_include: bool  # A macro names a file that it includes.
-    scan_digest: int  # Of exactly the text that the names come from.
-    names: str | Fault | None  # As JSON, or why the scan failed. None if it is not C or C++.
+    names: str | Fault | None = None  # As JSON, or why the scan failed. None if it is not C or C++.
     lines: int = 0
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
 

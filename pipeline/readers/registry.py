@@ -1,5 +1,6 @@
 """Every format that is read. A new one is a module with a `FORMAT`, and an entry here."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from doxtrend.pipeline.readers import dot, file_list, listing, maps, page, svg, xml
@@ -30,6 +31,13 @@ EVIDENCE = kinds_with(Role.LIST, Role.LISTING, Role.GRAPH)
 GRAPHS = kinds_with(Role.GRAPH)
 LISTS = kinds_with(Role.LIST)
 PER_FILE = kinds_with(Role.LIST, Role.LISTING)  # These show even a file without an edge.
+
+SOURCE = "source"  # The evidence of a release that was read from its code, and not by any format.
+
+
+def shows_every_file(evidence: Collection[str]) -> bool:
+    """Graphs do not show a file that has no include and no includer."""
+    return not {*PER_FILE, SOURCE}.isdisjoint(evidence)
 
 
 @lru_cache(maxsize=2**16)

@@ -15,9 +15,9 @@ class _Kept(RootModel[dict[str, Parts]]):
 
 
 class PartCache:
-    def __init__(self, home: Home, project: str, stamps: dict[str, str]) -> None:
-        """`stamps` has the stamp of each release's rows."""
-        self._path, self._stamps = parts_path(home, project), stamps
+    def __init__(self, home: Home, project: str, cache_keys: dict[str, str]) -> None:
+        """`cache_keys` has the cache key of each release's rows."""
+        self._path, self._cache_keys = parts_path(home, project), cache_keys
 
     def find(self, needs: list[Releases]) -> dict[Releases, Parts]:
         record = read_record(self._path, _Kept)
@@ -28,7 +28,7 @@ class PartCache:
         write_record(self._path, _Kept({self._key(need): parts for need, parts in made.items()}))
 
     def _key(self, releases: Releases) -> str:
-        return digest([self._stamps[release] for release in releases])
+        return digest([self._cache_keys[release] for release in releases])
 
 
 def parts_path(home: Home, project: str) -> Path:

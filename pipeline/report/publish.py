@@ -15,13 +15,13 @@ from doxtrend.pipeline.report.published import (
     is_marked,
     outdated_reports,
     record_reports,
+    report_cache_keys,
     report_path,
-    report_stamps,
     written_reports,
 )
+from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.disk import aside, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError
-from doxtrend.pipeline.system.seals import Seal
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 from doxtrend.pipeline.warehouse.database import Connection, open_database
 from doxtrend.pipeline.warehouse.published import published_file, read_overview
@@ -34,17 +34,21 @@ class PendingReports:
         self, home: Home, connection: Connection, workers: Workers, *, every_one: bool = False
     ) -> None:
         self._home, self._connection, self._workers = home, connection, workers
-        self._stamps, self._every_one = report_stamps(home), every_one
-        due = sorted({*outdated_reports(home), *(self._stamps if every_one else ())})
-        self._pages = {name: self._start(name) if name in self._stamps else None for name in due}
+        self._cache_keys, self._every_one = report_cache_keys(home), every_one
+        due = sorted({*outdated_reports(home), *(self._cache_keys if every_one else ())})
+        self._pages = {
+            name: self._start(name) if name in self._cache_keys else None for name in due
+        }
 
     def write(self) -> None:
         home, written = self._home, written_reports(self._home)
         for project, finish in self._pages.items():
             if finish:
-                path, stamp = report_path(home, project), self._stamps[project]
-                write_atomically(path, MARK + f"{stamp} -->\n".encode() + finish())
-                written[project] = Written(file=path.name, stamp=stamp, seal=Seal.of(path))
+                path, cache_key = report_path(home, project), self._cache_keys[project]
+                write_atomically(path, MARK + f"{cache_key} -->\n".encode() + finish())
+                written[project] = Written(
+                    file=path.name, cache_key=cache_key, checksum=Checksum.of(path)
+                )
             else:
                 remove_report(home, project)
                 del written[project]

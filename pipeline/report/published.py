@@ -5,8 +5,8 @@ from pathlib import Path
 from pydantic import BaseModel, RootModel
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.records import read_record, write_record
-from doxtrend.pipeline.system.seals import Seal
 from doxtrend.pipeline.warehouse.published import read_overview
 
 MARK = b"<!-- doxtrend "
@@ -14,8 +14,8 @@ MARK = b"<!-- doxtrend "
 
 class Written(BaseModel):
     file: str
-    stamp: str
-    seal: Seal
+    cache_key: str
+    checksum: Checksum
 
 
 class _Record(RootModel[dict[str, Written]]):
@@ -31,11 +31,11 @@ def record_reports(home: Home, written: dict[str, Written]) -> None:
     write_record(home.state / "reports.json", _Record(written))
 
 
-def report_stamps(home: Home) -> dict[str, str]:
-    """For each project that the warehouse has."""
+def report_cache_keys(home: Home) -> dict[str, str]:
+    """Returns the cache key of each project that the warehouse has."""
     overview = read_overview(home)
     projects = overview.projects if overview else {}
-    return {name: project.stamp for name, project in projects.items() if project.releases}
+    return {name: project.cache_key for name, project in projects.items() if project.releases}
 
 
 def report_path(home: Home, project: str) -> Path:
@@ -55,11 +55,11 @@ def is_marked(path: Path) -> bool:
 
 def outdated_reports(home: Home) -> list[str]:
     """The projects whose report is to be written, or to be removed."""
-    stamps, written = report_stamps(home), written_reports(home)
+    cache_keys, written = report_cache_keys(home), written_reports(home)
 
     def is_current(project: str) -> bool:
         report = written.get(project)
-        is_whole = report and report.seal.holds(report_path(home, project))
-        return bool(report and is_whole and report.stamp == stamps.get(project))
+        is_whole = report and report.checksum.holds(report_path(home, project))
+        return bool(report and is_whole and report.cache_key == cache_keys.get(project))
 
-    return [project for project in sorted(stamps.keys() | written) if not is_current(project)]
+    return [project for project in sorted(cache_keys.keys() | written) if not is_current(project)]

@@ -14,7 +14,6 @@ from doxtrend.pipeline.config.settings_editor import record_source
 from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.sources.from_source.doxygen import doxygen_program
 from doxtrend.pipeline.sources.registry import discover_named, source_name
 from doxtrend.pipeline.sources.search import Search
 from doxtrend.pipeline.store.releases import Store
@@ -58,9 +57,7 @@ def _absolute(path: str, base: Path | None) -> str:
     return os.path.normpath(local_path(path, base or Path.cwd()))
 
 
-def add_source(
-    home: Home, source: Source, project: str | None, *, force: bool, has_cluster: bool = False
-) -> Request:
+def add_source(home: Home, source: Source, project: str | None, *, force: bool) -> Request:
     """Only a source that has releases is recorded. Returns the request to run its project."""
     Store(home)  # A newer format is refused before anything is written.
     settings = load_settings(home)
@@ -72,8 +69,6 @@ def add_source(
         # Naming a recorded location again keeps what the settings say about it.
         same = (s for s in known.sources if s.location == source.location and not s.release)
         source = next(same, source)
-    if source.from_source and not has_cluster and not settings.scheduler:
-        doxygen_program()
     found = discover_named(Search(source, known, home))
     if project is None:
         project = check_name(default_project(source, is_single=found.is_single), is_project=True)

@@ -4,12 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ANY_PROJECT, Project, Settings, Source
+from doxtrend.pipeline.history.advise import find_unused
 from doxtrend.pipeline.history.timeline import build_timeline, placed_releases
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Tree
@@ -17,11 +19,11 @@ from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import read_locally
 from doxtrend.pipeline.sources.checkout import revision_of, why_no_revision
-from doxtrend.pipeline.sources.from_source.tree import documented
 from doxtrend.pipeline.sources.registry import discover_named
 from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.sources.source_code import SourceCode, as_source_code
 from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.migrations import FORMAT_VERSION
+from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
@@ -78,12 +80,13 @@ def beside_baseline(
         search = Search(source, rules.model_copy(update={"releases": []}), scratch)
         trees = {BASELINE: _baseline(search, baseline)} if baseline is not None else {}
         trees[CANDIDATE] = _only_release(search)
-        stored |= _read(name, trees, rules, workers, scratch)
+        stored |= _read(name, trees, rules, workers, scratch, stored)
         selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
         if compiler:
             selected = replace(selected, profile=_profile_of(selected, compiler, workers.cores))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
-        timeline = build_timeline(selected, cache, workers, temporary_folder(), newest=2)
+        adviser = partial(find_unused, placed_releases(selected)[-2])
+        timeline = build_timeline(selected, cache, workers, temporary_folder(), adviser, newest=2)
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
         with create_database(scratch.warehouse, settings.jobs) as connection:
@@ -114,7 +117,7 @@ def _baseline(search: Search, baseline: str) -> Tree:
     """With source code, a git revision comes before a folder of the same name."""
     source = search.source
     if source.from_source and not source.is_url and (tree := revision_of(search, baseline)):
-        return documented({BASELINE: tree}, search)[BASELINE]
+        return as_source_code({BASELINE: tree}, search)[BASELINE]
     if is_url(baseline) or Path(baseline).exists() or not source.from_source:
         other = given_source(baseline, **source.model_dump(exclude={"location", "ref"}))
     elif source.is_url:
@@ -128,12 +131,30 @@ def _baseline(search: Search, baseline: str) -> Tree:
 
 
 def _read(
-    project: str, trees: dict[str, Tree], rules: Project, workers: Workers, scratch: Home
+    project: str,
+    trees: dict[str, Tree],
+    rules: Project,
+    workers: Workers,
+    scratch: Home,
+    stored: dict[str, TableFolder],
 ) -> dict[str, TableFolder]:
     tasks = [
-        Task(ReleaseKey(project, name), tree, rules.strip_prefix, tree.stamp())
+        Task(
+            ReleaseKey(project, name), tree, rules.strip_prefix, tree.glance(), scans=scratch.scans
+        )
         for name, tree in trees.items()
     ]
+    if not isinstance(trees[CANDIDATE], SourceCode):
+        return _outcomes(tasks, workers, scratch)
+    # The sides take turns on every core, so that the second scans only the files that differ.
+    read = _outcomes([replace(task, of_all_names=False) for task in tasks[:-1]], workers, scratch)
+    includes = load_release([*(stored | read).values()][-1], "includes").tables["includes"]
+    known = frozenset(includes.select("includer", "spelled").rows())
+    candidate = replace(tasks[-1], of_all_names=False, known_includes=known)
+    return read | _outcomes([candidate], workers, scratch)
+
+
+def _outcomes(tasks: list[Task], workers: Workers, scratch: Home) -> dict[str, TableFolder]:
     read = {}
     for task, outcome in read_locally(tasks, workers):
         name = task.key.release
@@ -142,4 +163,4 @@ def _read(
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read {name}: {outcome.message}.")
         read[name] = write_table_folder(scratch.store / name, outcome, format=FORMAT_VERSION)
-    return {name: read[name] for name in trees}
+    return {task.key.release: read[task.key.release] for task in tasks}

@@ -28,7 +28,7 @@ def patch_for(home: Home, key: ReleaseKey, folder: Path, rank: int | None) -> Pa
     if (
         not project
         or key.release not in project.releases
-        or (built and built.stamp != project.stamp)
+        or (built and built.cache_key != project.cache_key)
     ):
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
     release = next(one for one in placed_releases(project) if one.key == key).load()

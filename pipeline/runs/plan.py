@@ -2,21 +2,21 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Project, Settings, Source
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.result_versions import READER_VERSION
-from doxtrend.pipeline.model.tree import Stamp, Tree
+from doxtrend.pipeline.model.tree import Glance, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
 from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
 from doxtrend.pipeline.sources.search import Found
-from doxtrend.pipeline.store.migrations import format_1_facts
+from doxtrend.pipeline.store.migrations import is_made_from, scope_of_kept_figures
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
-from doxtrend.pipeline.store.table_folder import DamagedTablesError, TableFolder
+from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged
@@ -42,26 +42,31 @@ class Task:
     key: ReleaseKey
     tree: Tree
     strip_prefix: list[str]
-    stamp: Stamp
+    glance: Glance
     source: str | None = None  # Its identity.
-    is_same_input: bool = False  # As that of the stored release.
-    earlier_names: bytes = field(default=b"", repr=False)  # A stored release's, as Parquet.
+    is_same_input: bool = False  # The stored release was read from the same input.
+    scans: Path | None = None  # The folder of the project's cache of scans.
+    is_forced: bool = False
+    of_all_names: bool = True  # False in a gate, which needs only those behind its new includes.
+    known_includes: frozenset[tuple[str, str]] | None = field(default=None, repr=False)
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.stamp.fingerprint, self.strip_prefix, self.tree.recipe(), READER_VERSION)
+        return digest(
+            self.glance.fingerprint, self.strip_prefix, self.tree.recipe(), READER_VERSION
+        )
 
     @property
     def attempt(self) -> str:
         """What a failure is recorded under. The release is tried again when this changes."""
-        validators = self.stamp.validators
+        validators = self.glance.validators
         return digest(self.fingerprint, validators) if validators else self.fingerprint
 
 
 @dataclass
 class Plan:
     inventory: Inventory
-    troubles: list[Trouble]  # Of all sources, as at the last look at each.
+    troubles: list[Trouble]  # Each source has the troubles that the last look at it found.
     tasks: list[Task] = field(default_factory=list)
     unsettled: list[ReleaseKey] = field(default_factory=list)  # Still being written.
     notes: list[str] = field(default_factory=list)
@@ -106,13 +111,8 @@ def _plan_project(home: Home, name: str, project: Project, request: Request, pla
     for release in in_order(offers.releases, project):
         key = ReleaseKey(name, release)
         is_wanted = request.only is None or key in request.only
-        if is_wanted and _plan_release(key, project, offers, request, plan):
+        if is_wanted and _plan_release(key, project, offers, request, plan, home.scans / name):
             settled.add(release)
-    if any(task.key.project == name for task in plan.tasks) and request.may_write:
-        names = _earlier_names([stored[r] for r in in_order(stored, project)], request)
-        plan.tasks = [
-            replace(t, earlier_names=names) if t.key.project == name else t for t in plan.tasks
-        ]
     plan.settled_failures += [ReleaseKey(name, release) for release in sorted(settled & failed)]
     if request.only is None and offers.is_whole:
         due = {task.key.release for task in plan.tasks if task.key.project == name}
@@ -121,19 +121,28 @@ def _plan_project(home: Home, name: str, project: Project, request: Request, pla
 
 
 def _plan_release(
-    key: ReleaseKey, project: Project, offers: Offers, request: Request, plan: Plan
+    key: ReleaseKey, project: Project, offers: Offers, request: Request, plan: Plan, scans: Path
 ) -> bool:
     """True if what is stored is what should be."""
     offer, inventory = offers.releases[key.release], plan.inventory
     try:
-        stamp = offer.tree.stamp()
+        glance = offer.tree.glance()
     except (OSError, DoxtrendError) as error:
-        stamp = Stamp(str(error), 0, 0)  # Reading it meets the same error, and records it.
+        glance = Glance(str(error), 0, 0)  # Reading it meets the same error, and records it.
     manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)
     origin = Origin.of(manifest) if manifest else Origin()
-    has_same_list = bool(manifest and _is_made_from(manifest, stamp))
-    is_same_input = has_same_list and origin.validators in (None, stamp.validators)
-    task = Task(key, offer.tree, project.strip_prefix, stamp, offer.source.identity, is_same_input)
+    has_same_list = bool(manifest and any(is_made_from(manifest, f) for f in _fingerprints(glance)))
+    is_same_input = has_same_list and origin.validators in (None, glance.validators)
+    task = Task(
+        key,
+        offer.tree,
+        project.strip_prefix,
+        glance,
+        offer.source.identity,
+        is_same_input,
+        scans,
+        request.force,
+    )
     is_retry = bool(failure and failure.fingerprint == task.attempt)
     is_named = key in request.named
     is_stored = key in inventory.stored
@@ -143,7 +152,7 @@ def _plan_release(
         if (is_same_input or is_fixed or origin.declined) and "unfetched" not in manifest.facts:
             return True
     if (is_stored or key in inventory.damaged) and not (has_same_list or is_named or is_retry):
-        is_declined = origin.declined and origin.declined in _fingerprints(stamp)
+        is_declined = origin.declined and origin.declined in _fingerprints(glance)
         if is_declined and not request.force:
             return True
         if reason := _reason_to_keep(key, origin, offer, project, offers, request.force):
@@ -151,7 +160,7 @@ def _plan_release(
             return True
     if is_retry and not request.force:
         return False
-    if abs(time.time() - stamp.changed_at) < request.settle_seconds:
+    if abs(time.time() - glance.changed_at) < request.settle_seconds:
         plan.unsettled.append(key)
         return False
     if key in inventory.damaged:
@@ -160,23 +169,8 @@ def _plan_release(
     return False
 
 
-def _earlier_names(stored: list[TableFolder], request: Request) -> bytes:
-    """Of the newest release that this version of the readers scanned."""
-    for one in reversed(stored if not request.force else []):
-        if one.facts.get("reader") == READER_VERSION and "names" in one.rows:
-            with suppress(DamagedTablesError):
-                return one.packed().tables["names"]
-    return b""
-
-
-def _is_made_from(stored: TableFolder, stamp: Stamp) -> bool:
-    if old := format_1_facts(stored):
-        return stored.fingerprint in (digest(one, old["scope"], 1) for one in _fingerprints(stamp))
-    return Origin.of(stored).input in _fingerprints(stamp)
-
-
-def _fingerprints(stamp: Stamp) -> list[str]:
-    return list(filter(None, [stamp.fingerprint, stamp.old_fingerprint]))
+def _fingerprints(glance: Glance) -> list[str]:
+    return list(filter(None, [glance.fingerprint, glance.old_fingerprint]))
 
 
 def _reason_to_keep(
@@ -194,8 +188,8 @@ def _reason_to_keep(
 
 def _outdated(stored: dict[str, TableFolder], project: Project) -> list[str]:
     """Notes on the releases that are not read again, though that would change them."""
-    old = {name: facts for name, one in stored.items() if (facts := format_1_facts(one))}
-    rescoped = [name for name, facts in old.items() if facts["scope"] != project.scope.digest]
+    old = {name: scope for name, one in stored.items() if (scope := scope_of_kept_figures(one))}
+    rescoped = [name for name, scope in old.items() if scope != project.scope.digest]
     stripped = [
         name
         for name, one in stored.items()

@@ -6,6 +6,7 @@ from itertools import chain
 
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.sources.local import LocalFolder
+from doxtrend.pipeline.sources.source_code import SourceCode
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.faults import Fault
@@ -20,18 +21,20 @@ _WORTH_SHARING = 64 * 2**20  # One worker reads less while Dagster loads.
 
 def read_locally(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
     """Workers start at once, and go on whether or not their outcomes are awaited."""
-    if workers.cores == 1 or sum(task.stamp.size for task in tasks) < _WORTH_A_POOL:
+    if workers.cores == 1 or sum(task.glance.size for task in tasks) < _WORTH_A_POOL:
         return ((task, _extract(task)) for task in tasks)
     # A release to each worker, or with too few releases, a share of each large folder's files.
     shared = [task for task in tasks if len(tasks) <= workers.cores / 2 and _is_worth_sharing(task)]
-    whole = sorted((task for task in tasks if task not in shared), key=lambda t: -t.stamp.size)
+    whole = sorted((task for task in tasks if task not in shared), key=lambda t: -t.glance.size)
     workers.pool(workers.cores if shared else len(whole))
     started = _each_in_a_worker(whole, workers)
     return chain(started, chain.from_iterable(_shared(task, workers) for task in shared))
 
 
 def _is_worth_sharing(task: Task) -> bool:
-    return isinstance(task.tree, LocalFolder) and task.stamp.size >= _WORTH_SHARING
+    if isinstance(task.tree, SourceCode):
+        return True  # Its files are scanned in the pool, wherever they come from.
+    return isinstance(task.tree, LocalFolder) and task.glance.size >= _WORTH_SHARING
 
 
 def _each_in_a_worker(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.readers.scan_cache import SCAN_CACHE_NAME, SCAN_CACHE_PATTERN
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
@@ -14,12 +15,13 @@ from doxtrend.pipeline.runs.replacement import failure_of_copy
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.sources.git import prune_mirrors
 from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.migrations import remove_older_layouts
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import Errors, Selection, select
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
-from doxtrend.pipeline.system.disk import children, prune
+from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
 from doxtrend.pipeline.system.faults import Fault
 from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.text.wording import counted
@@ -87,7 +89,7 @@ class Refresh:
     @property
     def errors(self) -> Errors:
         overview = read_overview(self.home)
-        is_current = overview and overview.stamp == self.selection.stamp
+        is_current = overview and overview.cache_key == self.selection.cache_key
         return self.selection.errors + (overview.errors if overview and is_current else [])
 
     @property
@@ -103,17 +105,19 @@ class Refresh:
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
 
     def history(self) -> dict[ReleaseKey, str]:
-        """For each release in order, the stamp of its rows."""
+        """For each release in order, the cache key of its rows."""
         self.ingest()
         overview = read_overview(self.home)
-        stamps: dict[ReleaseKey, str] = {}
+        cache_keys: dict[ReleaseKey, str] = {}
         for name, project in self.selection.projects.items():
             built = overview.projects.get(name) if overview else None
-            if built and built.stamp == project.stamp and not self.request.force:
-                stamps |= {ReleaseKey(name, r): stamp for r, stamp in built.releases.items()}
+            if built and built.cache_key == project.cache_key and not self.request.force:
+                cache_keys |= {
+                    ReleaseKey(name, r): cache_key for r, cache_key in built.releases.items()
+                }
             else:
-                stamps |= {step.key: step.stamp for step in self._timeline(name).steps}
-        return stamps
+                cache_keys |= {step.key: step.cache_key for step in self._timeline(name).steps}
+        return cache_keys
 
     def warehouse(self) -> "Connection":
         """The published file, which is built first unless it is current and opens."""
@@ -155,7 +159,7 @@ class Refresh:
         self._store.prune(self.plan.inventory)
         prune_builds(home)
         prune_mirrors(home, self.settings)
-        prune(home.cache, DIGEST_PATTERN)  # Where format 1 had its cache.
+        remove_older_layouts(home)
         sources = {source.identity for project in projects.values() for source in project.sources}
         prune(home.cache / "sources", DIGEST_PATTERN, sources)
         for name, timeline in self._timelines.items():
@@ -164,6 +168,9 @@ class Refresh:
         for folder in children(home.cache / "projects"):
             if folder.name not in kept:
                 Cache(folder).keep_only(())
+        for folder in children(home.scans):
+            prune(folder, SCAN_CACHE_PATTERN, [SCAN_CACHE_NAME] * (folder.name in kept))
+            remove_if_empty(folder)
 
     def _timeline(self, project: str) -> "Timeline":
         from doxtrend.pipeline.history.timeline import build_timeline
@@ -196,7 +203,7 @@ class Refresh:
             inventory.failures[key] = outcome
             self.failed.append(key)
             return "failed"
-        origin = Origin(task.source, task.stamp.fingerprint, validators=task.stamp.validators)
+        origin = Origin(task.source, task.glance.fingerprint, validators=task.glance.validators)
         is_same = bool(old and old.content_hash == outcome.content_hash)
         # Reading one input again must not push out the version that another input replaced.
         if old and not is_same and not task.is_same_input:

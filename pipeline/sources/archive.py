@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from doxtrend.pipeline.model.limits import check_expansion, check_file_count
-from doxtrend.pipeline.model.tree import Member, Stamp, Tree
+from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.readers.batch import LFS_POINTER
 from doxtrend.pipeline.sources.links import follow_links, is_hidden
 from doxtrend.pipeline.system.errors import InputError
@@ -81,10 +81,10 @@ class Archive(Tree):
                 elif not member.name.startswith("__MACOSX/") and not is_hidden(member.name):
                     yield member._replace(read=_damage_as_input_error()(member.read))
 
-    def stamp(self) -> Stamp:
+    def glance(self) -> Glance:
         stat = self.path.stat()
         fingerprint = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-        return Stamp(fingerprint, stat.st_ctime, stat.st_size * USUAL_EXPANSION)
+        return Glance(fingerprint, stat.st_ctime, stat.st_size * USUAL_EXPANSION)
 
     def _zip_members(self) -> Iterator[Member]:
         with zipfile.ZipFile(self.path) as archive:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.model.languages import file_name, is_c_family
-from doxtrend.pipeline.model.tree import Member, Stamp, Tree
+from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.readers.maps import starts_like_map
 from doxtrend.pipeline.readers.names import could_be_renamed, site_folder
 from doxtrend.pipeline.readers.registry import is_doxygen_name
@@ -22,7 +22,7 @@ from doxtrend.pipeline.system.errors import InputError
 class _Outline(BaseModel):
     """Listing a compressed archive reads all of it, so the result is remembered."""
 
-    stamp: str
+    fingerprint: str
     sites: list[str]  # Folders, each empty or ending in a slash.
     has_code: bool
 
@@ -36,8 +36,8 @@ class _InnerFolder(Folder):
     def members(self) -> Iterator[Member]:
         return self.without(()).members()
 
-    def stamp(self) -> Stamp:
-        return self.archive.stamp()
+    def glance(self) -> Glance:
+        return self.archive.glance()
 
     def entries(self) -> list[Entry]:
         below = [s.removeprefix(self.prefix) for s in self.sites if s.startswith(self.prefix)]
@@ -77,9 +77,9 @@ def releases_in_archive(archive: Tree, file: str, where: str, search: Search) ->
 
 
 def _outline(archive: Tree, where: str, search: Search) -> _Outline:
-    stamp = archive.stamp().fingerprint
+    fingerprint = archive.glance().fingerprint
     remembered = search.recall(where, _Outline)
-    if remembered and remembered.stamp == stamp:
+    if remembered and remembered.fingerprint == fingerprint:
         return remembered
     sites, has_code = set(), False
     with archive.opened(sees_home=True) as opened:
@@ -89,7 +89,7 @@ def _outline(archive: Tree, where: str, search: Search) -> _Outline:
             if folder not in sites and _is_output(member):
                 sites.add(folder)
     folders = sorted(f"{site}/" if site else "" for site in sites)
-    outline = _Outline(stamp=stamp, sites=folders, has_code=has_code)
+    outline = _Outline(fingerprint=fingerprint, sites=folders, has_code=has_code)
     search.remember(where, outline)
     return outline
 

@@ -42,6 +42,17 @@ def repository_files(folder: Path) -> list[str]:
     return _git(folder, "ls-files", "-z", "--full-name", "--", ":/").split("\0")[:-1]
 
 
+def checkout_of(folder: Path) -> str | None:
+    """The top of the checkout that the folder is in, spelled as the folder is."""
+    place = place_in_repository(folder)
+    return None if place is None else os.path.normpath(folder / ("../" * place.count("/")))
+
+
+def tracked_locations(folder: Path) -> set[str]:
+    """The absolute paths of the files below the folder that git tracks."""
+    return {f"{folder}/{name}" for name in _git(folder, "ls-files", "-z").split("\0")[:-1]}
+
+
 def why_no_revision(folder: Path) -> str:
     """A sentence on why `revision_of` found nothing."""
     refusal = _run_git(folder, "rev-parse", "--git-dir")

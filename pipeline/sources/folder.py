@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from doxtrend.pipeline.model.tree import BuildFacts, Member, Read, Stamp, Tree
+from doxtrend.pipeline.model.tree import BuildFacts, Glance, Member, Read, Tree
 from doxtrend.pipeline.readers.maps import starts_like_map
 from doxtrend.pipeline.readers.names import could_be_renamed
 from doxtrend.pipeline.readers.registry import is_doxygen_name
@@ -88,8 +88,8 @@ class Part(Tree):
             return Member(name, 0, None)
         return member._replace(name=name, real_name=member.real_name.removeprefix(self.prefix))
 
-    def stamp(self) -> Stamp:
-        return self.whole.stamp()
+    def glance(self) -> Glance:
+        return self.whole.glance()
 
     def build_facts(self) -> BuildFacts:
         return self.whole.build_facts()

@@ -18,10 +18,10 @@ from doxtrend.pipeline.config.versions import in_order, is_version
 from doxtrend.pipeline.model.limits import MAX_FILE_BYTES, check_file_count
 from doxtrend.pipeline.model.tree import (
     BuildFacts,
+    Glance,
     Member,
     Read,
     SeekableTree,
-    Stamp,
     TooLargeError,
     Tree,
 )
@@ -75,8 +75,8 @@ class GitTree(Folder, SeekableTree):
         wanted = [blob.object_id for name in names if (blob := blobs[name])]
         return _readers(self.mirror, self.tree_id, wanted)
 
-    def stamp(self) -> Stamp:
-        return Stamp(self.tree_id, 0, _USUAL_BYTES)
+    def glance(self) -> Glance:
+        return Glance(self.tree_id, 0, _USUAL_BYTES)
 
     def entries(self) -> list[Entry]:
         return [

@@ -11,7 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from doxtrend.pipeline.model.limits import check_file_count
-from doxtrend.pipeline.model.tree import Member, SeekableTree, Stamp, Tree
+from doxtrend.pipeline.model.tree import Glance, Member, SeekableTree, Tree
 from doxtrend.pipeline.readers.registry import is_doxygen_name
 from doxtrend.pipeline.sources.archive import Archive, archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
@@ -54,7 +54,7 @@ class LocalFolder(Folder, SeekableTree):
             error.filename = f"{self.path}/{name}"  # The error of a failed read names no file.
             raise
 
-    def stamp(self) -> Stamp:
+    def glance(self) -> Glance:
         # Copying tools restore the modification time, so only ctime shows every write.
         lines = []
         newest, size = self.path.stat().st_ctime_ns, 0
@@ -65,7 +65,7 @@ class LocalFolder(Folder, SeekableTree):
             if not entry.is_dir(follow_symlinks=False):
                 size += stat.st_size
                 lines.append(f"{name}\0{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}\0")
-        return Stamp(hashlib.sha256(os.fsencode("".join(lines))).hexdigest(), newest / 1e9, size)
+        return Glance(hashlib.sha256(os.fsencode("".join(lines))).hexdigest(), newest / 1e9, size)
 
     def entries(self) -> list[Entry]:
         return [self._entry(entry) for entry in self._scan(str(self.path))]

@@ -53,7 +53,7 @@ class Mirror:
         return Refs({n: target for n, target in objects.items() if not n.endswith("^{}")}, head)
 
     def lacking(self, refs: dict[str, str]) -> dict[str, str]:
-        """Those of the refs that are not here as the remote has them."""
+        """Returns the refs that the mirror lacks, or has at another commit than the remote."""
         if not self._is_ready:
             return refs
         here = self._own_refs()

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
-from doxtrend.pipeline.model.tree import Member, Read, SeekableTree, Stamp
+from doxtrend.pipeline.model.tree import Glance, Member, Read, SeekableTree
 from doxtrend.pipeline.sources.archive import USUAL_EXPANSION, archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
 from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
@@ -20,7 +20,7 @@ from doxtrend.pipeline.system.errors import DoxtrendError, InputError
 from doxtrend.pipeline.system.urls import redacted, scheme_of, without_secrets_of
 
 _SCHEMES = {"s3", "s3a", "gs", "gcs", "az", "abfs", "abfss", "adl", "oss", "hdfs", "sftp", "smb"}
-_MARKS = ("ETag", "etag", "md5Hash", "LastModified", "last_modified", "updated", "mtime")
+_VERSION_FACTS = ("ETag", "etag", "md5Hash", "LastModified", "last_modified", "updated", "mtime")
 _CHUNK_BYTES = 2**23
 
 Facts = dict[str, Any]  # What fsspec tells of an object.
@@ -45,8 +45,8 @@ def _file_system(url: str) -> Iterator[Any]:
         raise DoxtrendError(f"cannot read {redacted(url)}: {reason}") from None
 
 
-def _mark(facts: Facts) -> str:
-    return f"{facts['size']} {next(filter(None, map(facts.get, _MARKS)), '')}"
+def _fingerprint(facts: Facts) -> str:
+    return f"{facts['size']} {next(filter(None, map(facts.get, _VERSION_FACTS)), '')}"
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ class _StoredArchive(RemoteArchive):
     url: str = field(repr=False)
     path: str
     size: int
-    mark: str
+    fingerprint: str
 
     @property
     def suffix(self) -> str:
         return self.path.removeprefix(archive_stem(self.path) or "")
 
-    def stamp(self) -> Stamp:
-        return Stamp(self.mark, 0, self.size * USUAL_EXPANSION)
+    def glance(self) -> Glance:
+        return Glance(self.fingerprint, 0, self.size * USUAL_EXPANSION)
 
     def download(self, file: IO[bytes]) -> bool:
         if self.size > MAX_DOWNLOAD_BYTES:
@@ -87,11 +87,13 @@ class _StoredFolder(Folder, SeekableTree):
     def readers(self, names: list[str]) -> Iterator[Read]:
         return fetching_ahead(self.read, names)
 
-    def stamp(self) -> Stamp:
+    def glance(self) -> Glance:
         objects = self._objects()
         size = sum(facts["size"] for facts in objects.values())
         check_expansion(size, packed=size)
-        return Stamp(digest({name: _mark(facts) for name, facts in objects.items()}), 0, size)
+        return Glance(
+            digest({name: _fingerprint(facts) for name, facts in objects.items()}), 0, size
+        )
 
     def entries(self) -> list[Entry]:
         return self._entries
@@ -113,7 +115,7 @@ class _StoredFolder(Folder, SeekableTree):
     def _entry(self, path: str, facts: Facts) -> Entry:
         if facts["type"] == "directory":
             return Entry(file_name(path), replace(self, path=path))
-        archive = _StoredArchive(self.url, path, facts["size"], _mark(facts))
+        archive = _StoredArchive(self.url, path, facts["size"], _fingerprint(facts))
         return Entry(file_name(path), archive=archive if archive_stem(path) else None)
 
     def _objects(self) -> dict[str, Facts]:
@@ -139,7 +141,7 @@ def _discover(search: Search) -> Found:
         return releases_in(_StoredFolder(url, path), folder_name(path), where, search)
     if not archive_stem(path):
         raise NothingThereError(f"{where} is neither a folder nor a tar or zip archive")
-    archive = _StoredArchive(url, path, facts["size"], _mark(facts))
+    archive = _StoredArchive(url, path, facts["size"], _fingerprint(facts))
     return releases_in_archive(archive, file_name(path), where, search)
 
 

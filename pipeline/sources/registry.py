@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from doxtrend.pipeline.sources import git, local, object_store, web
 from doxtrend.pipeline.sources.archive import archive_stem
-from doxtrend.pipeline.sources.from_source.tree import documented
 from doxtrend.pipeline.sources.search import Found, Kind, NothingThereError, Search
+from doxtrend.pipeline.sources.source_code import as_source_code, notes_on
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.system.urls import redacted
 
@@ -25,7 +25,8 @@ def discover(search: Search) -> Found:
     try:
         found = _kind_of(search).discover(search)
         if search.source.from_source:
-            found.releases = documented(found.releases, search)
+            found.releases = as_source_code(found.releases, search)
+            found.notes += notes_on(search.project)
     except OSError as error:
         where = error.filename or redacted(search.source.location)
         raise DoxtrendError(f"cannot read {where}: {error.strerror or error}") from error

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.model.languages import file_name
-from doxtrend.pipeline.model.tree import Member, Stamp, Tree
+from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.archive_layout import releases_in_archive
 from doxtrend.pipeline.sources.folder import HASHED_FOLDER, Entry, Folder
@@ -40,8 +40,8 @@ class _WebFolder(Folder):
     def members(self) -> Iterator[Member]:
         return self.without(()).members()
 
-    def stamp(self) -> Stamp:
-        return self.without(()).stamp()
+    def glance(self) -> Glance:
+        return self.without(()).glance()
 
     def is_site(self) -> bool:
         return bool(self._indexes)

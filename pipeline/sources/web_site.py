@@ -12,10 +12,10 @@ from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
 from doxtrend.pipeline.model.tree import (
     AbsentError,
+    Glance,
     Member,
     Read,
     SeekableTree,
-    Stamp,
     TooLargeError,
 )
 from doxtrend.pipeline.readers.names import unescape
@@ -40,8 +40,8 @@ class WebSite(SeekableTree):
     prefix: str
     indexes: tuple[FileList, ...]
 
-    def stamp(self) -> Stamp:
-        return Stamp(
+    def glance(self) -> Glance:
+        return Glance(
             digest([(one.path, one.checksum) for one in self.indexes]),
             0,
             _USUAL_BYTES,
@@ -160,11 +160,11 @@ class WebArchive(RemoteArchive):
     def suffix(self) -> str:
         return self.path.removeprefix(archive_stem(self.path) or "")
 
-    def stamp(self) -> Stamp:
-        return self._stamp
+    def glance(self) -> Glance:
+        return self._glance
 
     @cached_property
-    def _stamp(self) -> Stamp:
+    def _glance(self) -> Glance:
         """Some servers refuse HEAD, so this asks for one byte."""
         answer = self.site.get(self.path, {"Range": "bytes=0-0"}, limit=0, may_leave=True)
         if answer.status not in (200, 206):
@@ -174,11 +174,13 @@ class WebArchive(RemoteArchive):
         guess = int(size) * USUAL_EXPANSION if size.isdecimal() else _USUAL_BYTES
         by_server = digest(conditions_for(answer), size)
         if conditions_for(answer):
-            return Stamp(by_server, 0, guess)
+            return Glance(by_server, 0, guess)
         with tempfile.TemporaryFile() as file:  # Only its bytes can tell whether it has changed.
             self.download(file)
             file.seek(0)
-            return Stamp(hashlib.file_digest(file, "sha256").hexdigest(), 0, guess, None, by_server)
+            return Glance(
+                hashlib.file_digest(file, "sha256").hexdigest(), 0, guess, None, by_server
+            )
 
     def download(self, file: IO[bytes]) -> bool:
         """Hosts such as GitHub keep their downloads elsewhere, and redirect to them."""

@@ -7,7 +7,10 @@ for what changes its meaning or place. docs/architecture.md has the formats.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.system.disk import prune
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,6 +22,9 @@ FORMAT_VERSION = 2
 Tables = dict[str, "pl.DataFrame"]
 Facts = dict[str, Any]
 
+# Outside this module, what format 1 had computed is known as a release's kept figures.
+_STORED_TABLES, _STORED_FACTS = {"kept_figures": "format_1_figures"}, {"kept_figures": "format_1"}
+_NEW_NAMES = dict.fromkeys(("format_1_figures", "format_1"), "kept_figures")
 _DERIVED_FINDINGS = ["no_include_evidence", "incomplete_includes", "missing_listings"]
 _DERIVED_FACTS = ("cost_unit", "is_exact", "build_cost", "scope")
 
@@ -28,11 +34,15 @@ def load_release(stored: TableFolder, *only: str) -> "Release":
     from doxtrend.pipeline.model.release import Release
 
     is_current = stored.format == FORMAT_VERSION
-    names = [name for name in stored.rows if name in only or not only or not is_current]
+    is_whole = not only or not is_current
+    names = [name for name in stored.rows if is_whole or _NEW_NAMES.get(name, name) in only]
     tables, facts = {name: stored.read(name) for name in names}, stored.facts
     for version in range(stored.format, FORMAT_VERSION):
         tables, facts = _STEPS[version](tables, facts)
-    return Release(tables, facts)
+    return Release(
+        {_NEW_NAMES.get(name, name): table for name, table in tables.items()},
+        {_NEW_NAMES.get(name, name): fact for name, fact in facts.items()},
+    )
 
 
 def pack_release(release: "Release") -> PackedTables:
@@ -40,7 +50,8 @@ def pack_release(release: "Release") -> PackedTables:
     files = release.tables["files"]
     # Enough to tell a poorer copy, and for `status`, without opening a table.
     counts = {"coverage": files["evidence"].count() / len(files), "listed": files["lines"].count()}
-    return PackedTables.of(tables, release.facts | counts)
+    facts = {_STORED_FACTS.get(name, name): fact for name, fact in release.facts.items()}
+    return PackedTables.of({_STORED_TABLES.get(n, n): t for n, t in tables.items()}, facts | counts)
 
 
 def _from_format_1(tables: Tables, facts: Facts) -> tuple[Tables, Facts]:
@@ -67,9 +78,21 @@ def _from_format_1(tables: Tables, facts: Facts) -> tuple[Tables, Facts]:
     return kept, carried | {"format_1": {name: facts[name] for name in _DERIVED_FACTS}}
 
 
-def format_1_facts(stored: TableFolder) -> Facts | None:
-    """What format 1 said of a release that has not been read again since."""
-    return stored.facts if stored.format == 1 else stored.facts.get("format_1")
+def scope_of_kept_figures(stored: TableFolder) -> str | None:
+    """The digest of its scope, for a release that has not been read again since format 1."""
+    facts = stored.facts if stored.format == 1 else stored.facts.get("format_1")
+    return str(facts["scope"]) if facts else None
+
+
+def is_made_from(stored: TableFolder, fingerprint: str) -> bool:
+    """Whether the release was read from the input that has this fingerprint."""
+    if scope := scope_of_kept_figures(stored):
+        return stored.fingerprint == digest(fingerprint, scope, 1)
+    return bool(stored.origin.get("input") == fingerprint)
+
+
+def remove_older_layouts(home: Home) -> None:
+    prune(home.cache, DIGEST_PATTERN)  # Format 1 had its cache right there.
 
 
 _STEPS: dict[int, Callable[[Tables, Facts], tuple[Tables, Facts]]] = {1: _from_format_1}

@@ -30,12 +30,12 @@ class Failure(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """Where a stored release came from. Format 1 did not record that."""
+    """Where a stored release came from. A migrated one may not know."""
 
     source: str | None = None
     input: str | None = None  # The fingerprint of its files.
     declined: str | None = None  # The same, of the input that `restore` set aside.
-    validators: str | None = None  # As in the Stamp of that input.
+    validators: str | None = None  # These are the server's ETag and date for that input.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -47,7 +47,8 @@ class Inventory:
     stored: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
     damaged: dict[ReleaseKey, str] = field(default_factory=dict)  # Which file, and how.
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
-    manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)  # Of damaged ones too.
+    # Damaged releases have one too.
+    manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
 
     @property
     def keys(self) -> set[ReleaseKey]:

@@ -33,7 +33,7 @@ class SelectedProject:
         return digest(__version__, MODEL_VERSION, self.name, settings, self.profile)
 
     @cached_property
-    def stamp(self) -> str:
+    def cache_key(self) -> str:
         return digest(self.model, [(name, r.content_hash) for name, r in self.releases.items()])
 
 
@@ -49,9 +49,9 @@ class Selection:
         ]
 
     @property
-    def stamp(self) -> str:
-        stamps = [project.stamp for project in self.projects.values()]
-        return digest(__version__, MODEL_VERSION, stamps, self.errors)
+    def cache_key(self) -> str:
+        cache_keys = [project.cache_key for project in self.projects.values()]
+        return digest(__version__, MODEL_VERSION, cache_keys, self.errors)
 
 
 def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -> Selection:

@@ -51,7 +51,7 @@ class PackedTables(NamedTuple):
 class TableFolder:
     folder: Path
     content_hash: str
-    fingerprint: str  # Of what it was made from.
+    fingerprint: str  # It identifies the input that the tables were made from.
     facts: dict[str, Any]
     rows: dict[str, int]
     checksums: dict[str, int]

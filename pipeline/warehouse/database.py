@@ -1,5 +1,6 @@
 """Opening DuckDB so that it fetches nothing, and running the files in sql/."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,19 @@ def sql_text(folder: str, name: str) -> str:
 
 def has_sql(folder: str, name: str) -> bool:
     return (_SQL / folder / f"{name}.sql").exists()
+
+
+def parsed_sql(query: str) -> str:
+    """DuckDB's own tree of a query, as JSON."""
+    ((tree,),) = _parser().execute("select json_serialize_sql(?)", [query]).fetchall()
+    if tree.startswith('{"error":true'):
+        raise ValueError(tree)
+    return str(tree)
+
+
+@cache
+def _parser() -> Connection:
+    return duckdb.connect(config=_OFFLINE | {"threads": 1})
 
 
 def create_database(path: Path, threads: int | None) -> Connection:

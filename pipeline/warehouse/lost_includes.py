@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from doxtrend.pipeline.analysis.sizes import EXTERNAL
 from doxtrend.pipeline.history.measure import keyed
 from doxtrend.pipeline.model.diagnostics import Diagnostic
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.model.release_key import ReleaseKey

@@ -1,36 +1,22 @@
-"""How each table is filled, in order, and what it is made from. The lineage comes from the SQL."""
+"""How each table is filled, what it is made from, and the order that follows from that."""
 
+import json
 import re
+from collections.abc import Iterator
 from functools import cache
+from graphlib import TopologicalSorter
 
-from doxtrend.pipeline.warehouse.database import has_sql, sql_text
-from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
+from doxtrend.pipeline.warehouse.database import has_sql, parsed_sql, sql_text
+from doxtrend.pipeline.warehouse.schema import INTERNAL_MACROS, INTERNAL_TABLES, TABLES
 
 STORED = "stored"  # Stands for the cached tables of a release, where a model reads them.
 
-# Each comes after all that it reads. One without a file in sql/ is loaded as it was computed.
-_FIRST = ("releases", "files", "includes", "include_depth", "header_impact")
-_LAST = (
-    "include_changes",
-    "external_changes",
-    "churn",
-    "lost_includes",
-    "include_cycles",
-    "directory_dependencies",
-    "hotspot_headers",
-    "release_summary",
-)
-BUILD_ORDER = (
-    *_FIRST,
-    *(name for name in TABLES if name not in _FIRST + _LAST),
-    *INTERNAL_TABLES,
-    *_LAST,
-)
-
-_READ = re.compile(r"\b(?:from|join)\s+([\w.]+)|'(internal\.\w+)'")
+_MACRO_HEAD = re.compile(r"create macro .*? as table", re.DOTALL)
+_MODELS = {*TABLES, *INTERNAL_TABLES, *(f"internal.{name}" for name in INTERNAL_MACROS)}
 
 
 def model_sql(name: str) -> str | None:
+    """A table without a file in sql/ is loaded as it was computed."""
     folder, _, stem = name.rpartition(".")
     return sql_text(folder or "tables", stem) if has_sql(folder or "tables", stem) else None
 
@@ -38,12 +24,34 @@ def model_sql(name: str) -> str | None:
 @cache
 def inputs_of(name: str) -> frozenset[str]:
     """The public tables that a model reads, directly or through what is internal, and STORED."""
+    return frozenset[str]().union(
+        *(inputs_of(read) if read.startswith("internal.") else [read] for read in _reads(name))
+    )
+
+
+@cache
+def _reads(name: str) -> list[str]:
     text = model_sql(name)
-    found = set() if text else {STORED}
-    for match in _READ.finditer(re.sub("--.*", "", text or "")):
-        read = match[1] or match[2]
-        if read.startswith("internal."):
-            found |= inputs_of(read)
-        elif read in TABLES or read.startswith(f"{STORED}_"):
-            found.add(read if read in TABLES else STORED)
-    return frozenset(found)
+    if text is None:
+        return [STORED]
+    names = set(_names_in(json.loads(parsed_sql(_MACRO_HEAD.sub("", text)))))
+    is_from_store = any(read.startswith(f"{STORED}_") for read in names)
+    return sorted(names & _MODELS) + [STORED] * is_from_store
+
+
+def _names_in(node: object) -> Iterator[str]:
+    """The tables and macros in DuckDB's tree of a query. A macro takes a table by its name."""
+    if isinstance(node, dict):
+        if name := node.get("table_name") or node.get("function_name"):
+            schema = node.get("schema_name") or node.get("schema")
+            yield f"{schema}.{name}" if schema else name
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _names_in(child)
+    elif isinstance(node, str) and node.startswith("internal."):
+        yield node
+
+
+_ORDER = TopologicalSorter({name: _reads(name) for name in sorted(_MODELS)}).static_order()
+BUILD_ORDER = tuple(name for name in _ORDER if name in TABLES or name in INTERNAL_TABLES)

@@ -16,10 +16,10 @@ from doxtrend.pipeline.history.timeline import Timeline
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.result_versions import MODEL_VERSION
 from doxtrend.pipeline.store.selection import Selection
+from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.disk import remove
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
 from doxtrend.pipeline.system.records import write_record
-from doxtrend.pipeline.system.seals import Seal
 from doxtrend.pipeline.warehouse.build import (
     add_releases,
     create_schema,
@@ -62,8 +62,8 @@ def publish(
             connection.execute("checkpoint")  # Closing would do it too, but hides a failed write.
         overview = Overview(
             model=MODEL,
-            stamp=selection.stamp,
-            seal=Seal.of(path),
+            cache_key=selection.cache_key,
+            checksum=Checksum.of(path),
             projects=projects,
             damaged=[key for key, error in selection.errors if error.code == "store_damaged"],
         )
@@ -83,7 +83,7 @@ def _copy_last_build(home: Home, path: Path) -> dict[str, BuiltProject] | None:
     if not overview or overview.model != MODEL or not home.warehouse.exists():
         return None
     shutil.copyfile(home.warehouse, path)
-    if overview.seal.holds(path):
+    if overview.checksum.holds(path):
         return overview.projects
     path.unlink()
     return None
@@ -104,17 +104,23 @@ def _update(
         delete_releases(connection, name, built[name].releases)
     projects, added = {}, []
     for name, project in selection.projects.items():
-        if name in built and built[name].stamp == project.stamp:
+        if name in built and built[name].cache_key == project.cache_key:
             projects[name] = built[name]
             continue
         timeline = timeline_of(name)
         before = built[name].releases if name in built else {}
-        now = {step.key.release: step.stamp for step in timeline.steps}
-        delete_releases(connection, name, [r for r, stamp in before.items() if now.get(r) != stamp])
-        if new := [release for release, stamp in now.items() if before.get(release) != stamp]:
+        now = {step.key.release: step.cache_key for step in timeline.steps}
+        delete_releases(
+            connection, name, [r for r, cache_key in before.items() if now.get(r) != cache_key]
+        )
+        if new := [
+            release for release, cache_key in now.items() if before.get(release) != cache_key
+        ]:
             add_releases(connection, timeline.steps, len(now) - len(new), scratch)
             added += [ReleaseKey(name, release) for release in new]
-        projects[name] = BuiltProject(stamp=project.stamp, releases=now, errors=timeline.errors)
+        projects[name] = BuiltProject(
+            cache_key=project.cache_key, releases=now, errors=timeline.errors
+        )
     set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
     connection.commit()
     broken = run_checks(connection, [key.release for key in added] if built else None)

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.selection import Errors, Selection
+from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.disk import children, prune
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.records import read_record
-from doxtrend.pipeline.system.seals import Seal
 
 OVERVIEW = "overview.json"
 BUILD_NAME = r"\d{20}"
@@ -23,19 +23,19 @@ State = Literal["current", "outdated", "damaged", "missing"]
 
 
 class BuiltProject(BaseModel):
-    stamp: str
-    releases: dict[str, str]  # The stamp of each one's rows, the oldest first.
-    errors: Errors  # Of releases that are stored, and could not be measured.
+    cache_key: str
+    releases: dict[str, str]  # The cache key of each one's rows, the oldest first.
+    errors: Errors  # These releases are stored, and could not be measured.
 
 
 class Overview(BaseModel):
     """Kept beside the database, which a user may have locked."""
 
     model: str
-    stamp: str
-    seal: Seal
+    cache_key: str
+    checksum: Checksum
     projects: dict[str, BuiltProject]
-    damaged: list[ReleaseKey]  # In the store, and so left out.
+    damaged: list[ReleaseKey]  # These are damaged in the store, and so left out.
 
     @property
     def errors(self) -> Errors:
@@ -54,9 +54,9 @@ def warehouse_state(home: Home, selection: Selection) -> State:
     overview = read_overview(home)
     if not home.warehouse.exists():
         return "missing"
-    if overview and not overview.seal.holds(home.warehouse):
+    if overview and not overview.checksum.holds(home.warehouse):
         return "damaged"
-    return "current" if overview and overview.stamp == selection.stamp else "outdated"
+    return "current" if overview and overview.cache_key == selection.cache_key else "outdated"
 
 
 def refuse_foreign_file(home: Home) -> None:

@@ -41,6 +41,7 @@ _REBUILD_COST = (
     "The expanded size of the units that are or reach it: what a change to it compiles again.",
 )
 _EXTERNAL = ("included", TEXT, "The external's name as spelled.")
+_TARGET = ("target", TEXT, "Its name in the build. Else its units share their flags or language.")
 _CHANGE = ("change", TEXT, "added or removed. A renamed file goes by its new path.")
 _ALL_KNOWN = ("is_exact", FLAG, "The includes of every file of the release are known for certain.")
 
@@ -71,7 +72,7 @@ _TABLES = (
     _table(
         "files",
         "documentation",
-        "The C-family files that the output documents.",
+        "The C-family files of the output or the code.",
         "project file",
         _PATH,
         ("file_id", TEXT, "Names the file across a project's releases, through renames."),
@@ -88,11 +89,11 @@ _TABLES = (
         "includes",
         "documentation",
         "The include graph, with its externals.",
-        "include that Doxygen's preprocessor saw",
+        "include that the preprocessor took, in Doxygen or for some unit",
         _INCLUDER,
         _NAMED,
         _IS_EXTERNAL,
-        ("evidence", TEXT, "Where it was read: xml, page, dot, svg, listing or map."),
+        ("evidence", TEXT, "Where it was read: xml, page, dot, svg, listing, map or source."),
         ("is_inferred", FLAG, "It is deduced, and not stated by Doxygen."),
         ("line", INTEGER, "Its line in the includer. NULL without a listing."),
         key="includer included is_external",
@@ -102,7 +103,7 @@ _TABLES = (
         "inactive_includes",
         "documentation",
         "What other platforms or options would include.",
-        "include in a listing that Doxygen's preprocessor skipped",
+        "include that the preprocessor skipped, in Doxygen or for every unit",
         _INCLUDER,
         _NAMED,
         ("line", INTEGER, "Its line in the listing."),
@@ -198,6 +199,27 @@ _TABLES = (
         ("added_bytes", INTEGER, "How far build_bytes falls if it were deleted. An upper bound."),
         key="includer included",
         top="added_bytes",
+    ),
+    _table(
+        "unit_targets",
+        "graph",
+        "Which target compiles which unit.",
+        "unit of a target",
+        _PATH,
+        _TARGET,
+        key="target path",
+    ),
+    _table(
+        "target_summary",
+        "graph",
+        "What each target costs the build.",
+        "target",
+        _TARGET,
+        ("units", INTEGER, "The units that it compiles."),
+        ("build_bytes", INTEGER, "What a compiler reads for them, with this target's flags."),
+        ("build_seconds", REAL, "Its measured compile time. NULL where none is stored."),
+        key="target",
+        top="build_bytes",
     ),
     _table(
         "directory_dependencies",
@@ -371,6 +393,7 @@ INTERNAL_TABLES = {
         ),
         _internal("doubtful_includes", **_INCLUDE),
         _internal("unit_sizes", path=TEXT, files=INTEGER, lines=INTEGER, bytes=INTEGER),
+        _internal("untaken_includes", path=TEXT, **_INCLUDE),
         _internal("cycle_members", cycle_id=INTEGER, path=TEXT),
         _internal(
             "step_differences",

@@ -10,12 +10,12 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.compile_commands import read_compile_commands
+from doxtrend.pipeline.builds.compile_commands import read_compile_commands
+from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.weights.dialects import DIALECT_FLAGS
-from doxtrend.pipeline.weights.profile import CPP, Language, Profile
+from doxtrend.pipeline.weights.profile import Language, Profile
 
 _LINE_MARKER = re.compile(rb'# (\d+) "(.*)"[ \d]*')
 _PLAIN_NAME = re.compile(r"[\w+.@ -]+(?:/[\w+.@ -]+)*")
@@ -119,13 +119,19 @@ def calibrate(
 
 def _flags_of(path: Path) -> list[str]:
     """Every folder that some unit searches, and the macros and standard that most units have."""
-    commands = read_compile_commands(path)
-    votes = Counter(flag for command in commands for flag in dict.fromkeys(command.flags))
-    standards = {"++" in v: f + v for (f, v), _ in reversed(votes.most_common()) if f == "-std="}
-    return list(standards.values()) + [
-        flag + value
-        for (flag, value), units in votes.items()
-        if flag.startswith(("-I", "-i")) or (flag != "-std=" and 2 * units >= len(commands))
+    units = [command.options for command in read_compile_commands(path)]
+    standards = Counter(filter(None, (unit.standard for unit in units))).most_common()
+    commonest = {"++" in standard: standard for standard, _ in reversed(standards)}
+    folders = dict.fromkeys(f for unit in units for f in (*unit.quote_folders, *unit.folders))
+    macros = Counter(macro for unit in units for macro in dict(unit.macros).items())
+    return [
+        *(f"-std={standard}" for standard in commonest.values()),
+        *(f"-I{folder}" for folder in folders),
+        *(
+            f"-U{name}" if text is None else f"-D{name}{text.replace(' ', '=', 1)}"
+            for (name, text), count in macros.items()
+            if 2 * count >= len(units)
+        ),
     ]
 
 

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ValidationError
 from doxtrend.pipeline.model.graph import Integers
 from doxtrend.pipeline.system.errors import DoxtrendError
 
-C, CPP = "c", "c++"
 SHIPPED = Path(__file__).with_name("standard.json")
 
 _ROWS_AT_ONCE = 4096

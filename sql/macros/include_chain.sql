@@ -1,5 +1,5 @@
 -- One row per file on a shortest chain, or none if there is no chain. The header may be
--- an external.
+-- an external. From a unit, the chain has only includes that this unit takes.
 -- The search goes back from the header one level at a time, and so visits each file once.
 create macro include_chain(the_project, the_release, the_file, the_header) as table
     with recursive target as (
@@ -12,6 +12,10 @@ create macro include_chain(the_project, the_release, the_file, the_header) as ta
             includer,
             included
         from includes
+        anti join (
+            select * from internal.untaken_includes
+            where project = the_project and release = the_release and path = the_file
+        ) using (includer, included, is_external)
         where
             project = the_project
             and release = the_release

@@ -7,6 +7,16 @@ with edges as (
     from includes
     where project = $project and list_contains($releases, release) and not is_external
     group by all
+),
+
+skips as (
+    select
+        release,
+        path,
+        list([includer, included]) as untaken
+    from internal.untaken_includes
+    where project = $project and list_contains($releases, release) and not is_external
+    group by all
 )
 
 select
@@ -16,11 +26,13 @@ select
     coalesce(f.lines, 0) as lines,
     coalesce(f.code_bytes, 0) as bytes,
     coalesce(e.includes, []) as includes,
+    s.untaken,
     u.files as unit_files,
     u.lines as unit_lines,
     u.bytes as unit_bytes
 from files as f
 left join edges as e on f.release = e.release and f.path = e.includer
+left join skips as s on f.release = s.release and f.path = s.path
 left join internal.unit_sizes as u
     on f.project = u.project and f.release = u.release and f.path = u.path
 where f.project = $project and list_contains($releases, f.release)

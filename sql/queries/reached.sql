@@ -22,6 +22,13 @@ earlier as (
     where this.project = $project and this.release = $release
 ),
 
+untaken as (
+    select u.*
+    from internal.untaken_includes as u
+    inner join owned as f on u.project = f.project and u.release = f.release and u.path = f.path
+    inner join wanted on f.file_id = wanted.file_id
+),
+
 edges as materialized (
     select
         release,
@@ -29,6 +36,7 @@ edges as materialized (
         included,
         is_external
     from includes
+    anti join untaken using (release, includer, included, is_external)
     where project = $project and (not is_external or ($is_external and included = $header))
 ),
 

@@ -49,7 +49,7 @@ def run(
         request = _recorded(home, project, force, of_source)
     else:
         given = given_source(source, **of_source)
-        request = add_source(home, given, project, force=force, has_cluster=bool(scheduler))
+        request = add_source(home, given, project, force=force)
     with exclusively(home):
         refresh = refresh_home(home, request, jobs=jobs, scheduler=scheduler)
         if request.only and not refresh.plan.tasks and not refresh.plan.troubles:

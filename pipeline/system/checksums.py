@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Seal(NamedTuple):
+class Checksum(NamedTuple):
     size: int
     modified: int
-    checksum: int
+    crc: int
 
     @classmethod
-    def of(cls, path: Path) -> "Seal":
+    def of(cls, path: Path) -> "Checksum":
         stat = path.stat()
         return cls(stat.st_size, stat.st_mtime_ns, _checksum(path))
 
@@ -23,7 +23,7 @@ class Seal(NamedTuple):
         except FileNotFoundError:
             return False
         is_untouched = stat.st_mtime_ns == self.modified
-        return stat.st_size == self.size and (is_untouched or _checksum(path) == self.checksum)
+        return stat.st_size == self.size and (is_untouched or _checksum(path) == self.crc)
 
 
 def _checksum(path: Path) -> int:

@@ -5,9 +5,7 @@ C++ needs none, since g++ and clang++ define _GNU_SOURCE themselves.
 
 from collections.abc import Collection
 
-from doxtrend.pipeline.weights.profile import C
-
-GNU_C, POSIX_C = "gnu c", "posix c"
+CPP, C, GNU_C, POSIX_C = "c++", "c", "gnu c", "posix c"
 DIALECT_FLAGS = {C: [], GNU_C: ["-D_GNU_SOURCE"], POSIX_C: ["-D_XOPEN_SOURCE=700"]}
 
 _ONLY_POSIX = ("_XOPEN_SOURCE", "_POSIX_C_SOURCE", "_POSIX_SOURCE")
@@ -16,7 +14,7 @@ DIALECT_MACROS = ["_GNU_SOURCE", *_ONLY_POSIX, *_THE_DEFAULT]
 
 
 def dialect_of(macros: Collection[str]) -> str:
-    """As glibc decides it, from the macros that a C unit defines."""
+    """Chooses the dialect of a C unit from the macros that it defines, as glibc does."""
     if "_GNU_SOURCE" in macros:
         return GNU_C
     is_only_posix = any(m in macros for m in _ONLY_POSIX)

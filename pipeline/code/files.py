@@ -1,0 +1,136 @@
+"""The files of a release of source code. Each is read and scanned once something needs it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from doxtrend.pipeline.code.scanning import Scanned, Scanner
+from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.model.languages import file_name, is_c_family
+from doxtrend.pipeline.model.limits import MAX_CODE_FILE_BYTES
+from doxtrend.pipeline.model.tree import TooLargeError, Tree
+from doxtrend.pipeline.preprocessor.program import Header
+from doxtrend.pipeline.sources.folder import Folder
+
+_NO_WRAPPERS = ("src/", "include/", "lib/", "source/")
+
+
+def as_spelled(path: str) -> str:
+    """Spells a path as an include has it, even if it is not UTF-8 or has a no-break space."""
+    return path if path.isascii() else as_utf_8(os.fsencode(path)).decode()
+
+
+class CodeFiles:
+    def __init__(
+        self, tree: Tree, in_scope: Callable[[Collection[str]], set[str]], scanner: Scanner
+    ) -> None:
+        self._tree, self._scanner, self.in_scope = tree, scanner, in_scope
+        members = list(tree.members())
+        top = "" if isinstance(tree, Folder) else _wrapper([m.name for m in members if m.read])
+        self._names = {_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
+        self.paths = self._names.keys()
+        self.unreadable = [_storable(m.name.removeprefix(top)) for m in members if not m.read]
+        self.real_paths = {  # It maps each path that exists only through a link to the real one.
+            _storable(m.name.removeprefix(top)): _storable(m.real_name.removeprefix(top))
+            for m in members
+            if m.read and m.real_name
+        }
+        self.within_scope = in_scope(self.paths)
+        # A second path to a file counts only once an include leads there.
+        self.own = sorted(
+            path
+            for path in filter(is_c_family, self.within_scope)
+            if self.real_paths.get(path) not in self.within_scope
+        )
+        self.scans: dict[str, Scanned] = {}
+        self.too_large: set[str] = set()
+        self._on_disk: dict[str, str] = {}
+        self._by_spelling = {
+            as_spelled(name.removeprefix(top)): p for p, name in self._names.items()
+        }
+
+    def path_spelled(self, spelled: str) -> str | None:
+        return self._by_spelling.get(spelled)
+
+    def scan_own(self, *, with_names: bool) -> None:
+        """Scans the files named like C or C++, and all that they may include, such as table.inc.
+
+        An archive can only be read from its start, so this spares reading it for single files.
+        """
+        by_name = defaultdict(list)
+        for path in self.paths:
+            by_name[file_name(path)].append(path)
+        wanted = self.own
+        self.scan(wanted, with_names=with_names)
+        while wanted:
+            spelled = {header.spelled for path in wanted for header in self.headers_in(path)}
+            named = (
+                p for name in spelled - STANDARD_HEADERS for p in by_name.pop(file_name(name), ())
+            )
+            wanted = [path for path in named if not self._is_scanned(path)]
+            self.scan(wanted, with_names=False)
+
+    def scan(self, paths: Iterable[str], *, with_names: bool) -> None:
+        paths_of = defaultdict(list)  # Several paths may lead to one real file, which is read once.
+        for path in paths:
+            real = self.real_paths.get(path)
+            paths_of[real if real and real in self.paths else path].append(path)
+        known = self.scans.keys() & paths_of.keys() if not with_names else set()
+        found = self._scanner.scan(self._read(paths_of.keys() - known), with_names=with_names)
+        for real, same in paths_of.items():
+            if scanned := found.get(real) or self.scans.get(real):
+                self.scans |= dict.fromkeys([real, *same], scanned)
+            else:
+                self.too_large.update(same)
+
+    def scanned(self, path: str) -> Scanned | None:
+        """Returns None for a file that is past the limit."""
+        if not self._is_scanned(path):
+            self.scan([path], with_names=False)
+        return self.scans.get(path)
+
+    def add_from_disk(self, path: str, location: str) -> None:
+        """A file that the build has made, and that the release lacks."""
+        self._on_disk[path] = location
+        self.within_scope |= self.in_scope([path])
+
+    def headers_in(self, path: str) -> list[Header]:
+        """Lists what the file includes, in every branch of its conditions."""
+        directives = self.scans[path].directives if path in self.scans else ()
+        named = (
+            Header.parse(rest) for _, name, rest in directives if name.startswith(("inc", "imp"))
+        )
+        return list(filter(None, named))
+
+    def _is_scanned(self, path: str) -> bool:
+        return path in self.scans or path in self.too_large
+
+    def _read(self, paths: set[str]) -> Iterator[tuple[str, bytes]]:
+        for path in sorted(paths & self._on_disk.keys()):
+            with open(self._on_disk[path], "rb") as file:  # noqa: PTH123
+                if len(data := file.read(MAX_CODE_FILE_BYTES + 1)) <= MAX_CODE_FILE_BYTES:
+                    yield path, data
+        wanted = {self._names[path]: path for path in paths & self.paths}
+        chosen = (
+            self._tree.chosen(lambda m: m.name in wanted and m.size <= MAX_CODE_FILE_BYTES)
+            if wanted
+            else ()
+        )
+        for member, read in chosen:
+            try:
+                if len(data := read()) <= MAX_CODE_FILE_BYTES:
+                    yield wanted[member.name], data
+            except TooLargeError:
+                continue  # `scan` notes each file that does not arrive.
+
+
+def _storable(path: str) -> str:
+    """A name on disk need not be UTF-8."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _wrapper(names: list[str]) -> str:
+    """The one folder, such as engine-1.2/, that an archive has around everything."""
+    tops = {name[: name.find("/") + 1] for name in names}
+    return tops.pop() if len(tops) == 1 and tops.isdisjoint(_NO_WRAPPERS) else ""

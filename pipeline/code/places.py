@@ -1,0 +1,136 @@
+"""A release in the place of the checkout that its build was made for, with that build's files."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from doxtrend.pipeline.builds.compile_commands import Command
+from doxtrend.pipeline.builds.options import absolute
+from doxtrend.pipeline.code.files import CodeFiles, as_spelled
+from doxtrend.pipeline.code.guessing import Guesser
+from doxtrend.pipeline.cpp.directives import directives_in
+from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.preprocessor.program import Header, program_of
+from doxtrend.pipeline.preprocessor.search import File, Found
+from doxtrend.pipeline.sources.checkout import tracked_locations
+from doxtrend.pipeline.sources.source_code import SourceCode
+from doxtrend.pipeline.system.errors import InputError
+
+_GENERATED = "generated/"  # Starts the path of a file from a build folder outside the checkout.
+_NOWHERE = "/release/"  # The place of a release that has no build.
+
+
+class Places:
+    """The files as a unit's flags and includes spell them: by absolute paths."""
+
+    def __init__(self, files: CodeFiles, source: SourceCode) -> None:
+        self._files, self._has_build = files, bool(source.commands)
+        self._guesser = Guesser(files)
+        self.root = _checkout(source.commands, files) if source.commands else _NOWHERE
+        self._build = source.build_folder and f"{source.build_folder}/"
+        self._linked = set(files.real_paths.values())
+        self._at: dict[str, File | None] = {}
+
+    def of(self, path: str) -> File:
+        """The file of a path that the release has."""
+        location = self.root + as_spelled(path)
+        if (file := self._at.get(location)) is None:
+            file = self._at[location] = self._file(path, location)
+        return file
+
+    def at(self, location: str) -> File | None:
+        if location not in self._at:
+            is_inside = location.startswith(self.root)
+            path = is_inside and self._files.path_spelled(location.removeprefix(self.root))
+            self._at[location] = self._file(path, location) if path else self._from_disk(location)
+        return self._at[location]
+
+    def folder(self, location: str) -> str:
+        """A folder of the flags, which may lead into the checkout through a link."""
+        real = f"{Path(location).resolve()}/"
+        if f"{location}/".startswith(self.root) or not real.startswith(self._real_root):
+            return location
+        return posixpath.normpath(self.root + real.removeprefix(self._real_root))
+
+    def of_the_system(self, _includer: File, header: Header) -> Found:
+        """A compiler looks among the system's headers for what its folders do not have."""
+        is_like_own = header.is_quoted and header.spelled not in STANDARD_HEADERS
+        fits = self._guesser.fits(header.spelled) if is_like_own else []
+        return Found(None, candidates=tuple(fits))
+
+    def guess(self, includer: File, header: Header) -> Found:
+        """Finds a header for a file that no command compiles, whose folders are not all known."""
+        candidates, is_inferred = self._guesser.candidates(includer.path, header)
+        is_of_system = header.spelled in STANDARD_HEADERS and not header.is_quoted
+        if len(candidates) == 1 and not is_of_system:
+            return Found(self.of(candidates[0]), 0, is_inferred)
+        return Found(None, candidates=tuple(candidates))
+
+    def interface_of(self, module: str) -> File | None:
+        return self.of(self._interfaces[module]) if module in self._interfaces else None
+
+    def _file(self, path: str, location: str) -> File:
+        scanned = self._files.scanned(path)
+        real = self._files.real_paths.get(path, path if path in self._linked else None)
+        program = program_of(scanned.directives if scanned else ())
+        return File(path, location, program, real and self.root + real)
+
+    def _from_disk(self, location: str) -> File | None:
+        """What the build has generated. A file that git tracks is of another release."""
+        if location.startswith(self.root) and self._has_build and location not in self._tracked:
+            path = location.removeprefix(self.root)
+        elif (
+            self._build and location.startswith(self._build) and not location.startswith(self.root)
+        ):
+            path = _GENERATED + location.removeprefix(self._build)
+        else:
+            return None
+        if path in self._files.paths or not posixpath.isfile(location):
+            return None
+        self._files.add_from_disk(path, location)
+        return self._file(path, location)
+
+    @cached_property
+    def _real_root(self) -> str:
+        return f"{Path(self.root).resolve()}/"
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return tracked_locations(Path(self.root))
+
+    @cached_property
+    def _interfaces(self) -> dict[str, str]:
+        modules = ((self._files.scans.get(path), path) for path in self._files.own)
+        return {one.listing.module: path for one, path in modules if one and one.listing.module}
+
+
+def _checkout(commands: Iterable[Command], files: CodeFiles) -> str:
+    """The folder that makes most of the commands' files paths of this release."""
+    by_name = defaultdict(list)
+    for path in files.paths:
+        by_name[file_name(path)].append(path)
+
+    def roots_for(location: str) -> list[str]:
+        fits = (path for path in by_name[file_name(location)] if location.endswith(f"/{path}"))
+        return [location.removesuffix(path) for path in fits]
+
+    votes: Counter[str] = Counter()
+    compiled = sorted({command.file for command in commands})
+    for location in compiled:
+        inner = (root for included in _included_by(location) for root in roots_for(included))
+        votes.update(roots_for(location) or inner)
+    if not votes:
+        raise InputError(f"it has none of the files in the compile commands ({compiled[0]})")
+    return min(votes, key=lambda root: (-votes[root], len(root)))
+
+
+def _included_by(location: str) -> Iterator[str]:
+    """A unity file, which the build makes, includes the sources by their paths."""
+    if posixpath.isfile(location):
+        for _, name, rest in directives_in(without_comments(as_utf_8(Path(location).read_bytes()))):
+            if name == "include" and (header := Header.parse(rest)):
+                yield absolute(posixpath.dirname(location), header.spelled)

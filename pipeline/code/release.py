@@ -1,0 +1,196 @@
+"""From the source code of one release to its stored tables."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from concurrent.futures import Executor
+from typing import NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.code.edges import Edges
+from doxtrend.pipeline.code.files import CodeFiles
+from doxtrend.pipeline.code.findings import DOUBTS, find_doubts, find_notices
+from doxtrend.pipeline.code.places import Places
+from doxtrend.pipeline.code.scanning import Scanner
+from doxtrend.pipeline.code.units import Build
+from doxtrend.pipeline.code.unset_options import unset_options
+from doxtrend.pipeline.code.walking import Walked, Walks, walk_release
+from doxtrend.pipeline.config.path_patterns import within_scope
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.cpp.dialects import CPP, dialect_of
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release import Release, diagnostics_table, renamed, table_of
+from doxtrend.pipeline.model.result_versions import READER_VERSION
+from doxtrend.pipeline.model.tree import Tree
+from doxtrend.pipeline.normalise.catalogue import shared_folders, stripped
+from doxtrend.pipeline.normalise.release import listing_tables
+from doxtrend.pipeline.readers.registry import SOURCE
+from doxtrend.pipeline.readers.scan_cache import ScanCache
+from doxtrend.pipeline.sources.source_code import SourceCode
+from doxtrend.pipeline.system.errors import DoxtrendError, InputError
+
+Spellings = Collection[tuple[str, str]]  # Includes, each by its includer and as it is spelled.
+
+
+class NamesWanted(NamedTuple):
+    """Names take longest to scan. A run needs all, and a gate only those behind new includes."""
+
+    of_all: bool = True
+    known_includes: Spellings | None = None  # The baseline of a gate has these.
+
+
+def read_source_code(
+    source: SourceCode, tree: Tree, cache: ScanCache, pool: Executor | None, names: NamesWanted
+) -> Release:
+    """`tree` is the source's code, opened."""
+    project = source.project
+    check_time = _time_limit(project.doxygen_timeout_seconds)
+    files = CodeFiles(tree, _scope_of(project), Scanner(cache, pool, check_time))
+    if not files.own:
+        raise InputError("it has no C or C++ file within the settings `include` and `exclude`")
+    files.scan_own(with_names=names.of_all)
+    places = Places(files, source)
+    build = Build(source, files, places, check_time)
+    walks = walk_release(files, places, build, project.units)
+    options = [] if source.commands else list(unset_options(walks.of_units, build, files))
+    edges = Edges(walks, files)
+    inactive = edges.inactive_rows()
+    paths = {file.path for file in walks.searches} & files.within_scope
+    paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
+    files.scan(_lacking_names(paths, files, edges, names), with_names=True)
+    findings = [
+        *options,
+        *find_doubts(walks, edges, files),
+        *find_notices(edges, files, build.missing),
+    ]
+    findings = [one for one in findings if one.path is None or one.path in paths]
+    listings = {p: files.scans[p].listing for p in sorted(paths) if p in files.scans}
+    built = {one.unit.file.path for one in walks.of_units} if source.commands else None
+    tables = {
+        "files": _files(sorted(paths), files, walks, findings, built),
+        "includes": table_of("includes", list(edges.include_rows())),
+        "inactive_includes": table_of(
+            "inactive_includes",
+            sorted((a, b, n, is_external or b not in paths) for a, b, n, is_external in inactive),
+        ),
+        **listing_tables(listings),
+        **_unit_tables(walks, edges),
+        "diagnostics": diagnostics_table(findings),
+    }
+    shown = {path: stripped(path, project.strip_prefix) for path in paths}
+    if len(set(shown.values())) < len(shown):
+        raise InputError("the setting `strip_prefix` gives several of its files one path")
+    if project.strip_prefix:
+        tables = {name: renamed(table, shown) for name, table in tables.items()}
+        tables["files"] = tables["files"].sort("path")
+    revision = tree.build_facts()
+    facts = {
+        "doxygen_version": None,
+        "evidence": [SOURCE],
+        "reader": READER_VERSION,
+        "strip_prefix": project.strip_prefix,
+        "root": shared_folders(list(shown.values())),
+        "is_root_stripped": False,
+        "strips_comments": False,
+        "released_at": revision.released_at,
+        "commit": revision.commit,
+        "is_from_source": True,
+        "feature_macros": sorted(
+            {name for one in walks.of_units[:1] for name in one.walk.features}
+        ),
+        "left_out": sorted(
+            {link.header.spelled for link in edges.links if link.found.file}
+            & {e.included for found in edges.from_file.values() for e in found if e.is_external}
+        ),
+    }
+    return Release(tables, facts)
+
+
+def _time_limit(seconds: int) -> Callable[[], None]:
+    deadline = time.monotonic() + seconds
+
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise DoxtrendError(
+                f"reading it did not end within {seconds:,} s, the setting doxygen_timeout_seconds"
+            )
+
+    return check
+
+
+def _scope_of(project: Project) -> Callable[[Collection[str]], set[str]]:
+    doxyfile = Doxyfile.of(project.doxyfile)
+
+    def in_scope(paths: Collection[str]) -> set[str]:
+        inside = within_scope(project, paths)
+        return set(filter(doxyfile.takes, inside)) if doxyfile.values else inside
+
+    return in_scope
+
+
+def _lacking_names(paths: set[str], files: CodeFiles, edges: Edges, names: NamesWanted) -> set[str]:
+    if names.of_all:
+        return paths.difference(files.own)
+    if names.known_includes is None:
+        return set()
+    spelled = {(link.includer.path, link.header.spelled) for link in edges.links}
+    pending = list({includer for includer, _ in spelled.difference(names.known_includes)})
+    reached = set(pending)
+    while pending:
+        below = {e.included for e in edges.from_file[pending.pop()] if not e.is_external} - reached
+        reached |= below
+        pending += below
+    return reached
+
+
+def _files(
+    paths: list[str],
+    files: CodeFiles,
+    walks: Walks,
+    findings: list[Diagnostic],
+    built: set[str] | None,
+) -> pl.DataFrame:
+    doubted = {finding.path for finding in findings if finding.code in DOUBTS}
+    languages = {one.unit.file.path: _language(one) for one in reversed(walks.of_units)}
+
+    def row(path: str) -> tuple[object, ...]:
+        is_unit = None if built is None else path in built
+        if path not in files.scans:
+            return path, None, None, None, is_unit, None, False, None, False, False, None
+        listing = files.scans[path].listing
+        sizes = listing.lines, listing.code_bytes, listing.code_digest
+        return (
+            path,
+            *sizes,
+            is_unit,
+            SOURCE,
+            path not in doubted,
+            0,
+            True,
+            False,
+            languages.get(path),
+        )
+
+    return table_of("files", list(map(row, paths)))
+
+
+def _language(walked: Walked) -> str:
+    return CPP if walked.unit.configuration.toolchain.is_cpp else dialect_of(walked.walk.features)
+
+
+def _unit_tables(walks: Walks, edges: Edges) -> dict[str, pl.DataFrame]:
+    targets: dict[str, dict[str, list[Walked]]] = defaultdict(lambda: defaultdict(list))
+    for walked in walks.of_units:
+        targets[walked.unit.file.path][walked.unit.target].append(walked)
+    untaken = []
+    for path, by_target in sorted(targets.items()):
+        every = [walked for some in by_target.values() for walked in some]
+        for target, some in [(None, every), *(sorted(by_target.items()) * (len(by_target) > 1))]:
+            untaken += [(path, target, *edge) for edge in sorted(edges.untaken_by(some))]
+    rows = sorted((path, target) for path, by_target in targets.items() for target in by_target)
+    return {
+        "unit_targets": table_of("unit_targets", rows),
+        "untaken_includes": table_of("untaken_includes", untaken),
+    }

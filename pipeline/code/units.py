@@ -1,0 +1,166 @@
+"""The compilations of a release, each with its target and the configuration of its flags."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from doxtrend.pipeline.builds.compile_commands import Command
+from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.builds.options import Options, absolute, macro_of
+from doxtrend.pipeline.code.files import CodeFiles
+from doxtrend.pipeline.code.places import Places
+from doxtrend.pipeline.cpp.dialects import CPP, C
+from doxtrend.pipeline.model.languages import is_cpp_only, is_source
+from doxtrend.pipeline.preprocessor.conditions import Answers
+from doxtrend.pipeline.preprocessor.program import Defines, Header, program_of
+from doxtrend.pipeline.preprocessor.search import File, Found, Search
+from doxtrend.pipeline.preprocessor.toolchain import Toolchain
+from doxtrend.pipeline.preprocessor.unknown_headers import OwnNames
+from doxtrend.pipeline.preprocessor.walk import Configuration
+from doxtrend.pipeline.sources.source_code import SourceCode
+
+_PRECOMPILED = (".gch", ".pch")
+
+
+class Unit(NamedTuple):
+    file: File
+    target: str
+    configuration: Configuration
+    doubt: str | None = None  # Why its flags may be others.
+
+
+class Build:
+    """The commands of a build together with the settings, or without one, the settings alone."""
+
+    def __init__(
+        self, source: SourceCode, files: CodeFiles, places: Places, check_time: Callable[[], None]
+    ) -> None:
+        project, doxyfile = source.project, Doxyfile.of(source.project.doxyfile)
+        self._files, self._places, self._check_time = files, places, check_time
+        self._commands = [command for command in source.commands if not command.is_of_a_header]
+        self._precompiled = {c.output: c.file for c in source.commands if c.is_of_a_header}
+        folders = [*project.include_paths, *doxyfile.include_paths]
+        self._folders = tuple(absolute(places.root, folder) for folder in folders)
+        self._macros = (
+            *map(macro_of, [*project.defines, *doxyfile.defines]),
+            *((name, None) for name in project.undefines),
+        )
+        self._has_cpp = any(map(is_cpp_only, files.own))
+        self.missing: list[str] = []  # The files of commands that neither release nor build has.
+        self.set_macros = {name for c in source.commands for name, _ in c.options.macros}
+        self.set_macros.update(name for name, _ in self._macros)
+        self._own_names = self._find_own_names()
+        self._answers: dict[object, Answers] = defaultdict(lambda: defaultdict(list))
+        self._search, self.configuration = cache(self._search_of), cache(self._configuration_of)
+        self._nearest: dict[tuple[str, bool], Command] = {}
+        for command in self._commands:
+            for folder in _folders_above(command.file):
+                self._nearest.setdefault((folder, command.options.is_cpp), command)
+
+    def units(self) -> Iterator[Unit]:
+        """Yields a unit for each command."""
+        names = _names_for_targets([c for c in self._commands if not c.target], self._places.root)
+        for command in self._commands:
+            lacking = ", ".join(command.missing_files)
+            doubt = f"Its flags are not all known, since {lacking} is missing." if lacking else None
+            for file in self._compiled_by(command):
+                configuration = self.configuration(command.options, command.directory)
+                yield Unit(file, command.target or names[command.options], configuration, doubt)
+
+    def alone(self, file: File, *defines: str) -> Unit:
+        """A file without a command gets the flags of the nearest that has one."""
+        is_cpp = is_cpp_only(file.path) or (self._has_cpp and not is_source(file.path))
+        near = (self._nearest.get((folder, is_cpp)) for folder in _folders_above(file.location))
+        options = next((command.options for command in near if command), Options(is_cpp))
+        options = options._replace(forced=(), macros=(*options.macros, *map(macro_of, defines)))
+        return Unit(file, CPP if is_cpp else C, self.configuration(options, None))
+
+    def _compiled_by(self, command: Command) -> list[File]:
+        file = self._places.at(command.file)
+        if file is None:
+            self.missing.append(command.file.removeprefix(self._places.root))
+            return []
+        if file.path in self._files.within_scope:
+            return [file]
+        if file.path in self._files.paths:
+            return []
+        # The scope leaves out a unity file, so each of its sources stands for itself.
+        search = self.configuration(command.options, command.directory).search
+        found = (search.find(file, one.header).file for one in file.program.includes if one.header)
+        return [f for f in found if f and is_source(f.path) and f.path in self._files.within_scope]
+
+    def _configuration_of(self, options: Options, directory: str | None) -> Configuration:
+        """`directory` is where the command runs. It is None for a file that has no command."""
+        toolchain = Toolchain(options._replace(macros=(*options.macros, *self._macros)))
+        search = self._search(options.quote_folders, options.folders, directory is None)
+        start = File("", f"{directory}/-", program_of(()))  # A forced header is first sought here.
+        forced: dict[File | Header, tuple[Header, Found]] = {}
+        for name in options.forced:
+            header, found = self._forced(name, start, search, options)
+            forced.setdefault(found.file or header, (header, found))
+        answers = self._answers[
+            options._replace(macros=(), quote_folders=(), folders=(), forced=())
+        ]
+        return Configuration(
+            toolchain, search, tuple(forced.values()), self._own_names, answers, self._check_time
+        )
+
+    def _forced(
+        self, name: str, start: File, search: Search, options: Options
+    ) -> tuple[Header, Found]:
+        """A precompiled header stands for the header that it was made from."""
+        header = Header(posixpath.splitext(name)[0] if name.endswith(_PRECOMPILED) else name, True)
+        found = search.find(start, header)
+        folders = (posixpath.dirname(start.location), *options.folders)
+        outputs = (
+            absolute(folder, header.spelled + end) for folder in folders for end in _PRECOMPILED
+        )
+        if not found.file and (
+            made_from := next(filter(None, map(self._precompiled.get, outputs)), None)
+        ):
+            found = Found(self._places.at(made_from))
+        return header, found
+
+    def _search_of(
+        self, quote_folders: tuple[str, ...], folders: tuple[str, ...], may_guess: bool
+    ) -> Search:
+        for_quotes, for_all = (tuple(map(self._places.folder, f)) for f in (quote_folders, folders))
+        for_all = tuple(dict.fromkeys((*self._folders, *for_all)))
+        last_resort = self._places.guess if may_guess else self._places.of_the_system
+        return Search(self._places, for_quotes, for_all, last_resort)
+
+    def _find_own_names(self) -> OwnNames:
+        programs = [self._places.of(path).program for path in self._files.own]
+        runs = (step.macros for one in programs for step in one.steps if type(step) is Defines)
+        self.set_macros.update(
+            name for run in runs for name, text in run.items() if text is not None
+        )
+        guards = {program.guard for program in programs if program.guard}
+        folders = {name for path in self._files.own for name in path.split("/")[:-1]}
+        return OwnNames(self.set_macros, guards, folders)
+
+
+def _folders_above(location: str) -> Iterator[str]:
+    """Yields the nearest folder first."""
+    while location := location.rpartition("/")[0]:
+        yield location
+    yield "/"
+
+
+def _names_for_targets(commands: list[Command], root: str) -> dict[Options, str]:
+    """The units that share their flags are a target, which is named after their folder."""
+    files = defaultdict(list)
+    for command in commands:
+        files[command.options].append(posixpath.dirname(command.file))
+    names, taken = {}, Counter[str]()
+    for options, folders in sorted(files.items(), key=lambda one: (-len(one[1]), one[1])):
+        folder = f"{posixpath.commonpath(folders)}/"
+        place = folder.removeprefix(root).rstrip("/") if folder.startswith(root) else ""
+        name = (
+            f"{CPP if options.is_cpp else C} in {place}" if place else CPP if options.is_cpp else C
+        )
+        taken[name] += 1
+        names[options] = name if taken[name] == 1 else f"{name} ({taken[name]})"
+    return names

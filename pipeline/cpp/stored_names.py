@@ -1,0 +1,64 @@
+"""The names of a file as the JSON that the store holds. Only this module knows its short forms."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from doxtrend.pipeline.cpp.names import USING, Declaration, Kind, Names, Reference, Use
+
+_SETS = ("pasted", "emitted", "starts")
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+def names_to_json(names: Names) -> str:
+    values: dict[str, Any] = {"declarations": list(map(_row, names.declarations))}
+    values |= {use.value: sorted(names.of(use)) for use in Use}
+    values |= {name: sorted(getattr(names, name)) for name in _SETS}
+    kept = {name: value for name, value in values.items() if value}
+    if not names.is_understood:
+        kept["is_understood"] = False
+    return json.dumps(kept, separators=(",", ":"))
+
+
+def names_from_json(text: str) -> Names:
+    values = json.loads(text)
+    names = Names(
+        [_declaration(*row) for row in values.get("declarations", ())],
+        is_understood=values.get("is_understood", True),
+    )
+    names.references.update({use: set(values.get(use.value, ())) for use in Use})
+    names.pasted, names.emitted, names.starts = (set(values.get(name, ())) for name in _SETS)
+    return names
+
+
+def _row(declared: Declaration) -> tuple[object, ...]:
+    """`Id=` is a member alias."""
+    name, kind, scope, references, head = declared
+    if kind == Kind.MEMBER_ALIAS:
+        name, kind = f"{name}=", Kind.MEMBER
+    elif kind == Kind.USING_DIRECTIVE:
+        kind = Kind.VALUE
+    return name, kind, scope, sorted(map(_spelled, references)), head
+
+
+def _declaration(
+    name: str, kind: str, scope: str, spelled: list[str], head: str | None
+) -> Declaration:
+    if name.endswith("="):
+        name, kind = name[:-1], Kind.MEMBER_ALIAS
+    elif name.startswith(USING):
+        kind = Kind.USING_DIRECTIVE
+    return Declaration(name, _KINDS[kind], scope, tuple(map(_reference, spelled)), head)
+
+
+def _spelled(reference: Reference) -> str:
+    """`Layer*` is only pointed to, and `.size` is a member."""
+    name, use = reference
+    return f"{name}*" if use == Use.BY_POINTER else f".{name}" if use == Use.ACCESSED else name
+
+
+@lru_cache(maxsize=2**16)
+def _reference(spelled: str) -> Reference:
+    if spelled.endswith("*"):
+        return Reference(spelled[:-1], Use.BY_POINTER)
+    return Reference(spelled[1:], Use.ACCESSED) if spelled[:1] == "." else Reference(spelled)

@@ -1,1 +1,0 @@
-"""Releases that are source code, on which doxtrend runs Doxygen itself."""

@@ -1,0 +1,94 @@
+"""A release that is source code, with the settings and the build that say how to read it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
+from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.model.languages import is_c_family, is_other_language, suffix
+from doxtrend.pipeline.model.tree import Glance, Member, Tree
+from doxtrend.pipeline.sources.checkout import checkout_of, tracked_locations
+from doxtrend.pipeline.sources.search import Search
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.urls import local_path
+
+_SETTINGS = {"include", "exclude", "units", "include_paths", "defines", "undefines", "doxyfile"}
+# What a build makes or notes, and no file includes.
+_PRODUCTS = frozenset(
+    "o obj lo a la lib so dylib dll exe pdb d gch pch gcno gcda dwo ninja log json make marks"  # noqa: SIM905
+    " internal ts bin yaml pyc stamp tmp sarif duckdb".split()
+)
+
+
+@dataclass(frozen=True)
+class SourceCode(Tree):
+    code: Tree
+    project: Project
+    commands: tuple[Command, ...]
+    build_folder: str | None
+    build_fingerprint: str
+
+    def members(self) -> Iterator[Member]:
+        return self.code.members()
+
+    def glance(self) -> Glance:
+        return self.code.glance()
+
+    def recipe(self) -> object:
+        return self.project.model_dump(include=_SETTINGS), self.build_fingerprint
+
+
+def as_source_code(releases: Mapping[str, Tree], search: Search) -> dict[str, Tree]:
+    commands, folder, fingerprint = [], None, ""
+    if given := search.source.compile_commands:
+        database = database_file(local_path(given, search.home.root))
+        commands = read_compile_commands(database)
+        folder = _build_folder(commands, database)
+        fingerprint = digest(commands, _generated_files(commands, folder, search.home.root))
+    return {
+        name: SourceCode(tree, search.project, tuple(commands), folder, fingerprint)
+        for name, tree in releases.items()
+    }
+
+
+def notes_on(project: Project) -> list[str]:
+    ignored = ", ".join(Doxyfile.of(project.doxyfile).ignored)
+    return [f"in `doxyfile`, {ignored} has no effect: code is read without Doxygen"] * bool(ignored)
+
+
+def _build_folder(commands: list[Command], database: Path) -> str | None:
+    """Where the commands run, or the folder above that in which CMake has put their list."""
+    folder, beside = os.path.commonpath([c.directory for c in commands]), database.resolve().parent
+    if Path(folder).is_relative_to(beside) and (beside / "CMakeCache.txt").exists():
+        return str(beside)
+    return None if folder == "/" else folder
+
+
+def _generated_files(commands: list[Command], build: str | None, home: Path) -> list[object]:
+    """The size and time of each file that a unit may read from the disk, and not from a release."""
+    checkouts = {checkout_of(Path(command.file).parent) for command in (commands[0], commands[-1])}
+    tops = [top for top in (build, *checkouts) if top]
+    searched = {f for c in commands for f in (*c.options.quote_folders, *c.options.folders)}
+    # A folder that is searched may lie behind a link, as Bazel's do, which a walk does not follow.
+    folders = sorted(f for f in {*tops, *searched} if any(Path(f).is_relative_to(t) for t in tops))
+    tracked = {path for top in checkouts if top for path in tracked_locations(Path(top))}
+    found: list[object] = []
+    seen = {str(home)}
+    for folder, inner, names in (
+        step for top in folders if top not in seen for step in os.walk(top)
+    ):
+        seen.add(folder)
+        inner[:] = sorted(n for n in inner if n[0] != "." and f"{folder}/{n}" not in seen)
+        for path in (f"{folder}/{name}" for name in sorted(names) if name[0] != "."):
+            if path not in tracked and _may_be_included(path):
+                stat = Path(path).stat()
+                found.append((path, stat.st_size, stat.st_mtime_ns))
+    return found
+
+
+def _may_be_included(path: str) -> bool:
+    is_product = suffix(path) in _PRODUCTS or is_other_language(path) or os.access(path, os.X_OK)
+    return (is_c_family(path) or not is_product) and os.path.isfile(path)  # noqa: PTH113
