@@ -22,14 +22,15 @@ from typing import Any
 from benchmarks.dependencies import read_by_compiler, read_by_units
 from benchmarks.measure import Cost, doxtrend, side_by_side
 from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.text.markdown import markdown_table
 
-_CORES = 2
+_CORES = cores_for(None)
 
 
 def _read(home: Path, code: Path, build: Path, release: str) -> Cost:
     options = ("--from-source", "--compile-commands", build, "--release", release)
-    return doxtrend(home, "run", code, "--project", "p", "--jobs", _CORES, *options)
+    return doxtrend(home, "run", code, "--project", "p", *options)
 
 
 def _is_of_a_unit(entry: dict[str, Any]) -> bool:
@@ -49,7 +50,8 @@ def agreement(code: Path, build: Path, scratch: Path) -> dict[str, str]:
             return str(file.relative_to(code))
         return f"generated/{file.relative_to(build)}" if file.is_relative_to(build) else None
 
-    theirs, refused = defaultdict(set), set()
+    theirs: dict[str | None, set[str]] = defaultdict(set)
+    refused = set()
     with ThreadPoolExecutor(_CORES) as pool:
         for entry, files in zip(entries, pool.map(read_by_compiler, entries), strict=True):
             unit = path_of(Path(entry["directory"], entry["file"]).resolve())
@@ -89,7 +91,7 @@ def speed(code: Path, build: Path, scratch: Path, repeat: int = 3) -> dict[str, 
         return _read(home, code, build, "1")
 
     def gate() -> Cost:
-        options = ("--from-source", "--compile-commands", build, "--jobs", _CORES)
+        options = ("--from-source", "--compile-commands", build)
         return doxtrend(scratch / "none", "check", changed, "--baseline", code, *options)
 
     theirs, one, further, gated = side_by_side(

@@ -16,17 +16,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.advice.standard_names import SHIPPED
 from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.directives import directives_in
-from doxtrend.pipeline.cpp.names import (
-    ALIAS,
-    CLASS,
-    EXTENSION,
-    FORWARD,
-    FUNCTION,
-    MACRO,
-    MEMBER,
-    NAMESPACE,
-    STD,
-)
+from doxtrend.pipeline.cpp.names import MEMBER_KINDS, STD, Kind
 from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.cpp.standard_headers import (
     C_HEADERS,
@@ -54,7 +44,7 @@ _BY_THE_STANDARD = {
 
 class _Found(NamedTuple):
     name: str
-    kind: str
+    kind: Kind
     owners: tuple[str, ...]
     mentions: tuple[str, ...]
 
@@ -102,10 +92,10 @@ def _scanned(text: str, owners: tuple[str, ...]) -> list[_Found]:
     found = []
     for declared in names.declarations if names else ():
         is_std = _STD_SCOPE.fullmatch(declared.scope)
-        if declared.kind not in (MEMBER, EXTENSION) and (is_std or not declared.scope):
+        if declared.kind not in (*MEMBER_KINDS, Kind.EXTENSION) and (is_std or not declared.scope):
             name = STD * bool(is_std) + declared.name
             if not _PRIVATE.match(declared.name) and name != "std":
-                found.append(_Found(name, declared.kind, owners, declared.mentions))
+                found.append(_Found(name, declared.kind, owners, tuple(declared.mentioned)))
     return found
 
 
@@ -117,13 +107,17 @@ def _owners(name: str, every: dict[str, set[_Found]]) -> set[str]:
     if name.removeprefix(STD) in CPP_HEADERS and name.startswith(STD):
         return {name.removeprefix(STD)}
     aliased = {
-        STD + m for f in found if f.kind == ALIAS for m in f.mentions if m.startswith("basic_")
+        STD + m for f in found if f.kind == Kind.ALIAS for m in f.mentions if m.startswith("basic_")
     }
     found = found.union(*(every.get(other, ()) for other in aliased))
-    is_both = {CLASS, FUNCTION} <= {f.kind for f in found} and not name.startswith(
+    is_both = {Kind.CLASS, Kind.FUNCTION} <= {f.kind for f in found} and not name.startswith(
         STD
     )  # As stat is.
-    for kinds in ({FUNCTION if is_both else CLASS}, {f.kind for f in found} - {FORWARD}, {FORWARD}):
+    for kinds in (
+        {Kind.FUNCTION if is_both else Kind.CLASS},
+        {f.kind for f in found} - {Kind.FORWARD},
+        {Kind.FORWARD},
+    ):
         if owners := {owner for f in found if f.kind in kinds for owner in f.owners}:
             return owners
     return set()
@@ -149,7 +143,9 @@ def main() -> None:
         present = {owner for one in found for owner in one.owners}
         for one in found:
             perhaps[one.name].add(header)
-            is_whole = one.kind != FORWARD and (one.kind != ALIAS or owners[one.name] & present)
+            is_whole = one.kind != Kind.FORWARD and (
+                one.kind != Kind.ALIAS or owners[one.name] & present
+            )
             if is_whole:
                 brought[language, standard][one.name].add(header)
     for name in owners:
@@ -175,7 +171,8 @@ def main() -> None:
         kinds = {one.kind for one in found}
         role = (
             "function"
-            if FUNCTION in kinds and not kinds & {CLASS, FORWARD, MACRO, NAMESPACE}
+            if Kind.FUNCTION in kinds
+            and not kinds & {Kind.CLASS, Kind.FORWARD, Kind.MACRO, Kind.NAMESPACE}
             else "other"
         )
         role = (

@@ -10,6 +10,7 @@ from doxtrend.pipeline.code.places import Places
 from doxtrend.pipeline.code.units import Build, Unit
 from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.model.languages import file_name, is_source, usual_units
+from doxtrend.pipeline.preprocessor.program import Branch, Include
 from doxtrend.pipeline.preprocessor.search import File, Link, Search
 from doxtrend.pipeline.preprocessor.walk import Walk, walk
 
@@ -38,10 +39,24 @@ class Walks:
         self._add(unit, walked.taken, walked.entered, errors | walked.doubts | flags)
 
     def add_unreached(self, unit: Unit) -> None:
-        walked = walk(unit.file, unit.configuration)
+        walked = walk(unit.file, unit.configuration, self._not_worth_opening(unit))
         new = walked.entered - self.searches.keys()
         taken = (link for link in walked.taken if link.includer in new)
         self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
+
+    def _not_worth_opening(self, unit: Unit) -> set[Include]:
+        """Its last includes, if their files are known and no include after them needs a macro."""
+        found: set[Include] = set()
+        for step in reversed(unit.file.program.steps):
+            if type(step) is Branch and found:
+                break
+            if type(step) is Include:
+                search = unit.configuration.search
+                link = step.header and search.link(unit.file, step, step.header, 0)
+                if not link or (link.found.file and link.found.file not in self.searches):
+                    break
+                found.add(step)
+        return found
 
     def _add(
         self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]

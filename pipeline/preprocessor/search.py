@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from doxtrend.pipeline.preprocessor.program import Header, Include, Program
@@ -88,4 +89,9 @@ class Search:
         return self._last_resort(includer, header) if after is None else Found(None)
 
     def _in(self, folder: str, spelled: str) -> File | None:
-        return self._files.at(posixpath.normpath(posixpath.join(folder, spelled)))
+        return self._files.at(_joined(folder, spelled))
+
+
+@lru_cache(maxsize=2**16)
+def _joined(folder: str, spelled: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, spelled))

@@ -85,6 +85,7 @@ class Toolchain:
                 f" {options.version}"
             )
         self.macros.update(options.macros)
+        self.doubt_about = cache(self._doubt_about)
 
     def system_headers(self, defined: Collection[str]) -> SystemHeaders:
         """`defined` are the feature macros of the unit when it first includes one."""
@@ -105,7 +106,7 @@ class Toolchain:
             return True
         return False if _OF_ANOTHER_SYSTEM.fullmatch(name) else None
 
-    def doubt_about(self, name: str) -> str | None:
+    def _doubt_about(self, name: str) -> str | None:
         """Why the real compiler may define a macro otherwise, if it may."""
         if not name.startswith("_") and name not in ("linux", "unix"):
             return None

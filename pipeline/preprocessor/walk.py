@@ -1,7 +1,7 @@
 """Following the directives of one unit, as its compiler would."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,13 +47,16 @@ class Walk:
     features: list[str] = field(default_factory=list)
 
 
-def walk(unit: File, configuration: Configuration) -> Walk:
-    return _Walker(unit, configuration).run()
+def walk(unit: File, configuration: Configuration, unopened: Collection[Include] = ()) -> Walk:
+    """The includes in `unopened` count as taken, and their files are not read."""
+    return _Walker(unit, configuration, unopened).run()
 
 
 class _Walker:
-    def __init__(self, unit: File, configuration: Configuration) -> None:
-        self._walk, self._configuration = Walk(unit), configuration
+    def __init__(
+        self, unit: File, configuration: Configuration, unopened: Collection[Include]
+    ) -> None:
+        self._walk, self._configuration, self._unopened = Walk(unit), configuration, unopened
         toolchain, self._search = configuration.toolchain, configuration.search
         self._macros = Macros(toolchain, configuration.own_names, self._place)
         self._conditions = Conditions(
@@ -61,6 +64,7 @@ class _Walker:
         )
         self._stack = [Found(unit)]
         self._once: set[File] = set()
+        self._finished: set[File] = set()  # These have `#pragma once`, and only one path.
         self._entered_at: dict[File, int] = {}  # The count of changes to the macros back then.
         self._first_paths: dict[str, File] = {}
         self._entries_left = MAX_FILES_ENTERED
@@ -78,13 +82,17 @@ class _Walker:
         self._configuration.check_time()
         self._entered_at[file] = self._macros.changes
         steps, links, position = file.program.steps, self._search.links, self._stack[-1].position
+        taken, finished = self._walk.taken, self._finished
         at, end, doubted_until = 0, len(steps), 0
         while at < end:
             step = steps[at]
             at += 1
             if type(step) is Include:
                 if link := links.get(step) or self._link(file, step, position):
-                    self._follow(link)
+                    if link.found.file in finished:  # Most includes are of this kind.
+                        taken.add(link)
+                    else:
+                        self._follow(link)
             elif type(step) is Defines:
                 self._macros.define(step.macros)
             elif type(step) is Branch:
@@ -124,7 +132,7 @@ class _Walker:
                 (link, file) if first is file else (self._search.redirected(link, first), first)
             )
         self._walk.taken.add(link)
-        if link.include.is_module:
+        if link.include.is_module or link.include in self._unopened:
             return
         if file is None:
             self._macros.include_external(link.header)
@@ -163,6 +171,7 @@ class _Walker:
     def _obey(self, file: File, pragma: Pragma) -> None:
         if pragma.action == "once":
             self._once.add(file)
+            self._finished.update(() if file.real_location else [file])
         elif pragma.action == "push":
             self._macros.push(pragma.name)
         else:
