@@ -123,7 +123,9 @@ def _findings(
     return [_in_words(**warning) for warning in warnings], top
 
 
-def _in_words(project: str, release: str, code: str, path: str, message: str, total: int) -> str:
+def _in_words(
+    project: str, release: str, code: str, path: str, message: str, total: int, **_: str
+) -> str:
     where = f" {path}:" if path and not message.startswith(path) else ""
     more = f" ({counted(total, 'row')} like this in `diagnostics`)" if total > 1 else ""
     return f"{project}@{release}: {code}:{where} {message}{more}"

@@ -41,12 +41,12 @@ class _Gain(NamedTuple):
 
 
 def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterator[Diagnostic]:
-    """Yields a finding for each file that such a macro hides, or hides includes of."""
+    """Yields a finding for each file whose includes such a macro hides, or that only it brings."""
     meeting = defaultdict(list)
     for walked in units:
         for name in walked.walk.unset.keys() - build.set_macros:
             meeting[name].append(walked)
-    weigher = _Weigher(files)
+    weigher, reached = _Weigher(files), set[File]().union(*(one.walk.entered for one in units))
     whole = sum(weigher.bytes_of(walked.walk) for walked in units) if meeting else 0
     for name, affected in sorted(meeting.items()):
         if _OF_ANOTHER_PLATFORM.fullmatch(name):
@@ -66,7 +66,7 @@ def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterat
                 f' {len(units):,} units. If the build sets it, add defines = ["{name}"] to the'
                 f' settings, or give --compile-commands. If not, add undefines = ["{name}"].'
             )
-            hidden = hiding.union(*(gain.files for gain in gains))
+            hidden = hiding.union(*(gain.files - reached for gain in gains))
             yield from (Diagnostic("unset_option", file.path, message) for file in hidden)
 
 

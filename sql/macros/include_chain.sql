@@ -7,15 +7,17 @@ create macro include_chain(the_project, the_release, the_file, the_header) as ta
         where project = the_project and release = the_release and path = the_header
     ),
 
+    untaken as (
+        select * from internal.untaken_includes
+        where project = the_project and release = the_release and path = the_file
+    ),
+
     edges as materialized (
         select
             includer,
             included
         from includes
-        anti join (
-            select * from internal.untaken_includes
-            where project = the_project and release = the_release and path = the_file
-        ) using (includer, included, is_external)
+        anti join untaken using (includer, included, is_external)  -- noqa: ST07
         where
             project = the_project
             and release = the_release

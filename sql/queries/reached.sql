@@ -36,7 +36,7 @@ edges as materialized (
         included,
         is_external
     from includes
-    anti join untaken using (release, includer, included, is_external)
+    anti join untaken using (release, includer, included, is_external)  -- noqa: ST07
     where project = $project and (not is_external or ($is_external and included = $header))
 ),
 
