@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.warehouse.database import Connection, open_warehouse
+from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
 
 
 def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection:
@@ -18,8 +19,10 @@ def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection
 
 
 def _has_current_tables(connection: Connection) -> bool:
-    query = "select count(*) from duckdb_schemas() where schema_name = 'internal'"
-    return connection.execute(query).fetchall() != [(0,)]
+    query = (
+        "select if(schema_name = 'main', '', schema_name || '.') || table_name from duckdb_tables()"
+    )
+    return {*TABLES, *INTERNAL_TABLES} <= {name for (name,) in connection.execute(query).fetchall()}
 
 
 def _rebuild(home: Home) -> None:
