@@ -31,10 +31,10 @@ docs: .venv/installed
 sample:
 	$(PYTHON) sample/regenerate.py
 
-# Needs g++ and clang.
+# Needs g++, clang, and in NEW_GXX a g++ 15 or later.
 profile: .venv/installed
 	$(BIN)/python -m scripts.standard_profile
-	$(BIN)/python -m scripts.standard_names
+	$(BIN)/python -m scripts.standard_names $(NEW_GXX)
 	$(BIN)/python -m scripts.standard_macros
 
 # Needs uv.

@@ -1,12 +1,18 @@
 """Writes which standard header declares which name: `make profile`.
 
-Each header is preprocessed alone, and what it brings is scanned file by file. A name belongs to
-the public header that declares it. For an internal file, that is the header which its comment
-names, or else each public header that includes it itself.
+    python -m scripts.standard_names NEW_GXX
+
+Each header is preprocessed alone, by g++ and by NEW_GXX, which is g++ 15 or later. What it
+brings is scanned file by file. A name belongs to the public header that declares it. For an
+internal file, that is the header which its comment names, or else each public header that
+includes it itself. The library's module `std` lists the names by the standard's headers, and
+has the last word.
 """
 
 import json
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -24,18 +30,22 @@ from doxtrend.pipeline.cpp.standard_headers import (
     ISO_C_HEADERS,
     STANDARD_HEADERS,
 )
-from doxtrend.pipeline.system.errors import DoxtrendError
-from doxtrend.pipeline.weights.compiler import Compiler
+from doxtrend.pipeline.weights.compiler import Compiler, RejectedError
 from doxtrend.pipeline.weights.profile import Scale, load_profile
 
 _MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)
-_PUBLIC = re.compile(r".*/(?:include|c\+\+/\d+|[\w]+-linux-gnu)/(.+)")
+_PUBLIC = re.compile(r".*/(?:include|c\+\+(?:/\d+)?|[\w]+-linux-gnu)/(.+)")
 _HEADER_NAME = re.compile(r"@headername\{(.*?)\}")
-_STD_SCOPE = re.compile(r"std(?:::(?:inline \w+|__cxx11|_V2))*")
+_STD_SCOPE = re.compile(r"std(?:::(?:inline \w+|__cxx11|_V2))*(::ranges|::pmr)?(?:::inline \w+)*")
+_SECTION = re.compile(r"^// (?:[\d.]+ )?<(\w+)>", re.MULTILINE)
+_SPANNING = ("std::ranges", "std::pmr", "std::literals")  # No one header has all of these.
 _PRIVATE = re.compile(r"__|_[A-Z][a-z]|_GLIBCXX|_BITS|_PSTL|_\w+_[HT]_*$|using ")
 # g++ declares these elsewhere, or in several places of which a reader would expect one.
 _BY_THE_STANDARD = {
-    **dict.fromkeys(("std::size_t", "std::ptrdiff_t", "std::nullptr_t"), "cstddef"),
+    **dict.fromkeys(("std::size_t", "std::ptrdiff_t", "std::nullptr_t", "std::byte"), "cstddef"),
+    **dict.fromkeys(("std::ignore", "std::tuple_element_t", "std::tuple_size_v"), "tuple"),
+    "std::monostate": "variant",
+    "std::to_string": "string",
     **dict.fromkeys(("std::declval", "std::move", "std::swap"), "utility"),
     "FILE": "stdio.h",
     "size_t": "stddef.h",
@@ -62,12 +72,12 @@ def _named_in_comment(path: str) -> tuple[str, ...]:
     )
 
 
-def _declared_by(job: tuple[str, str, str]) -> set[_Found]:
-    language, standard, header = job
+def _declared_by(job: tuple[str, str, str, str]) -> set[_Found]:
+    command, language, standard, header = job
     try:
-        compiler = Compiler.of("g++", [standard, "-D_GNU_SOURCE"])
+        compiler = Compiler.of(command, [standard, "-D_GNU_SOURCE"])
         output = compiler.preprocess(f"#include <{header}>\n", language, "-dD").decode()
-    except DoxtrendError:
+    except RejectedError:
         return set()
     parts = _MARKER.split(output)
     stack: list[str] = []
@@ -93,8 +103,8 @@ def _scanned(text: str, owners: tuple[str, ...]) -> list[_Found]:
     for declared in names.declarations if names else ():
         is_std = _STD_SCOPE.fullmatch(declared.scope)
         if declared.kind not in (*MEMBER_KINDS, Kind.EXTENSION) and (is_std or not declared.scope):
-            name = STD * bool(is_std) + declared.name
-            if not _PRIVATE.match(declared.name) and name != "std":
+            name = f"std{is_std[1] or ''}::{declared.name}" if is_std else declared.name
+            if not _PRIVATE.match(declared.name) and name not in ("std", *_SPANNING):
                 found.append(_Found(name, declared.kind, owners, tuple(declared.mentioned)))
     return found
 
@@ -123,38 +133,58 @@ def _owners(name: str, every: dict[str, set[_Found]]) -> set[str]:
     return set()
 
 
+def _by_the_module(compiler: str) -> dict[str, set[str]]:
+    """The headers of each name, as the source of the module `std` has them."""
+    line = [compiler, "-x", "c++", "-M", "-include", "bits/stl_pair.h", "/dev/null"]
+    pair = re.findall(r"\S+/stl_pair.h", subprocess.check_output(line, text=True))[0]
+    parts = _SECTION.split(Path(pair).with_name("std.cc").read_text())
+    found = defaultdict(set)
+    for header, text in zip(parts[1::2], parts[2::2], strict=True):
+        if header in CPP_HEADERS and header != "iosfwd" and f"{header[1:]}.h" not in C_HEADERS:
+            for name in re.findall(r"using (std::(?:ranges::|pmr::)?\w+);", text):
+                found[name].add(header)
+    return found
+
+
 def main() -> None:
-    jobs = [(C, "-std=gnu17", header) for header in sorted(C_HEADERS)]
+    newer = sys.argv[1]
+    jobs = [("g++", C, "-std=gnu17", header) for header in sorted(C_HEADERS)]
+    builds = [("g++", 11), ("g++", 17), ("g++", 23), (newer, 17), (newer, 23)]
     jobs += [
-        (CPP, f"-std=gnu++{year}", h) for year in (11, 17, 23) for h in sorted(STANDARD_HEADERS)
+        (compiler, CPP, f"-std=gnu++{year}", header)
+        for compiler, year in builds
+        for header in sorted(STANDARD_HEADERS)
+        if compiler == "g++" or header in CPP_HEADERS
     ]
     with ProcessPoolExecutor() as pool:
         results = list(pool.map(_declared_by, jobs, chunksize=16))
     every: dict[str, set[_Found]] = defaultdict(set)
     bringers: dict[str, set[str]] = defaultdict(set)
-    for found in results:
-        for one in found:
+    for job, found in zip(jobs, results, strict=True):
+        # The newer compiler may have another C library, whose names are not wanted.
+        for one in (one for one in found if job[0] == "g++" or one.name.startswith(STD)):
             every[one.name].add(one)
     owners = {name: _owners(name, every) for name in list(every)}
+    for name, standard_headers in _by_the_module(newer).items():
+        if name not in _BY_THE_STANDARD and standard_headers.isdisjoint(owners.get(name, ())):
+            owners[name] = standard_headers
+            every[name] |= set()
     # A header brings a name for sure only if it does so under each standard that has the name.
-    brought: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    brought: dict[tuple[str, str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     perhaps: dict[str, set[str]] = defaultdict(set)
-    for (language, standard, header), found in zip(jobs, results, strict=True):
+    for (compiler, language, standard, header), found in zip(jobs, results, strict=True):
         present = {owner for one in found for owner in one.owners}
-        for one in found:
+        for one in (one for one in found if one.name in owners):
             perhaps[one.name].add(header)
             is_whole = one.kind != Kind.FORWARD and (
                 one.kind != Kind.ALIAS or owners[one.name] & present
             )
             if is_whole:
-                brought[language, standard][one.name].add(header)
+                brought[compiler, language, standard][one.name].add(header)
+    tried = {key: {job[3] for job in jobs if job[:3] == key} for key in brought}
     for name in owners:
-        sets = [(key[0], names[name]) for key, names in brought.items() if name in names]
-        unsure = {
-            header
-            for language, headers in sets
-            for header in (C_HEADERS if language == C else STANDARD_HEADERS) - headers
-        }
+        sets = [(tried[key], names[name]) for key, names in brought.items() if name in names]
+        unsure = {header for of_the_build, headers in sets for header in of_the_build - headers}
         bringers[name] = perhaps[name] - unsure
     headers = sorted(STANDARD_HEADERS)
     weights = Scale(load_profile(None), CPP, headers).weigh([1 << n for n in range(len(headers))])

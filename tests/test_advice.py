@@ -1,7 +1,6 @@
 """Verdicts on small projects, with the compiler as the judge of every patch."""
 
 import shutil
-import subprocess
 
 import polars as pl
 import pytest
@@ -22,6 +21,7 @@ from tests.support.harness import (
     start,
     write_files,
 )
+from tests.support.programs import apply_patch, runs
 
 CODE = {
     "include/graph.hpp": """#pragma once
@@ -130,10 +130,7 @@ def reasons(home):
 def patched(analysed, folder, *flags):
     home, code = analysed
     shutil.copytree(code, folder)
-    with start(home, "cuts", "--patch", folder, *flags) as process:
-        diff, errors = process.stdout.buffer.read(), process.stderr.read()
-    subprocess.run(["git", "apply"], input=diff, cwd=folder, check=True, capture_output=True)
-    return Compiler(folder, "-Iinclude"), errors
+    return Compiler(folder, "-Iinclude"), apply_patch(home, folder, *flags)
 
 
 def test_verdicts(analysed):
@@ -151,7 +148,7 @@ def test_listings_give_the_same_advice(analysed, tmp_path, home, age, output):
     settings = {"INCLUDE_PATH": "include", "FILE_PATTERNS": "*.h *.hpp *.cpp *.inc"}
     build(home, documented(tmp_path, CODE, age, **settings, **output))
     assert reasons(home) == reasons(analysed[0])
-    assert finish(start(home, "cuts", "--patch", analysed[1])).err.count("left out") == 0
+    assert "left out" not in patched((home, analysed[1]), tmp_path / "patched")[1]
 
 
 def test_each_cut_and_the_whole_patch_compile_and_save_what_they_claim(analysed, tmp_path):
@@ -163,6 +160,7 @@ def test_each_cut_and_the_whole_patch_compile_and_save_what_they_claim(analysed,
         assert list(filter(None, map(compiler.error_in, UNITS))) == []
         claimed = int(said.split("saves ")[1].split()[0].replace(",", ""))
         assert before - sum(map(compiler.bytes_of, UNITS)) == pytest.approx(claimed, rel=0.1)
+    assert runs(write_files(compiler.code, {"main.cpp": "int main() {}\n"}), "-Iinclude") == 0
     assert (compiler.code / "include/runner.hpp").read_bytes().decode().split("\r\n")[:9] == [
         "#pragma once",
         "#include <iosfwd>",
@@ -174,6 +172,36 @@ def test_each_cut_and_the_whole_patch_compile_and_save_what_they_claim(analysed,
         "",
         "struct Runner {",
     ]
+
+
+def test_choosing_cuts(analysed, tmp_path):
+    def listed(*flags):
+        return doxtrend(analysed[0], "cuts", "--format", "json", *flags).json
+
+    every, (whole,) = listed(), column(analysed[0], "select build_bytes from release_summary")
+    assert listed("--rank", "1,3-4") == [every[0], *every[2:4]]
+    assert [] != listed("--private") == [cut for cut in every if not cut["is_public"]] != every
+    large = [cut for cut in every if cut["net_bytes"] >= whole / 10]
+    assert [] != listed("--min-saving", 10) == large != every
+    assert "in public headers" not in patched(analysed, tmp_path / "a", "--private")[1]
+    assert "has 2 cuts" in patched(analysed, tmp_path / "b", "--rank", "1-2")[1]
+    assert "public is a guess" in doxtrend(analysed[0], "cuts").err
+    for wrong in ("0", "3-1", "1,,2", "x", "999"):
+        assert doxtrend(analysed[0], "cuts", "--rank", wrong).status == 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "spelled", "main", "is_public"),
+    [("src/net", "net/", True, True), ("src", "", False, True), ("src", "", True, False)],
+)
+def test_public_headers_without_an_include_folder(tmp_path, home, folder, spelled, main, is_public):
+    files = {
+        f"{folder}/{name}.h": "#include <vector>\nint a();\n" for name in ("api", "internal/x")
+    }
+    files[f"{folder}/a.cpp"] = f'#include "{spelled}api.h"\n' + "int main() {}\n" * main
+    build(home, write_files(tmp_path / "code", files), from_source=True)
+    sql = "select is_public from include_advice where included = 'vector' order by includer"
+    assert column(home, sql) == [is_public, False]
 
 
 def test_a_file_that_differs_keeps_its_cuts_out(analysed, tmp_path):

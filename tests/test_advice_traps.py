@@ -1,11 +1,9 @@
-"""Code on which a plausible cut would break. The compiler judges the whole patch of each."""
-
-import subprocess
+"""Code on which a plausible cut would break. Each is patched, linked and run."""
 
 import pytest
 
-from benchmarks.real_code import Compiler
-from tests.support.harness import build, build_history, finish, query, start, write_files
+from tests.support.harness import build, query, write_files
+from tests.support.programs import apply_patch, runs
 
 ONCE = "#pragma once\n"
 # Each has the include that must stay, then its files.
@@ -21,17 +19,18 @@ TRAPS = {
     "a covariant return type": (
         ("ogg.h", "comment.h"),
         {
-            "file.h": ONCE + "struct Tag {};\nstruct File { virtual Tag* tag() const; };\n",
+            "file.h": ONCE
+            + "struct Tag {};\nstruct File { virtual Tag* tag() const { return 0; } };\n",
             "comment.h": '#include "file.h"\nstruct Comment : Tag { int vendor, fields; };\n',
             "ogg.h": '#include "file.h"\n#include "comment.h"\n'
-            "struct Ogg : File { Comment* tag() const override; };\n",
+            "struct Ogg : File { Comment* tag() const override { return 0; } };\n",
             "main.cpp": '#include "ogg.h"\nOgg ogg;\n',
         },
     ),
     "a header that leans on a class with a constructor": (
         ("main.cpp", "file.h"),
         {
-            "file.h": "struct File { File(); int read(); };\n",
+            "file.h": "struct File { File() {} int read() { return 0; } };\n",
             "utils.h": "inline int word(File* from) { return from->read(); }\n",
             "main.cpp": '#include "file.h"\n#include "utils.h"\nint (*reader)(...) = (int (*)(...)) word;\n',
         },
@@ -39,7 +38,7 @@ TRAPS = {
     "a header that leans on the definition of what it declares": (
         ("main.cpp", "file.h"),
         {
-            "file.h": "struct File { int read(); };\n",
+            "file.h": "struct File { int read() { return 0; } };\n",
             "utils.h": "struct File;\ninline int count() { File file; return file.read(); }\n",
             "main.cpp": '#include "file.h"\n#include "utils.h"\nint total = count();\n',
         },
@@ -59,7 +58,7 @@ TRAPS = {
         {
             "config.h": ONCE + "#define HAS_VERSION\nint configured(void);\n",
             "common.h": '#include "config.h"\nint common(void);\n',
-            "version.h": '#include "config.h"\nint version(void);\n',
+            "version.h": '#include "config.h"\nstatic int version(void) { return 1; }\n',
             "main.c": '#include "common.h"\n#ifndef HAS_VERSION\n#error lost\n#endif\n'
             '#include "version.h"\nint first(void) { return version(); }\n',
         },
@@ -69,34 +68,74 @@ TRAPS = {
         {
             "types.h": ONCE + "typedef int word;\n",
             "common.h": '#include "types.h"\nint common(void);\n',
-            "leaning.h": "word twice(word n);\n",
-            "version.h": '#include "types.h"\nword version(void);\n',
+            "leaning.h": "static word twice(word n) { return 2 * n; }\n",
+            "version.h": '#include "types.h"\nstatic word version(void) { return 1; }\n',
             "main.c": '#include "common.h"\n#include "leaning.h"\n#include "version.h"\n'
             "int first(void) { return twice(version()); }\n",
+        },
+    ),
+    "an enumeration behind a typedef": (
+        ("main.c", "mode.h"),
+        {
+            "types.h": ONCE + "typedef enum Mode Mode;\n",
+            "mode.h": ONCE + '#include "types.h"\nenum Mode { READ };\n',
+            "open.h": ONCE + '#include "types.h"\nint open_as(Mode mode);\n',
+            "open.c": '#include "mode.h"\nint open_as(Mode mode) { return mode != READ; }\n',
+            "main.c": '#include "mode.h"\n#include "open.h"\nint main(void) { return open_as(0); }\n',
+        },
+    ),
+    "an overload that a template prefers": (
+        ("main.cpp", "point_cost.h"),
+        {
+            "sum.h": "template <class T> int cost(T) { return 1; }\n"
+            "template <class T> int sum(T one) { return cost(one); }\n",
+            "point.h": ONCE + "struct Point {};\n",
+            "point_cost.h": '#include "point.h"\ninline int cost(Point) { return 0; }\n',
+            "main.cpp": '#include "sum.h"\n#include "point.h"\n#include "point_cost.h"\n'
+            "int main() { return sum(Point()); }\n",
+        },
+    ),
+    "a header that gets a macro only after its child has used it": (
+        ("first.h", "limit.h"),
+        {
+            "limit.h": ONCE + "#define LIMIT 4\nint limit();\n",
+            "ring.h": "struct Ring { int slots[LIMIT]; };\n",
+            "queue.h": '#include "ring.h"\n#include "limit.h"\nstruct Queue { Ring ring[LIMIT]; };\n',
+            "first.h": '#include "limit.h"\nstruct First {};\n',
+            "main.cpp": '#include "first.h"\n#include "queue.h"\nFirst first;\nQueue queue;\n',
+        },
+    ),
+    "a macro that works with a class which it never names": (
+        ("enrol.h", "registry.h"),
+        {
+            "hub.h": ONCE + "struct Registry;\nRegistry& hub();\n",
+            "registry.h": ONCE + "struct Registry { int add(int); };\n",
+            "enrol.h": '#include "hub.h"\n#include "registry.h"\n#define ENROL(n) hub().add(n)\nint enrolled();\n',
+            "main.cpp": '#include "enrol.h"\nint (*count)() = 0;\nusing Size = decltype(enrolled());\n',
         },
     ),
 }
 
 
-def whole_patch(folder, files):
-    """Applies it, and returns the home and the compiler's errors."""
-    code, home = write_files(folder / "code", files), folder / "home"
-    compiler = Compiler(code, "-I.")
-    units = [path for path in files if path.endswith((".c", ".cpp"))]
-    assert not any(map(compiler.error_in, units))
-    build(home, code, from_source=True)
-    diff = finish(start(home, "cuts", "--patch", code)).out
-    subprocess.run(["git", "apply", "--allow-empty"], input=diff.encode(), cwd=code, check=True)
-    return home, list(filter(None, map(compiler.error_in, units)))
+def patched_and_run(folder, files):
+    """A spare source has a cut that is right, so that no patch is empty. Returns the home."""
+    main = next(path for path in files if path.startswith("main."))
+    spare = "#include <stdio.h>\n" + "int main(void) { return 0; }\n" * ("main(" not in files[main])
+    code = write_files(
+        folder / "code", files | {main.replace("main", "spare"): spare + "int spare;\n"}
+    )
+    assert runs(code) == 0
+    build(folder / "home", code, from_source=True)
+    apply_patch(folder / "home", code)
+    assert runs(code) == 0
+    return folder / "home"
 
 
 @pytest.mark.parametrize("trap", TRAPS)
 def test_the_include_stays(tmp_path, trap):
     include, files = TRAPS[trap]
-    home, errors = whole_patch(tmp_path, files)
-    assert errors == []
     sql = "select verdict from include_advice where includer = ? and included = ?"
-    assert query(home, sql, *include) in ([("needed",)], [("unknown",)])
+    assert query(patched_and_run(tmp_path, files), sql, *include) in ([("needed",)], [("unknown",)])
 
 
 def test_a_namesake_in_a_namespace_that_the_file_never_names_is_not_declared(tmp_path):
@@ -106,29 +145,6 @@ def test_a_namesake_in_a_namespace_that_the_file_never_names_is_not_declared(tmp
         "file.h": '#include "id3.h"\n#include "tag.h"\nnamespace asf { struct File { Tag* tag; }; }\n',
         "main.cpp": '#include "file.h"\nasf::File file;\n',
     }
-    assert whole_patch(tmp_path, files)[1] == []
+    patched_and_run(tmp_path, files)
     patched = (tmp_path / "code" / "file.h").read_text()
     assert "struct Tag;" in patched and "id3" not in patched
-
-
-@pytest.mark.parametrize(
-    ("line", "verdict"),
-    [
-        ("static Entry entry;", "unknown"),
-        ('static Entry entry("png");', "unknown"),
-        ('namespace { const Entry entry{"png"}; }', "unknown"),
-        ('static const bool is_added = add("png");', "unknown"),
-        ("REGISTER_FORMAT(png);", "unknown"),
-        ("static const int size = sizeof(Entry);", "unused"),
-        ("extern Entry entry;", "unused"),
-        ("static Entry* last;", "unused"),
-    ],
-)
-def test_a_header_may_be_there_for_what_it_registers(tmp_path, line, verdict):
-    files = {
-        "png.h": f"struct Png {{}};\n{line}\n",
-        "main.cpp": '#include "png.h"\nint main() {}\n',
-    }
-    assert query(build_history(tmp_path, files), "select verdict from include_advice") == [
-        (verdict,)
-    ]

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.left_alone import UNKNOWN
+from doxtrend.pipeline.advice.judgement import DECLARE, NARROW, UNKNOWN, Judgement
 from doxtrend.pipeline.advice.needs import Why
-from doxtrend.pipeline.advice.planner import DECLARE, NARROW, Judgement, Planner
+from doxtrend.pipeline.advice.planner import Planner
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.public import find_public_headers
 from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directive
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph
-from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.model.languages import is_source
@@ -50,27 +50,30 @@ class Advice(NamedTuple):
 
 
 class Advisor:
-    def __init__(
-        self,
-        release: ScopedRelease,
-        prices: Prices,
-        profile: Profile,
-        public_headers: list[str],
-    ) -> None:
-        sized, self._prices = SizedGraph(release, profile), prices
+    def __init__(self, release: ScopedRelease, profile: Profile, public_headers: list[str]) -> None:
+        self._sized, self._profile = SizedGraph(release, profile), profile
         self.unjudged = 0  # How many includes the limit on effort has left without a verdict.
         self.project = project = Project(release)
-        self.planner = Planner(project, sized.is_c.tolist())
-        self._pricer, self._speller = Pricer(self.planner, sized, profile), Speller(project)
-        headers = [path for path in project.labels[: project.files] if not is_source(path)]
-        public = public_paths(headers, project.files, public_headers)
+        self.planner, self._pricer = self._new_planner()
+        self._speller = Speller(project)
+        public = find_public_headers(release, public_headers)
         reaches = (self.planner.reach[project.index[path]].every for path in public)
         self._public = BitMap.union(BitMap(), BitMap(), *reaches)
 
-    def advise_all(self) -> list[Advice]:
-        """In the includes' order. The dearest are judged first, in case the effort runs out."""
+    def start_again(self) -> None:
+        """Undoes the cuts that the planner has applied."""
+        if self.planner.has_applied_cuts:
+            self.project.forget_added_declarations()
+            self.planner, self._pricer = self._new_planner()
+
+    def _new_planner(self) -> tuple[Planner, Pricer]:
+        planner = Planner(self.project, self._sized.is_c.tolist())
+        return planner, Pricer(planner, self._sized, self._profile)
+
+    def advise_all(self, added_bytes: Prices) -> list[Advice]:
+        """Keeps the includes' order. The dearest are judged first, in case the effort runs out."""
         project = self.project
-        prices = {(project.index[a], project.index[b]): n for (a, b), n in self._prices.items()}
+        prices = {(project.index[a], project.index[b]): n for (a, b), n in added_bytes.items()}
         found = {
             include: self.advise(include)
             if self.planner.steps < MAX_STEPS
@@ -164,10 +167,3 @@ def added_bytes_of(table_named: Callable[[str], pl.DataFrame]) -> Prices:
         for name, mark in (("include_costs", ""), ("external_costs", EXTERNAL))
         for includer, included, price in table_named(name)[_PRICED].rows()
     }
-
-
-def public_paths(headers: list[str], files: int, patterns: list[str]) -> set[str]:
-    """Without the setting: those below an include/ folder, or all if there are only headers."""
-    if patterns:
-        return matching(patterns, headers)
-    return matching(["include/"], headers) or set(headers if len(headers) == files else ())

@@ -64,6 +64,12 @@ class Need(NamedTuple):
     def explained(self, names: str) -> str:
         return self.why.value.format(names=names, leaner=self.leaner)
 
+    def is_in_code(self, words: set[str]) -> bool:
+        """Whether code with these words may have the need."""
+        return self.why not in (Why.BASE, Why.USE) or bool(
+            {self.name, self.name.removeprefix(STD)} & words
+        )
+
     def is_broken(self, lost: BitMap, left: BitMap) -> bool:
         if left.intersect(self.any_of) or (self.only_with and not left.intersect(self.only_with)):
             return False
@@ -110,6 +116,12 @@ class Needs:
                     return True
         return False
 
+    def free_names(self, file: int) -> set[str]:
+        """The names that a file uses, without its variables and what it declares itself."""
+        uses = self._uses[file]
+        used = self._not_variables(file, uses.whole | uses.pointed | uses.of_own_macros)
+        return used - self._own_kinds[file].keys()
+
     def is_self_contained(self, file: int) -> bool:
         return not self._unmet[file]
 
@@ -148,14 +160,13 @@ class Needs:
         self, file: int, name: str, why: Why, through: BitMap | None = None
     ) -> Iterator[Need]:
         """With `through`, the name is that of a class, and these files name it for this one."""
-        reach, only = self._graph.reach[file], Kind.CLASS if through else None
+        reach, only = self._graph.reach[file], (Kind.CLASS, Kind.ENUM) if through else None
         found = self._namesakes.meant(self._declared.within(name, reach), through or [file])
         is_tested = why == Why.CONDITION
         defined = [(f, d) for f, d in found if d.kind not in (Kind.FORWARD, Kind.NAMESPACE)]
         for provider, declared in defined:
-            is_other = (is_tested and declared.kind != Kind.MACRO) or only not in (
-                None,
-                declared.kind,
+            is_other = declared.kind not in (
+                (Kind.MACRO,) if is_tested else only or (declared.kind,)
             )
             if provider != file and not is_other:
                 can_move = name not in self._uses[file].tested
@@ -200,7 +211,7 @@ class Needs:
             is_foreign = (
                 name not in self._declared.of_name and name not in self._declared.member_names
             )
-            if (self._sees_std[file] and not spellings) or (
+            if (self.sees_std[file] and not spellings) or (
                 is_found_by_argument and is_foreign and not spellings
             ):
                 spellings.append(STD + name)
@@ -275,7 +286,7 @@ class Needs:
         for child in self._graph.children[file]:
             for name in sorted(self._unmet.get(child, ())):
                 for need in self._of_whole(file, name, Why.LEANING):
-                    if need.provider not in self._graph.reach[child]:
+                    if need.provider != child:
                         leaner = self._project.shown(child)
                         yield need._replace(can_move=False, only_with=_only(child), leaner=leaner)
 
@@ -315,7 +326,7 @@ class Needs:
         return kinds
 
     @cached_property
-    def _sees_std(self) -> dict[int, bool]:
+    def sees_std(self) -> dict[int, bool]:
         opening = BitMap(
             file
             for file, names in self._project.names.items()
@@ -348,19 +359,25 @@ class Needs:
 
     @cached_property
     def _unmet(self) -> dict[int, set[str]]:
-        """The names that a file uses, and that only a file outside its reach gives."""
+        """The names that a file uses, and that it relies on its includers for."""
         unmet: dict[int, set[str]] = defaultdict(set)
         included = {child for children in self._graph.children for child in children}
+        in_order = defaultdict(list)
+        for include in sorted(self._project.includes, key=lambda include: include.line or 0):
+            in_order[include.includer].append(include.included)
         for file in (
             f for files in self._graph.components for f in files if f in self._project.names
         ):
             if file in included:
                 uses, reach = self._uses[file], self._graph.reach[file]
                 used = self._not_variables(file, uses.whole | uses.pointed) | uses.tested
-                used = used.union(*(unmet.get(child, ()) for child in self._graph.children[file]))
-                unmet[file] = {
-                    n for n in used if not self._has(file, n) and self._is_unmet(file, n, reach)
-                }
+                missing = {name for name in used if self._is_unmet(file, name, reach)}
+                earlier = BitMap([file])  # Only the includes above a header meet what it leans on.
+                for child in in_order[file]:
+                    leaned_on = unmet.get(child, ())
+                    missing.update(n for n in leaned_on if self._is_unmet(file, n, earlier))
+                    earlier |= self._graph.reach[child]
+                unmet[file] = {name for name in missing if not self._has(file, name)}
         for file, classes in classes_leaned_on(self._project, self._graph, self._uses).items():
             unmet[file] |= classes if file in included else set()
         return unmet

@@ -2,82 +2,36 @@
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.left_alone import NEEDED, UNKNOWN, LeftAlone
-from doxtrend.pipeline.advice.needs import Need, Needs
+from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.judgement import DECLARE, NARROW, UNUSED, Judgement, Repair
+from doxtrend.pipeline.advice.needs import Need
 from doxtrend.pipeline.advice.project import Include, Project
-from doxtrend.pipeline.advice.routes import Reach, Route, met_too_late
-from doxtrend.pipeline.advice.standard_names import as_good_as
-from doxtrend.pipeline.cpp.names import Declaration
-from doxtrend.pipeline.model.languages import is_source
-
-UNUSED, DECLARE, NARROW = "unused", "declare", "narrow"
+from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.rules import RULES
+from doxtrend.pipeline.advice.rules.rule import Addition, Breakage, Loss, Plan, Rule, Visit
 
 _STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
 
 
-@dataclass
-class Repair:
-    """What one file must add."""
-
-    includes: list[int] = field(default_factory=list)
-    declarations: list[Declaration] = field(default_factory=list)
-    needs: list[Need] = field(default_factory=list)
-
-
-@dataclass
-class Judgement:
-    include: Include
-    verdict: str
-    reason: str = ""  # For a cut it follows from the repairs.
-    needs: list[Need] = field(default_factory=list)
-    repairs: dict[int, Repair] = field(default_factory=dict)
-    reach: dict[int, Reach] = field(default_factory=dict)  # After the cut, where it changes.
-
-    @property
-    def is_cut(self) -> bool:
-        return self.verdict not in (NEEDED, UNKNOWN)
-
-
 class _RefusalError(Exception):
-    def __init__(self, verdict: str, reason: str, needs: list[Need] | None = None) -> None:
-        self.verdict, self.reason, self.needs = verdict, reason, needs or []
+    def __init__(self, rule: Rule, objection: str | list[Need]) -> None:
+        self.rule, self.objection = rule, objection
 
 
 class Planner:
     """Its graph changes as cuts are applied, so that each next one is judged after them."""
 
     def __init__(self, project: Project, is_c: list[bool]) -> None:
-        self.project = project
-        self._visits = 0
-        graph = project.graph(project.includes)
-        firm = project.graph(
-            [include for include in project.includes if not include.is_conditional]
-        )
-        self.reach = list(map(Reach, graph.reach, firm.reach))
-        self._needs, self._left_alone = Needs(project, graph, is_c), LeftAlone(project)
-        self._children: dict[int, dict[int, bool]] = defaultdict(dict)  # In order; is it firm?
-        self._parents: dict[int, set[int]] = defaultdict(set)
-        self._under_if: dict[int, list[int]] = defaultdict(list)
-        for include in sorted(project.includes, key=lambda include: include.line or 0):
-            if include.is_conditional:
-                self._under_if[include.includer].append(include.included)
-            self._link(include.includer, include.included, not include.is_conditional)
-        self._branching = BitMap(self._under_if)
-        self._elsewhere: dict[int, list[int]] = defaultdict(list)  # Includers in other builds.
-        for includer, included in project.inactive:
-            self._elsewhere[included].append(includer)
-        self._component = {node: nodes for nodes in graph.components for node in nodes}
-        self._level = {node: n for n, nodes in enumerate(graph.components) for node in nodes}
-        self._exported = {i.included for i in project.includes if i.pragma == "export"}
-        self._unreadable = project.foreign | BitMap(
-            file
-            for file in range(project.files)
-            if file not in project.names or not project.names[file].is_understood
-        )
+        self.project, self._facts = project, Facts(project, is_c)
+        self.graph, self._needs = self._facts.graph, self._facts.needs
+        self.reach = self.graph.reach
+        self._visits, self.has_applied_cuts = 0, False
+        self._rules: dict[type, list[Rule]] = defaultdict(list)
+        for rule in RULES:
+            self._rules[rule.stage].append(rule)
 
     @property
     def steps(self) -> int:
@@ -86,138 +40,70 @@ class Planner:
 
     def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
         """With `is_local`, only the includer counts, and not the files that reach it."""
-        if settled := self._left_alone.verdict(include):
-            return Judgement(include, *settled)
         cut = Judgement(include, UNUSED)
         try:
-            self._refuse_if_used(include)
+            self._ask_rules(include)
             if is_local:
                 self._visit(include.includer, cut)
             else:
                 self._walk(cut)
         except _RefusalError as refusal:
-            return Judgement(include, refusal.verdict, refusal.reason, refusal.needs)
+            rule, said = refusal.rule, refusal.objection
+            reason, needs = (said, []) if isinstance(said, str) else ("", said)
+            return Judgement(include, rule.verdict, reason, needs, rule.name)
         if own := cut.repairs.get(include.includer):
             is_lighter = set(own.includes) <= {self.project.external("iosfwd")}
             cut.verdict, cut.needs = DECLARE if is_lighter else NARROW, own.needs
         return cut
 
     def apply(self, cut: Judgement) -> None:
-        includer, included = cut.include[:2]
-        del self._children[includer][included]
-        self._parents[included].remove(includer)
+        self.has_applied_cuts = True
+        self.graph.unlink(cut.include)
         for file, repair in cut.repairs.items():
             for node in repair.includes:
-                self._link(file, node, True)
+                self.graph.link(file, node, is_firm=True)
             for declaration in repair.declarations:
                 self._needs.add_declaration(file, declaration)
         for file, reach in cut.reach.items():
             self.reach[file] = reach
 
-    def _link(self, includer: int, included: int, is_firm: bool) -> None:
-        self._children[includer][included] = is_firm
-        self._parents[included].add(includer)
-
-    def _refuse_if_used(self, include: Include) -> None:
-        """A file includes what it uses, though another route may bring that too."""
-        includer, included = include[:2]
-        by_provider = self._needs.by_provider(includer)
-        left = self._without(includer, {}, include).every
-        needs = [
-            need
-            for need in by_provider.get(included, ())
-            if self._is_same(need.provider, included)
-            and not (need.declaration and self._can_declare(includer))
-            and (need.only_with is None or left.intersect(need.only_with))
-            and includer not in need.any_of
-            and not need.is_namespace
-        ]
-        if self._left_alone.is_umbrella(included) if included < self.project.files else False:
-            below = self.reach[included].every - left
-            needs += [
-                need for node in below for need in by_provider.get(node, ()) if not need.declaration
-            ]
-        if needs:
-            raise _RefusalError(NEEDED, "", [n for n in needs if not n.is_namespace] or needs)
-        if len(self._component[includer]) > 1:
-            raise _RefusalError(UNKNOWN, f"{self.project.shown(includer)} is in a cycle")
+    def _ask_rules(self, subject: Include | Visit | Loss | Breakage | Addition | Plan) -> None:
+        for rule in self._rules[type(subject)]:
+            if objection := rule.check(self._facts, subject):
+                raise _RefusalError(rule, objection)
 
     def _walk(self, cut: Judgement) -> None:
         """Leaves first, so that each file sees the repairs of those that it includes."""
-        start = cut.include.includer
-        pending, seen = [(self._level[start], start)], {start}
+        start, level = cut.include.includer, self.graph.level
+        pending, seen = [(level[start], start)], {start}
         while pending:
             _, file = heapq.heappop(pending)
             if self._visit(file, cut):
-                for parent in self._parents[file] - seen:
+                for parent in self.graph.parents[file] - seen:
                     seen.add(parent)
-                    heapq.heappush(pending, (self._level[parent], parent))
-        for file, after in cut.reach.items():
-            for other in self._elsewhere.get(file, ()):
-                left = cut.reach.get(other, self.reach[other]).every | after.every
-                self._check_other_build(other, self.reach[file].every - left, left)
+                    heapq.heappush(pending, (level[parent], parent))
+        self._ask_rules(Plan(cut))
 
     def _visit(self, file: int, cut: Judgement) -> bool:
         """Repairs the file, and returns whether its reach changes."""
         self._visits += 1
-        after = self._without(file, cut.reach, cut.include)
-        self._refuse_if_unknown(file, is_losing=after != self.reach[file])
-        if after != self.reach[file]:
+        before, after = self.reach[file], self.graph.reach_without(file, cut.include, cut.reach)
+        visit = Visit(file, after, cut)
+        if after != before and file in self.project.names and self.project.is_certain[file]:
             after = self._repaired(file, after, cut)
-        self._refuse_if_too_late(file, cut)
-        if after != self.reach[file]:
+            lost, gone = self.graph.lost(file, after), before.every - after.every
+            self._ask_rules(Loss(file, after, cut, lost, gone))
+        self._ask_rules(visit)
+        if after != before:
             cut.reach[file] = after
-        return file in cut.reach
-
-    def _without(self, file: int, changed: dict[int, Reach], include: Include) -> Reach:
-        cycle = self._component[file]
-        children = [
-            (changed.get(child, self.reach[child]), is_firm)
-            for member in cycle
-            for child, is_firm in self._children[member].items()
-            if child not in cycle and (member, child) != include[:2]
-        ]
-        return Reach(
-            BitMap.union(BitMap(cycle), *(reach.every for reach, _ in children)),
-            BitMap.union(BitMap(cycle), *(reach.firm for reach, is_firm in children if is_firm)),
-        )
-
-    def _lost(self, file: int, after: Reach) -> BitMap:
-        lost = self.reach[file].missing_from(after)
-        # What a lost file brought under an #if goes too: another route may have another condition.
-        for branching in lost & self._branching:
-            for child in self._under_if[branching]:
-                lost |= self.reach[child].every - after.firm
-        return lost
-
-    def _refuse_if_unknown(self, file: int, *, is_losing: bool) -> None:
-        """Without a file's code, even the order of its includes is unknown, and may matter."""
-        project = self.project
-        if file not in project.names or (is_losing and not project.is_certain[file]):
-            raise _RefusalError(
-                UNKNOWN, f"{project.shown(file)} reaches it, and its code or includes are not known"
-            )
-
-    def _refuse_if_too_late(self, file: int, cut: Judgement) -> None:
-        if needs := self._needs.placed(file):
-            before = [
-                Route(n, is_firm, self.reach[n]) for n, is_firm in self._children[file].items()
-            ]
-            after = [
-                Route(route.included, route.is_firm, cut.reach.get(route.included, route.reach))
-                if (file, route.included) != cut.include[:2]
-                else None
-                for route in before
-            ]
-            if late := met_too_late(needs, before, after):
-                self._refuse_unless_repairable(file, late, cut)
+        return after != before
 
     def _repaired(self, file: int, after: Reach, cut: Judgement) -> Reach:
-        project, repair = self.project, Repair()
-        while broken := self._broken(file, self._lost(file, after), after.every, repair):
-            self._refuse_unless_repairable(file, broken, cut)
-            to_include = [n for n in broken if not (n.declaration and self._can_declare(file))]
-            to_include = [n for n in to_include if not n.is_namespace] or to_include
+        repair = Repair()
+        while broken := self._broken(file, self.graph.lost(file, after), after.every, repair):
+            self._ask_rules(Breakage(file, broken, cut))
+            to_include = [need for need in broken if not self._facts.can_declare(file, need)]
+            to_include = [need for need in to_include if not need.is_namespace] or to_include
             repair.needs += to_include or broken
             if not to_include:
                 repair.declarations += dict.fromkeys(n.declaration for n in broken if n.declaration)
@@ -229,19 +115,6 @@ class Planner:
                 if node not in after.firm:
                     repair.includes.append(node)
                     after = after.joined(self.reach[node])
-        lost = self._lost(file, after)
-        if unreadable := (self.reach[file].every - after.every) & self._unreadable:
-            name = project.shown(unreadable.min())
-            raise _RefusalError(UNKNOWN, f"it also brings {name}, whose names are not known")
-        if features := [node for node in lost if self._left_alone.sets_features(node)]:
-            raise _RefusalError(
-                NEEDED, f"it brings the configuration header {project.shown(features[0])}"
-            )
-        for node in lost if is_source(project.labels[file]) else ():
-            if started := self._left_alone.started_by(node):
-                raise _RefusalError(
-                    UNKNOWN, f"{started} in {project.shown(node)} may run code at start-up"
-                )
         if repair.needs:
             cut.repairs[file] = repair
         return after
@@ -253,67 +126,30 @@ class Planner:
         broken = [n for key, n in at_risk.items() if key not in met and n.is_broken(lost, left)]
         return sorted(broken, key=lambda need: (need.name, need.provider))
 
-    def _refuse_unless_repairable(self, file: int, broken: list[Need], cut: Judgement) -> None:
-        shown, is_includer = self.project.shown(file), file == cut.include.includer
-        if fixed := [need for need in broken if not need.can_move]:
-            if is_includer:
-                raise _RefusalError(NEEDED, "", fixed)
-            raise _RefusalError(NEEDED, f"for {shown}: {fixed[0].explained(fixed[0].name)}")
-        has_place = any(self._children[file].values())
-        is_pasted = self._left_alone.is_textual(file) and bool(self._parents[file])
-        if len(self._component[file]) > 1 or is_pasted or not has_place:
-            raise _RefusalError(
-                UNKNOWN, f"{shown} uses {broken[0].name}, and has no safe place for an include"
-            )
-
     def _entry(self, file: int, need: Need, after: Reach, cut: Judgement) -> int:
         """What the file includes for a need: its provider, or the header that stands for that."""
-        node, included = need.provider, cut.include.included
+        node, included, level = need.provider, cut.include.included, self.graph.level
         below = self.reach[included]
         while (
             node < self.project.files and node != included and not self._is_includable(node, below)
         ):
             parents = [
-                p
-                for p in self._parents[node]
-                if p in below.every and self._level[p] > self._level[node]
+                p for p in self.graph.parents[node] if p in below.every and level[p] > level[node]
             ]
-            node = min(parents, key=self._level.__getitem__, default=included)
+            node = min(parents, key=level.__getitem__, default=included)
         # The spelling that the code had is kept, as <cstdio> for <stdio.h>.
-        lost = self._lost(file, after) & need.any_of
-        had = [other for other in lost if self._is_same(node, other)] or list(lost & need.owners)
+        lost = self.graph.lost(file, after) & need.any_of
+        had = [one for one in lost if self._facts.is_same(node, one)] or list(lost & need.owners)
         node = node if node in had or not had else had[0]
-        if file == cut.include.includer and self._is_same(node, included):
-            raise _RefusalError(NEEDED, "", [need])
-        if node < self.project.files and not self._needs.is_self_contained(node):
-            shown = self.project.shown
-            raise _RefusalError(
-                UNKNOWN, f"{shown(file)} would need {shown(node)}, which does not stand alone"
-            )
+        self._ask_rules(Addition(file, node, need, cut))
         return node
 
     def _is_includable(self, header: int, below: Reach) -> bool:
+        traits = self._facts.traits
         return (
             header in below.firm
-            and header not in self._exported
-            and len(self._component[header]) == 1
+            and header not in traits.private
+            and not self.graph.is_in_cycle(header)
             and self._needs.is_self_contained(header)
-            and not self._left_alone.is_textual(header)
+            and not traits.is_textual(header)
         )
-
-    def _is_same(self, provider: int, node: int) -> bool:
-        if provider == node or min(provider, node) < self.project.files:
-            return provider == node
-        wanted, given = self.project.labels[provider], self.project.labels[node]
-        return given in as_good_as(wanted) and given == f"c{wanted.removesuffix('.h')}"
-
-    def _can_declare(self, file: int) -> bool:
-        return not is_source(self.project.labels[file])
-
-    def _check_other_build(self, file: int, lost: BitMap, left: BitMap) -> None:
-        """A file that includes it only under an #if that Doxygen did not take."""
-        names = self.project.names.get(file)
-        if lost and (names is None or self._needs.would_miss(file, lost, left)):
-            raise _RefusalError(
-                UNKNOWN, f"{self.project.shown(file)} may lean on it in another build"
-            )

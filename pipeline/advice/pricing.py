@@ -3,7 +3,8 @@
 import numpy as np
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.planner import Judgement, Planner
+from doxtrend.pipeline.advice.judgement import Judgement
+from doxtrend.pipeline.advice.planner import Planner
 from doxtrend.pipeline.advice.spelling import declaration_text
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.model.graph import members

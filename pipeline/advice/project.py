@@ -39,7 +39,7 @@ class Project:
 
     def __init__(self, release: ScopedRelease) -> None:
         files, includes = release.tables["files"], release.tables["includes"]
-        inactive = release.tables["inactive_includes"].filter(~pl.col("is_external"))
+        inactive = release.tables["inactive_includes"]
         others = set(includes.filter("is_external")["included"]) - STANDARD_HEADERS
         self.files, self.standard = len(files), sorted(STANDARD_HEADERS)
         self.labels = [*files["path"], *self.standard, *sorted(others)]
@@ -59,9 +59,19 @@ class Project:
             "line",
         )
         self.includes = [Include(index[a], index[b], *rest) for a, b, *rest in rows.iter_rows()]
-        self.inactive = [
-            (index[a], index[b]) for a, b in inactive.select("includer", "included").rows()
-        ]
+        self.inactive: list[tuple[int, int]] = []  # These includes are in skipped branches.
+        self.inactive_includers: dict[int, list[int]] = defaultdict(list)
+        self.skipping_foreign: set[int] = set()  # These files skip the include of a library.
+        for a, b, is_external in inactive.select("includer", "included", "is_external").rows():
+            if is_external and b not in STANDARD_HEADERS:
+                self.skipping_foreign.add(index[a])
+            else:
+                self.inactive.append((index[a], index[EXTERNAL + b if is_external else b]))
+                self.inactive_includers[self.inactive[-1][1]].append(index[a])
+        # The key is a file and a pragma, and the value has what that pragma names.
+        self.iwyu_pragmas: dict[tuple[int, str], list[str]] = {}
+        for path, pragma, argument in release.tables["iwyu_pragmas"].rows():
+            self.iwyu_pragmas.setdefault((index[path], pragma), []).append(argument)
         self.is_certain = files["is_certain"].to_list()
         self._texts = {
             index[p]: t for p, t in release.tables["names"].select("path", "names").rows()
@@ -75,6 +85,14 @@ class Project:
     def external(self, name: str) -> int:
         return self.index[EXTERNAL + name]
 
+    def ends_of(self, include: Include) -> tuple[str, str, bool]:
+        """Returns the include as the tables have it: includer, included and is_external."""
+        return (
+            self.labels[include.includer],
+            self.labels[include.included],
+            include.included >= self.files,
+        )
+
     def shown(self, node: int) -> str:
         return (
             self.labels[node].rpartition("/")[2] if node < self.files else f"<{self.labels[node]}>"
@@ -86,8 +104,23 @@ class Project:
         return {file: names_from_json(text) for file, text in self._texts.items()}
 
     @cached_property
+    def late_includes(self) -> dict[int, set[int]]:
+        """What each file includes below some of its code."""
+        found = defaultdict(set)
+        for include in self.includes:
+            names = self.names.get(include.includer)
+            if names and include.spelled in names.late_includes:
+                found[include.includer].add(include.included)
+        return found
+
+    @cached_property
     def declarations(self) -> "Declarations":
-        return Declarations(self.names, {include.included for include in self.includes})
+        included = {include.included for include in self.includes}
+        return Declarations(self.names, included | self.inactive_includers.keys())
+
+    def forget_added_declarations(self) -> None:
+        """Undoes what the cuts of a patch have declared, so that another can be planned."""
+        self.__dict__.pop("declarations", None)
 
 
 class Declarations:
@@ -125,6 +158,7 @@ class Declarations:
                     self.of_name[name].append((file, declared))
         self.member_names = set[str]().union(*self.members.values())
         self.classes = {d.name for file, d in every if d.kind == Kind.CLASS and file in included}
+        self.enums = {d.name for file, d in every if d.kind == Kind.ENUM and file in included}
         self.using_directives = sorted(
             {d.name for file, d in every if d.kind == Kind.USING_DIRECTIVE and file in included}
         )
@@ -137,6 +171,12 @@ class Declarations:
 
     def declarers(self, name: str) -> BitMap:
         return self._indexed(name)[0]
+
+    def definers(self, name: str) -> list[int]:
+        """The files that define a class or an enumeration of this name."""
+        return [
+            file for file, one in self.of_name.get(name, ()) if one.kind in (Kind.CLASS, Kind.ENUM)
+        ]
 
     def within(self, name: str, reach: BitMap) -> list[tuple[int, Declaration]]:
         """The declarations of a name in these files. A namespace has thousands elsewhere."""

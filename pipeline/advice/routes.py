@@ -47,7 +47,7 @@ def _comes_too_late(need: Need, before: Sequence[Route], after: Sequence[Route |
     if not need.only_with:  # An #if, whose place is not known. So it must come as early as it did.
         return any(now > was for was, now in moves)
     leaning = [n for n, route in enumerate(after) if route and route.included in need.only_with]
-    return any(was < place < now for was, now in moves for place in leaning)
+    return any(was < place <= now for was, now in moves for place in leaning)
 
 
 def _first_places(need: Need, routes: Sequence[Route | None]) -> tuple[int, int]:

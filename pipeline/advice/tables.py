@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices, public_paths
-from doxtrend.pipeline.advice.left_alone import UNKNOWN
-from doxtrend.pipeline.advice.planner import UNUSED, Planner
+from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices
+from doxtrend.pipeline.advice.judgement import UNKNOWN, UNUSED
+from doxtrend.pipeline.advice.planner import Planner
 from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.public import find_public_headers
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -50,15 +51,13 @@ def advice_tables(
         return all_unknown(release, public_headers, PAST_THE_LIMIT), _limit_findings(
             includes, includes
         )
-    advisor = Advisor(release, prices, profile, public_headers)
-    project, advice = advisor.project, advisor.advise_all()
+    advisor = Advisor(release, profile, public_headers)
+    project, advice = advisor.project, advisor.advise_all(prices)
     cuts = ranked(advice)
     ranks = {cut.judgement.include: rank for rank, cut in enumerate(cuts, start=1)}
     rows = [
         (
-            project.labels[include.includer],
-            project.labels[include.included],
-            include.included >= project.files,
+            *project.ends_of(include),
             one.judgement.verdict,
             one.symbols,
             one.net_bytes,
@@ -84,11 +83,8 @@ def unused_among(
     if is_too_large(release):
         return set()
     project = Project(release)
-    planner, labels = Planner(project, SizedGraph(release, profile).is_c.tolist()), project.labels
-    named = {
-        (labels[i.includer], labels[i.included], i.included >= project.files): i
-        for i in project.includes
-    }
+    planner = Planner(project, SizedGraph(release, profile).is_c.tolist())
+    named = {project.ends_of(include): include for include in project.includes}
     return {
         ends for ends in includes if planner.judge(named[ends], is_local=True).verdict == UNUSED
     }
@@ -109,8 +105,7 @@ def _limit_findings(left: int, includes: int) -> list[Diagnostic]:
 def all_unknown(
     release: ScopedRelease, public_headers: list[str], reason: str
 ) -> dict[str, pl.DataFrame]:
-    files = release.tables["files"]
-    public = public_paths(files.filter(kind="header")["path"].to_list(), len(files), public_headers)
+    public = find_public_headers(release, public_headers)
     known = release.tables["includes"].with_columns(
         verdict=pl.lit(UNKNOWN),
         symbols=pl.lit([], pl.List(pl.String)),

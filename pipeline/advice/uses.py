@@ -34,7 +34,10 @@ class _Finder:
         self._declared = declared
         streams = {name for name, entry in standard_names().items() if entry.role == "stream"}
         # The types that can be declared without being defined.
-        self._types = declared.classes | streams | {name.removeprefix(STD) for name in streams}
+        opaque_enums = declared.enums & declared.aliases.keys()  # typedef enum Colour Colour;
+        self._types = (
+            declared.classes | opaque_enums | streams | {name.removeprefix(STD) for name in streams}
+        )
         self._types_in = cache(self._types_behind)
 
     def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
@@ -51,11 +54,14 @@ class _Finder:
         handled = (Reference(name, Use.BY_POINTER) for name in names.of(Use.HANDLED))
         for reference in (*map(Reference, whole & declared.aliases.keys()), *handled):
             touched[self._types_in(reference)].add(file)
-        for name in working | accessed | (by_value & declared.classes):
+        # The body of a macro is compiled wherever it is used, with only what this file brings.
+        in_macros = {r for d in names.declarations if d.kind == Kind.MACRO for r in d.references}
+        in_macros |= self._expansions(_free_names(in_macros), reach)
+        accessed |= {name for name, use in in_macros if use == Use.ACCESSED}
+        for name in working | accessed | _free_names(in_macros) | (by_value & declared.classes):
             for reference, files in declared.signatures.get(name, {}).items():
                 if (types := self._types_in(reference)) and files.intersect(reach):
                     touched[types] |= files
-        in_macros = (r for d in names.declarations if d.kind == Kind.MACRO for r in d.references)
         tested = names.of(Use.TESTED) | _free_names(self._expansions(names.of(Use.TESTED), reach))
         behind = self._followed(touched, accessed)
         return Uses(whole, names.of(Use.BY_POINTER), behind, _free_names(in_macros), tested)

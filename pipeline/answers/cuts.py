@@ -1,11 +1,47 @@
 """The includes to cut, the best first."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+
+_EVERY_RANK = 2**62
 
 
 def best_cuts(connection: Connection, key: ReleaseKey, limit: int) -> list[Row]:
     return rows(connection, sql_text("queries", "cuts"), **key._asdict(), most=limit)
+
+
+class Choice(NamedTuple):
+    """Which cuts the user wants."""
+
+    ranks: Sequence[range]  # None at all stands for every rank.
+    fewest_bytes: int
+    is_private: bool
+
+    def takes(self, cut: Row) -> bool:
+        is_named = not self.ranks or any(cut["rank"] in span for span in self.ranks)
+        return is_named and not (self.is_private and cut["is_public"])
+
+
+def chosen_cuts(connection: Connection, key: ReleaseKey, choice: Choice) -> list[Row]:
+    every = best_cuts(connection, key, _EVERY_RANK)
+    if missing := [span.start for span in choice.ranks if span.start > len(every)]:
+        raise UsageError(f"There is no cut of rank {missing[0]}. The release has {len(every)}.")
+    return [cut for cut in every if choice.takes(cut) and cut["net_bytes"] >= choice.fewest_bytes]
+
+
+def followers(connection: Connection, key: ReleaseKey, choice: Choice) -> list[Row]:
+    """The cuts that save nothing alone, and may save something once other routes are gone."""
+    query = (
+        "select rank, includer, included, is_external, is_public from include_advice"
+        " where project = $project and release = $release and net_bytes = 0 order by all"
+    )
+    return (
+        [] if choice.ranks else list(filter(choice.takes, rows(connection, query, **key._asdict())))
+    )
 
 
 def unjudged(connection: Connection, key: ReleaseKey) -> str | None:

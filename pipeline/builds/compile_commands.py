@@ -25,6 +25,7 @@ class Command(NamedTuple):
     output: str | None
     is_of_a_header: bool  # It makes a precompiled header, and so is no unit.
     missing_files: tuple[str, ...]  # The response files that could not be read.
+    arguments: tuple[str, ...]  # They have their response files in place.
 
     @property
     def target(self) -> str | None:
@@ -38,7 +39,7 @@ def database_file(path: Path) -> Path:
 
 
 def read_compile_commands(path: Path) -> list[Command]:
-    """No command in it is ever run."""
+    """Reading it runs none of its commands."""
     path = database_file(path)
     try:
         commands = [_command(entry, path.parent) for entry in json.loads(path.read_bytes())]
@@ -65,7 +66,9 @@ def _command(entry: dict[str, Any], beside: Path) -> Command | None:
     options, output, is_of_a_header = read_flags(arguments, directory, file)
     output = output or (absolute(directory, entry["output"]) if entry.get("output") else None)
     is_of_a_header |= (output or "").endswith((".gch", ".pch"))
-    return Command(file, directory, options, output, is_of_a_header, tuple(missing))
+    return Command(
+        file, directory, options, output, is_of_a_header, tuple(missing), tuple(arguments)
+    )
 
 
 def _words(text: str, is_of_windows: bool) -> list[str]:

@@ -75,9 +75,17 @@ def absolute(directory: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(directory, "/" * (plain[1:3] == ":/") + plain))
 
 
+def is_launcher(word: str) -> bool:
+    """Whether a word before the compiler is a program such as ccache, or sets a variable."""
+    return bool(_LAUNCHERS.fullmatch(word) or _LAUNCHERS.fullmatch(_program(word)))
+
+
+def _program(word: str) -> str:
+    return file_name(word.replace("\\", "/")).lower().removesuffix(".exe")
+
+
 def compiler_name(arguments: Sequence[str]) -> str:
-    names = (file_name(word.replace("\\", "/")).lower().removesuffix(".exe") for word in arguments)
-    return next((name for name in names if not _LAUNCHERS.fullmatch(name)), "")
+    return next((_program(word) for word in arguments if not is_launcher(word)), "")
 
 
 def is_like_msvc(arguments: Sequence[str]) -> bool:

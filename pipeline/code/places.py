@@ -1,24 +1,17 @@
 """A release in the place of the checkout that its build was made for, with that build's files."""
 
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from doxtrend.pipeline.builds.compile_commands import Command
-from doxtrend.pipeline.builds.options import absolute
+from doxtrend.pipeline.builds.layout import checkout_root
 from doxtrend.pipeline.code.files import CodeFiles, as_spelled
 from doxtrend.pipeline.code.guessing import Guesser
-from doxtrend.pipeline.cpp.directives import directives_in
-from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.preprocessor.program import Header, program_of
 from doxtrend.pipeline.preprocessor.search import File, Found
 from doxtrend.pipeline.sources.checkout import tracked_locations
 from doxtrend.pipeline.sources.source_code import SourceCode
-from doxtrend.pipeline.system.errors import InputError
 
 _GENERATED = "generated/"  # Starts the path of a file from a build folder outside the checkout.
 _NOWHERE = "/release/"  # The place of a release that has no build.
@@ -30,7 +23,7 @@ class Places:
     def __init__(self, files: CodeFiles, source: SourceCode) -> None:
         self._files, self._has_build = files, bool(source.commands)
         self._guesser = Guesser(files)
-        self.root = _checkout(source.commands, files) if source.commands else _NOWHERE
+        self.root = checkout_root(source.commands, files.paths) if source.commands else _NOWHERE
         self._build = source.build_folder and f"{source.build_folder}/"
         self._linked = set(files.real_paths.values())
         self._at: dict[str, File | None] = {}
@@ -106,31 +99,3 @@ class Places:
     def _interfaces(self) -> dict[str, str]:
         modules = ((self._files.scans.get(path), path) for path in self._files.own)
         return {one.listing.module: path for one, path in modules if one and one.listing.module}
-
-
-def _checkout(commands: Iterable[Command], files: CodeFiles) -> str:
-    """The folder that makes most of the commands' files paths of this release."""
-    by_name = defaultdict(list)
-    for path in files.paths:
-        by_name[file_name(path)].append(path)
-
-    def roots_for(location: str) -> list[str]:
-        fits = (path for path in by_name[file_name(location)] if location.endswith(f"/{path}"))
-        return [location.removesuffix(path) for path in fits]
-
-    votes: Counter[str] = Counter()
-    compiled = sorted({command.file for command in commands})
-    for location in compiled:
-        inner = (root for included in _included_by(location) for root in roots_for(included))
-        votes.update(roots_for(location) or inner)
-    if not votes:
-        raise InputError(f"it has none of the files in the compile commands ({compiled[0]})")
-    return min(votes, key=lambda root: (-votes[root], len(root)))
-
-
-def _included_by(location: str) -> Iterator[str]:
-    """A unity file, which the build makes, includes the sources by their paths."""
-    if posixpath.isfile(location):
-        for _, name, rest in directives_in(without_comments(as_utf_8(Path(location).read_bytes()))):
-            if name == "include" and (header := Header.parse(rest)):
-                yield absolute(posixpath.dirname(location), header.spelled)

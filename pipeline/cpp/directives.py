@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.conditions import evaluate
-from doxtrend.pipeline.cpp.lexing import DIRECTIVE
+from doxtrend.pipeline.cpp.lexing import DIRECTIVE, as_utf_8, without_comments
 
 _INCLUDES = ("include", "include_next", "import")
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
@@ -65,6 +65,13 @@ def directives_in(code: bytes) -> list[Directive]:
             rest = joined.removeprefix(name)
         found.append(Directive(line, name, rest.strip()))
     return found
+
+
+def included_by(data: bytes) -> list[str | None]:
+    """What a file includes in any branch, as spelled. None stands for a name from a macro."""
+    directives = directives_in(without_comments(as_utf_8(data)))
+    operands = (_OPERAND.match(rest) for _, name, rest in directives if name in _INCLUDES)
+    return [found and (found[1] or found[2]).strip() for found in operands]
 
 
 def guard_macro(directives: list[Directive]) -> str | None:

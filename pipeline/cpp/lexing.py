@@ -1,6 +1,7 @@
 """Telling code from comments, and directives from the rest. Line numbers stay as they are."""
 
 import re
+from collections.abc import Iterator
 
 from w3lib.encoding import read_bom
 
@@ -13,6 +14,7 @@ _COMMENT_OR_LITERAL = re.compile(
     rb"|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,10}'",  # Not the separator in 1'000.
     re.DOTALL,
 )
+_RAW_STRING_START, _SLASH = re.compile(rb'"[^\s()\\"]{0,16}\('), ord("/")
 _IN_A_RAW_STRING = bytes.maketrans(b'"\\', b"'/")
 # A directive with its continuation lines: its name, then the rest.
 DIRECTIVE = re.compile(rb"\n[ \t\f\v]*#[ \t\f\v]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)")
@@ -35,26 +37,38 @@ def as_utf_8(data: bytes) -> bytes:
     )
 
 
+def comments_and_literals(text: bytes) -> Iterator[tuple[int, int, bool]]:
+    """Yields the start and end of each, and whether it is a comment."""
+    position = 0
+    while match := _COMMENT_OR_LITERAL.search(text, position):
+        start, position = match.span()
+        if text[start] != _SLASH:
+            yield start, position, False
+        elif text[start - 1 : start] not in b" \t\n" and _is_in_header_name(text, start):
+            position = start + 1
+        else:
+            yield start, position, True
+
+
 def without_comments(text: bytes) -> bytes:
     """Starts with a line feed, so that one precedes every line. Raw strings become plain ones."""
     pieces, position = [b"\n"], 0
-    directive_goes_on_at = -1  # The end of a comment of several lines inside a directive.
-    while match := _COMMENT_OR_LITERAL.search(text, position):
-        start, end = match.span()
-        found = match[0]
-        if match[1] is not None:
-            inside = found[1:-1].translate(_IN_A_RAW_STRING, b"\n")
-            found = b'"' + inside + b'"' + b"\n" * found.count(b"\n")
-        elif found.startswith(b"/"):
-            lines = found.count(b"\n")
-            if text[start - 1 : start] not in b" \t\n" and _is_in_header_name(text, start):
-                found, end = b"/", start + 1
-            elif (
-                lines and found[1:2] == b"*" and _is_in_directive(text, start, directive_goes_on_at)
-            ):
-                found, directive_goes_on_at = b" " + b"\\\n" * lines, end
-            else:
-                found = b" " + b"\n" * lines
+    directive_goes_on_at = -1  # A comment of several lines inside a directive ends here.
+    for start, end, is_comment in comments_and_literals(text):
+        lines = text.count(b"\n", start, end)
+        if not is_comment:
+            if text[start - 1 : start] != b"R" or not _RAW_STRING_START.match(text, start):
+                continue
+            inside = text[start + 1 : end - 1].translate(_IN_A_RAW_STRING, b"\n")
+            found = b'"' + inside + b'"' + b"\n" * lines
+        elif (
+            lines
+            and text.startswith(b"/*", start)
+            and _is_in_directive(text, start, directive_goes_on_at)
+        ):
+            found, directive_goes_on_at = b" " + b"\\\n" * lines, end
+        else:
+            found = b" " + b"\n" * lines
         pieces += (text[position:start], found)
         position = end
     return b"".join([*pieces, text[position:]])

@@ -39,10 +39,11 @@ class Kind(StrEnum):
     """What a declaration declares. Only the two kinds of member are not at namespace scope."""
 
     CLASS = "class"  # struct Layer { int id; };
+    ENUM = "enum"  # enum Colour { RED };
     FORWARD = "forward"  # struct Layer;
     ALIAS = "alias"  # using Id = int;
     FUNCTION = "function"  # int size();
-    VALUE = "value"  # extern int count; enum Colour { RED };
+    VALUE = "value"  # extern int count; and the RED in: enum Colour { RED };
     MACRO = "macro"  # #define LIMIT 4
     NAMESPACE = "namespace"  # namespace net {}
     USING_DIRECTIVE = "using directive"  # using namespace net;
@@ -65,9 +66,30 @@ class Use(StrEnum):
     CALLED = "called"  # void run() { X(); }
     ACCESSED = "accessed"  # layer.X or layer->X. The keyword `delete` counts as such a member.
     LOCAL = "local"  # void run(int X) { X++; }, where X is probably a variable.
+    EARLY = "early"  # X x; above the last include of the file.
     TESTED = "tested"  # #if X
     TESTED_EARLY = "tested_early"  # #if X, above the last include of the file.
     MACRO_ARGUMENT = "stems"  # DECLARE(X), which may declare any name that is made from X.
+
+
+class Effect(StrEnum):
+    """How a file may change a program though no other file names anything in it."""
+
+    OBJECT = "object"  # static Entry entry("png");
+    ATTRIBUTE = "attribute"  # __attribute__((constructor)) static void start() {}
+    MACRO_CALL = "macro call"  # ENROL(Png); outside any class or function.
+    PRAGMA = "pragma"  # #pragma pack(1)
+    UNDEF = "undef"  # #undef max
+
+    @property
+    def is_on_later_code(self) -> bool:
+        """The other effects are on the unit as a whole, wherever in it the file is read."""
+        return self in (Effect.PRAGMA, Effect.UNDEF)
+
+    def explained(self, name: str, file: str) -> str:
+        if self.is_on_later_code:
+            return f"#{self} {name} in {file} may change the code after it"
+        return f"{name} in {file} may run code at start-up"
 
 
 class Reference(NamedTuple):
@@ -95,8 +117,10 @@ class Names:
     pasted: set[str] = field(default_factory=set)
     # The names that it defines for the linker, as `int count;` does and `static int n;` does not.
     emitted: set[str] = field(default_factory=set)
-    # The objects that may run code before main(), as `static Entry entry("png");` does.
-    starts: set[str] = field(default_factory=set)
+    effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
+    # Its macros that define no object, as `#define API(type) extern type` does not.
+    inert_macros: set[str] = field(default_factory=set)
+    late_includes: set[str] = field(default_factory=set)  # These stand below some of its code.
     # False where the braces do not match. Then its declarations are unknown.
     is_understood: bool = True
 

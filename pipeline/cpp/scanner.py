@@ -7,12 +7,19 @@ import re
 from collections.abc import Iterable
 
 from doxtrend.pipeline.cpp.directives import Directive, guard_macro
+from doxtrend.pipeline.cpp.effects import (
+    BUILT_IN_CALLS,
+    effects_of_directives,
+    is_inert,
+    unknown_attributes,
+)
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
     USING,
     Declaration,
+    Effect,
     Kind,
     Names,
     Reference,
@@ -21,6 +28,7 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
 )
 from doxtrend.pipeline.cpp.statements import (
+    STANDARD_QUALIFIER,
     Statement,
     after_angles,
     is_name,
@@ -43,10 +51,10 @@ _NOISE = re.compile(
     r"\[\[(?:[^\[\]\n]+|\[[^\[\]\n]*+\])*+\]\]"
     r"|p(?<!\wp)(?:ublic|rotected|rivate)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)"
 )
-_STRUCTURE, _BRACE = re.compile("[{};]"), re.compile("[{}]")
-_NAME = r"(?:std::)?[^\W\d]\w*"
+_STRUCTURE, _BRACE, _END_OF_A_STATEMENT = map(re.compile, ("[{};]", "[{}]", "[;}]"))
+_NAME = rf"{STANDARD_QUALIFIER}[^\W\d]\w*"
 _WORD = re.compile(rf"(\.\s*|->\s*)?(?<!\w)({_NAME})(?=(\s*\()?)")
-_ROUGH_WORD = re.compile(r"(?:\. ?|-> ?|)(?:std::|)\w+(?: ?\(|)")  # Far quicker than _WORD.
+_ROUGH_WORD = re.compile(rf"(?:\. ?|-> ?|){STANDARD_QUALIFIER}\w+(?: ?\(|)")  # It is far quicker.
 _LOCAL = re.compile(r"[ *&](?:(?<=[\w>*&].)|(?<=[\w>*&] .))(\w++) ?[=;,)\[:]")
 _USING = re.compile(r"using(?<!\wusing) namespace (?:::)?([\w:]+)")
 _DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
@@ -82,6 +90,10 @@ def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
         names = Names(is_understood=False)
         _add_bodies(names, text)
     _add_directives(names, directives)
+    _add_order(names, text, included)
+    if b"__attribute" in code or b"[[" in code or b"__declspec" in code:
+        bare = _LITERAL.sub('""', DIRECTIVE.sub(b"", code).decode(errors="replace"))
+        names.effects.update((Effect.ATTRIBUTE, name) for name in unknown_attributes(bare))
     return names
 
 
@@ -158,7 +170,17 @@ def _add_bodies(names: Names, text: str) -> None:
     names.of(Use.IN_BODY).update(name for sign, name in _IMPLIED.items() if re.search(sign, text))
 
 
+def _add_order(names: Names, text: str, included: list[str]) -> None:
+    if first_end := _END_OF_A_STATEMENT.search(text):
+        late = list(_MARKED_INCLUDE.finditer(text, first_end.end()))
+        names.late_includes = {included[int(marker[1])] for marker in late}
+        above = _WORD.findall(text[: late[-1].start()]) if late else ()
+        names.of(Use.EARLY).update(word for _, word, _ in above if word not in KEYWORDS)
+
+
 def _add_directives(names: Names, directives: list[Directive]) -> None:
+    names.effects.update(effects_of_directives(directives))
+    busy_macros: set[str] = set()
     guard = guard_macro(directives)
     if guard and is_feature_macro(guard):  # A file that only sets one looks like a guard.
         guard = None
@@ -168,7 +190,9 @@ def _add_directives(names: Names, directives: list[Directive]) -> None:
         if directive is last_include:
             names.of(Use.TESTED_EARLY).update(names.of(Use.TESTED) - {guard})
         if name == "define" and (parts := _DEFINE.match(rest)) and parts[1] != guard:
-            names.declarations.append(_macro(*parts.groups("")))
+            macro, is_busy = _macro(*parts.groups(""))
+            names.declarations.append(macro)
+            (busy_macros if is_busy else names.inert_macros).add(macro.name)
         elif (
             name.startswith(("if", "elif"))
             or name == "undef"
@@ -178,16 +202,20 @@ def _add_directives(names: Names, directives: list[Directive]) -> None:
                 filter(is_name, tokens_of(re.sub(r'<[\w./]+>|"[^"]*"', "", rest)))
             )
     names.of(Use.TESTED).discard(guard or "")
+    names.inert_macros -= busy_macros
 
 
-def _macro(name: str, parameters: str, body: str) -> Declaration:
-    no_names = KEYWORDS.union(tokens_of(parameters)) if parameters else KEYWORDS
+def _macro(name: str, parameters: str, body: str) -> tuple[Declaration, bool]:
+    """Also returns whether a call of it may define an object."""
+    given, plain = set(tokens_of(parameters)), _plain(body)
     references = {
         Reference(word, Use.ACCESSED if access else Use.BY_VALUE)
-        for access, word, _ in _WORD.findall(_plain(body))
-        if access or word not in no_names
+        for access, word, _ in _WORD.findall(plain)
+        if access or (word not in KEYWORDS and word not in given)
     }
-    return Declaration(name, Kind.MACRO, "", tuple(sorted(references)))
+    is_number = body.strip()[:1].isdigit()  # Most macros are, and no statement starts with one.
+    is_busy = is_number or not is_inert(body, plain, given)
+    return Declaration(name, Kind.MACRO, "", tuple(sorted(references))), is_busy
 
 
 def _by_value(names: Iterable[str]) -> tuple[Reference, ...]:
@@ -303,7 +331,7 @@ class _Parser:
             head = f"{template}{tokens[at]}" if is_plain else None
             self._declare(
                 name,
-                Kind.VALUE if tokens[at] == "enum" else Kind.CLASS,
+                Kind.ENUM if tokens[at] == "enum" else Kind.CLASS,
                 spaces,
                 _by_value(bases),
                 head,
@@ -337,6 +365,9 @@ class _Parser:
         if not tokens:
             return
         self.words.update(tokens)
+        if owner is None and len(tokens) == 1 and is_like_a_macro(tokens[0]):
+            self.names.effects.add((Effect.MACRO_CALL, tokens[0]))
+            return
         start = after_angles(tokens, 1) if tokens[:2] == ["template", "<"] else 0
         rest = tokens[start:]
         if rest[:1] in (["class"], ["struct"], ["union"]) and _is_forward(rest):
@@ -405,10 +436,11 @@ class _Parser:
             else Kind.VALUE
         )
         is_definition = has_body if found.is_function else _NO_VARIABLE.isdisjoint(tokens)
-        if owner is None and is_definition and _NOT_EMITTED.isdisjoint(tokens):
+        is_visible = owner is None and "" not in spaces  # A nameless namespace hides its names.
+        if is_visible and is_definition and _NOT_EMITTED.isdisjoint(tokens):
             self.names.emitted.update(found.declared)
         if owner is None and may_run_code(tokens, found):
-            self.names.starts.update(found.declared)
+            self.names.effects.update((Effect.OBJECT, name) for name in found.declared)
         self._declaration(found, kind, spaces, owner)
 
     def _declaration(
@@ -463,7 +495,9 @@ class _Parser:
                 self.has_opaque_namespaces |= "NAMESPACE" in name
                 if owner is None:
                     self.names.of(Use.MACRO_ARGUMENT).update(filter(is_name, tokens[start:end]))
-                    self.names.starts.update([name] * ("REGISTER" in name))
+                    # The second name in `API(int) size(void);` is that of a function.
+                    if name not in BUILT_IN_CALLS and (not start or is_like_a_macro(name)):
+                        self.names.effects.add((Effect.MACRO_CALL, name))
             self.bodies.append(" ".join(tokens[start:end]))
             start = end
         return tokens[start:] if start else tokens

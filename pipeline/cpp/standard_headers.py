@@ -29,3 +29,10 @@ ISO_C_HEADERS = frozenset(f"{name}.h" for name in _C.split())
 C_HEADERS = frozenset(f"{name}.h" for name in f"{_C} {_POSIX} {_UNIX}".split())
 CPP_HEADERS = frozenset(_CPP.split())
 STANDARD_HEADERS = C_HEADERS | CPP_HEADERS
+
+# A build with an older standard or library lacks these.
+AFTER_CPP_11 = frozenset(
+    """any barrier bit charconv compare concepts coroutine execution expected filesystem format
+    latch memory_resource numbers optional print ranges semaphore shared_mutex source_location span
+    spanstream stacktrace stop_token string_view syncstream variant version""".split()  # noqa: SIM905
+)

@@ -13,7 +13,10 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
 )
 
-_TOKEN = re.compile(r"(?:std::)?[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=|\S")
+# A name keeps the qualifiers that tell which standard header has it.
+STANDARD_QUALIFIER = r"(?:std::(?:ranges::|pmr::|)|)"
+
+_TOKEN = re.compile(rf"{STANDARD_QUALIFIER}[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=|\S")
 _AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
 _POINTERS = {"*", "&", "&&"}
 _QUALIFIERS = {"const", "volatile"}

@@ -4,9 +4,9 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from doxtrend.pipeline.cpp.names import USING, Declaration, Kind, Names, Reference, Use
+from doxtrend.pipeline.cpp.names import USING, Declaration, Effect, Kind, Names, Reference, Use
 
-_SETS = ("pasted", "emitted", "starts")
+_SETS = ("pasted", "emitted", "inert_macros", "late_includes")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -14,6 +14,7 @@ def names_to_json(names: Names) -> str:
     values: dict[str, Any] = {"declarations": list(map(_row, names.declarations))}
     values |= {use.value: sorted(names.of(use)) for use in Use}
     values |= {name: sorted(getattr(names, name)) for name in _SETS}
+    values["effects"] = sorted(names.effects)
     kept = {name: value for name, value in values.items() if value}
     if not names.is_understood:
         kept["is_understood"] = False
@@ -27,7 +28,11 @@ def names_from_json(text: str) -> Names:
         is_understood=values.get("is_understood", True),
     )
     names.references.update({use: set(values.get(use.value, ())) for use in Use})
-    names.pasted, names.emitted, names.starts = (set(values.get(name, ())) for name in _SETS)
+    for name in _SETS:
+        setattr(names, name, set(values.get(name, ())))
+    names.effects = {(Effect(effect), name) for effect, name in values.get("effects", ())}
+    # An earlier doxtrend stored only the objects, and under this key.
+    names.effects |= {(Effect.OBJECT, name) for name in values.get("starts", ())}
     return names
 
 

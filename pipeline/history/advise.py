@@ -6,8 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from doxtrend.pipeline.advice.advisor import added_bytes_of
-from doxtrend.pipeline.advice.left_alone import UNKNOWN
-from doxtrend.pipeline.advice.planner import UNUSED
+from doxtrend.pipeline.advice.judgement import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, unused_among
 from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.model.diagnostics import Diagnostic

@@ -47,6 +47,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     },
     "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
     "names": {"path": _TEXT, "names": _TEXT},  # As cpp/stored_names.py writes them.
+    "iwyu_pragmas": {"path": _TEXT, "pragma": _TEXT, "argument": _TEXT},
     "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
     "unit_targets": {"path": _TEXT, "target": _TEXT},
     # The includes that only other units take, in the files that this unit reads. The target is

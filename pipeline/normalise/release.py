@@ -86,6 +86,7 @@ def listing_tables(listings: dict[str, Listing]) -> dict[str, pl.DataFrame]:
     names = [(p, one.names) for p, one in listings.items() if isinstance(one.names, str)]
     faults = [(p, *x.names) for p, x in listings.items() if isinstance(x.names, Fault)]
     rows: dict[str, list[Any]] = {"listings": lines, "names": names, "scan_faults": faults}
+    rows["iwyu_pragmas"] = [(p, *found) for p, x in listings.items() for found in x.iwyu_pragmas]
     return {name: table_of(name, found) for name, found in rows.items()}
 
 

@@ -3,6 +3,7 @@
 A file is known by its key, the stem of its page's name. A key holds within one release only.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Listing(NamedTuple):
     names: str | Fault | None = None  # As JSON, or why the scan failed. None if it is not C or C++.
     lines: int = 0
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
+    iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from doxtrend.pipeline.cpp.directives import (
     directives_in,
     find_inclusions,
 )
+from doxtrend.pipeline.cpp.iwyu import pragmas_of_file, pragmas_of_lines
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
 from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.cpp.stored_names import names_to_json
@@ -21,7 +22,6 @@ from doxtrend.pipeline.system.digests import number_of
 from doxtrend.pipeline.system.faults import Fault
 
 _DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
-_KEPT_ON_PURPOSE = re.compile(rb"IWYU pragma:\s*(keep|export|associated|begin_\w+|end_\w+)")
 
 
 class Scan(NamedTuple):
@@ -49,9 +49,10 @@ def scan(text: bytes) -> Scan:
             found.spelled is None and found.condition != Condition.NEVER
             for found in inclusions.found
         ),
+        iwyu_pragmas=pragmas_of_file(text),
         lines=text.count(b"\n") + (text[-1:] not in b"\n"),
     )
-    return Scan(listing, inclusions, _pragmas(text), code, directives)
+    return Scan(listing, inclusions, pragmas_of_lines(text), code, directives)
 
 
 def names_in(code: bytes, directives: list[Directive]) -> str | Fault | None:
@@ -68,18 +69,3 @@ def names_in(code: bytes, directives: list[Directive]) -> str | Fault | None:
 def _line_digests(squeezed: bytes) -> bytes:
     sums = list(map(zlib.crc32, filter(None, squeezed.split(b"\n"))))
     return struct.pack(f"<{len(sums)}I", *sums)
-
-
-def _pragmas(text: bytes) -> dict[int, str]:
-    """The lines that an `IWYU pragma` covers, as `keep` or `export`."""
-    covered = {}
-    region = None
-    for index, line in enumerate(text.split(b"\n") if b"IWYU" in text else ()):
-        found = _KEPT_ON_PURPOSE.search(line)
-        word = found[1].decode() if found else ""
-        kind = "export" if "export" in word else "keep"
-        if word.startswith(("begin_", "end_")):
-            region = kind if word.startswith("begin_") else None
-        elif word or region:
-            covered[index] = region or kind
-    return covered

@@ -1,11 +1,11 @@
-"""Planning a patch. The warehouse has the cuts, and only the store has the names behind them."""
+"""The patch for a published release: its candidates from the warehouse, the rest from the store."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from doxtrend.pipeline.advice.advisor import Advisor, added_bytes_of
-from doxtrend.pipeline.advice.patch import Patch, make_patch
-from doxtrend.pipeline.advice.tables import is_too_large
-from doxtrend.pipeline.analysis.metrics import analyse
+from doxtrend.pipeline.advice.advisor import Advisor
+from doxtrend.pipeline.advice.checkout import Checkout
+from doxtrend.pipeline.advice.patch import Candidate, Patch, plan_patch
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.history.timeline import placed_releases
@@ -18,23 +18,25 @@ from doxtrend.pipeline.warehouse.published import read_overview
 from doxtrend.pipeline.weights.profile import load_profile
 
 
-def patch_for(home: Home, key: ReleaseKey, folder: Path, rank: int | None) -> Patch:
+def patch_planner(
+    home: Home, key: ReleaseKey, folder: Path, candidates: list[Candidate], fewest_bytes: int
+) -> Callable[[Collection[Candidate]], Patch]:
+    """Returns a function that plans the patch without the candidates that it is given."""
     if not folder.is_dir():
         raise UsageError(f"{folder} is no folder. --patch takes a checkout of {key}.")
     inventory = Store(home).inventory(verifies=lambda other: other == key)
     project = select(inventory, load_settings(home), read_profiles(home)).projects.get(key.project)
     overview = read_overview(home)
     built = overview.projects.get(key.project) if overview else None
-    if (
-        not project
-        or key.release not in project.releases
-        or (built and built.cache_key != project.cache_key)
-    ):
+    is_stored = project and key.release in project.releases
+    if not project or not is_stored or not built or built.cache_key != project.cache_key:
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
     release = next(one for one in placed_releases(project) if one.key == key).load()
-    profile = load_profile(project.profile)
-    if is_too_large(release):
-        raise DoxtrendError(f"{key} has more includes than the limit for advice.")
-    prices = added_bytes_of(analyse(release, profile).tables.__getitem__)
-    advisor = Advisor(release, prices, profile, project.settings.public_headers)
-    return make_patch(advisor, release, folder, rank)
+    checkout = Checkout(folder, release)
+    advisor = Advisor(release, load_profile(project.profile), project.settings.public_headers)
+
+    def plan(left_out: Collection[Candidate]) -> Patch:
+        wanted = (candidate for candidate in candidates if candidate not in left_out)
+        return plan_patch(advisor, checkout, wanted, fewest_bytes)
+
+    return plan

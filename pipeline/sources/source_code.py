@@ -7,8 +7,8 @@ from pathlib import Path
 
 from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
 from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.builds.layout import build_folder, may_be_included
 from doxtrend.pipeline.config.settings import Project
-from doxtrend.pipeline.model.languages import is_c_family, is_other_language, suffix
 from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.sources.checkout import checkout_of, tracked_locations
 from doxtrend.pipeline.sources.search import Search
@@ -16,11 +16,6 @@ from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.urls import local_path
 
 _SETTINGS = {"include", "exclude", "units", "include_paths", "defines", "undefines", "doxyfile"}
-# What a build makes or notes, and no file includes.
-_PRODUCTS = frozenset(
-    "o obj lo a la lib so dylib dll exe pdb d gch pch gcno gcda dwo ninja log json make marks"  # noqa: SIM905
-    " internal ts bin yaml pyc stamp tmp sarif duckdb".split()
-)
 
 
 @dataclass(frozen=True)
@@ -46,8 +41,11 @@ def as_source_code(releases: Mapping[str, Tree], search: Search) -> dict[str, Tr
     if given := search.source.compile_commands:
         database = database_file(local_path(given, search.home.root))
         commands = read_compile_commands(database)
-        folder = _build_folder(commands, database)
-        fingerprint = digest(commands, _generated_files(commands, folder, search.home.root))
+        folder = build_folder(commands, database)
+        fingerprint = digest(
+            [c._replace(arguments=()) for c in commands],
+            _generated_files(commands, folder, search.home.root),
+        )
     return {
         name: SourceCode(tree, search.project, tuple(commands), folder, fingerprint)
         for name, tree in releases.items()
@@ -57,14 +55,6 @@ def as_source_code(releases: Mapping[str, Tree], search: Search) -> dict[str, Tr
 def notes_on(project: Project) -> list[str]:
     ignored = ", ".join(Doxyfile.of(project.doxyfile).ignored)
     return [f"in `doxyfile`, {ignored} has no effect: code is read without Doxygen"] * bool(ignored)
-
-
-def _build_folder(commands: list[Command], database: Path) -> str | None:
-    """Where the commands run, or the folder above that in which CMake has put their list."""
-    folder, beside = os.path.commonpath([c.directory for c in commands]), database.resolve().parent
-    if Path(folder).is_relative_to(beside) and (beside / "CMakeCache.txt").exists():
-        return str(beside)
-    return None if folder == "/" else folder
 
 
 def _generated_files(commands: list[Command], build: str | None, home: Path) -> list[object]:
@@ -83,12 +73,7 @@ def _generated_files(commands: list[Command], build: str | None, home: Path) -> 
         seen.add(folder)
         inner[:] = sorted(n for n in inner if n[0] != "." and f"{folder}/{n}" not in seen)
         for path in (f"{folder}/{name}" for name in sorted(names) if name[0] != "."):
-            if path not in tracked and _may_be_included(path):
+            if path not in tracked and may_be_included(path):
                 stat = Path(path).stat()
                 found.append((path, stat.st_size, stat.st_mtime_ns))
     return found
-
-
-def _may_be_included(path: str) -> bool:
-    is_product = suffix(path) in _PRODUCTS or is_other_language(path) or os.access(path, os.X_OK)
-    return (is_c_family(path) or not is_product) and os.path.isfile(path)  # noqa: PTH113

@@ -1,10 +1,12 @@
 """doxtrend cuts"""
 
+import math
+import re
 from pathlib import Path
 
 import click
 
-from doxtrend.pipeline.answers.cuts import best_cuts, unjudged
+from doxtrend.pipeline.answers.cuts import Choice, chosen_cuts, followers, unjudged
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
@@ -16,7 +18,6 @@ from doxtrend.pipeline.cli.output import (
     show_records,
     size,
     write,
-    write_bytes,
 )
 from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, spelled
 from doxtrend.pipeline.config.home import Home
@@ -25,45 +26,93 @@ from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
-from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.warehouse.database import Row
 
 _CSV = ("rank", "includer", "included", "is_external", "line", "verdict", "net_bytes", "is_public")
+_SPAN = re.compile(r" *0*([1-9][0-9]{0,17})(?:-([0-9]{1,18}))? *")
+_BY_DEFAULT = click.core.ParameterSource.DEFAULT
 
 
-@options.command("cuts --limit 5", "cuts --patch . --rank 1 | git apply")
+def _ranks(_context: click.Context, _option: click.Parameter, text: str | None) -> list[range]:
+    spans = [_SPAN.fullmatch(part) for part in text.split(",")] if text is not None else []
+    ranks = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(ranks) < len(spans) or not all(ranks):
+        raise click.BadParameter(f"{text!r} is no list of ranks from 1 on, such as 1,4-6.")
+    return ranks
+
+
+@options.command(
+    "cuts --limit 5",
+    "cuts --patch . --rank 1,4-6 | git apply",
+    "cuts --patch . --verify --compile-commands build > cuts.diff",
+)
 @options.project
 @options.release
 @options.limit(10, "Cuts.")
 @options.output_format("markdown")
+@click.option("--rank", "ranks", metavar="LIST", callback=_ranks, help="Only these, as in 1,4-6.")
+@click.option(
+    "--min-saving",
+    metavar="PERCENT",
+    type=click.FloatRange(0, 100),
+    default=0,
+    help="Only cuts that save this much of the build.",
+)
+@click.option("--private", "is_private", is_flag=True, help="No cut in a public header.")
 @click.option("--patch", metavar="DIR", help="Print a unified diff for this checkout.")
-@click.option("--rank", metavar="N", type=options.POSITIVE, help="With --patch: only this cut.")
+@click.option("--verify", is_flag=True, help="With --patch: only cuts that the compiler proves.")
+@click.option(
+    "--compile-commands",
+    "databases",
+    metavar="FILE",
+    multiple=True,
+    help="For --verify, which runs the commands in it. Repeat it for several builds.",
+)
 def cuts(
     home: Home,
     project: str | None,
     release: str | None,
     limit: int,
     form: str,
+    ranks: list[range],
+    min_saving: float,
+    is_private: bool,
     patch: str | None,
-    rank: int | None,
+    verify: bool,
+    databases: tuple[str, ...],
 ) -> int:
     """List the includes to cut, the best first, or write the patch that cuts them."""
-    if rank and patch is None:
-        raise UsageError("--rank chooses the cut for --patch, and none is given.")
+    if (verify or databases) and not (verify and databases and patch is not None):
+        raise UsageError("To prove cuts, give --patch DIR, --verify and --compile-commands FILE.")
+    if math.isnan(min_saving):
+        raise UsageError("--min-saving takes a number from 0 to 100.")
     with open_current_warehouse(home, say) as connection:
         key = choose_release(connection, project, release)
-        facts, found = release_facts(connection, key), best_cuts(connection, key, limit)
-        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key)])
-    if patch is not None and (found or rank):
-        return _write_patch(home, key, local_path(patch, Path()), rank, facts["build_bytes"])
+        facts = release_facts(connection, key)
+        fewest_bytes = max(math.ceil(min_saving / 100 * (facts["build_bytes"] or 0)), 1)
+        choice = Choice(ranks, fewest_bytes, is_private)
+        found, later = chosen_cuts(connection, key, choice), followers(connection, key, choice)
+        guess = _guess_note(home, key) if found or is_private else None
+        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key), guess])
+    if patch is not None and found:
+        # Not at the top: the list starts faster without it.
+        from doxtrend.pipeline.cli.patch_output import write_patch
+
+        folder, *paths = (local_path(text, Path()) for text in (patch, *databases))
+        return write_patch(
+            home, key, folder, found + later, fewest_bytes, facts["build_bytes"], paths
+        )
+    is_limit_given = click.get_current_context().get_parameter_source("limit") != _BY_DEFAULT
+    found = found[:limit] if is_limit_given or not ranks else found
+    none = "No such cut" if ranks or min_saving or is_private else "No cut"
     if patch is not None:
-        say(f"No cut is known for {key}, so the patch is empty.")
+        say(f"{none} is known for {key}, so the patch is empty.")
     elif form == "json":
         show_json(found)
     elif form == "csv":
         show_records((*_CSV, "reason", "symbols"), found)
     elif not found:
-        show(f"No cut is known for {key.project} {key.release}.")
+        show(f"{none} is known for {key.project} {key.release}.")
     elif form == "markdown":
         write(f"### Includes to cut in {markdown_code(key.project)} {markdown_code(key.release)}\n")
         rows = [_cells(cut, facts, markdown_code, markdown_text) for cut in found]
@@ -90,23 +139,9 @@ def _cells(cut: Row, facts: Row, quote: Quote, words: Quote) -> tuple[str, ...]:
     )
 
 
-def _write_patch(
-    home: Home, key: ReleaseKey, folder: Path, rank: int | None, whole: int | None
-) -> int:
-    from doxtrend.pipeline.runs.patching import (
-        patch_for,
-    )  # Not at the top: the list starts faster without it.
+def _guess_note(home: Home, key: ReleaseKey) -> str | None:
+    from doxtrend.pipeline.config.settings import load_settings
 
-    patch = patch_for(home, key, folder, rank)
-    say_notes(patch.notes)
-    write_bytes(patch.diff)
-    if not patch.cuts:
-        say("No cut fits the checkout, so the patch is empty.")
-        return 1
-    share = f" ({patch.net_bytes / whole:.1%})" if whole else ""
-    public = f" {patch.public_cuts} in public headers can break their users." * bool(
-        patch.public_cuts
-    )
-    made = counted(patch.cuts, "cut")
-    say(f"The patch has {made}, and saves {patch.net_bytes:,} bytes{share}.{public}")
-    return 0
+    if load_settings(home).project(key.project).public_headers:
+        return None
+    return "Which headers are public is a guess. The setting `public_headers` says it for sure."

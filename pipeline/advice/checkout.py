@@ -1,0 +1,65 @@
+"""A checkout of a release, and whether each of its files is as it was analysed."""
+
+import os
+from pathlib import Path
+
+from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.config.path_patterns import alignment
+from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.readers.scans import scan
+from doxtrend.pipeline.system.errors import UsageError
+
+
+class Checkout:
+    def __init__(self, folder: Path, release: ScopedRelease) -> None:
+        self.folder = folder
+        files, listings = release.tables["files"], release.tables["listings"]
+        self._stored = {
+            row["path"]: row for row in files.join(listings, on="path").iter_rows(named=True)
+        }
+        self._strips_comments = release.facts["strips_comments"]
+        self._dropped, self._added = self._alignment(files["path"].to_list())
+        self._problems: dict[str, str | None] = {}
+
+    def name(self, path: str) -> str:
+        """Returns the checkout's path for a path of the release."""
+        return self._added + path.removeprefix(self._dropped)
+
+    def real_name(self, path: str) -> str:
+        """Returns the checkout's path of the file itself, if links lead there."""
+        return os.path.relpath((self.folder / self.name(path)).resolve(), self.folder.resolve())
+
+    def read(self, path: str) -> bytes:
+        return (self.folder / self.name(path)).read_bytes()
+
+    def problem(self, path: str) -> str | None:
+        if path not in self._problems:
+            self._problems[path] = self._problem(path)
+        return self._problems[path]
+
+    def _problem(self, path: str) -> str | None:
+        on_disk = self.folder / self.name(path)
+        if not on_disk.is_file() or not on_disk.resolve().is_relative_to(self.folder.resolve()):
+            return "is not in the checkout"
+        if on_disk.is_symlink() or not self.name(path).isprintable() or b"\0" in self.read(path):
+            return "is a link, or is not plain text"
+        stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing
+        is_same = found.digests == stored["digests"]
+        if self._strips_comments:  # Then only the code, and the place of its last line, can tell.
+            bare = found.undocumented_digests or found.digests
+            is_same = found.lines == stored["lines"] or bare == (
+                stored["undocumented_digests"] or stored["digests"]
+            )
+        is_same = is_same and found.code_digest == stored["code_digest"]
+        return None if is_same else "differs from the analysed release"
+
+    def _alignment(self, paths: list[str]) -> tuple[str, str]:
+        if 2 * sum((self.folder / path).is_file() for path in paths) >= len(paths):
+            return "", ""
+        on_disk = []
+        for folder, inner, names in os.walk(self.folder):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            on_disk += [Path(folder, name).relative_to(self.folder).as_posix() for name in names]
+        if found := alignment(paths, on_disk):
+            return found
+        raise UsageError(f"{self.folder} has none of the release's files, such as {paths[0]}.")

@@ -1,0 +1,68 @@
+"""The include graph as cuts change it."""
+
+from collections import defaultdict
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.model.graph import IncludeGraph
+
+
+class LiveGraph:
+    def __init__(self, project: Project, graph: IncludeGraph) -> None:
+        firm = project.graph([one for one in project.includes if not one.is_conditional])
+        self.reach = list(map(Reach, graph.reach, firm.reach))
+        # Each file's includes in order. The value is false for one under an #if.
+        self.children: dict[int, dict[int, bool]] = defaultdict(dict)
+        self.parents: dict[int, set[int]] = defaultdict(set)
+        self._under_if: dict[int, list[int]] = defaultdict(list)
+        for include in sorted(project.includes, key=lambda include: include.line or 0):
+            if include.is_conditional:
+                self._under_if[include.includer].append(include.included)
+            self.link(include.includer, include.included, is_firm=not include.is_conditional)
+        self._branching = BitMap(self._under_if)
+        self._component = {node: nodes for nodes in graph.components for node in nodes}
+        # A file has a higher level than all that it includes, cycles aside.
+        self.level = {node: n for n, nodes in enumerate(graph.components) for node in nodes}
+
+    def link(self, includer: int, included: int, *, is_firm: bool) -> None:
+        self.children[includer][included] = is_firm
+        self.parents[included].add(includer)
+
+    def unlink(self, include: Include) -> None:
+        del self.children[include.includer][include.included]
+        self.parents[include.included].remove(include.includer)
+
+    def is_in_cycle(self, file: int) -> bool:
+        return len(self._component[file]) > 1
+
+    def above(self, file: int) -> set[int]:
+        """The file, and all that reach it."""
+        found, pending = {file}, [file]
+        while pending:
+            new = self.parents[pending.pop()] - found
+            found |= new
+            pending += new
+        return found
+
+    def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
+        """`changed` has the new reach of the files below it."""
+        cycle, cut, reach = self._component[file], include[:2], self.reach
+        every, firm = [BitMap(cycle)], [BitMap(cycle)]
+        for member in cycle:
+            for child, is_firm in self.children[member].items():
+                if child not in cycle and (member, child) != cut:
+                    below = changed.get(child) or reach[child]
+                    every.append(below.every)
+                    if is_firm:
+                        firm.append(below.firm)
+        return Reach(BitMap.union(*every), BitMap.union(*firm))
+
+    def lost(self, file: int, after: Reach) -> BitMap:
+        lost = self.reach[file].missing_from(after)
+        # What a lost file brought under an #if goes too: another route may have another condition.
+        for branching in lost & self._branching:
+            for child in self._under_if[branching]:
+                lost |= self.reach[child].every - after.firm
+        return lost

@@ -1,0 +1,152 @@
+"""What kind of file each is, as far as that bears on its includes."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.cpp.effects import ACTIVE_ATTRIBUTES, BUILT_IN_CALLS
+from doxtrend.pipeline.cpp.names import Effect, Kind, Use, is_feature_macro, is_like_a_macro
+from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, is_c_family, is_source, suffix
+
+_LANGUAGE_MACROS = BUILT_IN_CALLS | {"_Pragma", "__pragma", "__VA_ARGS__", "__inline", "__inline__"}
+
+
+class Traits:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def is_source(self, node: int) -> bool:
+        return node in self._sources
+
+    def is_umbrella(self, file: int) -> bool:
+        """It declares nothing, and is there for what it includes."""
+        return file in self._umbrellas
+
+    def is_textual(self, node: int) -> bool:
+        path = self._project.labels[node]
+        is_odd = bool(suffix(path)) and not is_c_family(path)
+        return node < self._project.files and (
+            is_odd or is_source(path) or suffix(path) in TEXTUAL_SUFFIXES
+        )
+
+    @cached_property
+    def unreadable(self) -> BitMap:
+        """The files and externals whose names are not known."""
+        project, names = self._project, self._project.names
+        files = (f for f in range(project.files) if f not in names or not names[f].is_understood)
+        return project.foreign | BitMap(files)
+
+    @cached_property
+    def private(self) -> set[int]:
+        """An IWYU pragma says that another header stands for each of these."""
+        project = self._project
+        exported = {one.included for one in project.includes if one.pragma == "export"}
+        return exported | {file for file, word in project.iwyu_pragmas if word == "private"}
+
+    @cached_property
+    def effects(self) -> dict[int, tuple[Effect, str]]:
+        """For each file that may do something without a name, the first such thing."""
+        found = {}
+        for file, names in self._project.names.items():
+            effects = {
+                (effect, name)
+                for effect, name in names.effects
+                if effect != Effect.MACRO_CALL or not self._is_inert(name, set())
+            }
+            effects |= {
+                (Effect.MACRO_CALL, n) for n in names.of(Use.BY_VALUE) & self._active_macros
+            }
+            if effects:
+                found[file] = min(effects, key=lambda one: (not one[0].is_on_later_code, one))
+        return found
+
+    @cached_property
+    def with_effects(self) -> BitMap:
+        return BitMap(self.effects)
+
+    @cached_property
+    def declarer_counts(self) -> Counter[str]:
+        """How many files declare or define each name that some file emits for the linker."""
+        names = self._project.names.values()
+        emitted = set[str]().union(*(one.emitted for one in names))
+        return Counter(n for one in names for n in {d.name for d in one.declarations} & emitted)
+
+    @cached_property
+    def last_c_library(self) -> dict[int, Include]:
+        """Each file's last include of a C header that is neither its project's nor standard."""
+        project = self._project
+        foreign = (
+            i for i in project.includes if i.included in project.foreign and not i.is_conditional
+        )
+        in_c = (i for i in foreign if project.labels[i.included].endswith(".h"))
+        return {i.includer: i for i in sorted(in_c, key=lambda i: i.line or 0)}
+
+    @cached_property
+    def feature_headers(self) -> BitMap:
+        """These define a macro that changes what system headers declare."""
+        macros = self._project.declarations.macros
+        return BitMap(file for name in filter(is_feature_macro, macros) for file, _ in macros[name])
+
+    @cached_property
+    def configurations(self) -> set[int]:
+        """These headers have macros alone, of which another file tests one."""
+        names, macros = self._project.names, self._project.declarations.macros
+        tested = {
+            f
+            for file, one in names.items()
+            for n in one.of(Use.TESTED)
+            for f, _ in macros.get(n, ())
+            if f != file
+        }
+        return {f for f in tested if all(d.kind == Kind.MACRO for d in names[f].declarations)}
+
+    @cached_property
+    def _sources(self) -> set[int]:
+        labels = self._project.labels
+        return {file for file in range(self._project.files) if is_source(labels[file])}
+
+    @cached_property
+    def _umbrellas(self) -> set[int]:
+        found = set(range(self._project.files)) - self._sources
+        for file, names in self._project.names.items():
+            has_code = names.of(Use.MACRO_ARGUMENT) or not names.is_understood
+            if has_code or any(
+                d.references or d.kind not in (Kind.MACRO, Kind.NAMESPACE, Kind.FORWARD)
+                for d in names.declarations
+            ):
+                found.discard(file)
+        return found
+
+    def _is_inert(self, name: str, seen: set[str]) -> bool:
+        """Whether every definition of a macro, and of the macros in it, makes no object."""
+        if name in seen or name in _LANGUAGE_MACROS:
+            return True
+        seen.add(name)
+        names, macros = self._project.names, self._project.declarations.macros
+        return name in macros and all(
+            name in names[file].inert_macros
+            and all(
+                self._is_inert(inner, seen)
+                for inner in macro.mentioned
+                if inner in macros or (is_like_a_macro(inner) and not inner.startswith("_"))
+            )
+            for file, macro in macros[name]
+        )
+
+    @cached_property
+    def _active_macros(self) -> set[str]:
+        """These expand to an attribute such as `constructor`."""
+        users = defaultdict(set)
+        for name, definitions in self._project.declarations.macros.items():
+            for _, macro in definitions:
+                inner = set(macro.mentioned)
+                for used in inner if inner & BUILT_IN_CALLS else inner - ACTIVE_ATTRIBUTES:
+                    users[used].add(name)
+        found, pending = set[str](), list(ACTIVE_ATTRIBUTES)
+        while pending:
+            new = users[pending.pop()] - found
+            found |= new
+            pending += new
+        return found

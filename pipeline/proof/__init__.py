@@ -1,0 +1,1 @@
+"""Proving cuts with the user's own compiler, in a scratch copy."""

@@ -1,0 +1,126 @@
+"""A copy of a checkout and of what its builds have generated, in which the commands run.
+
+Every file keeps its absolute path below one folder, so relative paths in the commands stay right.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
+from doxtrend.pipeline.builds.layout import build_folder, checkout_root, may_be_included
+from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.system.errors import InputError, UsageError
+
+
+class Scratch:
+    def __init__(self, folder: Path, checkout: Path, databases: Sequence[Path]) -> None:
+        """`folder` is empty, and the caller removes it."""
+        self.folder, self._mirror = folder.resolve(), f"{folder.resolve()}/files"
+        self._checkout = checkout.resolve()
+        self.commands: list[Command] = []
+        self.files: list[str] = []  # These are the locations of all that was copied.
+        self._edited: dict[str, bytes] = {}
+        names = [str(Path(file).relative_to(self._checkout)) for file in _files_in(self._checkout)]
+        roots, builds = set(), set()
+        for database in map(database_file, databases):
+            commands = read_compile_commands(database)
+            self.commands += commands
+            try:
+                roots.add(root := checkout_root(commands, names).rstrip("/"))
+            except InputError as error:
+                raise UsageError(f"{checkout} does not fit {database}: {error}.") from None
+            builds |= _build_folders(commands, build_folder(commands, database), root)
+        self._roots = sorted(roots)
+        self.root = self._mirror + self._roots[0]
+        self._originals = sorted({*roots, *builds}, key=len, reverse=True)
+        starts = "|".join(map(re.escape, self._originals))
+        self._original = re.compile(rf"(?:^-[\w-]+|(?<![\w./-]))(?P<path>{starts})(?![\w.+-])")
+        self._copy_all(names, builds)
+
+    def moved(self, text: str) -> str:
+        """Replaces each path into the checkout or a build with its path in the copy."""
+        return self._original.sub(
+            lambda found: found[0].removesuffix(found["path"]) + self._mirror + found["path"], text
+        )
+
+    def working_folder(self, command: Command) -> Path:
+        folder = Path(self._mirror + command.directory)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def name_of(self, location: Path) -> str | None:
+        """Returns the name in the checkout of a file of the copy."""
+        real = location.resolve()
+        return str(real.relative_to(self.root)) if real.is_relative_to(self.root) else None
+
+    def is_in_the_checkout(self, location: Path) -> bool:
+        """Whether a compiler has left the copy, and read a file that the edits do not reach."""
+        real = location.resolve()
+        tops = (self._checkout, *(Path(root).resolve() for root in self._roots))
+        return not real.is_relative_to(self.folder) and any(map(real.is_relative_to, tops))
+
+    def edit(self, texts: dict[str, bytes]) -> None:
+        """Gives these files of the checkout these texts, and every other file its own."""
+        for name in self._edited.keys() | texts.keys():
+            if texts.get(name) != self._edited.get(name):
+                copy = Path(
+                    self.root, (self._checkout / name).resolve().relative_to(self._checkout)
+                )
+                copy.unlink()  # If it were a link, writing would change a file outside the copy.
+                copy.write_bytes(
+                    texts[name] if name in texts else (self._checkout / name).read_bytes()
+                )
+        self._edited = texts
+
+    def _copy_all(self, names: list[str], builds: set[str]) -> None:
+        Path(self.root).mkdir(parents=True)
+        for other in self._roots[1:]:  # The builds were made for several checkouts.
+            Path(self._mirror + other).parent.mkdir(parents=True, exist_ok=True)
+            if not Path(self._mirror + other).exists():
+                Path(self._mirror + other).symlink_to(self.root)
+        copies = {file: self._mirror + file for build in builds for file in _files_in(Path(build))}
+        wanted = {target: file for file, target in copies.items()}
+        wanted |= {f"{self.root}/{name}": str(self._checkout / name) for name in names}
+        # Links come last, so that no file is written through one.
+        for target in sorted(wanted, key=lambda target: Path(wanted[target]).is_symlink()):
+            self._copy(Path(wanted[target]), Path(target))
+        self.files = [target for target in wanted if Path(target).is_file()]
+
+    def _copy(self, file: Path, copy: Path) -> None:
+        if not copy.parent.resolve().is_relative_to(self._mirror):
+            return  # A link above it leads out of the copy.
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if file.is_symlink():
+            real = file.resolve()
+            is_own = real.is_relative_to(self._checkout)
+            inside = Path(self.root, real.relative_to(self._checkout)) if is_own else None
+            if not os.path.lexists(copy):
+                copy.symlink_to(inside or self.moved(str(real)))
+        elif is_c_family(file.name):  # A unity file includes its sources by their absolute paths.
+            text = file.read_bytes()
+            is_naming = any(os.fsencode(folder) in text for folder in self._originals)
+            copy.write_bytes(os.fsencode(self.moved(os.fsdecode(text))) if is_naming else text)
+        else:
+            shutil.copyfile(file, copy)
+
+
+def _build_folders(commands: list[Command], build: str | None, root: str) -> set[str]:
+    """A folder above the checkout may hold anything, so then only the commands' own count."""
+    if build and (build == root or not Path(root).is_relative_to(build)):
+        return {build}
+    searched = (f for c in commands for f in (c.directory, *c.options.folders))
+    near = (folder for folder in searched if build and Path(folder).is_relative_to(build))
+    own = {*near, *(command.directory for command in commands)}
+    return {folder for folder in own if not Path(root).is_relative_to(folder)}
+
+
+def _files_in(top: Path) -> Iterator[str]:
+    """Yields the files that a unit may read, and every link."""
+    for folder, inner, names in os.walk(top):
+        inner[:] = [name for name in inner if name not in (".git", ".hg", ".svn")]
+        for location in (f"{folder}/{name}" for name in (*inner, *names)):
+            if Path(location).is_symlink() or may_be_included(location):
+                yield location

@@ -1,0 +1,186 @@
+"""The units of the builds in the scratch copy: what they were before a patch, and are after it."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from doxtrend.pipeline.cpp.directives import included_by
+from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.languages import (
+    TEXTUAL_SUFFIXES,
+    file_name,
+    is_c_family,
+    is_source,
+    suffix,
+)
+from doxtrend.pipeline.proof.compiling import Compilation, Reading
+from doxtrend.pipeline.proof.objects import difference
+from doxtrend.pipeline.proof.scratch import Scratch
+from doxtrend.pipeline.system.digests import digest
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
+Advance = Callable[[int, int, str], None]
+
+_ANY_FILE = "/"  # It stands for what an include names through a macro.
+
+
+class Check(NamedTuple):
+    """A unit must give the same object. Or, with that unit's flags, a header must compile alone."""
+
+    unit: Compilation
+    header: str | None = None
+
+
+class _Result(NamedTuple):
+    problem: str | None
+    seconds: float
+
+
+class Measured(NamedTuple):
+    units: int
+    bytes: tuple[int, int]  # Each pair is before and after.
+    seconds: tuple[float, float]
+
+
+class Trials:
+    def __init__(self, scratch: Scratch, cores: int, advance: Advance) -> None:
+        self._scratch, self._cores, self._advance = scratch, cores, advance
+        self._units = [Compilation(c, scratch) for c in scratch.commands if not c.is_of_a_header]
+        self.broken: dict[Compilation, str] = {}  # These prove nothing, for these reasons.
+        self._readings: dict[Compilation, Reading] = {}
+        self._objects: dict[Compilation, bytes] = {}  # They are compressed.
+        self._seconds: dict[Compilation, float] = {}
+        self._results: dict[tuple[Check, str], _Result] = {}
+        self._suspects: set[Check] = set()  # These have failed once, and so are tried first.
+        self._never_alone: set[str] = set()
+        self._names = _graph_of_names(scratch.files)
+
+    @property
+    def has_no_sound_unit(self) -> bool:
+        return len(self.broken) == len(self._units) > 0
+
+    def survey(self, edited: Collection[str]) -> set[str]:
+        """Finds what the units read before any edit. Returns the files that a sound unit reads."""
+        self._scratch.edit({})
+        due = [u for u in self._units if u not in self._readings and self._may_read(u, edited)]
+        for unit, reading in self._each(Compilation.read, due):
+            self._readings[unit] = reading
+            self.broken |= {unit: reading.error} if reading.error else {}
+        sound = (one.files for unit, one in self._readings.items() if unit not in self.broken)
+        return set[str]().union(*sound)
+
+    def compile_before(self, edited: Collection[str]) -> bool:
+        """Returns whether every unit that reads one of these files compiles as it is."""
+        self._scratch.edit({})
+        due = [unit for unit in self._affected(edited) if unit not in self._objects]
+        for unit, (error, seconds, made) in self._each(Compilation.compile, due):
+            self._objects[unit], self._seconds[unit] = zlib.compress(made, 1), seconds
+            self.broken |= {unit: error} if error else {}
+        return self.broken.keys().isdisjoint(due)
+
+    def first_failure(self, texts: Texts) -> Check | None:
+        units = self._affected(texts)
+        headers = (n for n in texts if not is_source(n) and suffix(n) not in TEXTUAL_SUFFIXES)
+        checks = [
+            Check(next(unit for unit in units if header in self._readings[unit].files), header)
+            for header in headers
+            if header not in self._never_alone
+        ]
+        checks = sorted([*checks, *map(Check, units)], key=lambda one: one not in self._suspects)
+        self._scratch.edit(texts)
+        for check, problem in self._each(lambda one: self._result(one, texts).problem, checks):
+            if problem:
+                self._suspects.add(check)
+                return check
+        return None
+
+    def problem(self, check: Check, texts: Texts) -> str | None:
+        self._scratch.edit(texts)
+        return self._result(check, texts).problem
+
+    def is_excused(self, check: Check) -> bool:
+        """Whether the check fails without any edit too. Then it is not made again."""
+        if not self.problem(check, {}):
+            return False
+        if check.header:
+            self._never_alone.add(check.header)
+        else:
+            self.broken[check.unit] = "it gives another object each time"
+        return True
+
+    def measure(self, texts: Texts) -> Measured:
+        """Every check has passed with these texts."""
+        self._scratch.edit(texts)
+        units = self._affected(texts)
+        after = sum(reading.bytes for _, reading in self._each(Compilation.read, units))
+        seconds = sum(self._result(Check(unit), texts).seconds for unit in units)
+        sizes = sum(self._readings[unit].bytes for unit in units), after
+        return Measured(len(units), sizes, (sum(map(self._seconds.__getitem__, units)), seconds))
+
+    def _affected(self, edited: Collection[str]) -> list[Compilation]:
+        sound = (u for u in self._units if u in self._readings and u not in self.broken)
+        return [unit for unit in sound if not self._readings[unit].files.isdisjoint(edited)]
+
+    def _may_read(self, unit: Compilation, files: Iterable[str]) -> list[str]:
+        """Returns those of the files that it reaches by their names, in any branch."""
+        index, reach = self._names.index, self._names.reach
+        forced = (file_name(name).removesuffix(".pch") for name in unit.command.options.forced)
+        starts = [reach[index[name]] for name in (unit.file.name, *forced) if name in index]
+        if unit.file.name not in index or any(index[_ANY_FILE] in one for one in starts):
+            return list(files)
+        return [f for f in files if any(index[file_name(f)] in one for one in starts)]
+
+    def _result(self, check: Check, texts: Texts) -> _Result:
+        """The scratch copy has these texts. A result holds until a file in reach changes."""
+        key = (
+            check,
+            digest([(name, texts[name].hex()) for name in self._may_read(check.unit, texts)]),
+        )
+        if key not in self._results:
+            self._results[key] = self._run(check)
+        return self._results[key]
+
+    def _run(self, check: Check) -> _Result:
+        unit, header = check
+        if header:
+            error, seconds, _ = unit.compile_alone(header)
+            return _Result(error and f"{header} no longer compiles alone: {error}", seconds)
+        error, seconds, made = unit.compile()
+        if error:
+            return _Result(f"{unit.name} no longer compiles: {error}", seconds)
+        place = difference(zlib.decompress(self._objects[unit]), made)
+        return _Result(place and f"the object of {unit.name} changes, in {place}", seconds)
+
+    def _each(self, work: Callable[[Job], Result], jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
+        """Works on every core. If the caller stops early, the jobs that have not begun never do."""
+        pool = ThreadPoolExecutor(self._cores)
+        try:
+            futures = {pool.submit(work, job): job for job in jobs}
+            for done, future in enumerate(as_completed(futures), start=1):
+                self._advance(done, len(jobs), "")
+                yield futures[future], future.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _graph_of_names(locations: list[str]) -> IncludeGraph:
+    """Files of one name are one node, so that no flag can make a unit read more than it shows."""
+    by_name = defaultdict(list)
+    for location in locations:
+        by_name[file_name(location)].append(Path(location))
+    edges = set()
+    pending = [name for name in by_name if is_c_family(name)]
+    seen = set(pending)
+    for name in pending:
+        for spelled in (one for file in by_name[name] for one in included_by(file.read_bytes())):
+            included = file_name(spelled.replace("\\", "/")) if spelled else _ANY_FILE
+            if included != name and (included in by_name or not spelled):
+                edges.add((name, included))
+                pending += [included] * (included not in seen and bool(spelled))
+                seen.add(included)
+    return IncludeGraph([_ANY_FILE, *sorted(by_name)], sorted(edges))

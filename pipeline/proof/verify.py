@@ -1,0 +1,82 @@
+"""Planning a patch again and again, until the compiler has proved every cut that is left."""
+
+import tempfile
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from doxtrend.pipeline.advice.patch import Candidate, Cut, Patch
+from doxtrend.pipeline.proof.scratch import Scratch
+from doxtrend.pipeline.proof.trials import Advance, Check, Measured, Texts, Trials
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.text.wording import abridged
+
+
+@dataclass
+class Proof:
+    patch: Patch
+    dropped: dict[Candidate, str] = field(default_factory=dict)  # The compiler refuses these.
+    unproved: dict[Candidate, str] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)  # These units fail without the patch.
+    measured: Measured | None = None
+
+
+def verify(
+    plan: Callable[[Collection[Candidate]], Patch],
+    databases: Sequence[Path],
+    cores: int,
+    advance: Advance,
+) -> Proof:
+    """`plan` makes the patch without the given cuts. `databases` are compile_commands.json."""
+    proof = Proof(plan(()))
+    with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
+        trials = Trials(
+            Scratch(Path(folder), proof.patch.checkout.folder, databases), cores, advance
+        )
+        while proof.patch.cuts and not proof.measured:
+            left_out = len(proof.dropped) + len(proof.unproved)
+            _try(proof, trials)
+            if len(proof.dropped) + len(proof.unproved) > left_out:
+                proof.patch = plan({*proof.dropped, *proof.unproved})
+    proof.broken = {unit.name: error for unit, error in trials.broken.items()}
+    if trials.has_no_sound_unit:
+        name, error = min(proof.broken.items())
+        raise DoxtrendError(f"Nothing can be proved: no unit compiles as it is. {name}: {error}")
+    return proof
+
+
+def _try(proof: Proof, trials: Trials) -> None:
+    """Either proves the patch, or learns something that changes the next try."""
+    patch = proof.patch
+    texts = _texts(patch, patch.cuts)
+    in_the_build = trials.survey(texts)
+    for cut in patch.cuts:
+        reached = map(patch.checkout.real_name, cut.reached)
+        if outside := [name for name in reached if name not in in_the_build]:
+            proof.unproved[cut.candidate] = f"it reaches {abridged(outside)}, outside the build"
+    if any(cut.candidate in proof.unproved for cut in patch.cuts):
+        return
+    if not trials.compile_before(texts):
+        return
+    if not (check := trials.first_failure(texts)):
+        proof.measured = trials.measure(texts)
+    elif not trials.is_excused(check):
+        cut, problem = _to_blame(patch, check, trials)
+        proof.dropped[cut.candidate] = problem
+
+
+def _to_blame(patch: Patch, check: Check, trials: Trials) -> tuple[Cut, str]:
+    """Each cut was planned on those before it, so halving finds the first that fails."""
+
+    def problem(last: int) -> str:
+        return trials.problem(check, _texts(patch, patch.cuts[: last + 1])) or ""
+
+    last = len(patch.cuts) - 1
+    first = bisect_left(range(last), True, key=lambda number: bool(problem(number)))
+    return patch.cuts[first], problem(first)
+
+
+def _texts(patch: Patch, cuts: list[Cut]) -> Texts:
+    edited = patch.edited_by(cuts)
+    return {patch.checkout.real_name(p): file.text_with_old_numbers for p, file in edited.items()}

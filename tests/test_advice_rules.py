@@ -1,0 +1,119 @@
+"""Each rule keeps the include that the example in its docstring marks."""
+
+import re
+from collections import defaultdict
+
+import pytest
+
+from doxtrend.pipeline.advice.advisor import Advisor
+from doxtrend.pipeline.advice.rules import RULES, on_include, on_loss, on_repair
+from doxtrend.pipeline.advice.rules.rule import Rule
+from doxtrend.pipeline.history.timeline import placed_releases
+from doxtrend.pipeline.weights.profile import load_profile
+from tests.support.harness import build, column
+from tests.support.source_code import read_code
+
+
+def example_of(rule):
+    files, name = defaultdict(str), None
+    for line in rule.check.__doc__.rstrip().split("\n")[2:]:
+        name = line[:13].strip(" :") or name
+        files[name] += line[13:] + "\n"
+    return files
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_the_example_of_a_rule(tmp_path, rule):
+    files = example_of(rule)
+    flags = files.pop("flags", "").strip()
+    home = read_code(tmp_path, files, [f"g++ {flags} -c a.cpp"] if flags else None)
+    marked = [
+        (path, number)
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), start=1)
+        if line.endswith("// stays")
+    ]
+    (placed,) = placed_releases(build(home).selection.projects["p"])
+    advisor = Advisor(placed.load(), load_profile(None), [])
+    includes = {(advisor.project.labels[i.includer], i.line): i for i in advisor.project.includes}
+    judgement = advisor.planner.judge(includes[marked[0] if marked else ("a.cpp", None)])
+    assert (judgement.rule, judgement.verdict) == (rule.name, rule.verdict)
+
+
+def test_every_rule_is_in_the_list():
+    written = [r for m in (on_include, on_loss, on_repair) for r in vars(m).values()]
+    assert {rule for rule in written if isinstance(rule, Rule)} == set(RULES)
+
+
+MACROS = """#define API(type) extern type
+#define OLD(why) __attribute__((deprecated(why)))
+#define QUIET _Pragma("GCC diagnostic push")
+#define FIRST __attribute__((constructor))
+#define ENROL(name) Entry name##_entry(#name)
+#define ENROL_ALL ENROL(png)
+struct Entry {};
+"""
+EFFECTS = {
+    "static Entry entry;": "unknown",
+    'static Entry entry("png");': "unknown",
+    'namespace { const Entry entry{"png"}; }': "unknown",
+    'static const bool is_added = add("png");': "unknown",
+    "ENROL(png);": "unknown",
+    "ENROL_ALL;": "unknown",
+    "FROM_A_LIBRARY(png)": "unknown",
+    "[[gnu::constructor]] static void start() {}": "unknown",
+    "[[acme::plugin]] void start();": "unknown",
+    "FIRST static void start() {}": "unknown",
+    "#pragma pack(push, 1)": "unknown",
+    "#pragma STDC FP_CONTRACT OFF": "unknown",
+    "#undef max": "unknown",
+    "static const int size = sizeof(Entry);": "unused",
+    "extern Entry entry;": "unused",
+    "static Entry* last;": "unused",
+    "API(int) png_size();": "unused",
+    'OLD("no") void old();': "unused",
+    "[[nodiscard]] __attribute__((nonnull(1), pure)) int size(int*);": "unused",
+    'static_assert(true, "");': "unused",
+    "#pragma pack(push, 1)\n#pragma pack(pop)": "unused",
+    "#define TWICE 2\n#undef TWICE": "unused",
+}
+
+
+def test_a_header_may_be_there_for_what_it_does(tmp_path):
+    files = {"macros.h": MACROS}
+    for n, line in enumerate(EFFECTS):
+        files[f"png{n}.h"] = f'#include "macros.h"\nstruct Png{n} {{}};\n{line}\n'
+        files[f"main{n:02}.cpp"] = f'#include "png{n}.h"\nint main() {{}}\n'
+    sql = "select verdict from include_advice where includer like 'main%' order by includer"
+    assert dict(zip(EFFECTS, column(read_code(tmp_path, files), sql), strict=True)) == EFFECTS
+
+
+def test_names_of_the_newest_library_have_the_standards_header(tmp_path):
+    wanted = {"format": "format", "println": "print", "addressof": "memory", "out_ptr": "memory"}
+    wanted |= {"ranges::contains": "algorithm", "pmr::monotonic_buffer_resource": "memory_resource"}
+    files = {
+        f"u{n}.cpp": f"#include <{header}>\nvoid run() {{ std::{name}(); }}\n"
+        for n, (name, header) in enumerate(wanted.items())
+    }
+    reasons = column(
+        read_code(tmp_path, files), "select reason from include_advice order by includer"
+    )
+    assert reasons == [f"needed: uses std::{name}" for name in wanted]
+
+
+def test_iwyu_can_forbid_a_declaration_and_a_private_header(tmp_path):
+    files = {
+        "key.h": "namespace db { struct Key { int id; }; }\n",
+        "find.h": '// IWYU pragma: no_forward_declare db::Key\n#include "key.h"\ndb::Key* find();\n',
+        "bits.h": '// IWYU pragma: private, include "api.h"\nstruct Bits {};\n',
+        "api.h": '#include "bits.h"\nint api();\n',
+        "main.cpp": '#include "api.h"\nBits bits;\n',
+    }
+    reasons = column(
+        read_code(tmp_path, files), "select reason from include_advice order by includer"
+    )
+    assert [re.sub(r"an IWYU pragma ", "", reason) for reason in reasons] == [
+        "needed: says private",
+        "needed: uses Key",
+        "needed: uses Bits",
+    ]

@@ -1,0 +1,119 @@
+"""`cuts --verify`, with real compilers. The traps are ones that no rule can see."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.harness import build, doxtrend, finish, program, start, write_files
+from tests.support.programs import apply_patch, runs
+from tests.support.source_code import entry_for
+
+# Only pasting makes the names `twice_of` and `FAST_PATH`, so no file seems to use their headers.
+CODE = {
+    "paste.h": "#pragma once\n#define JOIN(a, b) a##b\n",
+    "twice.h": "#pragma once\nstatic inline int twice_of(int n) { return 2 * n; }\n",
+    "fast.h": "#pragma once\n#define FAST_PATH 1\nint fast(void);\n",
+    "spare.h": '#pragma once\nstatic const char spare[] = "never used";\n',
+    "api.h": "#pragma once\n#include <math.h>\nint four(void);\nint speed(void);\n",
+    "four.c": '#include "api.h"\n#include "paste.h"\n#include "twice.h"\n'
+    "int four(void) { return JOIN(twice, _of)(2); }\n",
+    "speed.c": '#include "api.h"\n#include "fast.h"\n#include "paste.h"\n'
+    "#if JOIN(FAST, _PATH)\n#define SPEED 2\n#else\n#define SPEED 1\n#endif\n"
+    "int speed(void) { return SPEED; }\n",
+    "main.c": '#include <assert.h>\n#include <stdlib.h>\n#include "api.h"\n#include "spare.h"\n'
+    "int main(void) { assert(four() == 4); return speed() != 2; }\n",
+}
+UNITS = ["four.c", "speed.c", "main.c"]
+
+
+def project(folder, files, commands):
+    code = write_files(folder / "code", files)
+    write_files(folder, {"build/commands.json": json.dumps([entry_for(code, c) for c in commands])})
+    build(folder / "home", code, from_source=True)
+    return folder / "home", code, ("--verify", "--compile-commands", folder / "build/commands.json")
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    ["gcc -Werror=implicit -O2 -flto", "ccache g++ -g", "clang -Werror=implicit", "clang++ -O2 -w"],
+)
+def test_the_cuts_to_blame_go_and_the_rest_stay(tmp_path, compiler):
+    program("clang"), program("ccache")
+    commands = [f"{compiler} -MD -MF {unit}.d -o {unit}.o -c {unit}" for unit in UNITS]
+    home, code, verify = project(tmp_path, CODE, commands)
+    unverified = shutil.copytree(code, tmp_path / "other" / "code")
+    apply_patch(home, unverified)
+    assert runs(unverified) != 0
+
+    before = contents(code)
+    said = apply_patch(home, shutil.copytree(code, tmp_path / "copy" / "code"), *verify)
+    assert contents(code) == before and runs(tmp_path / "copy" / "code") == 0
+    assert "(twice.h in four.c) is dropped: four.c no longer compiles: four.c:4:" in said
+    assert "(fast.h in speed.c) is dropped: the object of speed.c changes, in .text." in said
+    assert "3 cuts kept, 2 dropped, 0 unproved. Measured on 3 units" in said
+
+
+def test_iostream_may_go(tmp_path):
+    files = {"main.cpp": "#include <iostream>\nint main() {}\n"}
+    home, code, verify = project(tmp_path, files, ["g++ -Wall -Wextra -Werror -c main.cpp"])
+    assert "1 cut kept" in apply_patch(home, code, *verify) and runs(code) == 0
+
+
+def test_what_no_build_covers_is_unproved(tmp_path):
+    files = CODE | {"main.c": CODE["main.c"] + "#ifdef BROKEN\n#error no\n#endif\n"}
+    home, code, verify = project(tmp_path, files, ["gcc -c four.c", "gcc -DBROKEN -c main.c"])
+    result = finish(start(home, "cuts", "--patch", code, *verify))
+    assert (result.status, result.out) == (0, "")
+    assert "main.c proves nothing, since it fails without the patch" in result.err
+    assert "(<math.h> in api.h) is unproved: it reaches main.c, speed.c, outside" in result.err
+    more = [entry_for(code, f"gcc -c {unit}") for unit in UNITS]
+    second = write_files(tmp_path, {"more.json": json.dumps(more)}) / "more.json"
+    assert "0 unproved" in apply_patch(home, code, *verify, "--compile-commands", second)
+
+
+def test_an_edited_header_must_still_compile_alone(tmp_path):
+    files = {
+        "word.h": "#pragma once\ntypedef int word_t;\n",
+        "api.h": '#include "word.h"\n#define JOIN(a, b) a##b\nint api(JOIN(wo, rd_t) n);\n',
+        "both.h": '#include "word.h"\nword_t both(void);\n',
+        "main.c": '#include "both.h"\n#include "api.h"\nint main(void) { return api(both()); }\n',
+        "other.c": '#include "api.h"\nint other(void) { return api(1); }\n',
+    }
+    commands = ["gcc -c main.c", "gcc -include word.h -c other.c"]
+    home, code, verify = project(tmp_path, files, commands)
+    result = finish(start(home, "cuts", "--patch", code, *verify))
+    assert "is dropped: api.h no longer compiles alone" in result.err and result.out == ""
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_cmake_build_with_unity_and_a_precompiled_header(tmp_path, compiler):
+    lists = """cmake_minimum_required(VERSION 3.16)
+        project(p CXX)
+        add_executable(p four.cpp speed.cpp main.cpp)
+        set_target_properties(p PROPERTIES UNITY_BUILD ON)
+        target_precompile_headers(p PRIVATE paste.h)"""
+    files = {path.replace(".c", ".cpp"): text for path, text in CODE.items()}
+    code = write_files(tmp_path / "code", files | {"CMakeLists.txt": lists})
+    options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_CXX_COMPILER={program(compiler)}"]
+    for line in (["-S", code, "-B", code / "build", *options], ["--build", code / "build"]):
+        subprocess.run([program("cmake"), *line], check=True, capture_output=True)
+    build(tmp_path / "home", code, from_source=True)
+    before = contents(code / "build")
+    said = apply_patch(tmp_path / "home", code, "--verify", "--compile-commands", code / "build")
+    assert "3 cuts kept, 2 dropped" in said and contents(code / "build") == before
+    subprocess.run(["cmake", "--build", code / "build"], check=True, capture_output=True)
+    assert subprocess.run(code / "build" / "p").returncode == 0
+
+
+def test_wrong_usage_and_a_compiler_that_is_not_there(tmp_path):
+    home, code, verify = project(tmp_path, CODE, [f"no-such-gcc -c {unit}" for unit in UNITS])
+    assert doxtrend(home, "cuts", "--patch", code, "--verify").status == 2
+    assert doxtrend(home, "cuts", *verify).status == 2
+    result = finish(start(home, "cuts", "--patch", code, *verify))
+    assert (result.status, result.out) == (1, "") and "cannot run no-such-gcc" in result.err
