@@ -60,9 +60,11 @@ def test_the_cuts_to_blame_go_and_the_rest_stay(tmp_path, compiler):
 
 
 def test_iostream_may_go(tmp_path):
-    files = {"main.cpp": "#include <iostream>\nint main() {}\n"}
-    home, code, verify = project(tmp_path, files, ["g++ -Wall -Wextra -Werror -c main.cpp"])
-    assert "1 cut kept" in apply_patch(home, code, *verify) and runs(code) == 0
+    files = {"main.cpp": "#include <iostream>\n#include <one.h>\nOne one;\nint main() {}\n"}
+    files |= {"lib/one.h": "struct One {};\n", "objects/main.o": ""}
+    command = "g++ -Wall -Wextra -Werror -Iobjects/../lib -c main.cpp"
+    home, code, verify = project(tmp_path, files, [command])
+    assert "1 cut kept" in apply_patch(home, code, *verify) and runs(code, "-Ilib") == 0
 
 
 def test_what_no_build_covers_is_unproved(tmp_path):
@@ -71,7 +73,9 @@ def test_what_no_build_covers_is_unproved(tmp_path):
     result = finish(start(home, "cuts", "--patch", code, *verify))
     assert (result.status, result.out) == (0, "")
     assert "main.c proves nothing, since it fails without the patch" in result.err
-    assert "(<math.h> in api.h) is unproved: it reaches main.c, speed.c, outside" in result.err
+    assert (
+        "(<math.h> in api.h) is unproved: no working command compiles main.c, speed.c" in result.err
+    )
     more = [entry_for(code, f"gcc -c {unit}") for unit in UNITS]
     second = write_files(tmp_path, {"more.json": json.dumps(more)}) / "more.json"
     assert "0 unproved" in apply_patch(home, code, *verify, "--compile-commands", second)

@@ -1,6 +1,7 @@
 """A checkout of a release, and whether each of its files is as it was analysed."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
@@ -19,23 +20,21 @@ class Checkout:
         }
         self._strips_comments = release.facts["strips_comments"]
         self._dropped, self._added = self._alignment(files["path"].to_list())
-        self._problems: dict[str, str | None] = {}
+        self.real_name, self.problem = cache(self._real_name), cache(self._problem)
 
     def name(self, path: str) -> str:
         """Returns the checkout's path for a path of the release."""
         return self._added + path.removeprefix(self._dropped)
 
-    def real_name(self, path: str) -> str:
+    def _real_name(self, path: str) -> str:
         """Returns the checkout's path of the file itself, if links lead there."""
         return os.path.relpath((self.folder / self.name(path)).resolve(), self.folder.resolve())
 
+    def has(self, path: str) -> bool:
+        return (self.folder / self.name(path)).is_file()
+
     def read(self, path: str) -> bytes:
         return (self.folder / self.name(path)).read_bytes()
-
-    def problem(self, path: str) -> str | None:
-        if path not in self._problems:
-            self._problems[path] = self._problem(path)
-        return self._problems[path]
 
     def _problem(self, path: str) -> str | None:
         on_disk = self.folder / self.name(path)

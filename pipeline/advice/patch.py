@@ -70,7 +70,7 @@ def plan_patch(
         if (advice.net_bytes or 0) < fewest_bytes:
             continue
         paths = dict.fromkeys(edit.path for edit in advice.edits)
-        if unfit := next(filter(checkout.problem, paths), None):
+        if unfit := next((path for path in paths if checkout.problem(path)), None):
             problem = f"{checkout.name(unfit)} {checkout.problem(unfit)}"
             patch.notes.append(f"{candidate} is left out: {problem}.")
             continue

@@ -99,6 +99,8 @@ class Scratch:
             inside = Path(self.root, real.relative_to(self._checkout)) if is_own else None
             if not os.path.lexists(copy):
                 copy.symlink_to(inside or self.moved(str(real)))
+        elif file.is_dir():  # Even an empty one counts, in a path such as build/src/../include.
+            copy.mkdir(exist_ok=True)
         elif is_c_family(file.name):  # A unity file includes its sources by their absolute paths.
             text = file.read_bytes()
             is_naming = any(os.fsencode(folder) in text for folder in self._originals)
@@ -118,9 +120,9 @@ def _build_folders(commands: list[Command], build: str | None, root: str) -> set
 
 
 def _files_in(top: Path) -> Iterator[str]:
-    """Yields the files that a unit may read, and every link."""
+    """Yields the files that a unit may read, and every folder and link."""
     for folder, inner, names in os.walk(top):
         inner[:] = [name for name in inner if name not in (".git", ".hg", ".svn")]
         for location in (f"{folder}/{name}" for name in (*inner, *names)):
-            if Path(location).is_symlink() or may_be_included(location):
+            if Path(location).is_symlink() or Path(location).is_dir() or may_be_included(location):
                 yield location

@@ -52,9 +52,10 @@ def _try(proof: Proof, trials: Trials) -> None:
     texts = _texts(patch, patch.cuts)
     in_the_build = trials.survey(texts)
     for cut in patch.cuts:
-        reached = map(patch.checkout.real_name, cut.reached)
+        # What a build has generated elsewhere is no file of the checkout.
+        reached = map(patch.checkout.real_name, filter(patch.checkout.has, cut.reached))
         if outside := [name for name in reached if name not in in_the_build]:
-            proof.unproved[cut.candidate] = f"it reaches {abridged(outside)}, outside the build"
+            proof.unproved[cut.candidate] = f"no working command compiles {abridged(outside)}"
     if any(cut.candidate in proof.unproved for cut in patch.cuts):
         return
     if not trials.compile_before(texts):
