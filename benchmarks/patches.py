@@ -27,7 +27,7 @@ def _passing_tests(build: Path) -> set[str] | None:
     """Returns None if the project does not build."""
     if subprocess.run(["cmake", "--build", build, f"-j{_CORES}"], capture_output=True).returncode:
         return None
-    line = ["ctest", "--test-dir", str(build), f"-j{_CORES}", "--timeout", "60"]
+    line = ["ctest", "--test-dir", str(build), "--timeout", "60"]  # Some tests share files.
     return set(_PASSED.findall(subprocess.run(line, capture_output=True).stdout.decode("latin-1")))
 
 

@@ -51,10 +51,10 @@ class Advice(NamedTuple):
 
 class Advisor:
     def __init__(self, release: ScopedRelease, profile: Profile, public_headers: list[str]) -> None:
-        self._sized, self._profile = SizedGraph(release, profile), profile
+        self.sized, self._profile = SizedGraph(release, profile), profile
         self.unjudged = 0  # How many includes the limit on effort has left without a verdict.
         self.project = project = Project(release)
-        self.planner, self._pricer = self._new_planner()
+        self.planner, self.pricer = self._new_planner()
         self._speller = Speller(project)
         public = find_public_headers(release, public_headers)
         reaches = (self.planner.reach[project.index[path]].every for path in public)
@@ -64,11 +64,11 @@ class Advisor:
         """Undoes the cuts that the planner has applied."""
         if self.planner.has_applied_cuts:
             self.project.forget_added_declarations()
-            self.planner, self._pricer = self._new_planner()
+            self.planner, self.pricer = self._new_planner()
 
     def _new_planner(self) -> tuple[Planner, Pricer]:
-        planner = Planner(self.project, self._sized.is_c.tolist())
-        return planner, Pricer(planner, self._sized, self._profile)
+        planner = Planner(self.project, self.sized.is_c.tolist())
+        return planner, Pricer(planner, self.sized, self._profile)
 
     def advise_all(self, added_bytes: Prices) -> list[Advice]:
         """Keeps the includes' order. The dearest are judged first, in case the effort runs out."""
@@ -94,7 +94,7 @@ class Advisor:
         if not cut.is_cut:
             reason = f"{cut.verdict}: {cut.reason or self._uses(cut)}"
             return Advice(cut, reason, symbols, None, is_public, None, [])
-        net_bytes, lost = self._pricer.net_bytes(cut), self._lost_by_includer(cut)
+        net_bytes, lost = self.pricer.net_bytes(cut), self._lost_by_includer(cut)
         parts = [self._own_part(cut, symbols), *self._others(cut)]
         if net_bytes <= 0:
             parts.append("that saves nothing")

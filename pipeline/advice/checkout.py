@@ -42,6 +42,9 @@ class Checkout:
             return "is not in the checkout"
         if on_disk.is_symlink() or not self.name(path).isprintable() or b"\0" in self.read(path):
             return "is a link, or is not plain text"
+        return "differs from the analysed release" if self.differs(path) else None
+
+    def differs(self, path: str) -> bool:
         stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing
         is_same = found.digests == stored["digests"]
         if self._strips_comments:  # Then only the code, and the place of its last line, can tell.
@@ -49,8 +52,7 @@ class Checkout:
             is_same = found.lines == stored["lines"] or bare == (
                 stored["undocumented_digests"] or stored["digests"]
             )
-        is_same = is_same and found.code_digest == stored["code_digest"]
-        return None if is_same else "differs from the analysed release"
+        return not is_same or found.code_digest != stored["code_digest"]
 
     def _alignment(self, paths: list[str]) -> tuple[str, str]:
         if 2 * sum((self.folder / path).is_file() for path in paths) >= len(paths):

@@ -118,9 +118,11 @@ class Needs:
 
     def free_names(self, file: int) -> set[str]:
         """The names that a file uses, without its variables and what it declares itself."""
+        return self._not_variables(file, self.used_names(file)) - self._own_kinds[file].keys()
+
+    def used_names(self, file: int) -> set[str]:
         uses = self._uses[file]
-        used = self._not_variables(file, uses.whole | uses.pointed | uses.of_own_macros)
-        return used - self._own_kinds[file].keys()
+        return uses.whole | uses.pointed | uses.of_own_macros
 
     def is_self_contained(self, file: int) -> bool:
         return not self._unmet[file]

@@ -25,8 +25,8 @@ class Planner:
     """Its graph changes as cuts are applied, so that each next one is judged after them."""
 
     def __init__(self, project: Project, is_c: list[bool]) -> None:
-        self.project, self._facts = project, Facts(project, is_c)
-        self.graph, self._needs = self._facts.graph, self._facts.needs
+        self.project, self.facts = project, Facts(project, is_c)
+        self.graph, self._needs = self.facts.graph, self.facts.needs
         self.reach = self.graph.reach
         self._visits, self.has_applied_cuts = 0, False
         self._rules: dict[type, list[Rule]] = defaultdict(list)
@@ -69,7 +69,7 @@ class Planner:
 
     def _ask_rules(self, subject: Include | Visit | Loss | Breakage | Addition | Plan) -> None:
         for rule in self._rules[type(subject)]:
-            if objection := rule.check(self._facts, subject):
+            if objection := rule.check(self.facts, subject):
                 raise _RefusalError(rule, objection)
 
     def _walk(self, cut: Judgement) -> None:
@@ -102,7 +102,7 @@ class Planner:
         repair = Repair()
         while broken := self._broken(file, self.graph.lost(file, after), after.every, repair):
             self._ask_rules(Breakage(file, broken, cut))
-            to_include = [need for need in broken if not self._facts.can_declare(file, need)]
+            to_include = [need for need in broken if not self.facts.can_declare(file, need)]
             to_include = [need for need in to_include if not need.is_namespace] or to_include
             repair.needs += to_include or broken
             if not to_include:
@@ -139,13 +139,13 @@ class Planner:
             node = min(parents, key=level.__getitem__, default=included)
         # The spelling that the code had is kept, as <cstdio> for <stdio.h>.
         lost = self.graph.lost(file, after) & need.any_of
-        had = [one for one in lost if self._facts.is_same(node, one)] or list(lost & need.owners)
+        had = [one for one in lost if self.facts.is_same(node, one)] or list(lost & need.owners)
         node = node if node in had or not had else had[0]
         self._ask_rules(Addition(file, node, need, cut))
         return node
 
     def _is_includable(self, header: int, below: Reach) -> bool:
-        traits = self._facts.traits
+        traits = self.facts.traits
         return (
             header in below.firm
             and header not in traits.private

@@ -1,5 +1,7 @@
 """What a cut saves after all of its edits, in the bytes of docs/metrics.md."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 from pyroaring import BitMap
 
@@ -7,6 +9,7 @@ from doxtrend.pipeline.advice.judgement import Judgement
 from doxtrend.pipeline.advice.planner import Planner
 from doxtrend.pipeline.advice.spelling import declaration_text
 from doxtrend.pipeline.analysis.sizes import SizedGraph
+from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.model.graph import members
 from doxtrend.pipeline.weights.profile import Profile, Scale
 
@@ -27,7 +30,9 @@ class Pricer:
             )
             for unit, own in sized.unit_graphs.items()
         }
-        self._scales = {language: Scale(profile, language, names) for language in sized.scales}
+        self._scales = {
+            language: Scale(profile, language, names) for language in {*sized.scales, CPP}
+        }
 
     def net_bytes(self, cut: Judgement) -> int:
         """Before the cut is applied."""
@@ -50,6 +55,18 @@ class Pricer:
             weights = self._scales[language].weigh(pairs)
             saved += int(weights[::2].sum() - weights[1::2].sum())
         return saved
+
+    def weigh(self, reaches: Sequence[BitMap], language: str) -> list[int]:
+        """Returns the bytes that a unit reads, for each of these sets of nodes."""
+        system = self._scales[language].weigh(list(map(self._set, reaches))).tolist()
+        own = (int(self._code_bytes[members(reach)].sum()) for reach in reaches)
+        return [a + b for a, b in zip(own, system, strict=True)]
+
+    def unread_by(self, unit: int) -> BitMap:
+        return self._unread.get(unit) or BitMap()
+
+    def count_units(self, files: Iterable[int]) -> int:
+        return sum(self._units[file] for file in files)
 
     def _set(self, reach: BitMap) -> int:
         return sum(1 << node - self._files for node in reach & self._externals)

@@ -85,6 +85,10 @@ class Project:
     def external(self, name: str) -> int:
         return self.index[EXTERNAL + name]
 
+    def nodes_of(self, include: Include) -> tuple[str, str]:
+        """Returns the names of its ends, as every graph of the release has them."""
+        return self._nodes[include.includer], self._nodes[include.included]
+
     def ends_of(self, include: Include) -> tuple[str, str, bool]:
         """Returns the include as the tables have it: includer, included and is_external."""
         return (

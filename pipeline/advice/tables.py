@@ -1,12 +1,14 @@
-"""The tables include_advice and advice_edits of one release."""
+"""The tables of advice for one release: what to cut, what to split, and what to precompile."""
 
 import polars as pl
 
 from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices
 from doxtrend.pipeline.advice.judgement import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.planner import Planner
+from doxtrend.pipeline.advice.precompiling import no_precompile_tables, precompile_tables
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.public import find_public_headers
+from doxtrend.pipeline.advice.splitting import no_split_table, split_table
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -40,7 +42,11 @@ def ranked(advice: list[Advice]) -> list[Advice]:
 
 
 def advice_tables(
-    release: ScopedRelease, prices: Prices | None, profile: Profile, public_headers: list[str]
+    release: ScopedRelease,
+    prices: Prices | None,
+    profile: Profile,
+    public_headers: list[str],
+    unit_targets: pl.DataFrame,
 ) -> tuple[dict[str, pl.DataFrame], list[Diagnostic]]:
     """`prices` is None for a release whose bytes are unknown."""
     if release.tables["names"].is_empty() or prices is None:
@@ -69,7 +75,15 @@ def advice_tables(
         for include, one in zip(project.includes, advice, strict=True)
     ]
     edits = [(rank, *edit[:3]) for rank, cut in enumerate(cuts, start=1) for edit in cut.edits]
+    needed = [
+        one.judgement.include for one in advice if one.judgement.needs and not one.judgement.is_cut
+    ]
+    added = {include: prices.get(project.nodes_of(include), 0) for include in needed}
+    dearest = sorted(filter(added.__getitem__, needed), key=lambda include: -added[include])
+    facts, pricer = advisor.planner.facts, advisor.pricer
     tables = {
+        "split_advice": split_table(facts, pricer, dearest),
+        **precompile_tables(facts, advisor.sized, pricer, unit_targets),
         "include_advice": pl.DataFrame(rows, _ADVICE, orient="row"),
         "advice_edits": pl.DataFrame(edits, _EDITS, orient="row").unique(maintain_order=True),
     }
@@ -115,4 +129,5 @@ def all_unknown(
     advice = known.select(
         n if n in known else pl.lit(None, kind).alias(n) for n, kind in _ADVICE.items()
     )
-    return {"include_advice": advice, "advice_edits": _EDITS.to_frame()}
+    others = {"advice_edits": _EDITS.to_frame(), "split_advice": no_split_table()}
+    return {"include_advice": advice, **others, **no_precompile_tables()}

@@ -31,6 +31,5 @@ def target_tables(
     summary = table.group_by("target", maintain_order=True).agg(
         units=pl.len().cast(pl.Int64),
         build_bytes=pl.col("bytes").sum() if has_bytes else pl.lit(None, pl.Int64),
-        build_seconds=pl.lit(None, pl.Float64),
     )
     return {"unit_targets": table.drop("bytes"), "target_summary": summary}

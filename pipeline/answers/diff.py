@@ -51,6 +51,8 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "new_build_bytes": size and size.new,
         "bytes_change": size and size.new - size.old,
         "bytes_parts": size.parts if size else dict.fromkeys(PARTS),
+        "old_build_seconds": comparison.before["build_seconds"],
+        "new_build_seconds": comparison.after["build_seconds"],
         **{name: found[:limit] for name, found in lists.items()},
         "counts": {name: len(found) for name, found in lists.items()},
         "notes": list(comparison.notes),

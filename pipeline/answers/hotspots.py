@@ -5,22 +5,20 @@ from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
-COLUMNS = (*_STORED, "trend", "reason", *_BYTES)
+COLUMNS = (*_STORED, "trend", "reason", *_BYTES, "rebuild_seconds", "expected_seconds")
 
 _STEADY = 0.1  # A score that moved by less than this share.
 
 
-def hotspots(
-    connection: Connection, facts: Row, limit: int, *, by_expected: bool = False
-) -> list[Row]:
-    """`facts` are the release's."""
+def hotspots(connection: Connection, facts: Row, limit: int, by: str = "score") -> list[Row]:
+    """`facts` are the release's. `by` is score, expected or seconds."""
     found = rows(
         connection,
         sql_text("queries", "hotspots"),
         project=facts["project"],
         ordinal=facts["ordinal"],
         most=limit,
-        by_expected=by_expected,
+        measure=by,
     )
     worded = (row | {"trend": _trend(row, facts), "reason": _reason(row, facts)} for row in found)
     return [{name: row[name] for name in COLUMNS} for row in worded]

@@ -29,9 +29,13 @@ class Command(NamedTuple):
 
     @property
     def target(self) -> str | None:
-        """CMake, Meson and Bazel name the target in the path of its object."""
-        found = _TARGET.findall(self.output or "")
-        return "".join(found[-1]) if found else None
+        return target_in(self.output or "")
+
+
+def target_in(output: str) -> str | None:
+    """CMake, Meson and Bazel name the target in the path of its object."""
+    found = _TARGET.findall(output)
+    return "".join(found[-1]) if found else None
 
 
 def database_file(path: Path) -> Path:

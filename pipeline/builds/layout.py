@@ -11,6 +11,7 @@ from doxtrend.pipeline.builds.options import absolute
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.model.languages import file_name, is_c_family, is_other_language, suffix
 from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.text.wording import abridged
 
 # A build makes or notes these, and no file includes them.
 _PRODUCTS = frozenset(
@@ -19,8 +20,8 @@ _PRODUCTS = frozenset(
 )
 
 
-def checkout_root(commands: Iterable[Command], paths: Iterable[str]) -> str:
-    """The folder, with a slash at its end, below which most compiled files have these paths."""
+def checkout_root(locations: Iterable[str], paths: Iterable[str]) -> str:
+    """The folder, with a slash at its end, below which most locations have these paths."""
     by_name = defaultdict(list)
     for path in paths:
         by_name[file_name(path)].append(path)
@@ -30,12 +31,14 @@ def checkout_root(commands: Iterable[Command], paths: Iterable[str]) -> str:
         return [location.removesuffix(path) for path in fits]
 
     votes: Counter[str] = Counter()
-    compiled = sorted({command.file for command in commands})
+    compiled = sorted(set(locations))
     for location in compiled:
         inner = (root for included in _sources_of(location) for root in roots_for(included))
         votes.update(roots_for(location) or inner)
     if not votes:
-        raise InputError(f"it has none of the files in the compile commands ({compiled[0]})")
+        raise InputError(
+            f"it has none of the files in the compile commands ({abridged(compiled, 1)})"
+        )
     return min(votes, key=lambda root: (-votes[root], len(root)))
 
 

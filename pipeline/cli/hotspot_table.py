@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from doxtrend.pipeline.cli.output import figure, show_table, size
+from doxtrend.pipeline.cli.output import duration, figure, show_table, size
 
 
-def show_hotspots(rows: Sequence[Mapping[str, Any]], *, by_expected: bool = False) -> None:
+def show_hotspots(rows: Sequence[Mapping[str, Any]], by: str = "score") -> None:
+    unit, worded = ("seconds", duration) if by == "seconds" else ("bytes", size)
+
     def leading(row: Mapping[str, Any]) -> tuple[object, ...]:
-        if by_expected:
-            return row["path"], size(row["expected_bytes"]), figure(row["change_chance"], ".0%")
-        return row["rank"], row["path"], figure(row["score"]), row["trend"] or ""
+        if by == "score":
+            return row["rank"], row["path"], figure(row["score"]), row["trend"] or ""
+        return row["path"], worded(row[f"expected_{unit}"]), figure(row["change_chance"], ".0%")
 
     names = (
-        ("header", "expected", "chance") if by_expected else ("rank", "header", "score", "trend")
+        ("rank", "header", "score", "trend") if by == "score" else ("header", "expected", "chance")
     )
-    cells = [(*leading(row), size(row["rebuild_bytes"]), row["reason"]) for row in rows]
-    show_table((*names, "rebuild bytes", "why"), cells)
+    cells = [(*leading(row), worded(row[f"rebuild_{unit}"]), row["reason"]) for row in rows]
+    show_table((*names, f"rebuild {unit}", "why"), cells)

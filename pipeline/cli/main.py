@@ -13,8 +13,8 @@ from doxtrend.pipeline.system.faults import Fault, temporary_folder
 from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
 
 COMMANDS = (
-    *("demo", "run", "ui", "status", "calibrate", "restore", "forget"),
-    *("hotspots", "cuts", "why", "diff", "check", "report", "sql"),
+    *("demo", "run", "ui", "status", "calibrate", "times", "restore", "forget"),
+    *("hotspots", "cuts", "precompile", "splits", "why", "diff", "check", "report", "sql"),
 )
 
 _INTERRUPTED = 130

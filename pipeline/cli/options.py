@@ -49,3 +49,10 @@ from_source = click.option(
 compile_commands = click.option(
     "--compile-commands", metavar="FILE", help="A compile_commands.json with the build's flags."
 )
+databases = click.option(
+    "--compile-commands",
+    "databases",
+    metavar="FILE",
+    multiple=True,
+    help="For --verify, which runs the commands in it. Repeat it for several builds.",
+)

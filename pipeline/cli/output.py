@@ -93,6 +93,10 @@ def size(value: float | None) -> Figure:
     return Figure(f"{value:,.1f} TB")
 
 
+def duration(seconds: float | None) -> Figure:
+    return figure(None) if seconds is None else Figure(f"{seconds:,.{2 if seconds < 10 else 1}f} s")
+
+
 def show_json(value: object) -> None:
     write(json.dumps(_plain(value), indent=2) + "\n")
 

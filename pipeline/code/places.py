@@ -23,7 +23,8 @@ class Places:
     def __init__(self, files: CodeFiles, source: SourceCode) -> None:
         self._files, self._has_build = files, bool(source.commands)
         self._guesser = Guesser(files)
-        self.root = checkout_root(source.commands, files.paths) if source.commands else _NOWHERE
+        compiled = [command.file for command in source.commands]
+        self.root = checkout_root(compiled, files.paths) if compiled else _NOWHERE
         self._build = source.build_folder and f"{source.build_folder}/"
         self._linked = set(files.real_paths.values())
         self._at: dict[str, File | None] = {}

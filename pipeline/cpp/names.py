@@ -109,6 +109,17 @@ class Declaration(NamedTuple):
         return [reference.name for reference in self.references]
 
 
+class Part(NamedTuple):
+    """A declaration that could move to another header. Each field has words, parted by spaces."""
+
+    declares: str
+    interface: str
+    bodies: str  # These words are only in the bodies of its functions, which a source could hold.
+
+    def mentions(self, words: set[str]) -> bool:
+        return not words.isdisjoint(f"{self.interface} {self.bodies}".split())
+
+
 @dataclass
 class Names:
     declarations: list[Declaration] = field(default_factory=list)
@@ -121,6 +132,8 @@ class Names:
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)
     late_includes: set[str] = field(default_factory=set)  # These stand below some of its code.
+    parts: list[Part] = field(default_factory=list)  # Only what may be a header has them.
+    is_guarded: bool = False  # It has an include guard, or `#pragma once`.
     # False where the braces do not match. Then its declarations are unknown.
     is_understood: bool = True
 

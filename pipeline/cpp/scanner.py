@@ -5,6 +5,7 @@ Only namespaces and classes are parsed. The bodies of functions are searched as 
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from doxtrend.pipeline.cpp.directives import Directive, guard_macro
 from doxtrend.pipeline.cpp.effects import (
@@ -27,6 +28,7 @@ from doxtrend.pipeline.cpp.names import (
     is_feature_macro,
     is_like_a_macro,
 )
+from doxtrend.pipeline.cpp.parts import part_from, part_of_macro
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,
@@ -64,6 +66,7 @@ _IMPLIED = {r"typeid(?<!\wtypeid)\b": "std::type_info", r"new(?<!\wnew) ?\(": "s
 _NOT_EMITTED = frozenset(("inline", "__inline", "__inline__", "static", "constexpr"))
 _NO_VARIABLE = frozenset(("extern", "typedef"))
 _MAX_NESTING = 100
+_SMALL_FILE = 4096  # A file of fewer bytes may be a header even without a guard.
 # One statement may have this many, summed over the names that it declares.
 _MAX_REFERENCES = 100_000
 
@@ -83,13 +86,19 @@ def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
     text, _ = _text(code, first_branches_only=False)
     if _MARKED_INCLUDE.sub("", text).strip() and not re.search("[;{(,]", text):
         return None
-    names = _parsed(text, "", included)
+    is_once = any(one.name == "pragma" and one.rest == "once" for one in directives)
+    is_guarded = is_once or guard_macro(directives) is not None
+    with_parts = is_guarded or len(code) < _SMALL_FILE
+    names = _parsed(text, "", included, with_parts)
     # Two branches may each open a brace, which only one then closes.
-    names = names or _parsed(*_text(code, first_branches_only=True), included)
+    names = names or _parsed(*_text(code, first_branches_only=True), included, False)
     if names is None:
         names = Names(is_understood=False)
         _add_bodies(names, text)
     _add_directives(names, directives)
+    names.is_guarded = is_guarded
+    if names.parts:
+        names.parts += [part_of_macro(one) for one in names.declarations if one.kind == Kind.MACRO]
     _add_order(names, text, included)
     if b"__attribute" in code or b"[[" in code or b"__declspec" in code:
         bare = _LITERAL.sub('""', DIRECTIVE.sub(b"", code).decode(errors="replace"))
@@ -125,8 +134,8 @@ def _plain(text: str) -> str:
     return _NOISE.sub(" ", _GLOBAL_STD.sub("std::", _STD.sub("std::", text)))
 
 
-def _parsed(text: str, left_out: str, included: list[str]) -> Names | None:
-    parser = _Parser(text)
+def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> Names | None:
+    parser = _Parser(text, with_parts)
     try:
         if parser.scope(0, [], None, 0) is not None:
             return None
@@ -223,8 +232,11 @@ def _by_value(names: Iterable[str]) -> tuple[Reference, ...]:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, with_parts: bool) -> None:
+        self.text, self._with_parts = text, with_parts
+        # The current part starts at this position, and after this many declarations.
+        self._part_start = self._declared_before = 0
+        self._function_bodies: list[tuple[int, int]] = []  # These spans are in the current part.
         self.names = Names()
         self.bodies: list[str] = []
         self.pasted: list[str] = []
@@ -250,14 +262,31 @@ class _Parser:
             elif found[0] == "{":
                 head, start = self._block(tokens_of("".join(pieces)), start, spaces, owner, nesting)
                 pieces, parentheses = [head], 0
+                if owner is None and not head:
+                    self._end_part(start)
             elif found[0] == "}" or parentheses <= 0:
                 self._statement(tokens_of("".join(pieces)), spaces, owner)
                 pieces, parentheses = [], 0
+                if owner is None:
+                    self._end_part(start)
                 if found[0] == "}":
                     return start
         rest = _MARKED_INCLUDE.sub(" ", self.text[start:])
         self._statement(tokens_of("".join([*pieces, rest])), spaces, owner)
         return None
+
+    def _end_part(self, end: int) -> None:
+        if self._with_parts:
+            edges = [self._part_start, *(n for span in self._function_bodies for n in span), end]
+            texts = [self.text[a:b] for a, b in pairwise(edges)]
+            declared = self.names.declarations[self._declared_before :]
+            part = part_from(declared, " ".join(texts[::2]), " ".join(texts[1::2]))
+            self.names.parts += [part] if part else []
+        self._start_part(end)
+
+    def _start_part(self, start: int) -> None:
+        self._part_start, self._declared_before = start, len(self.names.declarations)
+        self._function_bodies = []
 
     def _inner(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int:
         if (end := self.scope(start, spaces, owner, nesting + 1)) is None:
@@ -291,10 +320,16 @@ class _Parser:
                 self._declare(word, Kind.NAMESPACE, [*spaces, *words[:depth]])
             self.names.of(Use.BY_VALUE).update(filter(is_like_a_macro, words))
             inner = [*spaces, *(inline + word for word in words)]
+            self._start_part(start)
             return "", self._inner(start, inner, None, nesting)
         if (key := _class_key(tokens)) is None:
             self._statement(tokens, spaces, owner, has_body=True)
-            return "", self._body(start)
+            end = self._body(start)
+            is_function = "(" in tokens and (
+                "=" not in tokens[: tokens.index("(")] or "operator" in tokens
+            )
+            self._function_bodies += [(start, end)] * is_function
+            return "", end
         typedef = "typedef " * ("typedef" in tokens[:key])
         name = self._class(tokens, key, spaces, owner)
         if tokens[key] != "enum":

@@ -4,7 +4,16 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from doxtrend.pipeline.cpp.names import USING, Declaration, Effect, Kind, Names, Reference, Use
+from doxtrend.pipeline.cpp.names import (
+    USING,
+    Declaration,
+    Effect,
+    Kind,
+    Names,
+    Part,
+    Reference,
+    Use,
+)
 
 _SETS = ("pasted", "emitted", "inert_macros", "late_includes")
 _KINDS = {kind.value: kind for kind in Kind}
@@ -14,7 +23,11 @@ def names_to_json(names: Names) -> str:
     values: dict[str, Any] = {"declarations": list(map(_row, names.declarations))}
     values |= {use.value: sorted(names.of(use)) for use in Use}
     values |= {name: sorted(getattr(names, name)) for name in _SETS}
-    values["effects"] = sorted(names.effects)
+    values |= {
+        "effects": sorted(names.effects),
+        "parts": names.parts,
+        "is_guarded": names.is_guarded,
+    }
     kept = {name: value for name, value in values.items() if value}
     if not names.is_understood:
         kept["is_understood"] = False
@@ -25,6 +38,8 @@ def names_from_json(text: str) -> Names:
     values = json.loads(text)
     names = Names(
         [_declaration(*row) for row in values.get("declarations", ())],
+        parts=list(map(Part._make, values.get("parts", ()))),
+        is_guarded=values.get("is_guarded", False),
         is_understood=values.get("is_understood", True),
     )
     names.references.update({use: set(values.get(use.value, ())) for use in Use})

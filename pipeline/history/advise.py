@@ -27,7 +27,8 @@ def advise(job: AdviceJob) -> PackedTables:
     has_bytes = job.measured.facts["build_bytes"] is not None
     prices = added_bytes_of(job.measured.read) if has_bytes else None
     profile, public_headers = load_profile(placed.profile), placed.settings.public_headers
-    tables, findings = advice_tables(release, prices, profile, public_headers)
+    targets = job.measured.read("unit_targets")
+    tables, findings = advice_tables(release, prices, profile, public_headers, targets)
     for path, *fault in release.tables["scan_faults"].iter_rows():
         cause = Fault(*fault).recorded_in(job.faults)
         message = f"Its names are unknown, and so is the advice that needs them: {cause}."

@@ -10,6 +10,7 @@ from doxtrend.pipeline.history.advise import AdviceJob, advise, failed_advice
 from doxtrend.pipeline.history.compare import Neighbours, compare
 from doxtrend.pipeline.history.measure import Placed, measure
 from doxtrend.pipeline.history.roots import Rooted, align_roots
+from doxtrend.pipeline.history.timing import TimesJob, sum_times
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.cache import Cache
@@ -32,6 +33,7 @@ class Step(NamedTuple):
     measured: TableFolder
     advice: TableFolder
     comparison: TableFolder
+    times: TableFolder | None
     cache_key: str  # It covers all that the rows depend on: every release up to this one.
 
 
@@ -86,12 +88,30 @@ def build_timeline(
         if isinstance(advice, str):  # Its stand-in has another key, so the next build tries again.
             advice_key = digest(advice_key, advice)
             advice = maker.keep(advice_key, failed_advice(new, advice))
-        rows_key, previous = digest(rows_key, key, advice_key), old.key.release if old else None
-        ordinal = len(timeline.steps) + 1
+        times, times_key = _times_of(
+            job, project.times.get(new.key.release), maker, timeline.errors
+        )
+        rows_key = digest(rows_key, key, advice_key, times_key)
+        ordinal, previous = len(timeline.steps) + 1, old.key.release if old else None
         timeline.steps.append(
-            Step(new.key, ordinal, previous, job.measured, advice, comparison, rows_key)
+            Step(new.key, ordinal, previous, job.measured, advice, comparison, times, rows_key)
         )
     return timeline
+
+
+def _times_of(
+    job: AdviceJob, stored: TableFolder | None, maker: "_Maker", errors: Errors
+) -> tuple[TableFolder | None, str | None]:
+    """Returns the summed times of a release with their cache key. If that fails, all else stays."""
+    if stored is None:
+        return None, None
+    key = digest("times", job.placed.cache_key, stored.content_hash)
+    times = maker.make(sum_times, {key: TimesJob(job.placed, job.measured, stored)})[key]
+    if isinstance(times, str):
+        message = f"Its times are left out: {times}."
+        errors.append((job.placed.key, Diagnostic("release_failed", None, message)))
+        return None, None
+    return times, key
 
 
 def origins(steps: Sequence[Step]) -> Iterator[tuple[str, int, str]]:

@@ -1,5 +1,6 @@
 """What the suffix of a path says about the language of its file."""
 
+import re
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ C_SUFFIXES = (
     | TEXTUAL_SUFFIXES
     | {"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "cl", "hip", "ino", "pch"}
 )
+_PRECOMPILED = re.compile(r"stdafx|pch|precomp\w*|\w+_pch", re.IGNORECASE)
 _SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the files are those of an API.
 _PLAIN_C_SUFFIXES = frozenset({"c", "h", "m", "cl", "clh", "pch"})
 # What Doxygen documents besides. Some of these languages have includes of their own.
@@ -64,3 +66,12 @@ def is_cpp_only(path: str) -> bool:
 def is_own_header(includer: str, included: str) -> bool:
     """Whether a source includes the header that it implements."""
     return is_source(includer) and stem(includer).lower() == stem(included).lower()
+
+
+def is_precompiled_header(path: str) -> bool:
+    return bool(_PRECOMPILED.fullmatch(stem(path)))
+
+
+def is_named_for_its_language(target: str) -> bool:
+    """Whether doxtrend has named a target, since no build did."""
+    return bool(re.fullmatch(r"c(?:\+\+)?(?: .*)?", target))

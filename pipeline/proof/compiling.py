@@ -4,13 +4,14 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.builds.compile_commands import Command
-from doxtrend.pipeline.builds.options import MSVC, absolute, is_launcher
+from doxtrend.pipeline.builds.options import CLANG, MSVC, absolute, is_launcher
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE
+from doxtrend.pipeline.model.languages import is_precompiled_header
 from doxtrend.pipeline.proof.scratch import Scratch
 
 # These flags write files, or make an object that is no machine code.
@@ -29,6 +30,7 @@ _FOR_EQUAL_OBJECTS = (
     # libstdc++ puts an object into each unit that has <iostream>. This makes it a mere pointer.
     "-D__ioinit=*__ioinit __attribute__((unused))",
 )
+_FORCED = re.compile(r"--?include(?!-)=?(.*)")
 _LINE_MARKER = re.compile(rb'^# \d+ "((?:[^"\\\n]|\\.)*)".*', re.MULTILINE)
 _ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
 
@@ -46,7 +48,9 @@ class Reading(NamedTuple):
 
 
 class Compilation:
-    def __init__(self, command: Command, scratch: Scratch) -> None:
+    def __init__(
+        self, command: Command, scratch: Scratch, *, without_precompiled: bool = False
+    ) -> None:
         self.command, self._scratch = command, scratch
         self._folder = scratch.working_folder(command)
         self.file = Path(scratch.moved(command.file))
@@ -60,14 +64,25 @@ class Compilation:
         self._compiler = absolute(command.directory, words[0]) if "/" in words[0] else words[0]
         flags = _without_outputs(words[1:], command.options.forced)
         own = (word for word in flags if absolute(command.directory, word) != command.file)
-        self._flags = list(map(scratch.moved, own))
+        self.flags = tuple(map(scratch.moved, own))
+        if without_precompiled:
+            self.flags = tuple(_without_forced(self.flags, is_precompiled_header))
 
-    def compile(self) -> Outcome:
-        return self._run(*self._flags, *_FOR_EQUAL_OBJECTS, "-c", str(self.file))
+    def compile(self, *first: str) -> Outcome:
+        return self._run(*first, *self.flags, *_FOR_EQUAL_OBJECTS, "-c", str(self.file))
+
+    def precompile(self, header: Path) -> Outcome:
+        """Puts the result beside the header, where `-include` finds it."""
+        language = "c++-header" if self.command.options.is_cpp else "c-header"
+        is_clang = self.command.options.compiler == CLANG and self.command.options.is_cpp
+        flags = (*self.flags, *_FOR_EQUAL_OBJECTS, *["-fpch-instantiate-templates"] * is_clang)
+        outcome = self._run(*flags, "-x", language, str(header))
+        Path(f"{header}.gch").write_bytes(outcome.output)
+        return outcome._replace(output=b"")
 
     def read(self) -> Reading:
         """Preprocesses the unit."""
-        error, _, text = self._run(*self._flags, "-w", "-E", str(self.file))
+        error, _, text = self._run(*self.flags, "-w", "-E", str(self.file))
         spelled = (_ESCAPE.sub(_unescaped, name) for name in set(_LINE_MARKER.findall(text)))
         files = [self._folder / os.fsdecode(name) for name in spelled if name[-1:] not in b"/>"]
         if outside := next(filter(self._scratch.is_in_the_checkout, files), None):
@@ -77,10 +92,8 @@ class Compilation:
 
     def compile_alone(self, header: str) -> Outcome:
         """Compiles a header of the checkout with this unit's flags, less its forced includes."""
-        flags = " ".join(word.replace(" ", "\0") for word in self._flags)
-        flags = re.sub(r"(?:-Xclang )?--?include[ =]?(?:-Xclang )?\S+", "", flags)
         language = "c++" if self.command.options.is_cpp else "c"
-        words = [word.replace("\0", " ") for word in flags.split()]
+        words = _without_forced(self.flags, lambda _: True)
         alone = ("-include", f"{self._scratch.root}/{header}", "-x", language, os.devnull)
         return self._run(*words, "-w", "-fsyntax-only", *alone)
 
@@ -129,6 +142,19 @@ def _without_outputs(words: list[str], forced: tuple[str, ...]) -> Iterator[str]
             next(rest, "")
         elif not _DROPPED.fullmatch(word):
             yield word
+
+
+def _without_forced(flags: Sequence[str], is_unwanted: Callable[[str], bool]) -> Iterator[str]:
+    """Drops each `-include` of an unwanted header, in any of its spellings."""
+    start = 0
+    while start < len(flags):
+        joined = _FORCED.fullmatch(flags[start])
+        is_passed_on = flags[start : start + 2] == ("-Xclang", "-include")
+        end = start + (4 if is_passed_on else 2 if joined and not joined[1] else 1)
+        words = flags[start:end]
+        if not (joined or is_passed_on) or not is_unwanted((joined and joined[1]) or words[-1]):
+            yield from words
+        start = end
 
 
 def _header_of(precompiled: str, forced: tuple[str, ...]) -> tuple[str, ...]:

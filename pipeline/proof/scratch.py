@@ -6,7 +6,8 @@ Every file keeps its absolute path below one folder, so relative paths in the co
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
@@ -22,6 +23,7 @@ class Scratch:
         self._checkout = checkout.resolve()
         self.commands: list[Command] = []
         self.files: list[str] = []  # These are the locations of all that was copied.
+        self._real: Callable[[Path | str], str] = cache(os.path.realpath)
         self._edited: dict[str, bytes] = {}
         names = [str(Path(file).relative_to(self._checkout)) for file in _files_in(self._checkout)]
         roots, builds = set(), set()
@@ -29,7 +31,7 @@ class Scratch:
             commands = read_compile_commands(database)
             self.commands += commands
             try:
-                roots.add(root := checkout_root(commands, names).rstrip("/"))
+                roots.add(root := checkout_root([c.file for c in commands], names).rstrip("/"))
             except InputError as error:
                 raise UsageError(f"{checkout} does not fit {database}: {error}.") from None
             builds |= _build_folders(commands, build_folder(commands, database), root)
@@ -53,14 +55,14 @@ class Scratch:
 
     def name_of(self, location: Path) -> str | None:
         """Returns the name in the checkout of a file of the copy."""
-        real = location.resolve()
-        return str(real.relative_to(self.root)) if real.is_relative_to(self.root) else None
+        real = self._real(location)
+        return real.removeprefix(f"{self.root}/") if real.startswith(f"{self.root}/") else None
 
     def is_in_the_checkout(self, location: Path) -> bool:
         """Whether a compiler has left the copy, and read a file that the edits do not reach."""
-        real = location.resolve()
-        tops = (self._checkout, *(Path(root).resolve() for root in self._roots))
-        return not real.is_relative_to(self.folder) and any(map(real.is_relative_to, tops))
+        real = self._real(location)
+        tops = tuple(f"{self._real(top)}/" for top in (str(self._checkout), *self._roots))
+        return real.startswith(tops) and not real.startswith(f"{self.folder}/")
 
     def edit(self, texts: dict[str, bytes]) -> None:
         """Gives these files of the checkout these texts, and every other file its own."""

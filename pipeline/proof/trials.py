@@ -2,10 +2,9 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.model.graph import IncludeGraph
@@ -18,13 +17,11 @@ from doxtrend.pipeline.model.languages import (
 )
 from doxtrend.pipeline.proof.compiling import Compilation, Reading
 from doxtrend.pipeline.proof.objects import difference
+from doxtrend.pipeline.proof.parallel import Cores
 from doxtrend.pipeline.proof.scratch import Scratch
 from doxtrend.pipeline.system.digests import digest
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
-Advance = Callable[[int, int, str], None]
 
 _ANY_FILE = "/"  # It stands for what an include names through a macro.
 
@@ -48,8 +45,8 @@ class Measured(NamedTuple):
 
 
 class Trials:
-    def __init__(self, scratch: Scratch, cores: int, advance: Advance) -> None:
-        self._scratch, self._cores, self._advance = scratch, cores, advance
+    def __init__(self, scratch: Scratch, cores: Cores) -> None:
+        self._scratch, self._cores = scratch, cores
         self._units = [Compilation(c, scratch) for c in scratch.commands if not c.is_of_a_header]
         self.broken: dict[Compilation, str] = {}  # These prove nothing, for these reasons.
         self._readings: dict[Compilation, Reading] = {}
@@ -68,7 +65,7 @@ class Trials:
         """Finds what the units read before any edit. Returns the files that a sound unit reads."""
         self._scratch.edit({})
         due = [u for u in self._units if u not in self._readings and self._may_read(u, edited)]
-        for unit, reading in self._each(Compilation.read, due):
+        for unit, reading in self._cores.each(Compilation.read, due):
             self._readings[unit] = reading
             self.broken |= {unit: reading.error} if reading.error else {}
         sound = (one.files for unit, one in self._readings.items() if unit not in self.broken)
@@ -78,7 +75,7 @@ class Trials:
         """Returns whether every unit that reads one of these files compiles as it is."""
         self._scratch.edit({})
         due = [unit for unit in self._affected(edited) if unit not in self._objects]
-        for unit, (error, seconds, made) in self._each(Compilation.compile, due):
+        for unit, (error, seconds, made) in self._cores.each(Compilation.compile, due):
             self._objects[unit], self._seconds[unit] = zlib.compress(made, 1), seconds
             self.broken |= {unit: error} if error else {}
         return self.broken.keys().isdisjoint(due)
@@ -93,7 +90,9 @@ class Trials:
         ]
         checks = sorted([*checks, *map(Check, units)], key=lambda one: one not in self._suspects)
         self._scratch.edit(texts)
-        for check, problem in self._each(lambda one: self._result(one, texts).problem, checks):
+        for check, problem in self._cores.each(
+            lambda one: self._result(one, texts).problem, checks
+        ):
             if problem:
                 self._suspects.add(check)
                 return check
@@ -117,7 +116,7 @@ class Trials:
         """Every check has passed with these texts."""
         self._scratch.edit(texts)
         units = self._affected(texts)
-        after = sum(reading.bytes for _, reading in self._each(Compilation.read, units))
+        after = sum(reading.bytes for _, reading in self._cores.each(Compilation.read, units))
         seconds = sum(self._result(Check(unit), texts).seconds for unit in units)
         sizes = sum(self._readings[unit].bytes for unit in units), after
         return Measured(len(units), sizes, (sum(map(self._seconds.__getitem__, units)), seconds))
@@ -155,17 +154,6 @@ class Trials:
             return _Result(f"{unit.name} no longer compiles: {error}", seconds)
         place = difference(zlib.decompress(self._objects[unit]), made)
         return _Result(place and f"the object of {unit.name} changes, in {place}", seconds)
-
-    def _each(self, work: Callable[[Job], Result], jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
-        """Works on every core. If the caller stops early, the jobs that have not begun never do."""
-        pool = ThreadPoolExecutor(self._cores)
-        try:
-            futures = {pool.submit(work, job): job for job in jobs}
-            for done, future in enumerate(as_completed(futures), start=1):
-                self._advance(done, len(jobs), "")
-                yield futures[future], future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def _graph_of_names(locations: list[str]) -> IncludeGraph:

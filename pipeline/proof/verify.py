@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from doxtrend.pipeline.advice.patch import Candidate, Cut, Patch
+from doxtrend.pipeline.proof.parallel import Advance, Cores
 from doxtrend.pipeline.proof.scratch import Scratch
-from doxtrend.pipeline.proof.trials import Advance, Check, Measured, Texts, Trials
+from doxtrend.pipeline.proof.trials import Check, Measured, Texts, Trials
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged
 
@@ -32,7 +33,7 @@ def verify(
     proof = Proof(plan(()))
     with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
         trials = Trials(
-            Scratch(Path(folder), proof.patch.checkout.folder, databases), cores, advance
+            Scratch(Path(folder), proof.patch.checkout.folder, databases), Cores(cores, advance)
         )
         while proof.patch.cuts and not proof.measured:
             left_out = len(proof.dropped) + len(proof.unproved)

@@ -8,6 +8,7 @@ from doxtrend.pipeline.advice.checkout import Checkout
 from doxtrend.pipeline.advice.patch import Candidate, Patch, plan_patch
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.history.measure import Placed
 from doxtrend.pipeline.history.timeline import placed_releases
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.profiles import read_profiles
@@ -18,12 +19,8 @@ from doxtrend.pipeline.warehouse.published import read_overview
 from doxtrend.pipeline.weights.profile import load_profile
 
 
-def patch_planner(
-    home: Home, key: ReleaseKey, folder: Path, candidates: list[Candidate], fewest_bytes: int
-) -> Callable[[Collection[Candidate]], Patch]:
-    """Returns a function that plans the patch without the candidates that it is given."""
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is no folder. --patch takes a checkout of {key}.")
+def published_release(home: Home, key: ReleaseKey) -> Placed:
+    """Returns the stored release, if the warehouse still shows it as it is."""
     inventory = Store(home).inventory(verifies=lambda other: other == key)
     project = select(inventory, load_settings(home), read_profiles(home)).projects.get(key.project)
     overview = read_overview(home)
@@ -31,9 +28,19 @@ def patch_planner(
     is_stored = project and key.release in project.releases
     if not project or not is_stored or not built or built.cache_key != project.cache_key:
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
-    release = next(one for one in placed_releases(project) if one.key == key).load()
+    return next(one for one in placed_releases(project) if one.key == key)
+
+
+def patch_planner(
+    home: Home, key: ReleaseKey, folder: Path, candidates: list[Candidate], fewest_bytes: int
+) -> Callable[[Collection[Candidate]], Patch]:
+    """Returns a function that plans the patch without the candidates that it is given."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is no folder. --patch takes a checkout of {key}.")
+    placed = published_release(home, key)
+    release = placed.load()
     checkout = Checkout(folder, release)
-    advisor = Advisor(release, load_profile(project.profile), project.settings.public_headers)
+    advisor = Advisor(release, load_profile(placed.profile), placed.settings.public_headers)
 
     def plan(left_out: Collection[Candidate]) -> Patch:
         wanted = (candidate for candidate in candidates if candidate not in left_out)

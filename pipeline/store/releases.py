@@ -49,6 +49,10 @@ class Inventory:
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
     # Damaged releases have one too.
     manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
+    times: dict[ReleaseKey, TableFolder] = field(
+        default_factory=dict
+    )  # `doxtrend times` read them.
+    damaged_times: dict[ReleaseKey, str] = field(default_factory=dict)
 
     @property
     def keys(self) -> set[ReleaseKey]:
@@ -64,6 +68,7 @@ class Store:
         self._replaced = home.store / "replaced"
         self._restoring = home.store / "restoring"
         self._failures = home.store / "failures"
+        self._times = home.store / "times"
         self.version = self._read_version()
 
     def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
@@ -78,6 +83,13 @@ class Store:
                     found.stored[key] = stored
                 except DamagedTablesError as error:
                     found.damaged[key] = f"store/releases/{key.project}/{key.release}/{error}"
+        for key, folder in _entries(self._times, ""):
+            try:
+                if folder.is_dir() and has_tables(folder):
+                    (times := open_table_folder(folder)).verify()
+                    found.times[key] = times
+            except DamagedTablesError as error:
+                found.damaged_times[key] = f"store/times/{key.project}/{key.release}/{error}"
         for key, path in _entries(self._failures, ".json"):
             try:
                 found.failures[key] = Failure(**json.loads(path.read_bytes()))
@@ -103,6 +115,9 @@ class Store:
         stored = _write(self._releases / key.project / key.release, packed, fingerprint, origin)
         self.clear_failure(key)
         return stored
+
+    def put_times(self, key: ReleaseKey, packed: PackedTables) -> None:
+        write_table_folder(self._times / key.project / key.release, packed, format=FORMAT_VERSION)
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)
@@ -161,7 +176,7 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        for folder in (self._restoring, self._replaced, self._releases):
+        for folder in (self._times, self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
 
     def prune(self, inventory: Inventory) -> None:
@@ -173,7 +188,7 @@ class Store:
         for _, folder in _entries(self._replaced, ""):
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
-        for part in (self._releases, self._replaced, self._restoring, self._failures):
+        for part in (self._releases, self._replaced, self._restoring, self._failures, self._times):
             for project in filter(Path.is_dir, children(part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)

@@ -1,6 +1,6 @@
 """Which stored releases belong in the warehouse, in which order, and with which settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
@@ -25,6 +25,7 @@ class SelectedProject:
     releases: dict[str, TableFolder]  # The oldest first.
     settings: Project
     profile: str | None  # The text of its own profile, if `calibrate` made one.
+    times: dict[str, TableFolder] = field(default_factory=dict)  # Only some releases have them.
 
     @cached_property
     def model(self) -> str:
@@ -34,7 +35,10 @@ class SelectedProject:
 
     @cached_property
     def cache_key(self) -> str:
-        return digest(self.model, [(name, r.content_hash) for name, r in self.releases.items()])
+        stored = (self.releases, self.times)
+        return digest(
+            self.model, *([(n, one.content_hash) for n, one in part.items()] for part in stored)
+        )
 
 
 @dataclass
@@ -61,13 +65,20 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
         rules = settings.project(name)
         ordered = in_order((key.release for key in keys), rules)
         releases = {release: inventory.stored[ReleaseKey(name, release)] for release in ordered}
-        projects[name] = SelectedProject(name, releases, rules, profiles.get(name))
+        times = {key.release: one for key, one in inventory.times.items() if key.project == name}
+        projects[name] = SelectedProject(name, releases, rules, profiles.get(name), times)
     errors = []
     for key in taken:
         if key in inventory.damaged:
             message = (
                 f"Left out: {inventory.damaged[key]}. Restore that file or the release's source,"
                 " or drop the release with `doxtrend forget`."
+            )
+            errors.append((key, Diagnostic("store_damaged", None, message)))
+        if key in inventory.damaged_times:
+            message = (
+                f"Its times are left out: {inventory.damaged_times[key]}. Read them again with"
+                " `doxtrend times`, or delete that folder."
             )
             errors.append((key, Diagnostic("store_damaged", None, message)))
         if key in inventory.failures:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from doxtrend.pipeline.history import timing
 from doxtrend.pipeline.history.timeline import Step, origins
 from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.store.selection import Errors
@@ -103,11 +104,17 @@ def _stage(connection: Connection, steps: Sequence[Step], first: int, folder: Pa
     """
     pending = steps[first:]
     files: dict[str, list[Path]] = {}
-    for tables in (t for step in pending for t in (step.measured, step.advice, step.comparison)):
+    made = (
+        t for step in pending for t in (step.measured, step.advice, step.comparison, step.times)
+    )
+    for tables in filter(None, made):
         for name in tables.rows:
             files.setdefault(name, []).append(tables.path(name))
     for name, paths in files.items():
         _stage_files(connection, name, paths)
+    for name in timing.SCHEMAS.keys() - files.keys():
+        schema = {"project": pl.String(), "release": pl.String()} | timing.SCHEMAS[name]
+        _stage_frame(connection, name, pl.DataFrame(schema=schema), folder)
     rows = [
         (*step.key, step.ordinal, step.previous, *(step.measured.facts[name] for name in _FACTS))
         for step in pending

@@ -36,6 +36,8 @@ select
     i.rebuild_bytes,
     latest.change_chance,
     latest.expected_bytes,
+    i.rebuild_seconds,
+    latest.change_chance * i.rebuild_seconds as expected_seconds,
     earlier.rank as previous_rank,
     earlier.score as previous_score,
     earlier.cost_unit as previous_cost_unit
@@ -46,7 +48,8 @@ left join recent on latest.file_id = recent.file_id
 left join ranked as earlier on latest.file_id = earlier.file_id and earlier.ordinal = $ordinal - 1
 where latest.ordinal = $ordinal
 order by
-    if($by_expected, latest.expected_bytes, null) desc nulls last,
-    if($by_expected, latest.change_chance * latest.rebuild_cost, null) desc nulls last,
+    if($measure = 'seconds', expected_seconds, null) desc nulls last,
+    if($measure != 'score', latest.expected_bytes, null) desc nulls last,
+    if($measure != 'score', latest.change_chance * latest.rebuild_cost, null) desc nulls last,
     latest.rank asc
 limit $most

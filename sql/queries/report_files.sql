@@ -13,6 +13,7 @@ select
     i.units,
     i.rebuild_cost,
     i.rebuild_bytes,
+    i.rebuild_seconds,
     i.added_cost,
     i.added_bytes,
     h.rank,

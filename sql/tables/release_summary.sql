@@ -68,11 +68,13 @@ select
     if(r.build_cost is not null, coalesce(l.cycles, 0), null) as cycles,
     c.files_changed,
     r.is_exact,
-    r.build_bytes
+    r.build_bytes,
+    t.build_seconds
 from stored_releases as r
 inner join sizes as s on r.project = s.project and r.release = s.release
 inner join depths as d on r.project = d.project and r.release = d.release
 left join edges as e on r.project = e.project and r.release = e.release
 left join loops as l on r.project = l.project and r.release = l.release
 left join changes as c on r.project = c.project and r.release = c.release
+left join stored_release_seconds as t on r.project = t.project and r.release = t.release
 order by r.project, r.ordinal

@@ -1,16 +1,13 @@
 """The rules that look at the include itself, before anything is planned."""
 
-import re
-
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.judgement import NEEDED, UNKNOWN
 from doxtrend.pipeline.advice.project import Include
 from doxtrend.pipeline.advice.rules.rule import Objection, reason_if, rule
 from doxtrend.pipeline.cpp.names import Kind, Use
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
-from doxtrend.pipeline.model.languages import is_own_header, stem
+from doxtrend.pipeline.model.languages import is_own_header, is_precompiled_header
 
-_PRECOMPILED = re.compile(r"stdafx|pch|precomp\w*|\w+_pch", re.IGNORECASE)
 _FOR_THE_LANGUAGE = {"initializer_list", "compare", "coroutine", "version", "ciso646", "iso646.h"}
 
 
@@ -153,8 +150,8 @@ def precompiled_header(facts: Facts, include: Include) -> Objection:
     pch.h:   int common();
     a.cpp:   #include "pch.h" // stays
     """
-    name = stem(facts.project.labels[include.included])
-    return reason_if(_PRECOMPILED.fullmatch(name), "it is a precompiled header")
+    is_one = is_precompiled_header(facts.project.labels[include.included])
+    return reason_if(is_one, "it is a precompiled header")
 
 
 @rule(Include, NEEDED)

@@ -61,13 +61,7 @@ def _ranks(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.option("--private", "is_private", is_flag=True, help="No cut in a public header.")
 @click.option("--patch", metavar="DIR", help="Print a unified diff for this checkout.")
 @click.option("--verify", is_flag=True, help="With --patch: only cuts that the compiler proves.")
-@click.option(
-    "--compile-commands",
-    "databases",
-    metavar="FILE",
-    multiple=True,
-    help="For --verify, which runs the commands in it. Repeat it for several builds.",
-)
+@options.databases
 def cuts(
     home: Home,
     project: str | None,

@@ -9,6 +9,7 @@ from doxtrend.pipeline.answers import diff as differences
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
+    duration,
     figure,
     say,
     say_notes,
@@ -57,7 +58,7 @@ def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: 
 
 
 def _headline(answer: Answer, quote: Quote) -> str:
-    def share(old: int, new: int) -> str:
+    def share(old: float, new: float) -> str:
         return f" ({(new - old) / old:+.1%})" if old else ""
 
     line = (
@@ -68,7 +69,11 @@ def _headline(answer: Answer, quote: Quote) -> str:
         return f"{line} unknown"
     line += f" {old:,} to {new:,} {answer['cost_unit']}{share(old, new)}"
     old, new = answer["old_build_bytes"], answer["new_build_bytes"]
-    return line if old is None else f"{line}, {size(old)} to {size(new)}{share(old, new)}"
+    line += "" if old is None else f", {size(old)} to {size(new)}{share(old, new)}"
+    old, new = answer["old_build_seconds"], answer["new_build_seconds"]
+    if old is None or new is None:
+        return line
+    return f"{line}, {duration(old)} to {duration(new)}{share(old, new)}"
 
 
 def _sections(answer: Answer, quote: Quote) -> Iterator[Section]:

@@ -22,9 +22,9 @@ from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 @options.release
 @click.option(
     "--by",
-    type=click.Choice(["score", "expected"]),
+    type=click.Choice(["score", "expected", "seconds"]),
     default="score",
-    help="score, the default, looks back. expected forecasts the bytes rebuilt next.",
+    help="score, the default, looks back. expected and seconds forecast what is rebuilt next.",
 )
 @options.limit(20, "Rows.")
 @options.output_format()
@@ -32,21 +32,23 @@ def hotspots(
     home: Home, project: str | None, release: str | None, by: str, limit: int, form: str
 ) -> None:
     """Rank headers by how often they change times what they rebuild."""
-    by_expected = by == "expected"
     with open_current_warehouse(home, say) as connection:
         key = choose_release(connection, project, release)
         facts = release_facts(connection, key)
-        rows = ranking.hotspots(connection, facts, limit, by_expected=by_expected)
+        rows = ranking.hotspots(connection, facts, limit, by)
         unweighed = facts["build_bytes"] and unweighed_externals(connection, key)
         say_notes([caveat(facts), missing_bytes(facts), unweighed])
+    if by == "seconds" and all(row["rebuild_seconds"] is None for row in rows):
+        say(f"Note: {key} has no times, so this is by bytes. Add them with `doxtrend times`.")
     if form == "json":
         show_json(rows)
     elif form == "csv":
         show_records(ranking.COLUMNS, rows)
     else:
         meaning = f"Score: {facts['cost_unit']} rebuilt by a typical release."
-        if by_expected:
-            meaning = "Expected: its chance of a change times the bytes that this rebuilds."
+        if by != "score":
+            unit = "seconds" if by == "seconds" else "bytes"
+            meaning = f"Expected: its chance of a change times the {unit} that this rebuilds."
         show(f"Hotspots of {key.project} {key.release}. {meaning}")
         show()
-        show_hotspots(rows, by_expected=by_expected)
+        show_hotspots(rows, by)

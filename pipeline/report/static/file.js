@@ -5,7 +5,7 @@ import { chart, scopeChanges } from "./chart.js";
 import { cutList } from "./cuts.js";
 import { factsOf, histories, idOfPath, index } from "./data.js";
 import { element, folded, hint } from "./dom.js";
-import { bytes, compact, describeChange, includedName, percent, whole } from "./format.js";
+import { bytes, compact, describeChange, includedName, percent, seconds, whole } from "./format.js";
 import { cycleView } from "./structure.js";
 import { figures, includeTable, named, table } from "./table.js";
 
@@ -90,6 +90,7 @@ function summary({ files, externals, facts }, node) {
         ? `${whole(file.rebuild_cost)} ${facts.cost_unit}`
         : bytes(file.rebuild_bytes),
     ],
+    ...(file.rebuild_seconds == null ? [] : [["That takes", seconds(file.rebuild_seconds)]]),
     ["It alone brings", bytes(file.added_bytes)],
     ["Share of releases that change it", percent(file.change_rate)],
   ];

@@ -25,6 +25,9 @@ export function bytes(value) {
 }
 
 /** @param {Figure} value */
+export const seconds = (value) => (value == null ? "unknown" : `${threeDigits(value)} s`);
+
+/** @param {Figure} value */
 export const signedBytes = (value) => (value && value > 0 ? "+" : "") + bytes(value);
 
 /** @param {number} number @param {string} noun */

@@ -3,14 +3,15 @@ import { releaseLink } from "./address.js";
 import { chart, scopeChanges } from "./chart.js";
 import { factsOf, index } from "./data.js";
 import { element, fill, folded, hint, notice } from "./dom.js";
-import { bytes, compact, percent, signed, signedPercent, whole } from "./format.js";
+import { bytes, compact, percent, seconds, signed, signedPercent, whole } from "./format.js";
 import { figures, table } from "./table.js";
 
 /** @param {Release} release */
 export function showFigures({ facts, caveat }) {
   const before = factsOf.get(facts.previous_release ?? "");
   /**
-   * @param {string} label @param {"build_bytes" | "build_cost" | "max_depth" | "cycles" | "files"} name
+   * @param {string} label
+   * @param {"build_bytes" | "build_seconds" | "build_cost" | "max_depth" | "cycles" | "files"} name
    * @param {(value: Figure) => string} format
    */
   function figure(label, name, format) {
@@ -35,6 +36,7 @@ export function showFigures({ facts, caveat }) {
   fill(
     "figures",
     figure("A full build reads", "build_bytes", bytes),
+    facts.build_seconds != null && figure("Its units compile in", "build_seconds", seconds),
     figure(`Of the project, in ${facts.cost_unit}`, "build_cost", compact),
     figure("Deepest chain", "max_depth", whole),
     figure("Include cycles", "cycles", whole),

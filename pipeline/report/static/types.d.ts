@@ -20,6 +20,7 @@ interface ReleaseFacts {
   cycles: Figure;
   build_cost: Figure;
   build_bytes: Figure;
+  build_seconds: Figure;
   warnings: number;
   scope_change: Known<string>;
 }
@@ -56,6 +57,7 @@ interface FileDetail {
   units: Figure;
   added_cost: Figure;
   added_bytes: Figure;
+  rebuild_seconds: Figure;
   rank: Figure;
   score: Figure;
   change_rate: Figure;

@@ -1,0 +1,139 @@
+"""The includes that only a part of a header needs, and what moving that part would save."""
+
+import heapq
+from typing import NamedTuple
+
+import polars as pl
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.judgement import NEEDED, Judgement
+from doxtrend.pipeline.advice.needs import Need, Why
+from doxtrend.pipeline.advice.pricing import Pricer
+from doxtrend.pipeline.advice.project import Include
+from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.cpp.dialects import CPP
+from doxtrend.pipeline.cpp.names import STD, Part
+from doxtrend.pipeline.model.languages import is_own_header
+
+DECLARATIONS, BODIES = "declarations", "bodies"
+
+_MOST_TRIED = 150  # Only the includes that add the most bytes are tried.
+_SPLITS = pl.Schema(
+    {
+        "path": pl.String(),
+        "included": pl.String(),
+        "is_external": pl.Boolean(),
+        "symbols": pl.List(pl.String),
+        "units_kept": pl.Int64(),
+        "net_bytes": pl.Int64(),
+        "moves": pl.String(),
+    }
+)
+
+
+class _Move(NamedTuple):
+    what: str  # It is DECLARATIONS or BODIES.
+    symbols: list[str]
+
+
+def no_split_table() -> pl.DataFrame:
+    return _ranked([])
+
+
+def split_table(facts: Facts, pricer: Pricer, needed: list[Include]) -> pl.DataFrame:
+    """`needed` are the includes that their includers use, the dearest first."""
+    project, rows = facts.project, []
+    of_headers = [one for one in needed if not facts.traits.is_source(one.includer)]
+    for include in of_headers[:_MOST_TRIED]:
+        if move := _what_moves(facts, include):
+            cut, keepers = _after(facts, include, move)
+            saved = pricer.net_bytes(cut)
+            if move.what == BODIES and not keepers:  # A new source takes the bodies.
+                saved -= pricer.weigh([facts.graph.reach[include.includer].every], CPP)[0]
+            above = set[int]().union(*map(facts.graph.above, keepers))
+            kept = max(pricer.count_units(above), move.what == BODIES)
+            rows += [(*project.ends_of(include), move.symbols, kept, saved, move.what)] * (
+                saved > 0
+            )
+    return _ranked(rows)
+
+
+def _ranked(rows: list[tuple[str, str, bool, list[str], int, int, str]]) -> pl.DataFrame:
+    table = pl.DataFrame(rows, _SPLITS, orient="row").sort(-pl.col("net_bytes"), "path", "included")
+    return table.with_columns(rank=pl.int_range(1, pl.len() + 1, dtype=pl.Int64))
+
+
+def _what_moves(facts: Facts, include: Include) -> _Move | None:
+    header, graph = include.includer, facts.graph
+    after = graph.reach_without(header, include, {})
+    lost, parts = graph.lost(header, after), facts.project.names[header].parts
+    if graph.is_in_cycle(header) or lost.intersect(facts.traits.unreadable):
+        return None
+    words: set[str] = set()
+    for need in _broken(facts, header, lost, after):
+        signs = _signs_of(facts, need)
+        if not need.can_move or (signs and not any(part.mentions(signs) for part in parts)):
+            return None
+        words |= signs
+    needing = [part for part in parts if part.mentions(words)]
+    moving = [part for part in needing if not words.isdisjoint(part.interface.split())]
+    if not moving:
+        return _Move(BODIES, _symbols(needing)) if needing else None
+    moving = needing
+    while along := [p for p in parts if p not in moving and p.mentions(set(_symbols(moving)))]:
+        moving = [*moving, *along]
+    return _Move(DECLARATIONS, _symbols(moving)) if len(moving) < len(parts) else None
+
+
+def _symbols(parts: list[Part]) -> list[str]:
+    return sorted({name for part in parts for name in part.declares.split()})
+
+
+def _signs_of(facts: Facts, need: Need) -> set[str]:
+    """The words by which a declaration shows that it has the need."""
+    if need.declaration or need.why not in (Why.USE, Why.BASE, Why.OBJECTS):
+        return set()  # A forward declaration will do, or the need goes with another.
+    members = (
+        facts.project.declarations.members.get(need.name, ()) if need.why == Why.OBJECTS else ()
+    )
+    return {need.name, need.name.removeprefix(STD), *members}
+
+
+def _broken(facts: Facts, file: int, lost: BitMap, after: Reach) -> list[Need]:
+    by_provider, left = facts.needs.by_provider(file), after.every - lost
+    at_risk = (need for node in lost for need in by_provider.get(node, ()))
+    return [need for need in at_risk if need.is_broken(lost, left)]
+
+
+def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list[int]]:
+    """Returns the reach that each file then has, and the files that include what was moved."""
+    project, graph, header = facts.project, facts.graph, include.includer
+    cut, keepers = Judgement(include, NEEDED), []
+    pending, seen = [(graph.level[header], header)], {header}
+    while pending:
+        _, file = heapq.heappop(pending)
+        after = graph.reach_without(file, include, cut.reach)
+        if file != header and _takes_the_moved(facts, file, header, move):
+            keepers.append(file)
+            after = after.joined(graph.reach[include.included])
+        if file != header and after != graph.reach[file]:
+            broken = (
+                _broken(facts, file, graph.lost(file, after), after)
+                if file in project.names
+                else []
+            )
+            whole = (need for need in broken if not facts.can_declare(file, need))
+            after = after.joined(*(graph.reach[need.provider] for need in whole))
+        cut.reach[file] = after
+        for parent in graph.parents[file] - seen:
+            seen.add(parent)
+            heapq.heappush(pending, (graph.level[parent], parent))
+    return cut, keepers
+
+
+def _takes_the_moved(facts: Facts, file: int, header: int, move: _Move) -> bool:
+    project = facts.project
+    if move.what == BODIES:
+        return is_own_header(project.labels[file], project.labels[header])
+    return file not in project.names or not facts.needs.used_names(file).isdisjoint(move.symbols)

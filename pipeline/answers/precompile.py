@@ -1,0 +1,60 @@
+"""What each target should precompile, and what it should not."""
+
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.warehouse.database import Connection, Row, rows
+
+_HERE = "where project = $project and release = $release"
+
+
+def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | None) -> list[Row]:
+    """Returns one row for each target, with the one that gains most first."""
+
+    def ask(query: str) -> list[Row]:
+        return rows(connection, query, **key._asdict())
+
+    targets = ask(f"from internal.precompile_targets {_HERE} order by target")
+    if wanted is not None and wanted not in (names := [row["target"] for row in targets]):
+        raise UsageError(
+            f"{key} has no advice for a target {wanted}. It has {abridged(names, 20) or 'none'}."
+        )
+    lines = ask(
+        "select target, included, is_external, a.units, a.saved_bytes, spelled"
+        " from precompile_advice as a join internal.precompile_candidates"
+        f" using (project, release, target, included, is_external) {_HERE} order by a.position"
+    )
+    hotspots = ask(f"from internal.precompile_hotspots {_HERE} order by change_rate desc, path")
+    found = [
+        {
+            "target": target["target"],
+            "language": "c++" if target["is_cpp"] else "c",
+            "units": target["units"],
+            "build_bytes": target["bytes"],
+            "existing": target["existing"],
+            "reason_for_none": target["obstacle"],
+            "hotspots": [row["path"] for row in hotspots if row["target"] == target["target"]],
+        }
+        for target in targets
+        if wanted in (None, target["target"])
+    ]
+    found = [
+        with_lines(one, [row for row in lines if row["target"] == one["target"]]) for one in found
+    ]
+    return sorted(found, key=lambda target: -target["saved_bytes"])
+
+
+def with_lines(target: Row, lines: list[Row]) -> Row:
+    """Gives a target these lines, and says how they differ from the header that it has."""
+    names, existing = [shown(line) for line in lines], target["existing"]
+    return target | {
+        "lines": [{"position": n} | line for n, line in enumerate(lines, start=1)],
+        "saved_bytes": sum(line["saved_bytes"] for line in lines),
+        "add": [name for name in names if name not in existing] if existing else [],
+        "drop": [name for name in existing if name not in names] if lines else [],
+        "reason_for_none": None if lines else target["reason_for_none"] or "nothing is left",
+    }
+
+
+def shown(line: Row) -> str:
+    return f"<{line['included']}>" if line["is_external"] else str(line["included"])

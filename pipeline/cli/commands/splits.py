@@ -1,0 +1,87 @@
+"""doxtrend splits"""
+
+from doxtrend.pipeline.answers.cuts import unjudged
+from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import (
+    figure,
+    say,
+    say_notes,
+    show,
+    show_json,
+    show_records,
+    size,
+    write,
+)
+from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, spelled
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.text.escaping import markdown_code
+from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.warehouse.database import Row, rows
+
+_COLUMNS = (
+    "rank",
+    "path",
+    "included",
+    "is_external",
+    "moves",
+    "symbols",
+    "units_kept",
+    "net_bytes",
+)
+_MOST_NAMED = 8
+
+
+@options.command("splits --limit 3")
+@options.project
+@options.release
+@options.limit(10, "Splits.")
+@options.output_format("markdown")
+def splits(home: Home, project: str | None, release: str | None, limit: int, form: str) -> None:
+    """List the headers of which only a part needs a costly include, the best first."""
+    with open_current_warehouse(home, say) as connection:
+        key = choose_release(connection, project, release)
+        facts = release_facts(connection, key)
+        query = (
+            f"select {', '.join(_COLUMNS)} from split_advice"
+            " where project = $project and release = $release order by rank limit $most"
+        )
+        found = rows(connection, query, **key._asdict(), most=limit)
+        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key)])
+    if form == "json":
+        show_json(found)
+    elif form == "csv":
+        show_records(_COLUMNS, found)
+    elif not found:
+        show(f"No split is known for {key.project} {key.release}.")
+    elif form == "markdown":
+        write(
+            f"### Headers to split in {markdown_code(key.project)} {markdown_code(key.release)}\n"
+        )
+        cells = [_cells(split, facts, markdown_code) for split in found]
+        show_markdown_sections(
+            [Section("", ("rank", "header", "loses", "saves", "share", "how"), cells)]
+        )
+    else:
+        whole = size(facts["build_bytes"])
+        show(f"Splits of {key.project} {key.release}, whose build reads {whole}. Savings overlap.")
+        for number, header, name, saving, share, how in (_cells(one, facts, str) for one in found):
+            show()
+            show(f"{number}. {header}: free it of {name}, to save {saving} ({share})")
+            show(f"   {how}")
+
+
+def _cells(split: Row, facts: Row, quote: Quote) -> tuple[str, ...]:
+    symbols = abridged(list(map(quote, split["symbols"])), _MOST_NAMED) or "its operators"
+    how = f"move {symbols} to a new header, for {counted(split['units_kept'], 'unit')}"
+    if split["moves"] == "bodies":
+        how = f"move the function bodies that use it, in {symbols}, to a source"
+    return (
+        figure(split["rank"]),
+        quote(split["path"]),
+        quote(spelled(split)),
+        size(split["net_bytes"]),
+        figure(split["net_bytes"] / facts["build_bytes"], ".1%"),
+        how,
+    )

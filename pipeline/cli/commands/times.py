@@ -1,0 +1,59 @@
+"""doxtrend times"""
+
+from pathlib import Path
+
+import click
+
+from doxtrend.pipeline.answers.selection import choose_release, release_facts
+from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.output import duration, say, say_notes, show
+from doxtrend.pipeline.cli.running import exclusively, refresh_home
+from doxtrend.pipeline.cli.sections import Section, show_sections
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.runs.plan import Request
+from doxtrend.pipeline.runs.timing import store_times
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.system.urls import local_path
+from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.warehouse.database import rows
+
+_HERE = "where project = $project and release = $release"
+_TOP = 5
+
+
+@options.command("times build", "times build --release 2.1")
+@options.project
+@options.release
+@click.argument("folder", metavar="BUILD_DIR")
+def times(home: Home, project: str | None, release: str | None, folder: str) -> None:
+    """Store the times that a build has measured with a release."""
+    with open_current_warehouse(home, say) as connection:
+        key = choose_release(connection, project, release)
+        query = (
+            "select path, expanded_bytes from include_depth"
+            f" join files using (project, release, path) {_HERE} and is_unit"
+        )
+        sizes = {
+            row["path"]: row["expanded_bytes"] for row in rows(connection, query, **key._asdict())
+        }
+    with exclusively(home):
+        say_notes(store_times(home, key, local_path(folder, Path()), sizes))
+        refresh_home(home, Request(projects=()))
+    with open_current_warehouse(home, say) as connection:
+        whole = release_facts(connection, key)["build_seconds"]
+        units, headers = (
+            rows(connection, f"from {table} {_HERE} order by seconds desc, path", **key._asdict())
+            for table in ("unit_times", "header_times")
+        )
+    show(f"Stored the times of {counted(len(units), 'compilation')} with {key}.")
+    show(f"All compilations together: {duration(whole)}")
+    show_sections(
+        Section(
+            title, (kind, "time"), [(row["path"], duration(row["seconds"])) for row in found[:_TOP]]
+        )
+        for title, kind, found in (
+            ("The slowest units", "unit", units),
+            ("The headers that take longest, with all that they include", "header", headers),
+        )
+        if found
+    )

@@ -1,0 +1,79 @@
+"""A release's stored times, within its scope and summed over its graph."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.analysis.sizes import SizedGraph
+from doxtrend.pipeline.history.measure import Placed, keyed
+from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.weights.profile import load_profile
+
+_TEXT, _REAL = pl.String(), pl.Float64()
+SCHEMAS: dict[str, dict[str, pl.DataType]] = {
+    "unit_times": {"path": _TEXT, "target": _TEXT, "seconds": _REAL, "frontend_seconds": _REAL},
+    "header_times": {
+        "path": _TEXT,
+        "is_external": pl.Boolean(),
+        "units": pl.Int64(),
+        "seconds": _REAL,
+    },
+    "header_seconds": {"path": _TEXT, "rebuild_seconds": _REAL},
+    "target_seconds": {"target": _TEXT, "build_seconds": _REAL},
+    "release_seconds": {"build_seconds": _REAL},
+}
+
+
+class TimesJob(NamedTuple):
+    placed: Placed
+    measured: TableFolder
+    times: TableFolder
+
+
+def sum_times(job: TimesJob) -> PackedTables:
+    placed, release = job.placed, job.placed.load()
+    sized = SizedGraph(release, load_profile(placed.profile))
+    files = set(release.tables["files"]["path"])
+    targets = defaultdict(list)
+    for path, target in job.measured.read("unit_targets", "path", "target").rows():
+        targets[path].append(target)
+    units: dict[tuple[str, str | None], tuple[float, float | None]] = {}
+    repeats = Counter[tuple[str, str | None]]()
+    by_file: dict[int, list[float | None]] = defaultdict(list)
+    by_target: dict[str | None, list[float | None]] = defaultdict(list)
+    for stored, target, seconds, frontend in job.times.read("compilations").rows():
+        if stored is None:  # It makes a precompiled header.
+            by_target[target].append(seconds)
+        elif (path := placed.rebase.apply(stored)) in files:
+            # A release that was read without the build has other names for its targets.
+            own = target if target in targets[path] else min(targets[path], default=target)
+            if seconds is not None:  # A target that compiles a file twice gets a number for that.
+                repeats[path, target] += 1
+                again = f" ({repeats[path, target]})" * (repeats[path, target] > 1)
+                units[path, f"{target or own or ''}{again}"] = seconds, frontend
+            by_target[own].append(seconds)
+            for file in sized.reach[sized.graph.index[path]]:
+                by_file[file].append(seconds)
+    headers = [
+        (path if is_external else placed.rebase.apply(path), is_external, *figures)
+        for path, is_external, *figures in job.times.read("headers").rows()
+    ]
+    rows: dict[str, list[Any]] = {
+        "unit_times": [(*unit, *times) for unit, times in units.items()],
+        "header_times": [(p, is_external or p not in files, *x) for p, is_external, *x in headers],
+        "header_seconds": [
+            (sized.graph.paths[f], _sum(by_file[f])) for f in by_file if f < sized.files
+        ],
+        "target_seconds": [(target, _sum(times)) for target, times in by_target.items()],
+        "release_seconds": [(_sum(one for times in by_target.values() for one in times),)],
+    }
+    tables = {name: pl.DataFrame(rows[name], SCHEMAS[name], orient="row") for name in SCHEMAS}
+    return PackedTables.of(keyed(placed.key, tables), {})
+
+
+def _sum(times: Iterable[float | None]) -> float | None:
+    """A sum with an unknown part is unknown."""
+    parts = list(times)
+    return None if None in parts or not parts else round(sum(filter(None, parts)), 6)

@@ -1,0 +1,1 @@
+"""Reading the times that a build has left in its folder."""

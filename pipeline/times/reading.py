@@ -1,0 +1,134 @@
+"""From a build folder to the times that the store keeps for a release."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.builds.layout import checkout_root
+from doxtrend.pipeline.builds.options import absolute
+from doxtrend.pipeline.system.errors import InputError, UsageError
+from doxtrend.pipeline.system.workers import Workers
+from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.times.ninja_log import NinjaLog, read_ninja_log
+from doxtrend.pipeline.times.outputs import Compiled, Outputs, stem_of
+from doxtrend.pipeline.times.traces import Trace, find_traces, read_trace
+
+_TOO_FAST_TO_COMPILE = 40e6  # It is in bytes a second. A compiler reads about a twentieth of that.
+_FEWEST_BYTES_TO_TELL = 100_000
+_WORTH_A_POOL = 2**26
+_TRACES_AT_ONCE = 256
+
+# A row without seconds is a compilation that the build has not timed. One without a path makes
+# a precompiled header.
+_COMPILATIONS = pl.Schema(
+    {"path": pl.String, "target": pl.String, "seconds": pl.Float64, "frontend_seconds": pl.Float64}
+)
+_HEADERS = pl.Schema(
+    {"path": pl.String, "is_external": pl.Boolean, "units": pl.Int64, "seconds": pl.Float64}
+)
+
+
+class Times(NamedTuple):
+    tables: dict[str, pl.DataFrame]
+    root: str | None  # The build was made for the checkout there.
+    notes: list[str]
+
+
+def read_times(
+    folder: Path, paths: Collection[str], unit_bytes: Mapping[str, int | None], workers: Workers
+) -> Times:
+    """`paths` are all of the release, and `unit_bytes` has the size of each of its units."""
+    files = list(find_traces(folder))
+    has_log = (folder / ".ninja_log").is_file()
+    if not files and not has_log:
+        raise UsageError(
+            f"{folder} has no .ninja_log and no trace. Use ninja, or clang -ftime-trace."
+        )
+    log = read_ninja_log(folder / ".ninja_log") if has_log else NinjaLog({}, 0)
+    outputs = Outputs(folder, paths)
+    logged = {stem_of(output): seconds for output, seconds in log.seconds.items()}
+    traced = {file: stem_of(file.relative_to(folder).as_posix()) for file in files}
+    compiled = {stem: one for stem in (*logged, *traced.values()) if (one := outputs.of(stem))}
+    if not any(one.path for one in compiled.values()):
+        raise InputError(f"none of its units is among the outputs in {folder}")
+    totals: dict[str, Trace] = {}
+    seconds_in, units_in, damaged = Counter[str](), Counter[str](), []
+    for file, trace in _traces([file for file in files if traced[file] in compiled], workers):
+        if trace is None:
+            damaged.append(file.name)
+            continue
+        totals[traced[file]] = trace._replace(headers={})
+        places = {name: absolute(outputs.directory, name) for name in trace.headers}
+        units_in.update(set(places.values()))
+        for name, seconds in trace.headers.items():
+            seconds_in[places[name]] += seconds  # type: ignore[assignment]
+    rows, hits = [], []
+    for stem, (path, target) in sorted({**(outputs.expected or {}), **compiled}.items()):
+        whole, frontend, _ = totals.get(stem) or Trace(None, None, {})
+        if stem in logged and _is_a_cache_hit(logged[stem], unit_bytes.get(path or "")):
+            hits += [] if whole else [path or stem]
+        else:
+            whole = logged.get(stem, whole)
+        rows.append((path, target, whole, frontend))
+    if outputs.expected is None:
+        untimed = unit_bytes.keys() - {one.path for one in compiled.values()}
+        rows += [(*Compiled(path, None), None, None) for path in sorted(untimed)]
+    tables = {
+        "compilations": pl.DataFrame(rows, _COMPILATIONS, orient="row"),
+        "headers": _headers(seconds_in, units_in, outputs.root, paths),
+    }
+    lacking = [
+        path for path, _, seconds, _ in rows if path and seconds is None and path not in hits
+    ]
+    return Times(tables, outputs.root, list(_notes(log, damaged, hits, lacking)))
+
+
+def _traces(files: list[Path], workers: Workers) -> Iterator[tuple[Path, Trace | None]]:
+    if workers.cores == 1 or sum(file.stat().st_size for file in files) < _WORTH_A_POOL:
+        yield from ((file, read_trace(file)) for file in files)
+        return
+    for start in range(0, len(files), _TRACES_AT_ONCE):
+        # They are summed in one order, so that the same folder always gives the same digits.
+        yield from sorted(workers.start(read_trace, files[start : start + _TRACES_AT_ONCE]))
+
+
+def _is_a_cache_hit(seconds: float, size: int | None) -> bool:
+    return size is not None and size >= max(_FEWEST_BYTES_TO_TELL, seconds * _TOO_FAST_TO_COMPILE)
+
+
+def _headers(
+    seconds: Counter[str], units: Counter[str], root: str | None, paths: Collection[str]
+) -> pl.DataFrame:
+    """An external keeps its absolute path."""
+    with suppress(InputError):
+        root = root or checkout_root([p for p in seconds if not p.startswith("/usr/")], paths)
+    rows = []
+    for place in sorted(seconds):
+        path = posixpath.relpath(place, root) if root else place
+        rows.append(
+            (path if path in paths else place, path not in paths, units[place], seconds[place])
+        )
+    return pl.DataFrame(rows, _HEADERS, orient="row")
+
+
+def _notes(log: NinjaLog, damaged: list[str], hits: list[str], lacking: list[str]) -> Iterator[str]:
+    if log.damaged_lines:
+        yield f"Not read, since damaged: {counted(log.damaged_lines, 'line')} of .ninja_log."
+    if damaged:
+        traces = f"{counted(len(damaged), 'trace')} ({abridged(damaged)})"
+        yield f"Not read, since cut short or damaged: {traces}."
+    if hits:
+        yield (
+            f"No time for {counted(len(hits), 'unit')} that a compiler cache must have answered"
+            f" ({abridged(hits)}). Build again with the cache turned off."
+        )
+    if lacking:
+        yield (
+            f"The build is partial: it has no time for {counted(len(lacking), 'unit')}"
+            f" ({abridged(lacking)}). Each sum that needs one is NULL."
+        )

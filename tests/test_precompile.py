@@ -1,0 +1,143 @@
+"""Precompiled headers and splits, carried out with real compilers."""
+
+import json
+import subprocess
+
+import pytest
+
+from benchmarks.real_code import Compiler
+from tests.support.harness import (
+    build,
+    build_history,
+    column,
+    doxtrend,
+    program,
+    query,
+    write_files,
+)
+from tests.support.programs import runs
+from tests.support.source_code import entry_for, read_code
+
+ONCE = "#pragma once\n"
+HEADERS = {
+    "core.h": ONCE + "#include <map>\n#include <string>\n"
+    + "".join(f"struct Core{n} {{ std::map<int, std::string> all; }};\n" for n in range(50)),
+    "tuned.h": ONCE + "#ifdef SMALL\nusing Size = char;\n#else\nusing Size = long;\n#endif\n",
+    "bare.h": "struct Bare {};\n",
+    "either.h": "#ifndef _WIN32\n#include <thread>\n#endif\n",
+}  # fmt: skip
+INCLUDES = "".join(f'#include "{name}"\n' for name in HEADERS) + "#include <cassert>\n"
+CODE = HEADERS | {
+    f"u{n}.cpp": "#define SMALL\n" * (n == 0) + f"{INCLUDES}Core1 c{n};\n" for n in range(6)
+}
+CODE["main.cpp"] = "#include <regex>\nint main() {}\n"
+
+
+def advised(home):
+    return column(home, "select included from precompile_advice order by release, target, position")
+
+
+def test_only_what_is_safe_and_common_is_advised(tmp_path):
+    home = build_history(tmp_path, CODE)
+    assert advised(home) == ["map", "string", "core.h"]
+    text = doxtrend(home, "precompile", "--format", "header").out
+    assert text == '#include <map>\n#include <string>\n#include "core.h"\n'
+    assert runs(write_files(tmp_path / "code", CODE | {"pch.hpp": text}), "-include pch.hpp") == 0
+
+
+def test_a_hotspot_stays_out(tmp_path):
+    home = build_history(tmp_path, CODE, CODE | {"core.h": CODE["core.h"] + "struct More {};\n"})
+    assert advised(home) == ["map", "string", "core.h", "map", "string"]
+    assert "would rebuild all of it: core.h" in doxtrend(home, "precompile").out
+
+
+def test_targets_that_get_none(tmp_path):
+    files = {f"u{n}.c": "#define _GNU_SOURCE\n#include <stdio.h>\n" for n in range(30)}
+    out = doxtrend(read_code(tmp_path, files | {"a.cpp": "#include <map>\n"}), "precompile").out
+    assert "c (30 units) gets no header: u0.c defines _GNU_SOURCE" in out
+    assert "c++ (1 unit) gets no header: it is too small" in out
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_cmake_lines_can_be_pasted(tmp_path, home, compiler):
+    lists = f"""cmake_minimum_required(VERSION 3.16)
+        project(p C CXX)
+        add_executable(app plain.c {" ".join(p for p in CODE if p.endswith(".cpp"))})
+        """
+    old = "target_precompile_headers(app PRIVATE <map> <deque>)\n"
+    code = write_files(
+        tmp_path / "code", CODE | {"plain.c": "int plain;\n", "CMakeLists.txt": lists + old}
+    )
+    options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_CXX_COMPILER={program(compiler)}"]
+    subprocess.run(
+        [program("cmake"), "-S", code, "-B", tmp_path / "out", *options],
+        check=True,
+        capture_output=True,
+    )
+    build(home, code, from_source=True, compile_commands=str(tmp_path / "out"))
+    answer = doxtrend(home, "precompile", "--format", "cmake")
+    assert "Add <string>, core.h. Drop <deque>." in answer.err
+    write_files(code, {"CMakeLists.txt": lists + answer.out})
+    subprocess.run(["cmake", "--build", tmp_path / "out"], check=True, capture_output=True)
+    assert "core.h" in (tmp_path / "out/CMakeFiles/app.dir/cmake_pch.hxx").read_text()
+    assert subprocess.run(tmp_path / "out" / "app").returncode == 0
+
+
+def test_verify_drops_what_breaks(tmp_path):
+    clash = "#define NAME(n) Core##n\n\ntypedef int NAME(8);\n"
+    files = CODE | {"main.cpp": clash + "int main() {}\n"}
+    home = read_code(tmp_path, files)
+    entries = [
+        entry_for(tmp_path / "code", f"{program('clang++')} -c {p}") for p in files if ".cpp" in p
+    ]
+    commands = write_files(tmp_path, {"c.json": json.dumps(entries)}) / "c.json"
+    answer = doxtrend(
+        home, "precompile", "--verify", "--compile-commands", commands, "--format", "json"
+    )
+    assert "core.h is dropped: main.cpp:3:" in answer.err and "7 units take" in answer.err
+    assert "core.h" not in [line["included"] for line in answer.json[0]["lines"]]
+
+
+SMALL = "struct Dice { int seed; };\n"
+LARGE = (
+    "struct Twister { std::mt19937 engine; };\ninline int roll(Twister& t) { return t.engine(); }\n"
+)
+SPLIT = {
+    "random.h": f"{ONCE}#include <random>\nnamespace game {{\n{SMALL}{LARGE}}}\n",
+    "match.h": f"{ONCE}#include <regex>\nstruct Match {{ bool any(const char* t) {{ return std::regex_match(t, std::regex(t)); }} }};\n",
+    "match.cpp": '#include "match.h"\n',
+    "main.cpp": '#include "random.h"\nint main() { game::Twister t; roll(t); }\n',
+    **{f"u{n}.cpp": f'#include "random.h"\ngame::Dice d{n};\n' for n in range(3)},
+    **{f"v{n}.cpp": f'#include "match.h"\nMatch m{n};\n' for n in range(2)},
+}
+
+
+def test_splits_save_what_they_claim(tmp_path):
+    home, code = read_code(tmp_path, SPLIT), tmp_path / "code"
+    found = query(
+        home, "select path, included, moves, symbols, units_kept from split_advice order by path"
+    )
+    assert found == [
+        ("match.h", "regex", "bodies", ["Match"], 1),
+        ("random.h", "random", "declarations", ["Twister", "roll"], 1),
+    ]
+    assert "move Twister, roll to a new header, for 1 unit" in doxtrend(home, "splits").out
+    assert all(
+        "random.h" in doxtrend(home, "splits", "--format", f).out for f in ("csv", "markdown")
+    )
+
+    def size():
+        return sum(Compiler(code, "-I.").bytes_of(path) for path in SPLIT if path.endswith(".cpp"))
+
+    before = size()
+    done = {
+        "random.h": f"{ONCE}namespace game {{\n{SMALL}}}\n",
+        "twister.h": f"{ONCE}#include <random>\nnamespace game {{\n{LARGE}}}\n",
+        "main.cpp": SPLIT["main.cpp"].replace("random.h", "twister.h"),
+        "match.h": f"{ONCE}struct Match {{ bool any(const char* t); }};\n",
+        "match.cpp": '#include "match.h"\n#include <regex>\nbool Match::any(const char*) { return 1; }\n',
+    }
+    assert runs(write_files(code, done)) == 0
+    assert column(home, "select sum(net_bytes) from split_advice") == [
+        pytest.approx(before - size(), rel=0.02)
+    ]
