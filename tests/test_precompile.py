@@ -98,7 +98,7 @@ def test_verify_drops_what_breaks(tmp_path):
     assert "core.h" not in [line["included"] for line in answer.json[0]["lines"]]
 
 
-SMALL = "struct Dice { int seed; };\n"
+SMALL = "struct Dice { std::string name; };\n"
 LARGE = (
     "struct Twister { std::mt19937 engine; };\ninline int roll(Twister& t) { return t.engine(); }\n"
 )
@@ -131,7 +131,7 @@ def test_splits_save_what_they_claim(tmp_path):
 
     before = size()
     done = {
-        "random.h": f"{ONCE}namespace game {{\n{SMALL}}}\n",
+        "random.h": f"{ONCE}#include <string>\nnamespace game {{\n{SMALL}}}\n",
         "twister.h": f"{ONCE}#include <random>\nnamespace game {{\n{LARGE}}}\n",
         "main.cpp": SPLIT["main.cpp"].replace("random.h", "twister.h"),
         "match.h": f"{ONCE}struct Match {{ bool any(const char* t); }};\n",

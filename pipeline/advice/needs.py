@@ -127,6 +127,10 @@ class Needs:
     def is_self_contained(self, file: int) -> bool:
         return not self._unmet[file]
 
+    def leaned_on(self, file: int) -> set[str]:
+        """The names that the file seems to get from its includers."""
+        return self._unmet[file]
+
     def add_declaration(self, file: int, declaration: Declaration) -> None:
         self._declared.add(file, declaration._replace(kind=Kind.FORWARD))
         for other in [f for f in self._by_provider if file in self._graph.reach[f]]:

@@ -55,7 +55,7 @@ class Precompilable:
             and project.names[node].is_guarded
             and not traits.is_textual(node)
             and node not in traits.private
-            and self._facts.needs.is_self_contained(node)
+            and self._stands_alone(node)
             and not self._facts.graph.is_in_cycle(node)
             and all(self._is_the_same_everywhere(file, below) for file in files)
         )
@@ -78,6 +78,28 @@ class Precompilable:
             file in names and all(one.kind != Kind.MACRO for one in names[file].declarations)
             for file in includers
         )
+
+    def _stands_alone(self, header: int) -> bool:
+        """It may seem to lean on a name, but a unit that compiles without it disproves that."""
+        declared, readers = (
+            self._project.declarations,
+            [r for r in self._reach.values() if header in r],
+        )
+        return header in self._read_first or all(
+            name in declared.of_name
+            and any(not r.intersect(declared.declarers(name)) for r in readers)
+            for name in self._facts.needs.leaned_on(header)
+        )
+
+    @cached_property
+    def _read_first(self) -> set[int]:
+        """Some unit reads each of these before any other file."""
+        found, level = set[int](), set(self._reach)
+        while level:
+            children = (self._facts.graph.children[file] for file in level)
+            level = {next(iter(included)) for included in children if included} - found
+            found |= level
+        return found
 
     def _is_the_same_everywhere(self, file: int, together: BitMap) -> bool:
         """Whether a file means the same, and does no harm, at the start of each unit."""

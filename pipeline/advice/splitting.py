@@ -35,6 +35,8 @@ _SPLITS = pl.Schema(
 class _Move(NamedTuple):
     what: str  # It is DECLARATIONS or BODIES.
     symbols: list[str]
+    signs: set[str]  # A file that uses one of these names needs what is moved.
+    additions: list[int]  # What stays in the header includes these instead.
 
 
 def no_split_table() -> pl.DataFrame:
@@ -70,20 +72,33 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     lost, parts = graph.lost(header, after), facts.project.names[header].parts
     if graph.is_in_cycle(header) or lost.intersect(facts.traits.unreadable):
         return None
-    words: set[str] = set()
-    for need in _broken(facts, header, lost, after):
-        signs = _signs_of(facts, need)
-        if not need.can_move or (signs and not any(part.mentions(signs) for part in parts)):
-            return None
-        words |= signs
-    needing = [part for part in parts if part.mentions(words)]
-    moving = [part for part in needing if not words.isdisjoint(part.interface.split())]
-    if not moving:
-        return _Move(BODIES, _symbols(needing)) if needing else None
-    moving = needing
+    broken = _broken(facts, header, lost, after)
+    # What the include only brings along, as <random> does <string>, the header can include itself.
+    own = [need for need in broken if include.included in need.any_of]
+    signs = [found for need in own if (found := _signs_of(facts, need))]
+    is_placed = all(any(part.mentions(words) for part in parts) for words in signs)
+    if not signs or not is_placed or not all(need.can_move for need in broken):
+        return None
+    words = set[str]().union(*signs)
+    moving = [part for part in parts if part.mentions(words)]
+    if all(words.isdisjoint(part.interface.split()) for part in moving):
+        return _Move(BODIES, _symbols(moving), set(), _additions(facts, broken, own, parts))
     while along := [p for p in parts if p not in moving and p.mentions(set(_symbols(moving)))]:
-        moving = [*moving, *along]
-    return _Move(DECLARATIONS, _symbols(moving)) if len(moving) < len(parts) else None
+        moving += along
+    used_by = set(_symbols(moving))
+    for part in (part for part in moving if not part.declares):
+        # An operator, or the definition of a member, serves whoever has one of its classes.
+        if not (classes := facts.project.declarations.classes.intersection(part.interface.split())):
+            return None
+        used_by |= set() if classes & used_by else classes
+    staying = [part for part in parts if part not in moving]
+    move = _Move(DECLARATIONS, _symbols(moving), used_by, _additions(facts, broken, own, staying))
+    return move if any(part.declares for part in staying) else None
+
+
+def _additions(facts: Facts, broken: list[Need], own: list[Need], staying: list[Part]) -> list[int]:
+    others = (need for need in broken if need not in own)
+    return [n.provider for n in others if any(p.mentions(_signs_of(facts, n)) for p in staying)]
 
 
 def _symbols(parts: list[Part]) -> list[str]:
@@ -114,7 +129,9 @@ def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list
     while pending:
         _, file = heapq.heappop(pending)
         after = graph.reach_without(file, include, cut.reach)
-        if file != header and _takes_the_moved(facts, file, header, move):
+        if file == header:
+            after = after.joined(*(graph.reach[node] for node in move.additions))
+        elif _takes_the_moved(facts, file, header, move):
             keepers.append(file)
             after = after.joined(graph.reach[include.included])
         if file != header and after != graph.reach[file]:
@@ -136,4 +153,4 @@ def _takes_the_moved(facts: Facts, file: int, header: int, move: _Move) -> bool:
     project = facts.project
     if move.what == BODIES:
         return is_own_header(project.labels[file], project.labels[header])
-    return file not in project.names or not facts.needs.used_names(file).isdisjoint(move.symbols)
+    return file not in project.names or not facts.needs.used_names(file).isdisjoint(move.signs)

@@ -13,7 +13,8 @@ _BODIES_STAY = {"template", "constexpr", "consteval"}
 def part_from(declarations: list[Declaration], interface: str, bodies: str) -> Part | None:
     """`bodies` is the text of its functions' bodies, and `interface` all the rest."""
     own = [one for one in declarations if one.kind not in MEMBER_KINDS]
-    if not own or all(one.kind in (Kind.FORWARD, Kind.USING_DIRECTIVE) for one in own):
+    is_a_macro_call = not own and "(" in interface
+    if not is_a_macro_call and all(o.kind in (Kind.FORWARD, Kind.USING_DIRECTIVE) for o in own):
         return None
     outside, inside = set(_WORD.findall(interface)), set(_WORD.findall(bodies))
     if not _BODIES_STAY.isdisjoint(outside):

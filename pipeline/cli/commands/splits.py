@@ -73,7 +73,9 @@ def splits(home: Home, project: str | None, release: str | None, limit: int, for
 
 
 def _cells(split: Row, facts: Row, quote: Quote) -> tuple[str, ...]:
-    symbols = abridged(list(map(quote, split["symbols"])), _MOST_NAMED) or "its operators"
+    symbols = (
+        abridged(list(map(quote, split["symbols"])), _MOST_NAMED) or "its operators or members"
+    )
     how = f"move {symbols} to a new header, for {counted(split['units_kept'], 'unit')}"
     if split["moves"] == "bodies":
         how = f"move the function bodies that use it, in {symbols}, to a source"
