@@ -118,11 +118,12 @@ class Needs:
 
     def free_names(self, file: int) -> set[str]:
         """The names that a file uses, without its variables and what it declares itself."""
-        return self._not_variables(file, self.used_names(file)) - self._own_kinds[file].keys()
+        return self._not_variables(file, self._uses[file].named) - self._own_kinds[file].keys()
 
-    def used_names(self, file: int) -> set[str]:
+    def uses_any(self, file: int, names: set[str]) -> bool:
+        """Whether the file names one of these, or works with objects of it."""
         uses = self._uses[file]
-        return uses.whole | uses.pointed | uses.of_own_macros
+        return not (names.isdisjoint(uses.named) and names.isdisjoint(uses.behind))
 
     def is_self_contained(self, file: int) -> bool:
         return not self._unmet[file]

@@ -153,4 +153,4 @@ def _takes_the_moved(facts: Facts, file: int, header: int, move: _Move) -> bool:
     project = facts.project
     if move.what == BODIES:
         return is_own_header(project.labels[file], project.labels[header])
-    return file not in project.names or not facts.needs.used_names(file).isdisjoint(move.signs)
+    return file not in project.names or facts.needs.uses_any(file, move.signs)

@@ -20,6 +20,10 @@ class Uses(NamedTuple):
     of_own_macros: set[str]
     tested: set[str]
 
+    @property
+    def named(self) -> set[str]:
+        return self.whole | self.pointed | self.of_own_macros
+
 
 def find_uses(project: Project, graph: IncludeGraph) -> dict[int, Uses]:
     finder = _Finder(project.declarations)

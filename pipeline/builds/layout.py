@@ -13,6 +13,7 @@ from doxtrend.pipeline.model.languages import file_name, is_c_family, is_other_l
 from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.text.wording import abridged
 
+_LARGEST_INCLUDED = 64 * 2**20  # A larger file is data.
 # A build makes or notes these, and no file includes them.
 _PRODUCTS = frozenset(
     "o obj lo a la lib so dylib dll exe pdb d gch pch gcno gcda dwo ninja log json make marks"  # noqa: SIM905
@@ -51,7 +52,7 @@ def build_folder(commands: Sequence[Command], database: Path) -> str | None:
 
 
 def may_be_included(location: str) -> bool:
-    if not Path(location).is_file():
+    if not Path(location).is_file() or Path(location).stat().st_size > _LARGEST_INCLUDED:
         return False
     is_product = suffix(location) in _PRODUCTS or os.access(location, os.X_OK)
     return is_c_family(location) or not (is_product or is_other_language(location))

@@ -1,7 +1,7 @@
 """Numbers to raise with a change of behaviour, so that old results are made again."""
 
 # Of readers/, cpp/ and normalise/. Releases whose source is still there are read again.
-READER_VERSION = 3
+READER_VERSION = 4
 
 # Of all that is derived from the store: the cache, the warehouse and the reports.
-MODEL_VERSION = 3
+MODEL_VERSION = 4
