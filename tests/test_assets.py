@@ -92,7 +92,7 @@ def test_each_table_is_a_described_asset(demo):
 
 
 def test_lineage_follows_the_sql():
-    assert inputs_of("include_changes") >= {"includes", "releases"}
+    assert inputs_of("include_changes") >= {"includes", "files"}
     assert inputs_of("include_depth") == {STORED}
     for name in TABLES:
         assert inputs_of(name)

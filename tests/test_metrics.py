@@ -72,7 +72,8 @@ def check_release(home, release, graph, sizes, units):
         assert nx.is_simple_path(graph, chain)
         assert {depths[file] for file in chain} == set(range(depths[path] + 1))
     assert rows(
-        "* exclude (project, release, is_exact, rebuild_bytes, added_bytes)", "header_impact"
+        "* exclude (project, release, is_exact, rebuild_bytes, added_bytes, rebuild_seconds)",
+        "header_impact",
     ) == [
         (
             path,
