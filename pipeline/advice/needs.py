@@ -105,6 +105,12 @@ class Needs:
             self.made += sum(map(len, found.values()))
         return self._by_provider[file]
 
+    def broken(self, file: int, lost: BitMap, reached: BitMap) -> list[Need]:
+        """The needs that the file can no longer meet after this loss, each once."""
+        by_provider, left = self.by_provider(file), reached - lost
+        at_risk = {id(n): n for node in by_provider.keys() & lost for n in by_provider[node]}
+        return [need for need in at_risk.values() if need.is_broken(lost, left)]
+
     def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
         """Whether it names anything of nodes that it reaches only in another build."""
         uses, known = self._uses[file], standard_names()

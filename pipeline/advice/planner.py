@@ -120,10 +120,8 @@ class Planner:
         return after
 
     def _broken(self, file: int, lost: BitMap, reached: BitMap, repair: Repair) -> list[Need]:
-        by_provider, left = self._needs.by_provider(file), reached - lost
         met = set(map(id, repair.needs))
-        at_risk = {id(n): n for node in by_provider.keys() & lost for n in by_provider[node]}
-        broken = [n for key, n in at_risk.items() if key not in met and n.is_broken(lost, left)]
+        broken = [need for need in self._needs.broken(file, lost, reached) if id(need) not in met]
         return sorted(broken, key=lambda need: (need.name, need.provider))
 
     def _entry(self, file: int, need: Need, after: Reach, cut: Judgement) -> int:

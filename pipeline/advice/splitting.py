@@ -4,14 +4,12 @@ import heapq
 from typing import NamedTuple
 
 import polars as pl
-from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.judgement import NEEDED, Judgement
 from doxtrend.pipeline.advice.needs import Need, Why
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include
-from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.names import STD, Part
 from doxtrend.pipeline.model.languages import is_own_header
@@ -72,7 +70,7 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     lost, parts = graph.lost(header, after), facts.project.names[header].parts
     if graph.is_in_cycle(header) or lost.intersect(facts.traits.unreadable):
         return None
-    broken = _broken(facts, header, lost, after)
+    broken = facts.needs.broken(header, lost, after.every)
     # What the include only brings along, as <random> does <string>, the header can include itself.
     own = [need for need in broken if include.included in need.any_of]
     signs = [found for need in own if (found := _signs_of(facts, need))]
@@ -115,12 +113,6 @@ def _signs_of(facts: Facts, need: Need) -> set[str]:
     return {need.name, need.name.removeprefix(STD), *members}
 
 
-def _broken(facts: Facts, file: int, lost: BitMap, after: Reach) -> list[Need]:
-    by_provider, left = facts.needs.by_provider(file), after.every - lost
-    at_risk = (need for node in lost for need in by_provider.get(node, ()))
-    return [need for need in at_risk if need.is_broken(lost, left)]
-
-
 def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list[int]]:
     """Returns the reach that each file then has, and the files that include what was moved."""
     project, graph, header = facts.project, facts.graph, include.includer
@@ -134,12 +126,8 @@ def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list
         elif _takes_the_moved(facts, file, header, move):
             keepers.append(file)
             after = after.joined(graph.reach[include.included])
-        if file != header and after != graph.reach[file]:
-            broken = (
-                _broken(facts, file, graph.lost(file, after), after)
-                if file in project.names
-                else []
-            )
+        if file != header and file in project.names and after != graph.reach[file]:
+            broken = facts.needs.broken(file, graph.lost(file, after), after.every)
             whole = (need for need in broken if not facts.can_declare(file, need))
             after = after.joined(*(graph.reach[need.provider] for need in whole))
         cut.reach[file] = after

@@ -43,9 +43,11 @@ def store_times(
 
 def _differences(root: Path, release: ScopedRelease) -> list[str]:
     listed = release.tables["listings"]["path"].to_list()
-    checkout = Checkout(root, release) if any((root / path).is_file() for path in listed) else None
-    present = [path for path in listed if checkout and checkout.has(path)]
-    changed = [path for path in present if checkout and checkout.differs(path)]
+    if not any((root / path).is_file() for path in listed):
+        return []
+    checkout = Checkout(root, release)
+    present = list(filter(checkout.has, listed))
+    changed = list(filter(checkout.differs, present))
     share = f"{len(changed):,} of {counted(len(present), 'file')}"
     words = f"{share} in {root} differ ({abridged(changed)})"
     if 2 * len(changed) > len(present):
