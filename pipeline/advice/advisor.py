@@ -1,9 +1,8 @@
 """Verdicts in words, with their edits and savings: for the tables, and for a patch."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.judgement import DECLARE, NARROW, UNKNOWN, Judgement
@@ -16,7 +15,6 @@ from doxtrend.pipeline.advice.spelling import Speller, declaration_text, directi
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.cpp.names import Declaration
-from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.weights.profile import Profile
@@ -27,7 +25,6 @@ MAX_STEPS = 5_000_000  # A real project takes about 30 for each include.
 PAST_THE_LIMIT = f"{UNKNOWN}: the release is past the limit for advice"
 
 _MOST_SYMBOLS = 12
-_PRICED = ["includer", "included", "added_bytes"]
 
 Prices = dict[tuple[str, str], int]  # The bytes that each include adds, by the names of its nodes.
 
@@ -158,12 +155,3 @@ class Advisor:
                 yield Edit(labels[file], INCLUDE, self._speller.include(file, node))
             for declared in repair.declarations:
                 yield Edit(labels[file], DECLARATION, declaration_text(declared), declared)
-
-
-def added_bytes_of(table_named: Callable[[str], pl.DataFrame]) -> Prices:
-    """From the tables that analysis/metrics.py made of a release."""
-    return {
-        (includer, mark + included): price or 0
-        for name, mark in (("include_costs", ""), ("external_costs", EXTERNAL))
-        for includer, included, price in table_named(name)[_PRICED].rows()
-    }

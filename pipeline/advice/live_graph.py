@@ -1,6 +1,8 @@
 """The include graph as cuts change it."""
 
+import heapq
 from collections import defaultdict
+from collections.abc import Callable
 
 from pyroaring import BitMap
 
@@ -45,6 +47,18 @@ class LiveGraph:
             found |= new
             pending += new
         return found
+
+    def walk_up(self, start: int, visit: Callable[[int], bool]) -> None:
+        """Visits the file and those above it, each after all that it includes.
+
+        The walk goes on to the includers of a file only if `visit` returns true for it.
+        """
+        pending, seen = [(self.level[start], start)], {start}
+        while pending:
+            _, file = heapq.heappop(pending)
+            for parent in self.parents[file] - seen if visit(file) else ():
+                seen.add(parent)
+                heapq.heappush(pending, (self.level[parent], parent))
 
     def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
         """`changed` has the new reach of the files below it."""

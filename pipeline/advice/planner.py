@@ -1,6 +1,5 @@
 """Judging one include: what its includer, and each file above, would lose and must get instead."""
 
-import heapq
 from collections import defaultdict
 
 from pyroaring import BitMap
@@ -46,7 +45,8 @@ class Planner:
             if is_local:
                 self._visit(include.includer, cut)
             else:
-                self._walk(cut)
+                self.graph.walk_up(include.includer, lambda file: self._visit(file, cut))
+                self._ask_rules(Plan(cut))
         except _RefusalError as refusal:
             rule, said = refusal.rule, refusal.objection
             reason, needs = (said, []) if isinstance(said, str) else ("", said)
@@ -71,18 +71,6 @@ class Planner:
         for rule in self._rules[type(subject)]:
             if objection := rule.check(self.facts, subject):
                 raise _RefusalError(rule, objection)
-
-    def _walk(self, cut: Judgement) -> None:
-        """Leaves first, so that each file sees the repairs of those that it includes."""
-        start, level = cut.include.includer, self.graph.level
-        pending, seen = [(level[start], start)], {start}
-        while pending:
-            _, file = heapq.heappop(pending)
-            if self._visit(file, cut):
-                for parent in self.graph.parents[file] - seen:
-                    seen.add(parent)
-                    heapq.heappush(pending, (level[parent], parent))
-        self._ask_rules(Plan(cut))
 
     def _visit(self, file: int, cut: Judgement) -> bool:
         """Repairs the file, and returns whether its reach changes."""

@@ -19,6 +19,7 @@ _CHANGES_CPP = re.compile(r"_(?:FILE_OFFSET|TIME)_BITS|_GLIBCXX_[A-Z_0-9]+|_LIBC
 # Each is read anew at each include, or defines macros with everyday names.
 _NEVER = {"assert.h", "cassert", "complex.h", "tgmath.h", "iso646.h", "stdnoreturn.h", "stdbool.h"}
 _HARMLESS = (CPP_HEADERS | ISO_C_HEADERS) - _NEVER
+_MOST_WITNESSES = 10  # So many units are asked whether a header stands alone.
 _MAY_REPEAT = (*MEMBER_KINDS, Kind.FORWARD, Kind.NAMESPACE, Kind.EXTENSION)
 
 
@@ -80,16 +81,33 @@ class Precompilable:
         )
 
     def _stands_alone(self, header: int) -> bool:
-        """It may seem to lean on a name, but a unit that compiles without it disproves that."""
-        declared, readers = (
-            self._project.declarations,
-            [r for r in self._reach.values() if header in r],
+        """It may seem to lean on a name, but a unit that reads it without that disproves it."""
+        leaned_on = self._facts.needs.leaned_on(header)
+        if not leaned_on or header in self._read_first:
+            return True
+        readers = [unit for unit, read in self._reach.items() if header in read]
+        smallest = sorted(readers, key=lambda unit: len(self._reach[unit]))[:_MOST_WITNESSES]
+        contexts = [self._read_up_to(header, unit) for unit in smallest]
+        return all(
+            any(not read.intersect(self._providers(name, header)) for read in contexts)
+            for name in leaned_on
         )
-        return header in self._read_first or all(
-            name in declared.of_name
-            and any(not r.intersect(declared.declarers(name)) for r in readers)
-            for name in self._facts.needs.leaned_on(header)
-        )
+
+    def _providers(self, name: str, header: int) -> BitMap:
+        """A header that declares a class itself can lean only on its definition."""
+        declared = self._project.declarations
+        if declared.declarers(name).intersect(self._facts.graph.reach[header].every):
+            return BitMap(declared.definers(name))
+        return declared.declarers(name) | self._facts.needs.standard_providers(header, name)
+
+    def _read_up_to(self, header: int, unit: int) -> BitMap:
+        """What the unit has read when it comes to the header, its precompiled header included."""
+        read, pending = BitMap(), [unit]
+        while pending and (file := pending.pop()) != header:
+            if file not in read:
+                read.add(file)
+                pending += reversed(self._facts.graph.children[file])
+        return read
 
     @cached_property
     def _read_first(self) -> set[int]:

@@ -1,6 +1,5 @@
 """The includes that only a part of a header needs, and what moving that part would save."""
 
-import heapq
 from typing import NamedTuple
 
 import polars as pl
@@ -117,9 +116,8 @@ def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list
     """Returns the reach that each file then has, and the files that include what was moved."""
     project, graph, header = facts.project, facts.graph, include.includer
     cut, keepers = Judgement(include, NEEDED), []
-    pending, seen = [(graph.level[header], header)], {header}
-    while pending:
-        _, file = heapq.heappop(pending)
+
+    def visit(file: int) -> bool:
         after = graph.reach_without(file, include, cut.reach)
         if file == header:
             after = after.joined(*(graph.reach[node] for node in move.additions))
@@ -131,9 +129,9 @@ def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list
             whole = (need for need in broken if not facts.can_declare(file, need))
             after = after.joined(*(graph.reach[need.provider] for need in whole))
         cut.reach[file] = after
-        for parent in graph.parents[file] - seen:
-            seen.add(parent)
-            heapq.heappush(pending, (graph.level[parent], parent))
+        return True
+
+    graph.walk_up(header, visit)
     return cut, keepers
 
 

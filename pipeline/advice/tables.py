@@ -1,5 +1,8 @@
 """The tables of advice for one release: what to cut, what to split, and what to precompile."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import polars as pl
 
 from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices
@@ -12,7 +15,10 @@ from doxtrend.pipeline.advice.splitting import no_split_table, split_table
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.system.faults import Fault
 from doxtrend.pipeline.weights.profile import Profile
+
+Tables = dict[str, pl.DataFrame]
 
 MAX_INCLUDES = 150_000  # The names of more would take gigabytes.
 
@@ -47,8 +53,9 @@ def advice_tables(
     profile: Profile,
     public_headers: list[str],
     unit_targets: pl.DataFrame,
-) -> tuple[dict[str, pl.DataFrame], list[Diagnostic]]:
-    """`prices` is None for a release whose bytes are unknown."""
+    faults: Path,
+) -> tuple[Tables, list[Diagnostic]]:
+    """`prices` is None for a release whose bytes are unknown. Tracebacks go to `faults`."""
     if release.tables["names"].is_empty() or prices is None:
         reason = f"{UNKNOWN}: the release has too few listings of its code"
         return all_unknown(release, public_headers, reason), []
@@ -82,12 +89,24 @@ def advice_tables(
     dearest = sorted(filter(added.__getitem__, needed), key=lambda include: -added[include])
     facts, pricer = advisor.planner.facts, advisor.pricer
     tables = {
-        "split_advice": split_table(facts, pricer, dearest),
-        **precompile_tables(facts, advisor.sized, pricer, unit_targets),
         "include_advice": pl.DataFrame(rows, _ADVICE, orient="row"),
         "advice_edits": pl.DataFrame(edits, _EDITS, orient="row").unique(maintain_order=True),
+        "split_advice": no_split_table(),
+        **no_precompile_tables(),
     }
-    return tables, _limit_findings(advisor.unjudged, includes)
+    findings = _limit_findings(advisor.unjudged, includes)
+    further: dict[str, Callable[[], Tables]] = {
+        "split": lambda: {"split_advice": split_table(facts, pricer, dearest)},
+        "precompile": lambda: precompile_tables(facts, advisor.sized, pricer, unit_targets),
+    }
+    for verb, make in further.items():
+        try:
+            tables |= make()
+        except BaseException as error:  # One kind of advice that fails takes no other with it.
+            cause = Fault.of(error).recorded_in(faults)
+            message = f"What to {verb} is unknown: {cause}. The other advice is whole."
+            findings.append(Diagnostic("advice_failed", None, message))
+    return tables, findings
 
 
 def unused_among(
@@ -116,9 +135,7 @@ def _limit_findings(left: int, includes: int) -> list[Diagnostic]:
     return [Diagnostic("advice_limit", None, message)] if left else []
 
 
-def all_unknown(
-    release: ScopedRelease, public_headers: list[str], reason: str
-) -> dict[str, pl.DataFrame]:
+def all_unknown(release: ScopedRelease, public_headers: list[str], reason: str) -> Tables:
     public = find_public_headers(release, public_headers)
     known = release.tables["includes"].with_columns(
         verdict=pl.lit(UNKNOWN),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
 _EVERY_RANK = 2**62
 
@@ -46,15 +46,14 @@ def followers(connection: Connection, key: ReleaseKey, choice: Choice) -> list[R
 
 def unjudged(connection: Connection, key: ReleaseKey) -> str | None:
     """A note, where most includes have no verdict, or a limit or a fault left some without one."""
-    here = "where project = $project and release = $release"
     codes = "('advice_limit', 'advice_failed')"
-    query = f"select message from diagnostics {here} and code in {codes} and path is null"
-    if stopped := rows(connection, query, **key._asdict()):
-        return str(stopped[0]["message"])
+    query = f"select message from diagnostics {OF_RELEASE} and code in {codes} and path is null"
+    if stopped := rows(connection, f"{query} order by message", **key._asdict()):
+        return " ".join(row["message"] for row in stopped)
     (found,) = rows(
         connection,
         "select count(*) as includes, count(*) filter (where verdict = 'unknown') as unknown"
-        f" from include_advice {here}",
+        f" from include_advice {OF_RELEASE}",
         **key._asdict(),
     )
     if found["includes"] and 2 * found["unknown"] <= found["includes"]:

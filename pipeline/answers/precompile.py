@@ -3,9 +3,7 @@
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
-
-_HERE = "where project = $project and release = $release"
+from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows
 
 
 def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | None) -> list[Row]:
@@ -14,7 +12,7 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
     def ask(query: str) -> list[Row]:
         return rows(connection, query, **key._asdict())
 
-    targets = ask(f"from internal.precompile_targets {_HERE} order by target")
+    targets = ask(f"from internal.precompile_targets {OF_RELEASE} order by target")
     if wanted is not None and wanted not in (names := [row["target"] for row in targets]):
         raise UsageError(
             f"{key} has no advice for a target {wanted}. It has {abridged(names, 20) or 'none'}."
@@ -22,9 +20,11 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
     lines = ask(
         "select target, included, is_external, a.units, a.saved_bytes, spelled"
         " from precompile_advice as a join internal.precompile_candidates"
-        f" using (project, release, target, included, is_external) {_HERE} order by a.position"
+        f" using (project, release, target, included, is_external) {OF_RELEASE} order by a.position"
     )
-    hotspots = ask(f"from internal.precompile_hotspots {_HERE} order by change_rate desc, path")
+    hotspots = ask(
+        f"from internal.precompile_hotspots {OF_RELEASE} order by change_rate desc, path"
+    )
     found = [
         {
             "target": target["target"],

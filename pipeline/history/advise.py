@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.advice.advisor import added_bytes_of
+from doxtrend.pipeline.advice.advisor import Prices
 from doxtrend.pipeline.advice.judgement import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.tables import advice_tables, all_unknown, unused_among
 from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.faults import Fault
@@ -25,15 +26,24 @@ class AdviceJob(NamedTuple):
 def advise(job: AdviceJob) -> PackedTables:
     placed, release = job.placed, job.placed.load()
     has_bytes = job.measured.facts["build_bytes"] is not None
-    prices = added_bytes_of(job.measured.read) if has_bytes else None
+    prices = _prices(job.measured) if has_bytes else None
     profile, public_headers = load_profile(placed.profile), placed.settings.public_headers
     targets = job.measured.read("unit_targets")
-    tables, findings = advice_tables(release, prices, profile, public_headers, targets)
+    tables, findings = advice_tables(release, prices, profile, public_headers, targets, job.faults)
     for path, *fault in release.tables["scan_faults"].iter_rows():
         cause = Fault(*fault).recorded_in(job.faults)
         message = f"Its names are unknown, and so is the advice that needs them: {cause}."
         findings.append(Diagnostic("advice_failed", path, message))
     return _packed(placed, tables, findings)
+
+
+def _prices(measured: TableFolder) -> Prices:
+    columns = ("includer", "included", "added_bytes")
+    return {
+        (includer, mark + included): price or 0
+        for name, mark in (("include_costs", ""), ("external_costs", EXTERNAL))
+        for includer, included, price in measured.read(name, *columns).rows()
+    }
 
 
 def find_unused(baseline: Placed, job: AdviceJob) -> PackedTables:

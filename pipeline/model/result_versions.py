@@ -4,4 +4,4 @@
 READER_VERSION = 4
 
 # Of all that is derived from the store: the cache, the warehouse and the reports.
-MODEL_VERSION = 4
+MODEL_VERSION = 5

@@ -8,7 +8,7 @@ from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes, unweighed_externals
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.directories import directory_matrix
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
 MOST_CUTS = 50
 _MOST_HOTSPOTS = 20
@@ -26,11 +26,10 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
     def of_release(query: str) -> list[Row]:
         return rows(connection, query, **key._asdict())
 
-    here = "where project = $project and release = $release"
     files = _columns(connection, sql_text("queries", "report_files"), key)
     externals = _columns(
         connection,
-        f"select * exclude (project, release) from external_headers {here} order by name",
+        f"select * exclude (project, release) from external_headers {OF_RELEASE} order by name",
         key,
     )
     edges = _columns(connection, sql_text("queries", "priced_includes"), key)
@@ -53,16 +52,17 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         "cuts": [
             c | {"edits": c["edits"][:_MOST_EDITS], "edit_count": len(c["edits"])} for c in cuts
         ],
-        "cut_count": of_release(f"select count(rank) as cuts from include_advice {here}")[0][
+        "cut_count": of_release(f"select count(rank) as cuts from include_advice {OF_RELEASE}")[0][
             "cuts"
         ],
         "directories": directory_matrix(
-            of_release(f"from directory_dependencies {here} order by all")
+            of_release(f"from directory_dependencies {OF_RELEASE} order by all")
         ),
         "findings": of_release(
             "select severity, code, count(*) as count,"
             " min(concat_ws(': ', path, message)) as example"
-            f" from diagnostics {here} group by 1, 2 order by severity = 'info', count desc, code"
+            f" from diagnostics {OF_RELEASE}"
+            " group by 1, 2 order by severity = 'info', count desc, code"
         ),
         "caveat": caveat(facts),
         "bytes_note": missing_bytes(facts) or unweighed_externals(connection, key),

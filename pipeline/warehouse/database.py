@@ -12,6 +12,8 @@ from doxtrend.pipeline.system.errors import DoxtrendError
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
+OF_RELEASE = "where project = $project and release = $release"
+
 _SQL = Path(__file__).absolute().parents[2] / "sql"
 _OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from doxtrend.pipeline.answers.cuts import unjudged
 from doxtrend.pipeline.answers.precompile import precompiled_headers
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
 from doxtrend.pipeline.cli import options
@@ -52,7 +53,8 @@ def precompile(
             release_facts(connection, key),
             precompiled_headers(connection, key, target),
         )
-        say_notes([caveat(facts), missing_bytes(facts)])
+        why_none = None if targets else unjudged(connection, key) or f"{key} has no source file."
+        say_notes([caveat(facts), missing_bytes(facts), why_none])
     gaining = [one["target"] for one in targets if one["lines"]]
     if form == "header" and len(gaining) > 1:
         raise UsageError(
@@ -63,8 +65,6 @@ def precompile(
         from doxtrend.pipeline.cli.precompile_trial import verified
 
         targets = verified(home, targets, [local_path(text, Path()) for text in databases])
-    if not targets:
-        say(f"Note: {key} has no source with a listing of its code, so nothing can be advised.")
     if form == "json":
         show_json(targets)
         return

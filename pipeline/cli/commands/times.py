@@ -15,9 +15,8 @@ from doxtrend.pipeline.runs.timing import store_times
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import rows
+from doxtrend.pipeline.warehouse.database import OF_RELEASE, rows
 
-_HERE = "where project = $project and release = $release"
 _TOP = 5
 
 
@@ -31,7 +30,7 @@ def times(home: Home, project: str | None, release: str | None, folder: str) -> 
         key = choose_release(connection, project, release)
         query = (
             "select path, expanded_bytes from include_depth"
-            f" join files using (project, release, path) {_HERE} and is_unit"
+            f" join files using (project, release, path) {OF_RELEASE} and is_unit"
         )
         sizes = {
             row["path"]: row["expanded_bytes"] for row in rows(connection, query, **key._asdict())
@@ -42,7 +41,11 @@ def times(home: Home, project: str | None, release: str | None, folder: str) -> 
     with open_current_warehouse(home, say) as connection:
         whole = release_facts(connection, key)["build_seconds"]
         units, headers = (
-            rows(connection, f"from {table} {_HERE} order by seconds desc, path", **key._asdict())
+            rows(
+                connection,
+                f"from {table} {OF_RELEASE} order by seconds desc, path",
+                **key._asdict(),
+            )
             for table in ("unit_times", "header_times")
         )
     show(f"Stored the times of {counted(len(units), 'compilation')} with {key}.")
