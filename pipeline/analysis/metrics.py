@@ -8,6 +8,7 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.depth import deepest_chain_from, deepest_chains, find_depths
+from doxtrend.pipeline.analysis.directories import directory_summary
 from doxtrend.pipeline.analysis.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.analysis.sizes import SizedGraph, expanded, reaching
@@ -37,7 +38,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
     sizes = np.stack([costs, sized.code_bytes, lines])
     along_edges = expanded(sized.graph.reach, sizes)
     savings = find_savings(sized, sizes[:2], along_edges[:2])
-    figures = _figures(release, graph, sized, sizes, along_edges, savings)
+    figures, reach = _figures(release, graph, sized, sizes, along_edges, savings)
 
     coverage = files["evidence"].count() / len(files)
     has_edges = coverage > 0 or len(edges) > 0
@@ -64,6 +65,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "include_depth": _include_depth(figures),
         "header_impact": _header_impact(figures, facts),
         **_costs(sized, savings, figures, facts),
+        "directory_summary": _directories(figures, reach, facts),
         "unit_sizes": units,
         **target_tables(release, sized, units, has_bytes=facts["build_bytes"] is not None),
         "untaken_includes": release.tables["untaken_includes"]
@@ -81,8 +83,8 @@ def _figures(
     sizes: Integers,
     along_edges: Integers,
     savings: Savings,
-) -> pl.DataFrame:
-    """A row for each file, with its figures as if all evidence were there."""
+) -> tuple[pl.DataFrame, list[BitMap]]:
+    """Returns the figures of each file as if all evidence were there, and its reach."""
     files, size = release.tables["files"], len(graph)
 
     def reaches_none(condition: pl.Expr, reach: list[BitMap]) -> "np.typing.NDArray[np.bool_]":
@@ -121,7 +123,7 @@ def _figures(
         added_cost=savings.nodes[COST, :size],
         added_bytes=savings.nodes[BYTES, :size],
     )
-    return _with_own_chains(figures, sized) if sized.unit_graphs else figures
+    return _with_own_chains(figures, sized) if sized.unit_graphs else figures, reach
 
 
 def _with_own_chains(figures: pl.DataFrame, sized: SizedGraph) -> pl.DataFrame:
@@ -183,6 +185,15 @@ def _header_impact(figures: pl.DataFrame, facts: dict[str, Any]) -> pl.DataFrame
         _saving("added_cost", facts),
         _saving("added_bytes", facts, pl.col("code_bytes").is_not_null()),
         is_exact=facts["is_exact"],
+    )
+
+
+def _directories(figures: pl.DataFrame, reach: list[BitMap], facts: dict[str, Any]) -> pl.DataFrame:
+    cost = "expanded_lines" if facts["cost_unit"] == "lines" else pl.col("transitive_includes") + 1
+    files = figures.select("path", "is_unit", bytes="expanded_bytes", cost=cost).fill_null(0)
+    return directory_summary(files, reach).with_columns(
+        *(pl.when(_is_measured(name, facts)).then(name) for name in ("build_bytes", "build_cost")),
+        _count("rebuild_bytes", facts),
     )
 
 

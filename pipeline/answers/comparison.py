@@ -11,7 +11,7 @@ from doxtrend.pipeline.answers.cost_split import (
     split_bytes,
     split_cost,
 )
-from doxtrend.pipeline.answers.selection import caveat, missing_bytes
+from doxtrend.pipeline.answers.selection import caveat, missing_bytes, step_notes
 from doxtrend.pipeline.model.languages import is_own_header
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
@@ -30,6 +30,7 @@ class Comparison:
     removed: list[Row]
     new_cycles: list[Row]
     notes: list[str]
+    commit_notes: list[str]  # These say why the commits of a step are unknown.
 
 
 def compare(connection: Connection, before: Row, after: Row) -> Comparison:
@@ -42,17 +43,12 @@ def compare_pairs(
 ) -> Iterator[tuple[Pair, Comparison]]:
     """`releases` are the facts of all that the pairs name."""
     project, sides = releases[0]["project"], load_sides(connection, releases)
-    scope_changes = rows(
-        connection,
-        "select release, ordinal, message from diagnostics join releases using (project, release)"
-        " where project = $project and code = 'scope_change' order by ordinal, message",
-        project=project,
-    )
+    findings = step_notes(connection, project, "scope_change", "commits_unknown")
     largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
     at_once = max(_INCLUDES_AT_ONCE // largest, 1)
     for start in range(0, len(pairs), at_once):
         batch = pairs[start : start + at_once]
-        yield from _compared(connection, project, sides, batch, scope_changes).items()
+        yield from _compared(connection, project, sides, batch, findings).items()
 
 
 def _compared(
@@ -60,7 +56,7 @@ def _compared(
     project: str,
     sides: dict[str, Side],
     pairs: Sequence[Pair],
-    scope_changes: list[Row],
+    findings: list[Row],
 ) -> dict[Pair, Comparison]:
     asked = {"project": project, "olds": [a for a, _ in pairs], "news": [b for _, b in pairs]}
     changes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
@@ -76,6 +72,11 @@ def _compared(
             if [edge["includer"], edge["included"]] in row["added_includes"]
         ]
         cycles[pair].append({"files": row["paths"], "added_includes": closing})
+
+    def between(old: str, new: str, code: str) -> list[Row]:
+        low, high = sorted(sides[name].facts["ordinal"] for name in (old, new))
+        return [row for row in findings if row["code"] == code and low < row["ordinal"] <= high]
+
     return {
         (a, b): Comparison(
             sides[a].facts,
@@ -85,7 +86,8 @@ def _compared(
             changes[a, b, "added"],
             changes[a, b, "removed"],
             cycles[a, b],
-            _notes(sides[a].facts, sides[b].facts, scope_changes),
+            _notes(sides[a].facts, sides[b].facts, between(a, b, "scope_change")),
+            [row["message"] for row in between(a, b, "commits_unknown")],
         )
         for a, b in pairs
     }
@@ -108,6 +110,4 @@ def _notes(before: Row, after: Row, scope_changes: list[Row]) -> list[str]:
         )
     if before["cost_unit"] != after["cost_unit"]:
         notes.append("One release lacks listings, so the change in build cost counts files.")
-    low, high = sorted((before["ordinal"], after["ordinal"]))
-    between = (row for row in scope_changes if low < row["ordinal"] <= high)
-    return notes + [f"In {row['release']}, {row['message']}" for row in between]
+    return notes + [f"In {row['release']}, {row['message']}" for row in scope_changes]

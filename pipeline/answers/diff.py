@@ -8,6 +8,8 @@ from doxtrend.pipeline.answers.selection import release_facts, unweighed_externa
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
+_MOST_COMMIT_NOTES = 2  # A shallow clone has the same one for each step.
+
 
 def diff(connection: Connection, old: ReleaseKey, new: ReleaseKey, limit: int) -> dict[str, Any]:
     comparison = compare(connection, release_facts(connection, old), release_facts(connection, new))
@@ -35,6 +37,7 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "added_externals": [edge for edge in added if edge["is_external"]],
         "removed_externals": [edge for edge in removed if edge["is_external"]],
         "grown_files": [growth._asdict() for growth in leading.grown_files] if leading else [],
+        "added_units": [growth._asdict() for growth in leading.added_units] if leading else [],
         "new_cycles": comparison.new_cycles,
         **more_lists,
     }
@@ -55,5 +58,5 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "new_build_seconds": comparison.after["build_seconds"],
         **{name: found[:limit] for name, found in lists.items()},
         "counts": {name: len(found) for name, found in lists.items()},
-        "notes": list(comparison.notes),
+        "notes": [*comparison.notes, *comparison.commit_notes[-_MOST_COMMIT_NOTES:]],
     }

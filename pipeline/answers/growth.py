@@ -6,6 +6,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.answers.comparison import Comparison, culprits
 from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
 from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.text.wording import percentage
 from doxtrend.pipeline.warehouse.database import Row
 
 _WORTH_NAMING = 0.02  # A cause is named if it has this share of the growth.
@@ -64,7 +65,7 @@ def _of_bytes(comparison: Comparison, size: CostSplit, budget: float | None) -> 
 
 def _against(budget: float | None, growth: int, old: int, unit: str) -> tuple[bool, str]:
     """Whether the budget is broken, and that in words."""
-    change = f"{'shrank' if growth < 0 else 'grew'} {abs(growth) / old:.1%}{unit}"
+    change = f"{'shrank' if growth < 0 else 'grew'} {percentage(abs(growth) / old)}{unit}"
     if budget is None:
         return False, f"{change}, which no budget limits"
     is_broken = growth * 100 > budget * old

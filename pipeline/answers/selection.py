@@ -80,6 +80,16 @@ def release_facts(connection: Connection, key: ReleaseKey) -> Row:
     )[0]
 
 
+def step_notes(connection: Connection, project: str, *codes: str) -> list[Row]:
+    """Returns the project's findings of these kinds, in the order of their releases."""
+    query = (
+        "select release, ordinal, code, message from diagnostics join releases"
+        " using (project, release) where project = $project and list_contains($codes, code)"
+        " order by ordinal, message"
+    )
+    return rows(connection, query, project=project, codes=list(codes))
+
+
 def caveat(facts: Row) -> str | None:
     """What to tell a user whose answer rests on this release, unless it is exact."""
     if facts["is_exact"]:

@@ -1,8 +1,16 @@
 """Why a file reaches a header, and since when."""
 
+from itertools import pairwise
 from typing import Any
 
-from doxtrend.pipeline.answers.selection import caveat, choose_header, choose_path, release_facts
+from doxtrend.pipeline.answers.origins import COMMIT, include_origins
+from doxtrend.pipeline.answers.selection import (
+    caveat,
+    choose_header,
+    choose_path,
+    release_facts,
+    step_notes,
+)
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, rows, sql_text
 
@@ -28,15 +36,28 @@ def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict
         if not row["is_reached"]:
             break
         since = row["release"]
+    origins, includes = include_origins(connection, facts), list[dict[str, Any]]()
+    for includer, included in pairwise(chain):
+        is_last = len(includes) == len(chain) - 2
+        origin = origins.get((includer, included, is_external and is_last), {})
+        came = {name: origin.get(name) for name in COMMIT}
+        first = origin.get("since", history[0]["release"])
+        includes.append({"includer": includer, "included": included, "since": first, **came})
     return {
         **key._asdict(),
         "file": file,
         "header": header,
         "is_external": is_external,
         "chain": chain,
+        "includes": includes,
         "first_release": reached[0] if reached else None,
         "last_release": reached[-1] if reached else None,
         "since": since,
         "oldest_release": history[0]["release"],
         "notes": list(filter(None, [caveat(facts)])),
+        "commit_notes": [
+            row["message"]
+            for row in step_notes(connection, key.project, "commits_unknown")
+            if row["release"] in {include["since"] for include in includes}
+        ],
     }

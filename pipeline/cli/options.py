@@ -41,7 +41,7 @@ def limit(default: int, meaning: str) -> Decorator:
 
 project = click.option("--project", metavar="NAME", help="Default: the only project.")
 release = click.option("--release", metavar="NAME", help="Default: the newest release.")
-ref = click.option("--ref", metavar="REF", help="The git branch or tag to read.")
+ref = click.option("--ref", metavar="REF", help="The git branch, tag or other revision to read.")
 subfolder = click.option("--subfolder", metavar="DIR", help="Where in SOURCE to look.")
 from_source = click.option(
     "--from-source", is_flag=True, help="SOURCE is code, and not Doxygen's output."

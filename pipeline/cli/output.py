@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import Any, TextIO
 
 from doxtrend.pipeline.text.escaping import printable
+from doxtrend.pipeline.text.wording import percentage
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -91,6 +92,10 @@ def size(value: float | None) -> Figure:
             )
         value /= 1000
     return Figure(f"{value:,.1f} TB")
+
+
+def share_of(part: float, whole: float) -> Figure:
+    return Figure(percentage(part / whole))
 
 
 def duration(seconds: float | None) -> Figure:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from doxtrend.pipeline.advice.patch import Candidate, Patch
-from doxtrend.pipeline.cli.output import say, say_notes, write_bytes
+from doxtrend.pipeline.cli.output import say, say_notes, share_of, write_bytes
 from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
@@ -51,7 +51,7 @@ def _summary(patch: Patch, build_bytes: int) -> str:
     public = sum(cut.advice.is_public for cut in patch.cuts)
     return (
         f"The patch has {counted(len(patch.cuts), 'cut')}, and saves {patch.net_bytes:,} bytes"
-        f" ({patch.net_bytes / build_bytes:.1%})."
+        f" ({share_of(patch.net_bytes, build_bytes)})."
         + f" {public} in public headers can break their users."
         * bool(public)
     )

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
+from doxtrend.pipeline.answers.hotspots import hotspots
+from doxtrend.pipeline.answers.remedies import Remedy, remedies
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
+from doxtrend.pipeline.cli.next_steps import show_remedies
 from doxtrend.pipeline.cli.output import say, show
 from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
@@ -17,9 +21,16 @@ from doxtrend.pipeline.runs.state import is_run_in_progress
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.warehouse.database import Row, open_warehouse, rows, sql_text
 from doxtrend.pipeline.warehouse.published import refuse_foreign_file
 
 _TOP = 5
+
+
+class _Newest(NamedTuple):
+    release: str
+    hotspots: list[Row]
+    remedies: list[Remedy]
 
 
 @contextmanager
@@ -55,7 +66,7 @@ def summarise(refresh: Refresh) -> int:
     asked = refresh.request.projects
     names = sorted(known if asked is None else known.intersection(asked))
     troubles = [t for t in refresh.plan.troubles if asked is None or t.project in asked]
-    warnings, hotspots = _findings(refresh, names)
+    warnings, newest = _findings(refresh, names)
     for warning in warnings:
         say(f"Warning: {warning}")
     for trouble in (trouble for trouble in troubles if not trouble.is_error):
@@ -66,17 +77,23 @@ def summarise(refresh: Refresh) -> int:
         say(f"Error: {problem}")
     for name in names:
         show(f"{name}: {_outcomes(refresh, name, [key for key, _ in errors])}")
-        if name in hotspots:
-            release, rows = hotspots[name]
-            show()
-            show(f"Top hotspots of {name} {release}:")
-            show_hotspots(rows)
-            show()
+        if name in newest:
+            _show_newest(name, newest[name], refresh.home, is_alone=len(projects) == 1)
     if refresh.home.warehouse.exists():
         show(f"Warehouse: {refresh.home.warehouse}")
         if len(names) == 1 and report_path(refresh.home, names[0]).exists():
             show(f"Report:    {report_path(refresh.home, names[0])}")
     return 1 if problems else 0
+
+
+def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -> None:
+    show()
+    show(f"Top hotspots of {project} {newest.release}:")
+    show_hotspots(newest.hotspots)
+    show()
+    if newest.remedies:
+        show_remedies(newest.remedies, home, None if is_alone else project)
+        show()
 
 
 def _outcomes(refresh: Refresh, project: str, failed: list[ReleaseKey]) -> str:
@@ -96,13 +113,8 @@ def _outcomes(refresh: Refresh, project: str, failed: list[ReleaseKey]) -> str:
     return ", ".join(parts)
 
 
-def _findings(
-    refresh: Refresh, projects: list[str]
-) -> tuple[list[str], dict[str, tuple[str, list[dict[str, object]]]]]:
-    """The warnings about what was read, and each project's newest release with its hotspots."""
-    from doxtrend.pipeline.answers.hotspots import hotspots
-    from doxtrend.pipeline.warehouse.database import open_warehouse, rows, sql_text
-
+def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[str, _Newest]]:
+    """Returns the warnings about what was read, and what to tell of each project's last release."""
     try:
         connection = open_warehouse(refresh.home)
     except DoxtrendError:  # There is none yet, or a user has it open for writing.
@@ -116,7 +128,7 @@ def _findings(
             " qualify ordinal = max(ordinal) over (partition by project)",
         )
         top = {
-            facts["project"]: (facts["release"], found)
+            facts["project"]: _Newest(facts["release"], found, remedies(connection, facts))
             for facts in newest
             if facts["project"] in projects and (found := hotspots(connection, facts, _TOP))
         }

@@ -119,6 +119,11 @@ class Source(_Table):
         return bool(self.ref or self.tags or self.last)
 
     @property
+    def git_folder(self) -> str:
+        """The subfolder as git spells it, which is empty for the top."""
+        return (self.subfolder or "").removeprefix("./").strip("/")
+
+    @property
     def place(self) -> tuple[str | None, ...]:
         """Where its releases are. Credentials can change, and are no part of that."""
         return redacted(self.location), self.ref, self.tags, self.subfolder

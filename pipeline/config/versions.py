@@ -29,6 +29,7 @@ _PRERELEASE = re.compile(
     r"(dev|snapshot|nightly)|(ea\b|ea(?=\d)|alpha|a(?=\d))|(beta|b(?=\d))|(m(?=\d)|milestone)"
     r"|(pre)|(rc|cr(?![a-z]))"
 )
+_ANCESTOR = re.compile(r"(?:~\d{1,9}|\^\d?)+$")  # In git, v2.0~5 is five commits before v2.0.
 _STAGES = 9
 _LETTER_STAGES = {"a": "alpha", "b": "beta"}
 
@@ -80,7 +81,14 @@ def in_order(names: Iterable[str], project: "Project") -> list[str]:
 
     names = list(names)
     has_patch_letters = any(re.fullmatch("[c-z]", _suffix(name)) for name in names)
-    ordered = sorted(names, key=lambda n: version_key(n, has_patch_letters=has_patch_letters))
+
+    def age(name: str) -> tuple[VersionKey, int, str]:
+        base = _ANCESTOR.sub("", name)
+        steps = name.removeprefix(base)
+        commits_before = sum(map(int, re.findall(r"~(\d+)", steps))) + steps.count("^")
+        return version_key(base, has_patch_letters=has_patch_letters), -commits_before, name
+
+    ordered = sorted(names, key=age)
     return sorted(ordered, key=position) if project.order == "listed" else ordered
 
 

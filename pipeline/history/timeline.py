@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from doxtrend.pipeline.history.advise import AdviceJob, advise, failed_advice
+from doxtrend.pipeline.history.commits import CommitsJob, place_commits
 from doxtrend.pipeline.history.compare import Neighbours, compare
 from doxtrend.pipeline.history.measure import Placed, measure
 from doxtrend.pipeline.history.roots import Rooted, align_roots
@@ -14,7 +15,7 @@ from doxtrend.pipeline.history.timing import TimesJob, sum_times
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.selection import Errors, SelectedProject
+from doxtrend.pipeline.store.selection import Errors, SelectedProject, commits_fingerprint
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
@@ -34,6 +35,7 @@ class Step(NamedTuple):
     advice: TableFolder
     comparison: TableFolder
     times: TableFolder | None
+    commits: TableFolder | None
     cache_key: str  # It covers all that the rows depend on: every release up to this one.
 
 
@@ -91,11 +93,11 @@ def build_timeline(
         times, times_key = _times_of(
             job, project.times.get(new.key.release), maker, timeline.errors
         )
-        rows_key = digest(rows_key, key, advice_key, times_key)
+        commits, commits_key = _commits_of(old, new, project.commits.get(new.key.release), maker)
+        rows_key = digest(rows_key, key, advice_key, times_key, commits_key)
         ordinal, previous = len(timeline.steps) + 1, old.key.release if old else None
-        timeline.steps.append(
-            Step(new.key, ordinal, previous, job.measured, advice, comparison, times, rows_key)
-        )
+        made = job.measured, advice, comparison, times, commits
+        timeline.steps.append(Step(new.key, ordinal, previous, *made, rows_key))
     return timeline
 
 
@@ -112,6 +114,21 @@ def _times_of(
         errors.append((job.placed.key, Diagnostic("release_failed", None, message)))
         return None, None
     return times, key
+
+
+def _commits_of(
+    old: Placed | None, new: Placed, stored: TableFolder | None, maker: "_Maker"
+) -> tuple[TableFolder | None, str | None]:
+    """Returns the commits that lead to a release, with their cache key."""
+    if old is None or not (fingerprint := commits_fingerprint(old.stored, new.stored)):
+        return None, None
+    if stored and stored.fingerprint != fingerprint:  # A release in between is left out.
+        stored = None
+    key = digest("commits", old.cache_key, new.cache_key, stored and stored.content_hash)
+    commits = maker.make(place_commits, {key: CommitsJob(old, new, stored)})[key]
+    if isinstance(commits, str):
+        raise DoxtrendError(f"Cannot read the stored commits of {new.key}: {commits}.")
+    return commits, key
 
 
 def origins(steps: Sequence[Step]) -> Iterator[tuple[str, int, str]]:

@@ -28,6 +28,7 @@ SEVERITIES = {
     "missing_listings": "info",
     "missing_units": "info",
     "evidence_change": "info",
+    "commits_unknown": "info",
 }
 
 SELF_INCLUDE = "It includes itself, or a system header of its own name. That is no edge."

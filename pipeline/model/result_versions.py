@@ -3,5 +3,8 @@
 # Of readers/, cpp/ and normalise/. Releases whose source is still there are read again.
 READER_VERSION = 4
 
+# Of commits/. The commits of each git source that is still there are read again.
+COMMITS_VERSION = 1
+
 # Of all that is derived from the store: the cache, the warehouse and the reports.
 MODEL_VERSION = 5

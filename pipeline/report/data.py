@@ -20,7 +20,8 @@ from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 MOST_RELEASES = 20
 MOST_INCLUDES = 500_000
 
-_ROWS_A_LIST = 10
+# Each list of a comparison has so many rows. There are far more pairs than neighbours.
+_ROWS_OF_NEIGHBOURS, _ROWS_OF_OTHER_PAIRS = 1000, 50
 _RISES_MARKED = 3
 _PAIRS_WORTH_A_JOB = 20
 
@@ -85,10 +86,12 @@ def _comparisons(
     releases: list[Row], pairs: list[Pair], connection: Connection
 ) -> dict[Releases, Parts]:
     named = [row for row in releases if any(row["release"] in pair for pair in pairs)]
-    return {
-        (old, new): {f"diff/{old}/{new}": _packed(explained(comparison, _ROWS_A_LIST))}
-        for (old, new), comparison in compare_pairs(connection, named, pairs)
-    }
+    made: dict[Releases, Parts] = {}
+    for (old, new), comparison in compare_pairs(connection, named, pairs):
+        are_neighbours = comparison.after["previous_release"] == old
+        limit = _ROWS_OF_NEIGHBOURS if are_neighbours else _ROWS_OF_OTHER_PAIRS
+        made[old, new] = {f"diff/{old}/{new}": _packed(explained(comparison, limit))}
+    return made
 
 
 def _biggest_rises(releases: list[Row], measure: str) -> list[Row]:

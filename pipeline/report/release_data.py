@@ -1,45 +1,40 @@
 """What the report shows of one release. static/types.d.ts describes it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from typing import Any
 
-from doxtrend.pipeline.answers.cuts import best_cuts, unjudged
+from doxtrend.pipeline.answers.cuts import unjudged
 from doxtrend.pipeline.answers.hotspots import hotspots
+from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes, unweighed_externals
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.report.advice_data import advice_data
+from doxtrend.pipeline.report.columns import Columns, columns
 from doxtrend.pipeline.report.directories import directory_matrix
+from doxtrend.pipeline.report.places import places
 from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
-MOST_CUTS = 50
 _MOST_HOTSPOTS = 20
-_MOST_EDITS = 30
 _HISTORY = (
-    *("file_id", "path", "status", "is_changed", "is_code_changed", "lines_changed"),
+    *("file_id", "path", "status", "is_changed", "is_code_changed", "lines_changed", "commits"),
     *("rebuild_cost", "rebuild_bytes", "expanded_lines", "expanded_bytes"),
 )
 
 
 def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its part in the history of each file, and the rest. Tables are lists of columns."""
+    """Returns its part in the history of each file, and the rest."""
     key = ReleaseKey(facts["project"], facts["release"])
 
     def of_release(query: str) -> list[Row]:
         return rows(connection, query, **key._asdict())
 
-    files = _columns(connection, sql_text("queries", "report_files"), key)
-    externals = _columns(
-        connection,
-        f"select * exclude (project, release) from external_headers {OF_RELEASE} order by name",
-        key,
-    )
-    edges = _columns(connection, sql_text("queries", "priced_includes"), key)
+    query = sql_text("queries", "report_files")
+    files = columns(connection, query, **key._asdict(), ordinal=facts["ordinal"])
+    query = f"select * exclude (project, release) from external_headers {OF_RELEASE} order by name"
+    externals = columns(connection, query, **key._asdict())
     own = {path: node for node, path in enumerate(files["path"])}
     outside = {name: node for node, name in enumerate(externals["name"], len(own))}
-    edges["includer"] = [own[path] for path in edges["includer"]]
-    ends = zip(edges["included"], edges.pop("is_external"), strict=True)
-    edges["included"] = [(outside if is_external else own)[name] for name, is_external in ends]
     files["deepest_next"] = [own.get(path) for path in files["deepest_next"]]
-    cuts = best_cuts(connection, key, MOST_CUTS)
     history = {
         "files": {name: files[name] for name in _HISTORY},
         "externals": {name: externals[name] for name in ("name", "units", "added_bytes")},
@@ -47,14 +42,10 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
     detail = {
         "files": {name: column for name, column in files.items() if name not in _HISTORY},
         "externals": externals,
-        "edges": edges,
+        **_graph(connection, facts, own, outside),
         "hotspots": hotspots(connection, facts, _MOST_HOTSPOTS if facts["build_cost"] else 0),
-        "cuts": [
-            c | {"edits": c["edits"][:_MOST_EDITS], "edit_count": len(c["edits"])} for c in cuts
-        ],
-        "cut_count": of_release(f"select count(rank) as cuts from include_advice {OF_RELEASE}")[0][
-            "cuts"
-        ],
+        **advice_data(connection, facts),
+        **places(connection, facts, own),
         "directories": directory_matrix(
             of_release(f"from directory_dependencies {OF_RELEASE} order by all")
         ),
@@ -66,12 +57,34 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         ),
         "caveat": caveat(facts),
         "bytes_note": missing_bytes(facts) or unweighed_externals(connection, key),
-        "cuts_note": unjudged(connection, key),
+        "advice_note": unjudged(connection, key),
     }
     return history, detail
 
 
-def _columns(connection: Connection, query: str, key: ReleaseKey) -> dict[str, Sequence[Any]]:
-    result = connection.execute(query, key._asdict())
-    names, found = [column[0] for column in result.description], result.fetchall()
-    return dict(zip(names, zip(*found, strict=True) if found else [()] * len(names), strict=True))
+def _graph(
+    connection: Connection, facts: Row, own: dict[str, int], outside: dict[str, int]
+) -> dict[str, Any]:
+    """`own` and `outside` have the node of each file and of each external."""
+    release = {name: facts[name] for name in ("project", "release")}
+    edges: Columns = columns(connection, sql_text("queries", "priced_includes"), **release)
+    ends = list(zip(edges["includer"], edges["included"], edges.pop("is_external"), strict=True))
+    edges["includer"] = [own[includer] for includer, _, _ in ends]
+    edges["included"] = [(outside if is_external else own)[name] for _, name, is_external in ends]
+    # Many includes came together, so each names its origin by a number.
+    numbers: dict[tuple[object, ...], int] = defaultdict(lambda: len(numbers))
+    fields, origins = ("since", "is_real", *COMMIT), include_origins(connection, facts)
+    edges["origin"] = [
+        numbers[tuple(origins[edge][name] for name in fields)] if edge in origins else None
+        for edge in ends
+    ]
+    edge_numbers, untaken = {edge: n for n, edge in enumerate(ends)}, defaultdict(list)
+    query = f"select * exclude (project, release) from internal.untaken_includes {OF_RELEASE}"
+    for row in rows(connection, f"{query} order by all", **release):
+        edge = row["includer"], row["included"], row["is_external"]
+        untaken[own[row["path"]]].append(edge_numbers.get(edge))
+    return {
+        "edges": edges,
+        "origins": [dict(zip(fields, origin, strict=True)) for origin in numbers],
+        "untaken": untaken,
+    }

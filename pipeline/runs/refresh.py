@@ -13,6 +13,7 @@ from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
 from doxtrend.pipeline.runs.replacement import failure_of_copy
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
+from doxtrend.pipeline.runs.tracing import store_commits
 from doxtrend.pipeline.sources.git import prune_mirrors
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import remove_older_layouts
@@ -75,6 +76,9 @@ class Refresh:
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
+        self._has_commits = False
+        if not self.plan.tasks:  # New commits alone make a run needed.
+            self._store_commits()
         self.was_needed = request.force or has_work(home, self.plan, self.selection)
         for note in self.plan.notes:
             progress.say(f"Note: {note}.")
@@ -103,6 +107,7 @@ class Refresh:
         for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
+        self._store_commits()
 
     def history(self) -> dict[ReleaseKey, str]:
         """For each release in order, the cache key of its rows."""
@@ -171,6 +176,12 @@ class Refresh:
         for folder in children(home.scans):
             prune(folder, SCAN_CACHE_PATTERN, [SCAN_CACHE_NAME] * (folder.name in kept))
             remove_if_empty(folder)
+
+    def _store_commits(self) -> None:
+        if not self._has_commits:
+            self._has_commits = True
+            for note in store_commits(self.home, self.selection, self.plan, self.request):
+                self.progress.say(f"Note: {note}.")
 
     def _timeline(self, project: str) -> "Timeline":
         from doxtrend.pipeline.history.timeline import build_timeline

@@ -1,12 +1,12 @@
-"""What git can tell about a user's checkout. Nothing is written there, and no hook runs."""
+"""What git can tell about a user's checkout."""
 
 import os
-import subprocess
 from pathlib import Path
 
 from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.sources.git import GitTree
-from doxtrend.pipeline.sources.mirror import Mirror, git_environment
+from doxtrend.pipeline.sources.local_git import ask_git, run_git
+from doxtrend.pipeline.sources.mirror import Mirror
 from doxtrend.pipeline.sources.search import Search
 
 _BUILD_MARKS = ("CMakeCache.txt", "meson-info")
@@ -20,26 +20,26 @@ def not_its_code(folder: Path) -> set[str]:
         for pattern in (f"*/{name}", f"*/*/{name}")
         for mark in folder.glob(pattern)
     }
-    staged = _git(folder, "ls-files", "-z", "--stage").split("\0")[:-1]
+    staged = ask_git(folder, "ls-files", "-z", "--stage").split("\0")[:-1]
     if staged or (folder / ".git").exists():  # A folder inside a checkout counts too.
-        ignored = _git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+        ignored = ask_git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
         modules = [row.partition("\t")[2] for row in staged if row.startswith("160000")]
         paths |= {str(folder / name) for name in (*ignored.split("\0"), *modules) if name}
     return paths
 
 
 def has_version_tags(folder: Path) -> bool:
-    return (folder / ".git").exists() and any(map(is_version, _git(folder, "tag").split()))
+    return (folder / ".git").exists() and any(map(is_version, ask_git(folder, "tag").split()))
 
 
 def place_in_repository(folder: Path) -> str | None:
     """The folder's path from the top of its checkout, empty or with a slash at its end."""
-    return _git(folder, "rev-parse", "--show-prefix")[:-1] if _is_checkout(folder) else None
+    return ask_git(folder, "rev-parse", "--show-prefix")[:-1] if _is_checkout(folder) else None
 
 
 def repository_files(folder: Path) -> list[str]:
     """Every tracked path of the checkout that the folder is in, from its top."""
-    return _git(folder, "ls-files", "-z", "--full-name", "--", ":/").split("\0")[:-1]
+    return ask_git(folder, "ls-files", "-z", "--full-name", "--", ":/").split("\0")[:-1]
 
 
 def checkout_of(folder: Path) -> str | None:
@@ -50,12 +50,12 @@ def checkout_of(folder: Path) -> str | None:
 
 def tracked_locations(folder: Path) -> set[str]:
     """The absolute paths of the files below the folder that git tracks."""
-    return {f"{folder}/{name}" for name in _git(folder, "ls-files", "-z").split("\0")[:-1]}
+    return {f"{folder}/{name}" for name in ask_git(folder, "ls-files", "-z").split("\0")[:-1]}
 
 
 def why_no_revision(folder: Path) -> str:
     """A sentence on why `revision_of` found nothing."""
-    refusal = _run_git(folder, "rev-parse", "--git-dir")
+    refusal = run_git(folder, "rev-parse", "--git-dir")
     if refusal is None:
         return "git is not on the PATH, or the source is no folder."
     if b"safe.directory" in refusal.stderr:
@@ -63,7 +63,7 @@ def why_no_revision(folder: Path) -> str:
         return f"git refuses the checkout, since another user owns it. To trust it: {remedy}"
     if refusal.returncode:
         return "The source is in no git checkout."
-    if _git(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
+    if ask_git(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
         return "This is a shallow clone, which may lack it: fetch more of the history."
     return "Check its spelling, and that it was fetched and has this folder."
 
@@ -71,36 +71,17 @@ def why_no_revision(folder: Path) -> str:
 def revision_of(search: Search, revision: str) -> GitTree | None:
     """The source's folder as it was at any revision, such as a merge base."""
     folder = search.path
-    commit = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    commit = ask_git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if not commit.strip():
         return None
-    repository, prefix = _git(folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split(
+    repository, prefix = ask_git(folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split(
         "\n"
     )[:2]
     path = (prefix + (search.source.subfolder or "")).strip("/")
-    tree = _git(folder, "rev-parse", "--verify", f"{commit.strip()}:{path}").strip()
+    tree = ask_git(folder, "rev-parse", "--verify", f"{commit.strip()}:{path}").strip()
     mirror = Mirror(Path(repository), repository, is_borrowed=True)
     return GitTree(mirror, tree, revision, commit.strip()) if tree else None
 
 
 def _is_checkout(folder: Path) -> bool:
-    return _git(folder, "rev-parse", "--is-inside-work-tree").strip() == "true"
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    """Empty where git or the repository is missing."""
-    done = _run_git(folder, *arguments)
-    return os.fsdecode(done.stdout) if done and not done.returncode else ""
-
-
-def _run_git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes] | None":
-    try:
-        return subprocess.run(
-            ["git", "--no-optional-locks", *arguments],
-            cwd=folder,
-            env=git_environment({"core.fsmonitor": "false"}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    return ask_git(folder, "rev-parse", "--is-inside-work-tree").strip() == "true"

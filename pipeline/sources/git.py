@@ -1,7 +1,6 @@
 """Releases in a git repository, read from a mirror without a checkout."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,26 +9,27 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, Source
 from doxtrend.pipeline.config.versions import in_order, is_version
-from doxtrend.pipeline.model.limits import MAX_FILE_BYTES, check_file_count
+from doxtrend.pipeline.model.limits import check_file_count
+from doxtrend.pipeline.model.release_key import check_name
 from doxtrend.pipeline.model.tree import (
     BuildFacts,
     Glance,
     Member,
     Read,
     SeekableTree,
-    TooLargeError,
     Tree,
 )
 from doxtrend.pipeline.sources.archive import archive_stem
 from doxtrend.pipeline.sources.folder import HEAD_BYTES, Entry, Folder
 from doxtrend.pipeline.sources.layout import looks_like_code, no_output, offer, releases_in
 from doxtrend.pipeline.sources.links import follow_links, is_hidden
-from doxtrend.pipeline.sources.mirror import GitError, Mirror, Refs
+from doxtrend.pipeline.sources.mirror import PINNED, Mirror, Refs, read_blob
+from doxtrend.pipeline.sources.revisions import find_ref, find_revision
 from doxtrend.pipeline.sources.search import Found, Kind, MustFetchError, NothingThereError, Search
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
 from doxtrend.pipeline.system.disk import prune
@@ -64,7 +64,7 @@ class GitTree(Folder, SeekableTree):
                 if blob is None:
                     yield Member(name, 0, None)
                 else:
-                    read = partial(_read_blob, reader, blob.object_id)
+                    read = partial(read_blob, reader, blob.object_id)
                     yield Member(name, 0, read, blob.name if blob.name != name else None)
 
     def read(self, name: str) -> bytes:
@@ -137,25 +137,7 @@ def _blobs(mirror: Mirror, tree_id: str) -> dict[str, _Row | None]:
 def _readers(mirror: Mirror, tree_id: str, object_ids: list[str]) -> Iterator[Read]:
     mirror.fetch_contents(tree_id, object_ids)
     with mirror.start("cat-file", "--batch") as reader:
-        yield from (partial(_read_blob, reader, object_id) for object_id in object_ids)
-
-
-def _read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
-    requests, answers = cast(IO[bytes], reader.stdin), cast(IO[bytes], reader.stdout)
-    requests.write(f"{object_id}\n".encode())
-    requests.flush()
-    header = answers.readline().split()
-    if len(header) != 3:
-        raise GitError(
-            f"git lacks the object {object_id}. If the source is a partial clone, fetch its files."
-            " Otherwise delete mirrors/ in the home"
-        )
-    left = int(header[2]) + 1
-    if left <= MAX_FILE_BYTES:
-        return answers.read(left)[:-1]
-    while left and (chunk := answers.read(min(left, _USUAL_BYTES))):
-        left -= len(chunk)
-    raise TooLargeError
+        yield from (partial(read_blob, reader, object_id) for object_id in object_ids)
 
 
 def mirror_of(source: Source, home: Home) -> Mirror:
@@ -182,14 +164,24 @@ def _discover(search: Search) -> Found:
     takes_all_tags = source.from_source and has_tags and not source.ref and not source.release
     if source.tags or source.last or takes_all_tags:
         return _tagged(search, mirror, refs)
-    ref = _branch(refs, source, where)
-    _fetch(search, mirror, {ref: refs.objects[ref]})
-    name = ref.removeprefix("refs/remotes/").split("/", 2 - ref.startswith("refs/remotes/"))[-1]
-    name = name.replace("/", "-")
-    tree = _trees(mirror, [ref], source.subfolder)[ref]
+    ref, name = _one_revision(search, mirror, refs)
+    tree = _trees(mirror, [ref], source.git_folder)[ref]
     if tree is None:
         raise NothingThereError(f"{name} of {where} has no folder {source.subfolder}")
     return releases_in(tree, name, f"{name} of {where}", search)
+
+
+def _one_revision(search: Search, mirror: Mirror, refs: Refs) -> tuple[str, str]:
+    """Returns its ref in the mirror, and its name. Doxygen output is on gh-pages, else at HEAD."""
+    source = search.source
+    asked = source.ref or ("HEAD" if source.from_source else "gh-pages")
+    if ref := find_ref(refs, asked) or (not source.ref and find_ref(refs, "HEAD")):
+        _fetch(search, mirror, {ref: refs.objects[ref]})
+        name = ref.removeprefix("refs/remotes/").split("/", 2 - ref.startswith("refs/remotes/"))[-1]
+        return ref, name.replace("/", "-")
+    commit = find_revision(mirror, refs, asked, may_fetch=search.may_write)
+    _fetch(search, mirror, {PINNED + commit: commit})
+    return PINNED + commit, check_name(source.release or asked.replace("/", "-"))
 
 
 def _tagged(search: Search, mirror: Mirror, refs: Refs) -> Found:
@@ -202,7 +194,7 @@ def _tagged(search: Search, mirror: Mirror, refs: Refs) -> Found:
         versions = in_order(filter(is_version, tags), search.project)
         tags = {name: tags[name] for name in versions[-source.last :]}
     _fetch(search, mirror, {ref: refs.objects[ref] for ref in tags.values()})
-    trees, found = _trees(mirror, list(tags.values()), source.subfolder), Found()
+    trees, found = _trees(mirror, list(tags.values()), source.git_folder), Found()
     for tag, ref in matching.items():
         if (taken := tags.get(tag.replace("/", "-"), ref)) != ref:
             found.notes.append(
@@ -236,22 +228,7 @@ def _tags(refs: Refs, pattern: str) -> dict[str, str]:
     return {name: ref for name, ref in tags.items() if fnmatchcase(name, pattern)}
 
 
-def _branch(refs: Refs, source: Source, where: str) -> str:
-    """The full name of a ref. The default for Doxygen output is gh-pages, else the HEAD."""
-    name = source.ref or ("HEAD" if source.from_source else "gh-pages")
-    places = ("refs/heads/", "refs/tags/", "", "refs/remotes/", "refs/remotes/origin/")
-    choices = [place + name for place in places if name != "HEAD"]
-    # An ordinary clone has most branches only as those of a remote.
-    choices += [r for r in refs.objects if r.startswith("refs/remotes/") and r.endswith(f"/{name}")]
-    if name == "HEAD" or not source.ref:
-        choices = [*(choices if name != "HEAD" else ()), refs.head or ""]
-    if ref := next((ref for ref in choices if ref in refs.objects), None):
-        return ref
-    raise GitError(f"{where} has no branch or tag {name}")
-
-
-def _trees(mirror: Mirror, refs: list[str], subfolder: str | None) -> dict[str, GitTree | None]:
-    folder = (subfolder or "").removeprefix("./").strip("/")
+def _trees(mirror: Mirror, refs: list[str], folder: str) -> dict[str, GitTree | None]:
     asked = "".join(f"{ref}\n{ref}:{folder}\n" for ref in refs)
     answers = mirror.git("cat-file", "--batch-check", given=os.fsencode(asked)).splitlines()
     rows = [os.fsdecode(answer).split() for answer in answers]

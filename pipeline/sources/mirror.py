@@ -1,18 +1,24 @@
-"""A bare, shallow mirror of a git repository. It has the contents only of files that were read."""
+"""A bare mirror of a git repository. It has only the history and the files that were needed."""
 
+import json
 import os
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple, cast
+from urllib.parse import unquote, urlsplit
 
 from filelock import FileLock
 
+from doxtrend.pipeline.model.limits import MAX_FILE_BYTES
+from doxtrend.pipeline.model.tree import TooLargeError
 from doxtrend.pipeline.system.disk import remove
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.urls import is_url, redacted, scheme_of, without_secrets_of
+
+PINNED = "refs/doxtrend/"  # Followed by its id, this names a commit that no branch or tag names.
 
 _FETCH_SECONDS = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
@@ -21,6 +27,8 @@ _LOCAL_SERVER = (
     "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
 )
 _SHA_256_DIGITS = 64
+_ALL_HISTORY = "--depth=2147483647"  # Unlike --unshallow, this suits a whole repository too.
+_CHUNK_BYTES = 2**24
 _WHOLE = "whole"  # A file that marks the mirror of a server that gives all or nothing.
 
 
@@ -40,6 +48,18 @@ class Mirror:
     path: Path
     url: str = field(repr=False)
     is_borrowed: bool = False  # It is the user's own repository, and is only read.
+    lender: Path | None = None  # It reads the objects of this git folder as if they were its own.
+
+    @property
+    def local_origin(self) -> Path | None:
+        """The folder of a repository that is on this machine."""
+        if scheme_of(self.url) == "file":
+            return Path(unquote(urlsplit(self.url).path))
+        return None if is_url(self.url) else Path(self.url)
+
+    @property
+    def is_shallow(self) -> bool:
+        return ((self.lender or self.path) / "shallow").exists()
 
     def remote_refs(self) -> Refs:
         objects, head = {}, None
@@ -81,14 +101,36 @@ class Mirror:
                 for name in (name for name, target in left.items() if now.get(name) == target):
                     raise GitError(f"git did not fetch {name} from {redacted(self.url)}")
 
-    def fetch_contents(self, tree: str, blobs: Iterable[str]) -> None:
-        """In one request. Left to itself, git would make one for each file."""
-        if self.is_borrowed:
-            return
+    def fetch_history(self) -> None:
+        """Fetches all commits before those that it has, again without the contents of files."""
+        if self.is_shallow and not (self.path / _WHOLE).exists():
+            refs = dict(self._own_refs().items() & self.remote_refs().objects.items())
+            with self._exclusively():
+                if refs:
+                    self._fetch(_ALL_HISTORY, "--filter=blob:none", given=_specs(refs))
+
+    def pin(self, commit: str) -> None:
         with self._exclusively():
-            listing = self.git("rev-list", "--objects", "--missing=print", "--quiet", tree)
-            if missing := {line[1:] for line in listing.decode().split()}.intersection(blobs):
-                self._fetch("--filter=blob:none", given="\n".join(missing).encode(), haves=False)
+            self.git("update-ref", PINNED + commit, commit)
+
+    def fetch_contents(self, tree: str, blobs: Iterable[str]) -> None:
+        """Fetches those of these blobs of the tree that it lacks."""
+        if not self.is_borrowed:
+            with self._exclusively():
+                listing = self.git("rev-list", "--objects", "--missing=print", "--quiet", tree)
+                self._fetch_blobs({line[1:] for line in listing.decode().split()} & set(blobs))
+
+    def fetch_any_contents(self, blobs: set[str]) -> None:
+        """Does the same for blobs of any commit."""
+        if blobs and not self.is_borrowed:
+            with self._exclusively():
+                every = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+                self._fetch_blobs(blobs.difference(self.git("cat-file", *every).decode().split()))
+
+    def _fetch_blobs(self, blobs: set[str]) -> None:
+        """It takes one request. Left to itself, git would make one for each file."""
+        if blobs:
+            self._fetch("--filter=blob:none", given="\n".join(blobs).encode(), haves=False)
 
     def git(self, *arguments: str, given: bytes = b"", needs_mirror: bool = True) -> bytes:
         with self.start(*arguments, needs_mirror=needs_mirror) as process:
@@ -109,6 +151,11 @@ class Mirror:
         if not is_url(self.url) or scheme_of(self.url) == "file":
             configuration["remote.origin.uploadpack"] = _LOCAL_SERVER
         place = self.path if needs_mirror else Path(os.devnull)
+        environment = git_environment({} if self.is_borrowed else configuration)
+        if self.lender:
+            objects = json.dumps(str(self.lender / "objects"), ensure_ascii=False)  # It is quoted.
+            environment["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = objects
+            environment["GIT_SHALLOW_FILE"] = str(self.lender / "shallow")
         try:
             # A session of its own has no terminal, so that ssh cannot prompt either.
             process = subprocess.Popen(
@@ -116,7 +163,7 @@ class Mirror:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env=git_environment({} if self.is_borrowed else configuration),
+                env=environment,
                 start_new_session=True,
             )
         except FileNotFoundError:
@@ -171,6 +218,25 @@ class Mirror:
         return FileLock(self.path.with_suffix(".lock"))
 
 
+def read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
+    """`reader` runs `git cat-file --batch`."""
+    requests, answers = cast(IO[bytes], reader.stdin), cast(IO[bytes], reader.stdout)
+    requests.write(f"{object_id}\n".encode())
+    requests.flush()
+    header = answers.readline().split()
+    if len(header) != 3:
+        raise GitError(
+            f"git lacks the object {object_id}. If the source is a partial clone, fetch its files."
+            " Otherwise delete mirrors/ in the home"
+        )
+    left = int(header[2]) + 1
+    if left <= MAX_FILE_BYTES:
+        return answers.read(left)[:-1]
+    while left and (chunk := answers.read(min(left, _CHUNK_BYTES))):
+        left -= len(chunk)
+    raise TooLargeError
+
+
 def _reason_in(messages: str) -> str:
     if "promisor remote" in messages or "lazy fetching" in messages:
         return (
@@ -183,7 +249,7 @@ def _reason_in(messages: str) -> str:
 
 
 def _specs(refs: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"+{name}:{name}\n" for name in refs))
+    return os.fsencode("".join(f"+{name.removeprefix(PINNED)}:{name}\n" for name in refs))
 
 
 def git_environment(configuration: dict[str, str]) -> dict[str, str]:

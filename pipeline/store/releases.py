@@ -49,10 +49,11 @@ class Inventory:
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
     # Damaged releases have one too.
     manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
-    times: dict[ReleaseKey, TableFolder] = field(
-        default_factory=dict
-    )  # `doxtrend times` read them.
+    # `doxtrend times` has read these.
+    times: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
     damaged_times: dict[ReleaseKey, str] = field(default_factory=dict)
+    # These lead to a release from the one before. Damaged ones are left out, and read again.
+    commits: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
 
     @property
     def keys(self) -> set[ReleaseKey]:
@@ -69,6 +70,7 @@ class Store:
         self._restoring = home.store / "restoring"
         self._failures = home.store / "failures"
         self._times = home.store / "times"
+        self._commits = home.store / "commits"
         self.version = self._read_version()
 
     def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
@@ -90,6 +92,10 @@ class Store:
                     found.times[key] = times
             except DamagedTablesError as error:
                 found.damaged_times[key] = f"store/times/{key.project}/{key.release}/{error}"
+        for key, folder in _entries(self._commits, ""):
+            with suppress(DamagedTablesError):
+                (commits := open_table_folder(folder)).verify()
+                found.commits[key] = commits
         for key, path in _entries(self._failures, ".json"):
             try:
                 found.failures[key] = Failure(**json.loads(path.read_bytes()))
@@ -118,6 +124,10 @@ class Store:
 
     def put_times(self, key: ReleaseKey, packed: PackedTables) -> None:
         write_table_folder(self._times / key.project / key.release, packed, format=FORMAT_VERSION)
+
+    def put_commits(self, key: ReleaseKey, packed: PackedTables, fingerprint: str) -> TableFolder:
+        folder = self._commits / key.project / key.release
+        return write_table_folder(folder, packed, fingerprint, format=FORMAT_VERSION)
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)
@@ -176,7 +186,7 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        for folder in (self._times, self._restoring, self._replaced, self._releases):
+        for folder in (self._commits, self._times, self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
 
     def prune(self, inventory: Inventory) -> None:
@@ -188,7 +198,8 @@ class Store:
         for _, folder in _entries(self._replaced, ""):
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
-        for part in (self._releases, self._replaced, self._restoring, self._failures, self._times):
+        versions = (self._releases, self._replaced, self._restoring)
+        for part in (*versions, self._failures, self._times, self._commits):
             for project in filter(Path.is_dir, children(part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from doxtrend import __version__
 from doxtrend.pipeline.config.settings import Project, Settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.model.result_versions import MODEL_VERSION
+from doxtrend.pipeline.model.result_versions import COMMITS_VERSION, MODEL_VERSION
 from doxtrend.pipeline.store.releases import Inventory
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.digests import digest
@@ -26,6 +26,7 @@ class SelectedProject:
     settings: Project
     profile: str | None  # The text of its own profile, if `calibrate` made one.
     times: dict[str, TableFolder] = field(default_factory=dict)  # Only some releases have them.
+    commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
 
     @cached_property
     def model(self) -> str:
@@ -35,7 +36,7 @@ class SelectedProject:
 
     @cached_property
     def cache_key(self) -> str:
-        stored = (self.releases, self.times)
+        stored = (self.releases, self.times, self.commits)
         return digest(
             self.model, *([(n, one.content_hash) for n, one in part.items()] for part in stored)
         )
@@ -58,6 +59,13 @@ class Selection:
         return digest(__version__, MODEL_VERSION, cache_keys, self.errors)
 
 
+def commits_fingerprint(old: TableFolder, new: TableFolder) -> str | None:
+    """It identifies the commits between two releases. Only code that was read from git has any."""
+    if all(one.facts.get("is_from_source") and one.facts.get("commit") for one in (old, new)):
+        return digest(old.content_hash, new.content_hash, COMMITS_VERSION)
+    return None
+
+
 def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -> Selection:
     taken = sorted(k for k in inventory.keys if is_taken(k.release, settings.project(k.project)))
     projects = {}
@@ -66,7 +74,13 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
         ordered = in_order((key.release for key in keys), rules)
         releases = {release: inventory.stored[ReleaseKey(name, release)] for release in ordered}
         times = {key.release: one for key, one in inventory.times.items() if key.project == name}
-        projects[name] = SelectedProject(name, releases, rules, profiles.get(name), times)
+        commits = {
+            release: found
+            for (_, old), (release, new) in pairwise(releases.items())
+            if (found := inventory.commits.get(ReleaseKey(name, release)))
+            and found.fingerprint == commits_fingerprint(old, new)
+        }
+        projects[name] = SelectedProject(name, releases, rules, profiles.get(name), times, commits)
     errors = []
     for key in taken:
         if key in inventory.damaged:

@@ -1,5 +1,6 @@
 """Numbers and lists in sentences."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -12,3 +13,10 @@ def abridged(names: Sequence[str], most: int = 3) -> str:
     """The first few names, and how many are left out."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def percentage(share: float, sign: str = "") -> str:
+    """With the sign `+`, a rise has one too. A small share is never rounded to none."""
+    is_small = 0 < abs(share) < 0.0005
+    digits = -math.floor(math.log10(abs(share) * 100)) if is_small else 1
+    return f"{share:{sign}.{digits}%}"

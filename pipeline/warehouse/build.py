@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from doxtrend.pipeline.history import timing
+from doxtrend.pipeline.history import commits, timing
 from doxtrend.pipeline.history.timeline import Step, origins
 from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.store.selection import Errors
@@ -23,6 +23,7 @@ from doxtrend.pipeline.warehouse.schema import (
 )
 
 _ALL_TABLES = TABLES | INTERNAL_TABLES
+_OPTIONAL = timing.SCHEMAS | commits.PLACED_SCHEMAS  # Only some releases have these tables.
 _ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
 _PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
 _PLACE |= {"previous_release": pl.String()}
@@ -105,15 +106,17 @@ def _stage(connection: Connection, steps: Sequence[Step], first: int, folder: Pa
     pending = steps[first:]
     files: dict[str, list[Path]] = {}
     made = (
-        t for step in pending for t in (step.measured, step.advice, step.comparison, step.times)
+        tables
+        for step in pending
+        for tables in (step.measured, step.advice, step.comparison, step.times, step.commits)
     )
     for tables in filter(None, made):
         for name in tables.rows:
             files.setdefault(name, []).append(tables.path(name))
     for name, paths in files.items():
         _stage_files(connection, name, paths)
-    for name in timing.SCHEMAS.keys() - files.keys():
-        schema = {"project": pl.String(), "release": pl.String()} | timing.SCHEMAS[name]
+    for name in _OPTIONAL.keys() - files.keys():
+        schema = {"project": pl.String(), "release": pl.String()} | _OPTIONAL[name]
         _stage_frame(connection, name, pl.DataFrame(schema=schema), folder)
     rows = [
         (*step.key, step.ordinal, step.previous, *(step.measured.facts[name] for name in _FACTS))

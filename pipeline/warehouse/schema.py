@@ -43,6 +43,14 @@ _REBUILD_COST = (
 _EXTERNAL = ("included", TEXT, "The external's name as spelled.")
 _TARGET = ("target", TEXT, "Its name in the build. Else its units share their flags or language.")
 _CHANGE = ("change", TEXT, "added or removed. A renamed file goes by its new path.")
+_COMMIT = (
+    (
+        "commit",
+        TEXT,
+        "The commit in which it came or went. Only code from git has one.",
+    ),
+    ("commit_subject", TEXT, "The first line of that commit's message."),
+)
 _ALL_KNOWN = ("is_exact", FLAG, "The includes of every file of the release are known for certain.")
 
 
@@ -223,6 +231,24 @@ _TABLES = (
         top="build_bytes",
     ),
     _table(
+        "directory_summary",
+        "graph",
+        "What each directory costs the build.",
+        "directory, with all below it",
+        ("directory", TEXT, "Its path, or a dot for the top folder, which holds everything."),
+        ("files", INTEGER, "The project files in it."),
+        ("units", INTEGER, "Those of them that are units."),
+        ("build_bytes", INTEGER, "The expanded_bytes of those units."),
+        (
+            "rebuild_bytes",
+            INTEGER,
+            "The expanded_bytes of the units that are or reach a file in it.",
+        ),
+        ("build_cost", INTEGER, "The expanded size of its units, in releases.cost_unit."),
+        key="directory",
+        top="build_bytes",
+    ),
+    _table(
         "directory_dependencies",
         "graph",
         "Which directories depend on which.",
@@ -241,6 +267,7 @@ _TABLES = (
         _INCLUDER,
         _INCLUDED,
         _CHANGE,
+        *_COMMIT,
         key="includer included",
     ),
     _table(
@@ -251,6 +278,7 @@ _TABLES = (
         _INCLUDER,
         _EXTERNAL,
         _CHANGE,
+        *_COMMIT,
         key="includer included",
     ),
     _table(
@@ -268,6 +296,7 @@ _TABLES = (
         ("depth_change", INTEGER, "Its depth less its depth in the release before."),
         ("is_changed", FLAG, "It was edited, added or removed. A mere move is no change."),
         ("is_code_changed", FLAG, "The same, but false where only comments changed."),
+        ("commits", INTEGER, "The commits that touched it since the release before, merges aside."),
         key="path",
         top="lines_added",
     ),
@@ -353,7 +382,11 @@ _TABLES = (
         ("mean_depth", REAL, "The mean depth of the files whose depth is known."),
         ("build_cost", INTEGER, "The expanded size of all units, in releases.cost_unit."),
         ("propagation_cost", REAL, "The pairs (a, b) where a is or reaches b, over files squared."),
-        ("cycles", INTEGER, "Include cycles."),
+        (
+            "cycles",
+            INTEGER,
+            "Include cycles. Below full coverage: a lower bound, and NULL for none.",
+        ),
         ("files_changed", INTEGER, "Files added, removed, renamed or modified."),
         _ALL_KNOWN,
         ("build_bytes", INTEGER, "The expanded_bytes of all units: what a full build reads."),
@@ -483,6 +516,8 @@ INTERNAL_TABLES = {
             **_INCLUDE,
             **dict.fromkeys(("old_release", "new_release", "change"), TEXT),
             **dict.fromkeys(("other_includer", "other_included"), TEXT),
+            **dict.fromkeys(("includer_id", "included_id"), TEXT),
+            **dict.fromkeys(("commit", "commit_subject", "commit_url"), TEXT),
             line=INTEGER,
             is_real=FLAG,
         ),

@@ -71,6 +71,8 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
         l.included,
         l.is_external,
         l.line,
+        l.includer_id,
+        l.included_id,
         other.path as other_includer,
         target.path as other_included,
         case

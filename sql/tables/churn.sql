@@ -71,10 +71,21 @@ select
         when j.lines_added + j.lines_removed = 0 then false
         when j.is_code_different is not null then j.is_code_different
         when j.are_includes_changed then true
-    end as is_code_changed
+    end as is_code_changed,
+    -- git may not see a rename that the releases show, and then each path has its own commits.
+    case
+        when j.fate = 'removed' then len(went.commits)
+        when came.commits is null then null
+        when j.path = j.previous_path then len(came.commits)
+        else len(list_distinct(came.commits || coalesce(went.commits, [])))
+    end as commits
 from judged as j
 inner join releases as r on j.project = r.project and j.release = r.release
 inner join releases as q on r.project = q.project and r.previous_release = q.release
 left join depths as d on j.release = d.release and j.path = d.path
 left join depths as e on q.release = e.release and j.previous_path = e.path
+left join stored_file_commits as came
+    on j.release = came.release and j.path = came.path and came.change = 'added'
+left join stored_file_commits as went
+    on j.release = went.release and j.previous_path = went.path and went.change = 'removed'
 order by r.ordinal, j.path

@@ -5,6 +5,8 @@ with findings as (
     select * from stored_advice_diagnostics
     union all by name
     select * from stored_step_diagnostics
+    union all by name
+    select * from stored_commit_diagnostics
 )
 
 select

@@ -4,7 +4,9 @@ select
     release,
     if(change = 'removed', coalesce(other_includer, includer), includer) as includer,
     if(change = 'removed', coalesce(other_included, included), included) as included,
-    change
+    change,
+    commit,
+    commit_subject
 from internal.step_differences
 where is_pending(project, release) and is_real and not is_external
 order by list_position(getvariable('releases'), release), includer, included

@@ -1,4 +1,5 @@
 -- One row per release. Where the output says nothing about includes, the graph's figures are NULL.
+-- That it has no cycle is known only where the includes of every file are.
 with sizes as (
     select
         project,
@@ -65,7 +66,7 @@ select
     if(d.max_depth is not null, d.mean_depth, null) as mean_depth,
     r.build_cost,
     d.propagation_cost,
-    if(r.build_cost is not null, coalesce(l.cycles, 0), null) as cycles,
+    coalesce(l.cycles, if(r.coverage = 1, 0, null)) as cycles,
     c.files_changed,
     r.is_exact,
     r.build_bytes,

@@ -13,6 +13,7 @@ from doxtrend.pipeline.cli.output import (
     figure,
     say,
     say_notes,
+    share_of,
     show,
     show_json,
     show_records,
@@ -128,7 +129,7 @@ def _cells(cut: Row, facts: Row, quote: Quote, words: Quote) -> tuple[str, ...]:
         quote(f"{cut['includer']}:{cut['line']}") + " (public)" * cut["is_public"],
         quote(spelled(cut)),
         size(cut["net_bytes"]),
-        figure(cut["net_bytes"] / facts["build_bytes"], ".1%"),
+        share_of(cut["net_bytes"], facts["build_bytes"]),
         words(cut["reason"]),
     )
 

@@ -1,9 +1,9 @@
 """doxtrend demo"""
 
-import shlex
 from pathlib import Path
 
 from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.next_steps import command_line
 from doxtrend.pipeline.cli.output import figure, show, show_table, size
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.config.home import Home
@@ -46,10 +46,9 @@ def demo(home: Home) -> int:
         status = summarise(refresh)
     show()
     show("Try next:")
-    flags = "" if home == Home.locate() else f" --home {shlex.quote(str(home.root))}"
     for command in _NEXT:
         is_ambiguous = len(refresh.selection.projects) > 1 and command != "ui"
-        show(f"  doxtrend {command}{f' --project {PROJECT}' * is_ambiguous}{flags}")
+        show(f"  {command_line(command, home, PROJECT if is_ambiguous else None)}")
     return status
 
 

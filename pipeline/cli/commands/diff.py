@@ -1,6 +1,6 @@
 """doxtrend diff"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -8,6 +8,7 @@ import click
 from doxtrend.pipeline.answers import diff as differences
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections, markdown_commit_cell
 from doxtrend.pipeline.cli.output import (
     duration,
     figure,
@@ -23,11 +24,12 @@ from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_section
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
-from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.text.wording import abridged, percentage
 
 Answer = dict[str, Any]
 
 _CSV = ("section", "name", "included", "old", "new", "value")
+_EDGES = ("added_includes", "added_externals", "removed_includes", "removed_externals")
 
 
 @options.command("diff 2.0 2.1 --format markdown")
@@ -45,7 +47,7 @@ def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: 
         write(f"### {_headline(answer, markdown_code)}\n")
         for note in answer["notes"]:
             write(f"\n> {markdown_text(note)}\n")
-        show_markdown_sections(_sections(answer, markdown_code))
+        show_markdown_sections(_sections(answer, markdown_code, markdown_commit_cell))
         return
     say_notes(answer["notes"])
     if form == "json":
@@ -54,12 +56,13 @@ def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: 
         show_records(_CSV, (dict(zip(_CSV, row, strict=True)) for row in _csv_rows(answer)))
     else:
         show(_headline(answer, str))
-        show_sections(_sections(answer, str))
+        show_sections(_sections(answer, str, commit_cell))
+        show_sections(link_sections(edge for name in _EDGES for edge in answer[name]))
 
 
 def _headline(answer: Answer, quote: Quote) -> str:
     def share(old: float, new: float) -> str:
-        return f" ({(new - old) / old:+.1%})" if old else ""
+        return f" ({percentage((new - old) / old, '+')})" if old else ""
 
     line = (
         f"{quote(answer['project'])} {quote(answer['old'])} to {quote(answer['new'])}: build cost"
@@ -76,7 +79,9 @@ def _headline(answer: Answer, quote: Quote) -> str:
     return f"{line}, {duration(old)} to {duration(new)}{share(old, new)}"
 
 
-def _sections(answer: Answer, quote: Quote) -> Iterator[Section]:
+def _sections(answer: Answer, quote: Quote, commit: Callable[[Answer], str]) -> Iterator[Section]:
+    has_commits = any(edge["commit"] for name in _EDGES for edge in answer[name])
+
     def listed(name: str, title: str, names: tuple[str, ...], rows: list[Any]) -> Section:
         total = answer["counts"][name]
         shown = f"{len(rows)} of {total:,}" if total > len(rows) else f"{total or 'none'}"
@@ -90,10 +95,11 @@ def _sections(answer: Answer, quote: Quote) -> Iterator[Section]:
                 quote(e["included"]),
                 figure(e[measure]),
                 figure(e["added_bytes"]),
+                *[commit(e)] * has_commits,
             )
             for e in answer[name]
         ]
-        return listed(name, title, ("includer", *columns, "bytes"), rows)
+        return listed(name, title, ("includer", *columns, "bytes", *["commit"] * has_commits), rows)
 
     if answer["change"] is None:
         return
@@ -121,6 +127,8 @@ def _sections(answer: Answer, quote: Quote) -> Iterator[Section]:
     yield listed(
         "grown_files", "Files that grew, by what that adds", ("file", "units", unit), grown
     )
+    if new_units := [(quote(f["path"]), figure(f["change"], "+,")) for f in answer["added_units"]]:
+        yield listed("added_units", "New units, the largest first", ("unit", unit), new_units)
     cycles = [
         (
             abridged([quote(path) for path in cycle["files"]], 6),
@@ -164,3 +172,9 @@ def _csv_rows(answer: Answer) -> Iterator[tuple[object, ...]]:
             yield section, edge["includer"], edge["included"], None, None, edge["added_bytes"]
     for file in answer["grown_files"]:
         yield "grown_files", file["path"], None, None, None, file["change"]
+    for unit in answer["added_units"]:
+        yield "added_units", unit["path"], None, None, None, unit["change"]
+    for section in _EDGES:
+        for edge in (edge for edge in answer[section] if edge["commit"]):
+            sides = (None, edge["commit"]) if "added" in section else (edge["commit"], None)
+            yield "commits", edge["includer"], edge["included"], *sides, None

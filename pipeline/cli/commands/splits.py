@@ -2,11 +2,13 @@
 
 from doxtrend.pipeline.answers.cuts import unjudged
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
+from doxtrend.pipeline.answers.splits import COLUMNS, best_splits, how_to_split
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
     figure,
     say,
     say_notes,
+    share_of,
     show,
     show_json,
     show_records,
@@ -17,20 +19,7 @@ from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_section
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.text.escaping import markdown_code
-from doxtrend.pipeline.text.wording import abridged, counted
-from doxtrend.pipeline.warehouse.database import Row, rows
-
-_COLUMNS = (
-    "rank",
-    "path",
-    "included",
-    "is_external",
-    "moves",
-    "symbols",
-    "units_kept",
-    "net_bytes",
-)
-_MOST_NAMED = 8
+from doxtrend.pipeline.warehouse.database import Row
 
 
 @options.command("splits --limit 3")
@@ -43,16 +32,12 @@ def splits(home: Home, project: str | None, release: str | None, limit: int, for
     with open_current_warehouse(home, say) as connection:
         key = choose_release(connection, project, release)
         facts = release_facts(connection, key)
-        query = (
-            f"select {', '.join(_COLUMNS)} from split_advice"
-            " where project = $project and release = $release order by rank limit $most"
-        )
-        found = rows(connection, query, **key._asdict(), most=limit)
+        found = best_splits(connection, key, limit)
         say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key)])
     if form == "json":
         show_json(found)
     elif form == "csv":
-        show_records(_COLUMNS, found)
+        show_records(COLUMNS, found)
     elif not found:
         show(f"No split is known for {key.project} {key.release}.")
     elif form == "markdown":
@@ -73,17 +58,11 @@ def splits(home: Home, project: str | None, release: str | None, limit: int, for
 
 
 def _cells(split: Row, facts: Row, quote: Quote) -> tuple[str, ...]:
-    symbols = (
-        abridged(list(map(quote, split["symbols"])), _MOST_NAMED) or "its operators or members"
-    )
-    how = f"move {symbols} to a new header, for {counted(split['units_kept'], 'unit')}"
-    if split["moves"] == "bodies":
-        how = f"move the function bodies that use it, in {symbols}, to a source"
     return (
         figure(split["rank"]),
         quote(split["path"]),
         quote(spelled(split)),
         size(split["net_bytes"]),
-        figure(split["net_bytes"] / facts["build_bytes"], ".1%"),
-        how,
+        share_of(split["net_bytes"], facts["build_bytes"]),
+        how_to_split(split, quote),
     )

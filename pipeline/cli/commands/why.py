@@ -7,7 +7,9 @@ import click
 from doxtrend.pipeline.answers import why as chains
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.cli import options
+from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections
 from doxtrend.pipeline.cli.output import say, say_notes, show, show_csv, show_json, show_table
+from doxtrend.pipeline.cli.sections import show_sections
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.text.wording import counted
@@ -28,7 +30,7 @@ def why(
     """
     with open_current_warehouse(home, say) as connection:
         answer = chains.why(connection, choose_release(connection, project, release), file, header)
-    say_notes(answer["notes"])
+    say_notes([*answer["notes"], *answer["commit_notes"]])
     if form == "json":
         show_json(answer)
     elif form == "csv":
@@ -50,8 +52,23 @@ def _show(answer: dict[str, Any]) -> None:
         f"In {answer['release']}, {file} reaches {header} by {counted(len(chain) - 1, 'include')}:"
     )
     show()
-    show_table(("step", "file"), list(enumerate(chain)))
+    _show_steps(answer)
     show()
     oldest = ", the oldest stored release" if first == answer["oldest_release"] else ""
     again = f", and after a break again since {answer['since']}" if answer["since"] != first else ""
     show(f"It first reached it in {first}{oldest}{again}.")
+    show_sections(link_sections(answer["includes"]))
+
+
+def _show_steps(answer: dict[str, Any]) -> None:
+    """Where a commit is known, each file has the one by which the file above includes it."""
+    if not any(include["commit"] for include in answer["includes"]):
+        show_table(("step", "file"), list(enumerate(answer["chain"])))
+        return
+    steps: list[tuple[object, ...]] = [(0, answer["file"], "", "")]
+    for step, include in enumerate(answer["includes"], start=1):
+        if include["since"] == answer["oldest_release"]:
+            steps.append((step, include["included"], f"{include['since']} or before", ""))
+        else:
+            steps.append((step, include["included"], include["since"], commit_cell(include)))
+    show_table(("step", "file", "included since", "commit"), steps)

@@ -1,8 +1,17 @@
 // The address holds the view, so that links, reload, Back and Forward work.
 import { index } from "./data.js";
-import { element } from "./dom.js";
+import { breakable, element } from "./dom.js";
 
-const KEYS = /** @type {const} */ (["release", "file", "against", "unit", "from", "to"]);
+const KEYS = /** @type {const} */ ([
+  "release",
+  "file",
+  "against",
+  "unit",
+  "from",
+  "to",
+  "by",
+  "inside",
+]);
 
 /** @returns {View} */
 export function currentView() {
@@ -44,14 +53,9 @@ export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "" });
 /** @param {string} release @returns {Partial<View>} */
 export const viewOfRelease = (release) => ({ release, against: "" });
 
-/**
- * A path breaks only after its slashes.
- * @param {string} name @param {string} label
- */
-export function fileLink(name, label = name) {
-  const pieces = label.split(/(?<=\/)/).flatMap((piece) => [piece, element("wbr")]);
-  return element("a", { ...linkTo(viewOfFile(name)), class: "path" }, ...pieces);
-}
+/** @param {string} name @param {string} label */
+export const fileLink = (name, label = name) =>
+  element("a", { ...linkTo(viewOfFile(name)), class: "path" }, ...breakable(label));
 
 /** @param {string} release */
 export const releaseLink = (release) =>

@@ -1,20 +1,35 @@
 // Routes through the graph to one file, and a drawing of its neighbours.
-import { fileLink, go, linkTo, viewOfFile } from "./address.js";
+import { fileLink, go } from "./address.js";
+import { BOX_WIDTH, fileBox } from "./boxes.js";
 import { element, hint, scrolling, shape } from "./dom.js";
-import { counted, shortName, whole } from "./format.js";
+import { counted, whole } from "./format.js";
 
 const MOST_NEIGHBOURS = 8;
-const [BOX, GAP, ROW] = [230, 70, 30];
+const [GAP, ROW] = [70, 30];
 const MOST_STEPS = 200;
 
-/** For each node that reaches the target, its next step on a shortest chain. @param {Release} release @param {number} target */
-function stepsTowards(release, target) {
+/**
+ * For each node that reaches the target, this has its next step on a shortest chain.
+ * @param {Release} release @param {number} target @param {number[]} skipped The numbers of edges.
+ */
+export function stepsTowards(release, target, skipped = []) {
+  const closed = new Set(skipped.map((number) => release.edges[number]));
   const onward = new Map([[target, -1]]);
   for (const node of onward.keys()) {
-    for (const { includer } of release.into[node])
-      if (!onward.has(includer)) onward.set(includer, node);
+    for (const edge of release.into[node])
+      if (!onward.has(edge.includer) && !closed.has(edge)) onward.set(edge.includer, node);
   }
   return onward;
+}
+
+/** @param {Release} release @param {number} target */
+function withoutAChain({ files, externals, facts }, target) {
+  const units = (files[target] ?? externals[target - files.length]).units ?? 0;
+  if (units > Number(Boolean(files[target]?.is_unit)))
+    return "The documentation shows that units reach it, but not by which includes.";
+  if (files[target]?.is_unit)
+    return `It is a unit itself, and no other ${facts.coverage < 1 ? "is known to reach" : "reaches"} it.`;
+  return facts.coverage < 1 ? "No unit is known to reach it." : "No unit reaches it.";
 }
 
 /** @param {Release} release @param {number} start @param {(node: number) => Figure | undefined} next */
@@ -39,15 +54,16 @@ export function chainFrom(release, start, next) {
 
 /** A shortest chain from any unit. @param {Release} release @param {number} target @param {string} asked */
 export function chainToFile(release, target, asked) {
-  const onward = stepsTowards(release, target);
-  const units = [...onward.keys()].filter(
-    (node) => node !== target && release.files[node]?.is_unit,
+  const shared = stepsTowards(release, target);
+  // Each unit follows only the includes that its own macros let it take.
+  const stepsOf = (/** @type {number} */ unit) =>
+    release.untaken[unit] ? stepsTowards(release, target, release.untaken[unit]) : shared;
+  const units = [...shared.keys()].filter(
+    (node) => node !== target && release.files[node]?.is_unit && stepsOf(node).has(node),
   );
-  if (!units.length)
-    return hint(
-      release.facts.coverage < 1 ? "No unit is known to reach it." : "No other unit reaches it.",
-    );
+  if (!units.length) return hint(withoutAChain(release, target));
   const chosen = units.find((node) => release.names[node] === asked) ?? units[units.length - 1];
+  const onward = stepsOf(chosen);
   const options = units
     .sort((a, b) => a - b)
     .map((node) =>
@@ -64,7 +80,11 @@ export function chainToFile(release, target, asked) {
   return element(
     "div",
     {},
-    element("p", {}, element("label", {}, `${counted(units.length, "unit")} can. From `, picker)),
+    element(
+      "p",
+      {},
+      element("label", {}, `A chain is known from ${counted(units.length, "unit")}. From `, picker),
+    ),
     chainFrom(release, chosen, (node) => onward.get(node)),
   );
 }
@@ -83,32 +103,14 @@ export function neighbourhood(release, centre) {
   if (!rows) return false;
   const middle = (rows * ROW) / 2;
   /** @param {number} node @param {number} x @param {number} y */
-  function box(node, x, y) {
-    const name = shortName(release.names[node]);
-    const kind = node === centre ? "centre" : node >= release.files.length ? "external" : "file";
-    return shape(
-      "a",
-      {
-        ...linkTo(viewOfFile(release.names[node])),
-        class: kind,
-        "aria-label": release.names[node],
-      },
-      shape("title", {}, release.names[node]),
-      shape("rect", { x: x + 1, y: y - 12, width: BOX - 2, height: 24, rx: 5 }),
-      shape(
-        "text",
-        { x: x + BOX / 2, y: y + 4 },
-        name.length > 30 ? `${name.slice(0, 20)}…${name.slice(-9)}` : name,
-      ),
-    );
-  }
+  const box = (node, x, y) => fileBox(release, node, x, y, node === centre);
   const drawn = sides.flatMap((nodes, side) => {
     const shown = nodes.slice(0, MOST_NEIGHBOURS);
-    const x = side * 2 * (BOX + GAP);
+    const x = side * 2 * (BOX_WIDTH + GAP);
     const y = (/** @type {number} */ at) =>
       middle + (at + 0.5 - Math.min(nodes.length, rows) / 2) * ROW;
     const arrows = shown.map((_, at) => {
-      const [x1, y1, y2] = side ? [2 * BOX + GAP, middle, y(at)] : [BOX, y(at), middle];
+      const [x1, y1, y2] = side ? [2 * BOX_WIDTH + GAP, middle, y(at)] : [BOX_WIDTH, y(at), middle];
       return shape("path", {
         d: `M${x1} ${y1}C${x1 + GAP / 2} ${y1} ${x1 + GAP / 2} ${y2} ${x1 + GAP} ${y2}m-6 -4l6 4l-6 4`,
       });
@@ -117,13 +119,13 @@ export function neighbourhood(release, centre) {
       nodes.length > shown.length &&
       shape(
         "text",
-        { x: x + BOX / 2, y: y(shown.length) + 4 },
+        { x: x + BOX_WIDTH / 2, y: y(shown.length) + 4 },
         `and ${whole(nodes.length - shown.length)} more`,
       );
     return [...arrows, ...shown.map((node, at) => box(node, x, y(at))), rest];
   });
   const size = {
-    width: 3 * BOX + 2 * GAP,
+    width: 3 * BOX_WIDTH + 2 * GAP,
     height: rows * ROW,
     class: "neighbours",
     role: "group",
@@ -131,6 +133,6 @@ export function neighbourhood(release, centre) {
   };
   return scrolling(
     "A drawing of its includers and includes",
-    shape("svg", size, ...drawn, box(centre, BOX + GAP, middle)),
+    shape("svg", size, ...drawn, box(centre, BOX_WIDTH + GAP, middle)),
   );
 }

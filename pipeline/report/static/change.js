@@ -1,9 +1,19 @@
 // Why the chosen release differs from another, as `doxtrend diff` tells it.
 import { fileLink, go } from "./address.js";
-import { index, loadDiff } from "./data.js";
+import { command } from "./commands.js";
+import { factsOf, index, loadDiff } from "./data.js";
 import { element, fill, folded, hint, notice } from "./dom.js";
-import { bytes, shortName, signed, signedBytes, signedPercent, whole } from "./format.js";
-import { figures, includeTable, paths, table } from "./table.js";
+import {
+  bytes,
+  includedName,
+  shortName,
+  signed,
+  signedBytes,
+  signedPercent,
+  whole,
+} from "./format.js";
+import { ABOUT_SAVINGS, commitLink, includeTable } from "./includes.js";
+import { figures, paths, table } from "./table.js";
 
 /** @type {Record<string, string>} */
 const PARTS = {
@@ -41,6 +51,7 @@ function explain(diff) {
   const notes = diff.notes.map(notice);
   if (diff.change == null)
     return [hint(`The change from ${diff.old} to ${diff.new} is unknown.`), ...notes];
+  const isBound = [diff.old, diff.new].some((name) => factsOf.get(name)?.coverage !== 1);
   const hasBytes = diff.bytes_change != null;
   const [old, now] = hasBytes
     ? [diff.old_build_bytes, diff.new_build_bytes]
@@ -48,55 +59,64 @@ function explain(diff) {
   const amount = (/** @type {Figure} */ value) =>
     hasBytes ? bytes(value) : `${whole(value)} ${diff.cost_unit}`;
   const share = old && now != null ? ` (${signedPercent(now / old - 1)})` : "";
-  /** @param {string} title @param {keyof Diff & string} name @param {number} shown */
-  const titled = (title, name, shown) =>
-    `${title}: ${diff.counts[name] > shown ? `the costliest ${shown} of ` : ""}${whole(diff.counts[name])}`;
-  /** @param {string} title @param {"added_includes" | "removed_includes" | "added_externals" | "removed_externals"} name */
-  function includes(title, name) {
-    const edges = diff[name];
-    const [heading, listed] = [
-      titled(title, name, edges.length),
-      includeTable(title, edges, diff.cost_unit),
+  /** @param {string} title @param {List} name @param {HTMLElement} listed @returns {Child[]} */
+  function list(title, name, listed) {
+    const [count, shown] = [diff.counts[name], diff[name].length];
+    if (!count) return [];
+    const heading = `${title}: ${count > shown ? `the costliest ${whole(shown)} of ` : ""}${whole(count)}`;
+    const rest = count > shown && [
+      hint("This command lists them all."),
+      command("diff", diff.old, diff.new, "--limit", String(count)),
     ];
-    if (!edges.length) return [];
+    const body = [listed, ...(rest || [])];
     return name.startsWith("added")
-      ? [element("h3", {}, heading), listed]
-      : [folded(heading, listed)];
+      ? [element("h3", {}, heading), ...body]
+      : [folded(heading, ...body)];
   }
+  /** @param {string} title @param {Exclude<List, "added_units" | "grown_files">} name */
+  const includes = (title, name) =>
+    list(title, name, includeTable(title, diff[name], diff.cost_unit));
   const cycles = diff.new_cycles.map(({ files, added_includes: [closing] }) =>
     element(
       "p",
       { class: "notice" },
       "A new cycle of ",
       files.map(shortName).join(", "),
-      ", closed in ",
+      ". It closed when ",
       fileLink(closing.includer),
-      ".",
+      ` came to include ${shortName(includedName(closing))}.`,
+      closing.commit && commitLink(closing),
     ),
   );
   const grown = table("Files that grew", diff.grown_files, [
     paths("File", (file) => file.path),
-    figures("Units", (file) => file.units),
     figures("Adds to the build", (file) => file.change, amount),
+    figures("Units", (file) => file.units),
+  ]);
+  const newUnits = table("New units", diff.added_units, [
+    paths("Unit", (unit) => unit.path),
+    figures("Adds to the build", (unit) => unit.change, amount),
   ]);
   return [
     element(
       "p",
       { class: "headline" },
       `From ${diff.old} to ${diff.new}: ${amount(old)} to ${amount(now)}${share}`,
+      isBound && ", as far as the includes are known",
     ),
     table("The parts of the change", Object.keys(PARTS), [
-      { title: "Part", cell: (part) => PARTS[part] },
+      { title: "Part", cell: (part) => PARTS[part], isName: true },
       figures("Bytes", (part) => diff.bytes_parts[part], signedBytes),
       figures(`Cost (${diff.cost_unit})`, (part) => diff.parts[part], signed),
     ]),
     ...cycles,
+    ...list("New units", "added_units", newUnits),
     ...includes("Added includes", "added_includes"),
     ...includes("Added externals", "added_externals"),
     ...includes("Removed includes", "removed_includes"),
     ...includes("Removed externals", "removed_externals"),
-    diff.grown_files.length > 0 &&
-      folded(titled("Files that grew", "grown_files", diff.grown_files.length), grown),
+    ...list("Files that grew", "grown_files", grown),
+    hint(ABOUT_SAVINGS),
     ...notes,
   ];
 }

@@ -1,36 +1,29 @@
 // A figure over releases, as SVG. Its colours come from the style sheet, and so follow the theme.
 import { currentView, linkTo, viewOfRelease } from "./address.js";
 import { factsOf, index } from "./data.js";
-import { element, hint, shape } from "./dom.js";
+import { element, fitted, hint, shape } from "./dom.js";
 
 const HEIGHT = 230;
-const [LEFT, RIGHT, TOP, BOTTOM] = [66, 18, 26, 30];
+const [RIGHT, BOTTOM, MARK_ROW] = [18, 30, 14];
 const LETTER = 7.2; // The width of one, roughly.
 
-/**
- * It is drawn anew whenever its width changes.
- * @param {string} label @param {Point[]} points @param {(value: Figure) => string} format
- */
+/** @param {string} label @param {Point[]} points @param {(value: Figure) => string} format */
 export function chart(label, points, format) {
   if (points.every((point) => point.value == null))
     return hint(`${label}: unknown in every release.`);
-  const holder = element("div", { class: "chart" });
-  let drawnAt = 0;
-  new ResizeObserver(() => {
-    const width = holder.clientWidth;
-    if (width && width !== drawnAt) holder.replaceChildren(draw(label, points, format, width));
-    drawnAt = width;
-  }).observe(holder);
-  return holder;
+  return fitted("chart", (width) => draw(label, points, format, width));
 }
 
 /** @param {string} label @param {Point[]} points @param {(value: Figure) => string} format @param {number} width */
 function draw(label, points, format, width) {
   const ticks = ticksUpTo(Math.max(1, ...points.map((point) => point.value ?? 0)));
-  const step = (width - LEFT - RIGHT) / points.length;
-  const x = (/** @type {number} */ at) => LEFT + step * (at + 0.5);
+  const axis = 12 + LETTER * Math.max(...ticks.map((tick) => format(tick).length));
+  const step = (width - axis - RIGHT) / points.length;
+  const x = (/** @type {number} */ at) => axis + step * (at + 0.5);
+  const marks = placedMarks(points, x, width);
+  const top = 12 + Math.max(0, ...[...marks.values()].map((mark) => mark.y));
   const y = (/** @type {number} */ value) =>
-    HEIGHT - BOTTOM - (value / ticks[ticks.length - 1]) * (HEIGHT - TOP - BOTTOM);
+    HEIGHT - BOTTOM - (value / ticks[ticks.length - 1]) * (HEIGHT - top - BOTTOM);
   const path = points.map(({ value }, at) =>
     value == null ? "" : `${points[at - 1]?.value == null ? "M" : "L"}${x(at)} ${y(value)}`,
   );
@@ -42,7 +35,6 @@ function draw(label, points, format, width) {
     const scopeChange = factsOf.get(release)?.scope_change;
     const words = `${release}: ${format(value)}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
     const left = x(at) - step / 2;
-    const markOffset = points[at - 1]?.mark && !points[at - 2]?.mark ? 20 : -10; // Else they collide.
     const name = shortened(release);
     const inside = Math.min(x(at), width - (name.length * LETTER) / 2);
     return shape(
@@ -57,7 +49,10 @@ function draw(label, points, format, width) {
         class: release === chosen ? "chosen" : "column",
       }),
       scopeChange &&
-        shape("line", { x1: left, x2: left, y1: TOP, y2: HEIGHT - BOTTOM, class: "scope" }),
+        shape("line", { x1: left, x2: left, y1: top, y2: HEIGHT - BOTTOM, class: "scope" }),
+      value != null &&
+        mark &&
+        shape("line", { x1: x(at), x2: x(at), y1: top - 8, y2: y(value), class: "leader" }),
       value != null &&
         shape("circle", {
           cx: x(at),
@@ -65,9 +60,7 @@ function draw(label, points, format, width) {
           r: step < 8 ? 2 : 4,
           class: `${isHollow ? "hollow" : ""} ${isHot ? "hot" : ""}`,
         }),
-      value != null &&
-        mark &&
-        shape("text", { x: inside, y: y(value) + markOffset, class: "mark" }, mark),
+      mark && shape("text", { ...marks.get(at), class: "mark" }, mark),
       labelled.has(at) && shape("text", { x: inside, y: HEIGHT - 10, class: "label" }, name),
     );
   }
@@ -76,12 +69,32 @@ function draw(label, points, format, width) {
     "svg",
     { width, height: HEIGHT, role: "group", "aria-label": label },
     ...ticks.flatMap((tick) => [
-      shape("line", { x1: LEFT, x2: width - RIGHT, y1: y(tick), y2: y(tick), class: "grid" }),
-      shape("text", { x: LEFT - 8, y: y(tick) + 4, class: "tick" }, format(tick)),
+      shape("line", { x1: axis, x2: width - RIGHT, y1: y(tick), y2: y(tick), class: "grid" }),
+      shape("text", { x: axis - 8, y: y(tick) + 4, class: "tick" }, format(tick)),
     ]),
     shape("path", { d: path.join(""), class: "trend" }),
     ...points.map(column),
   );
+}
+
+/**
+ * Marks stand above the plot, so that they cover no point. One that meets another goes a row down.
+ * @param {Point[]} points @param {(at: number) => number} x @param {number} width
+ */
+function placedMarks(points, x, width) {
+  /** @type {Map<number, {x: number, y: number}>} */
+  const placed = new Map();
+  /** @type {number[]} */
+  const endsOfRows = [];
+  for (const [at, { mark }] of points.entries()) {
+    if (!mark) continue;
+    const half = (mark.length * LETTER) / 2 + 4;
+    const middle = Math.min(x(at), width - half);
+    const row = [...endsOfRows, 0].findIndex((end) => end <= middle - half);
+    endsOfRows[row] = middle + half;
+    placed.set(at, { x: middle, y: (row + 1) * MARK_ROW });
+  }
+  return placed;
 }
 
 /** Whole, round numbers from 0. @param {number} highest */

@@ -59,6 +59,7 @@ export const loadRelease = remembered(async (name) => {
     externals,
     names,
     edges: rowsOf(detail.edges),
+    places: rowsOf(detail.places),
     nodes: new Map(names.map((label, node) => [label, node])),
     from: names.map(() => []),
     into: names.map(() => []),

@@ -56,3 +56,26 @@ export const scrolling = (label, content) =>
 /** @param {string} summary @param {Child[]} children */
 export const folded = (summary, ...children) =>
   element("details", {}, element("summary", {}, summary), ...children);
+
+/** It shows one figure, with its label. @param {string} label @param {string} value @param {Child} [below] */
+export function tile(label, value, below) {
+  const [, least, figure] = /^(at least )?(.*)$/.exec(value) ?? [];
+  const shown = element("strong", {}, least && element("small", {}, least), figure);
+  return element("div", {}, element("span", {}, label), shown, below);
+}
+
+/** The drawing is made anew whenever its width changes. @param {string} kind @param {(width: number) => Element} draw */
+export function fitted(kind, draw) {
+  const holder = element("div", { class: kind });
+  let drawnAt = 0;
+  new ResizeObserver(() => {
+    const width = holder.clientWidth;
+    if (width && width !== drawnAt) holder.replaceChildren(draw(width));
+    drawnAt = width;
+  }).observe(holder);
+  return holder;
+}
+
+/** A path may break after its slashes. @param {string} path */
+export const breakable = (path) =>
+  path.split(/(?<=\/)/).flatMap((piece) => [piece, element("wbr")]);

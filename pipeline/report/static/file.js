@@ -1,13 +1,16 @@
 // The page of one file or external.
 import { fileLink, linkTo, releaseLink } from "./address.js";
+import { splitTable } from "./advice.js";
 import { chainFrom, chainToFile, neighbourhood } from "./chains.js";
 import { chart, scopeChanges } from "./chart.js";
 import { cutList } from "./cuts.js";
+import { cycleView } from "./cycles.js";
 import { factsOf, histories, idOfPath, index } from "./data.js";
 import { element, folded, hint } from "./dom.js";
-import { bytes, compact, describeChange, includedName, percent, seconds, whole } from "./format.js";
-import { cycleView } from "./structure.js";
-import { figures, includeTable, named, table } from "./table.js";
+import { bytes, describeChange, includedName, inUnit, whole } from "./format.js";
+import { ABOUT_SAVINGS, includeTable, named } from "./includes.js";
+import { summary } from "./summary.js";
+import { figures, table } from "./table.js";
 
 /** @param {string} title */
 const heading = (title) => element("h3", {}, title);
@@ -28,6 +31,7 @@ export function filePage(release, view) {
   const { facts } = release;
   const [title, file] = [release.names[node], release.files[node]];
   const cuts = release.cuts.filter((cut) => cut.includer === title || includedName(cut) === title);
+  const splits = release.splits.filter((one) => one.path === title || includedName(one) === title);
   const [into, from] = [release.into[node], release.from[node]];
   const includers =
     facts.coverage === 1
@@ -42,9 +46,10 @@ export function filePage(release, view) {
       : "unknown";
   /** @type {Child[]} */
   const body = [
-    summary(release, node),
+    ...summary(release, node),
     neighbourhood(release, node),
     ...(cuts.length ? [heading("Cuts"), cutList(release, cuts)] : []),
+    ...(splits.length ? [heading("Splits"), splitTable(splits)] : []),
     heading("History"),
     ...(file ? fileHistory(file, facts) : externalHistory(title)),
     ...scopeChanges(index.opened),
@@ -56,63 +61,21 @@ export function filePage(release, view) {
           heading("Its deepest chain"),
           chainFrom(release, node, (at) => release.files[at].deepest_next),
         ]),
-    ...(file?.cycle_id ? [heading("Its cycle"), cycleView(release, file.cycle_id)] : []),
+    ...(file?.cycle_id ? [heading("Its cycle"), cycleView(release, file.cycle_id, node)] : []),
     heading(`Included by: ${includers}`),
-    hint(
-      "Bytes and cost are what the build saves without that one line. 0 means that every unit also gets it by another route.",
-    ),
-    includeTable(
-      "Its includers",
-      named(release, into),
-      facts.cost_unit,
-      facts.coverage === 1 ? "No file." : "None is known.",
-    ),
+    hint(ABOUT_SAVINGS),
+    includeTable("Its includers", named(release, into), facts.cost_unit, {
+      empty: facts.coverage === 1 ? "No file." : "None is known.",
+      without: "Include",
+    }),
     file && heading(`Includes: ${includes}`),
     file &&
-      includeTable(
-        "Its includes",
-        named(release, from),
-        facts.cost_unit,
-        file.are_includes_known ? "Nothing." : "None is known.",
-      ),
+      includeTable("Its includes", named(release, from), facts.cost_unit, {
+        empty: file.are_includes_known ? "Nothing." : "None is known.",
+        without: "In",
+      }),
   ];
   return { title, body };
-}
-
-/** @param {Release} release @param {number} node */
-function summary({ files, externals, facts }, node) {
-  const [file, external] = [files[node], externals[node - files.length]];
-  const ofHeader = file?.is_header && [
-    ["Units that reach it", whole(file.units)],
-    [
-      "A change rebuilds",
-      file.rebuild_bytes == null && file.rebuild_cost != null
-        ? `${whole(file.rebuild_cost)} ${facts.cost_unit}`
-        : bytes(file.rebuild_bytes),
-    ],
-    ...(file.rebuild_seconds == null ? [] : [["That takes", seconds(file.rebuild_seconds)]]),
-    ["It alone brings", bytes(file.added_bytes)],
-    ["Share of releases that change it", percent(file.change_rate)],
-  ];
-  const shown = file
-    ? [
-        ...(ofHeader || []),
-        ["With all that it includes", bytes(file.expanded_bytes)],
-        ["Its own lines", whole(file.lines)],
-        ["Longest chain below it", whole(file.depth)],
-      ]
-    : [
-        ["Units that reach it", whole(external.units)],
-        ["Its size", bytes(external.bytes)],
-        ["It alone brings", bytes(external.added_bytes)],
-      ];
-  return element(
-    "div",
-    { class: "figures" },
-    ...shown.map(([label, value]) =>
-      element("div", {}, element("span", {}, label), element("strong", {}, value)),
-    ),
-  );
 }
 
 /** @param {ProjectFile} file @param {ReleaseFacts} facts */
@@ -138,14 +101,14 @@ function fileHistory(file, facts) {
       `${label}. An orange point is a release that changed it.`,
       earlier.length > 0 && ` Other paths: ${earlier.join(", ")}.`,
     ),
-    chart(label, points, hasBytes ? bytes : compact),
+    chart(label, points, inUnit(hasBytes ? "bytes" : unit)),
     folded(
       "As a table",
       table(
         "Its history",
         known.toReversed(),
         [
-          { title: "Release", cell: (step) => releaseLink(step.release) },
+          { title: "Release", cell: (step) => releaseLink(step.release), isName: true },
           { title: "Path", cell: (step) => step.path },
           { title: "Change", cell: describeChange },
           figures("Bytes", (step) => step[inBytes], bytes),
@@ -184,7 +147,7 @@ function externalHistory(name) {
         "Its history",
         steps.filter(({ step }) => step).toReversed(),
         [
-          { title: "Release", cell: ({ release }) => releaseLink(release) },
+          { title: "Release", cell: ({ release }) => releaseLink(release), isName: true },
           figures("Units", ({ step }) => step?.units ?? null),
           figures("Alone brings", ({ step }) => step?.added_bytes ?? null, bytes),
         ],

@@ -6,15 +6,19 @@ function formatter(options) {
   return (value) => (value == null ? "unknown" : format.format(value));
 }
 
+/** A small share is never rounded to none. @param {"auto" | "exceptZero"} signDisplay */
+function shares(signDisplay) {
+  const usual = formatter({ style: "percent", maximumFractionDigits: 1, signDisplay });
+  const small = formatter({ style: "percent", maximumSignificantDigits: 1, signDisplay });
+  return (/** @type {Figure | undefined} */ value) =>
+    (value && Math.abs(value) < 0.0005 ? small : usual)(value);
+}
+
 export const whole = formatter({ maximumFractionDigits: 0 });
 export const signed = formatter({ maximumFractionDigits: 0, signDisplay: "exceptZero" });
 export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
-export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
-export const signedPercent = formatter({
-  style: "percent",
-  maximumFractionDigits: 1,
-  signDisplay: "exceptZero",
-});
+export const percent = shares("auto");
+export const signedPercent = shares("exceptZero");
 const threeDigits = formatter({ maximumSignificantDigits: 3 });
 
 /** @param {Figure | undefined} value */
@@ -29,6 +33,19 @@ export const seconds = (value) => (value == null ? "unknown" : `${threeDigits(va
 
 /** @param {Figure} value */
 export const signedBytes = (value) => (value && value > 0 ? "+" : "") + bytes(value);
+
+/**
+ * While the includes of some files are unknown, a count or a size is a lower bound.
+ * @param {ReleaseFacts} facts @param {(value: Figure) => string} format
+ */
+export const bounded =
+  ({ coverage }, format) =>
+  (/** @type {Figure} */ value) =>
+    (value != null && coverage < 1 ? "at least " : "") + format(value);
+
+/** Bytes have their own units, and lines and files are named. @param {string} unit */
+export const inUnit = (unit) => (/** @type {Figure} */ value) =>
+  value == null || unit === "bytes" ? bytes(value) : `${compact(value)} ${unit}`;
 
 /** @param {number} number @param {string} noun */
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -48,5 +65,6 @@ export function describeChange(step) {
   if (!step.is_changed) return `${moved}unchanged`;
   const amount =
     step.lines_changed == null ? "changed" : `${counted(step.lines_changed, "line")} changed`;
-  return moved + amount + (step.is_code_changed === false ? ", only in comments" : "");
+  const commits = step.commits ? ` in ${counted(step.commits, "commit")}` : "";
+  return moved + amount + commits + (step.is_code_changed === false ? ", only in comments" : "");
 }

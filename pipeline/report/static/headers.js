@@ -2,9 +2,9 @@
 import { fileLink, linkTo, releaseLink } from "./address.js";
 import { scopeChanges } from "./chart.js";
 import { factsOf, histories, index } from "./data.js";
-import { element, fill, hint, scrolling } from "./dom.js";
-import { bytes, compact, describeChange, percent, shortName } from "./format.js";
-import { figures, paths, table } from "./table.js";
+import { byId, element, fill, hint, scrolling } from "./dom.js";
+import { bounded, bytes, compact, describeChange, percent, shortName, whole } from "./format.js";
+import { figures, paths, prose, table } from "./table.js";
 
 const UNRANKED = "Headers cannot be ranked: the documentation says nothing about includes.";
 
@@ -26,14 +26,19 @@ export function showHotspots(release) {
       [
         figures("Rank", (header) => header.rank),
         paths("Header", (header) => header.path),
-        figures(`Score (${facts.cost_unit})`, (header) => header.score),
-        figures("Rebuilds", (header) => fileAt(release, header.path).rebuild_bytes, bytes),
+        figures(`Score (${facts.cost_unit})`, (header) => header.score, bounded(facts, whole)),
+        figures(
+          "Rebuilds",
+          (header) => fileAt(release, header.path).rebuild_bytes,
+          bounded(facts, bytes),
+        ),
         {
           title: "Trend",
           cell: (header) =>
+            header.trend &&
             element("span", { class: header.trend === "rising" && "worse" }, header.trend),
         },
-        { title: "Why", cell: (header) => element("span", { class: "prose" }, header.reason) },
+        prose("Why", (header) => header.reason),
       ],
       { empty: facts.build_cost == null ? UNRANKED : "There is no header." },
     ),
@@ -109,14 +114,23 @@ export function showHeat(release) {
     {},
     element("tr", {}, element("th", { scope: "col" }, "Header"), ...titles),
   );
-  fill(
-    "heat",
-    scrolling(
-      "Changes by release",
-      element("table", { class: "grid" }, head, element("tbody", {}, ...rows)),
-    ),
-    ...scopeChanges(index.opened),
-  );
+  const grid = element("table", { class: "grid" }, head, element("tbody", {}, ...rows));
+  const box = scrolling("Changes by release", grid);
+  const scrolled = byId("heat").querySelector(".scroll")?.scrollLeft ?? 0;
+  fill("heat", box, ...scopeChanges(index.opened));
+  box.scrollLeft = scrolled;
+  const reveal = () => revealColumn(box, titles[index.opened.indexOf(release.facts.release)]);
+  reveal();
+  new ResizeObserver(reveal).observe(box);
+}
+
+/** The grid moves only if the column is out of view. @param {HTMLElement} box @param {HTMLElement} title */
+function revealColumn(box, title) {
+  const column = title.getBoundingClientRect();
+  const left = box.querySelector("th")?.getBoundingClientRect().right ?? 0;
+  const { right } = box.getBoundingClientRect();
+  const middle = (column.left + column.right) / 2;
+  if (middle < left || middle > right) box.scrollLeft += middle - (left + right) / 2;
 }
 
 /** @param {Release} release */
@@ -135,12 +149,16 @@ export function showHeaders({ files, facts }) {
         paths("Header", (file) => file.path),
         figures("Change rate", (file) => file.change_rate, percent),
         figures("Chance", (file) => file.change_chance, percent),
-        figures("Units", (file) => file.units),
-        figures("Rebuilds", (file) => file.rebuild_bytes, bytes),
-        figures(`Rebuilds (${facts.cost_unit})`, (file) => file.rebuild_cost),
+        figures("Units", (file) => file.units, bounded(facts, whole)),
+        figures("Rebuilds", (file) => file.rebuild_bytes, bounded(facts, bytes)),
+        figures(
+          `Rebuilds (${facts.cost_unit})`,
+          (file) => file.rebuild_cost,
+          bounded(facts, whole),
+        ),
         figures("Alone brings", (file) => file.added_bytes, bytes),
         figures("Lines", (file) => file.lines),
-        figures("Depth", (file) => file.depth),
+        figures("Depth", (file) => file.depth, bounded(facts, whole)),
       ],
       { page: 15 },
     ),

@@ -1,18 +1,26 @@
 // Shows the view that the address holds, whenever that changes.
 import { currentView, go, viewOfRelease } from "./address.js";
+import { showAdvice } from "./advice.js";
 import { changeOf } from "./change.js";
-import { showBytes, showCuts } from "./cuts.js";
+import { command } from "./commands.js";
+import { showCuts } from "./cuts.js";
+import { showCycles } from "./cycles.js";
 import { index, loadRelease } from "./data.js";
+import { directoryPage, showDirectories } from "./dependencies.js";
 import { byId, element, fill, notice } from "./dom.js";
 import { filePage } from "./file.js";
 import { counted } from "./format.js";
 import { showHeaders, showHeat, showHotspots } from "./headers.js";
-import { showEvidence, showFigures, showTrend } from "./overview.js";
+import { showBytes } from "./heaviest.js";
+import { showDirection, showEvidence, showFigures, showTrend } from "./overview.js";
+import { showPlaces } from "./places.js";
 import { connectSearch } from "./search.js";
-import { directoryPage, showCycles, showDirectories } from "./structure.js";
+import { keepingPlace, rememberFocus } from "./steady.js";
 
 const SECTIONS = [
+  showDirection,
   showFigures,
+  showAdvice,
   showTrend,
   showBytes,
   showCuts,
@@ -25,8 +33,9 @@ const SECTIONS = [
   connectSearch,
 ];
 const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
-const picker = /** @type {HTMLSelectElement} */ (byId("release"));
-const shown = { release: "", against: "", page: "" };
+const pickers = /** @type {HTMLSelectElement[]} */ ([byId("release"), byId("detail-release")]);
+const shown = { release: "", against: "", place: "", page: "" };
+let returnFocus = () => {};
 
 async function show() {
   const [view, address] = [currentView(), location.hash];
@@ -38,58 +47,78 @@ async function show() {
   const isOtherChange = name !== shown.release || view.against !== shown.against;
   const showChange = isOtherChange && (await changeOf(release, view.against));
   if (address !== location.hash) return; // A later call shows the newer address.
-  const focused = document.activeElement?.id;
-  if (name !== shown.release) for (const section of SECTIONS) section(release);
-  if (showChange) showChange();
-  picker.value = name;
+  const place = [name, view.by, view.inside].join("\n");
+  const page = pageOf(release, view);
+  keepingPlace(() => {
+    if (name !== shown.release) for (const section of SECTIONS) section(release);
+    if (place !== shown.place) showPlaces(release, view);
+    if (showChange) showChange();
+    if (page) fill("detail-body", ...page.body);
+  });
+  for (const picker of pickers) picker.value = name;
   fill(
     "not-here",
     notice(name !== view.release && `This report cannot open ${view.release}, and shows ${name}.`),
   );
   document.title = `${index.project} ${name}: includes`;
-  Object.assign(shown, { release: name, against: view.against });
-  showPage(release, view);
-  if (focused && document.activeElement?.id !== focused)
-    document.getElementById(focused)?.focus({ preventScroll: true });
+  if (page) openDialog(page.title, name === shown.release);
+  else dialog.close();
+  Object.assign(shown, { release: name, against: view.against, place });
   requestAnimationFrame(() => {
     document.body.dataset.ready = "true";
   });
 }
 
 /** @param {Release} release @param {View} view */
-function showPage(release, view) {
-  const page = view.file
-    ? filePage(release, view)
-    : view.from && view.to
-      ? directoryPage(release, view)
-      : null;
-  if (!page) return dialog.close();
-  fill("detail-title", page.title);
-  fill("detail-release", `in ${release.facts.release}`);
-  fill("detail-body", ...page.body);
-  if (!dialog.open) dialog.showModal();
-  if (page.title !== shown.page) {
+function pageOf(release, view) {
+  if (view.file) return filePage(release, view);
+  return view.from && view.to ? directoryPage(release, view) : null;
+}
+
+/** In another release, a new title is the same file under another path. @param {string} title @param {boolean} isSameRelease */
+function openDialog(title, isSameRelease) {
+  fill("detail-title", title);
+  const isOtherPage = !dialog.open || (isSameRelease && title !== shown.page);
+  if (!dialog.open) {
+    returnFocus = rememberFocus();
+    dialog.showModal();
+  }
+  if (isOtherPage) {
     byId("detail-title").focus();
     dialog.scrollTop = 0;
   }
-  shown.page = page.title;
+  const drawing = dialog.querySelector(".neighbours")?.parentElement;
+  if (drawing) drawing.scrollLeft = (drawing.scrollWidth - drawing.clientWidth) / 2;
+  shown.page = title;
 }
 
 dialog.addEventListener("close", () => {
-  shown.page = "";
+  if (dialog.open) return;
+  returnFocus();
   const { file, from } = currentView();
-  if (!dialog.open && (file || from)) go({ file: "", unit: "", from: "", to: "" });
+  if (file || from) go({ file: "", unit: "", from: "", to: "" });
 });
-picker.append(...index.opened.toReversed().map((name) => element("option", { value: name }, name)));
-picker.addEventListener("change", () => go(viewOfRelease(picker.value)));
-const leftOut = index.releases.length - index.opened.length;
-fill(
-  "left-out",
-  notice(
-    leftOut > 0 &&
-      `Left out to keep this file small: the details of the oldest ${counted(leftOut, "release")}. They are in the trend and` +
-        " in the table of releases. To explore one, make a report with doxtrend report --release.",
-  ),
-);
+for (const picker of pickers) {
+  picker.append(
+    ...index.opened.toReversed().map((name) => element("option", { value: name }, name)),
+  );
+  picker.addEventListener("change", () => go(viewOfRelease(picker.value)));
+}
+const leftOut = index.releases.slice(0, -index.opened.length).map((one) => one.release);
+if (leftOut.length)
+  fill(
+    "left-out",
+    element(
+      "details",
+      {},
+      element(
+        "summary",
+        {},
+        `To keep this file small, the oldest ${counted(leftOut.length, "release")} cannot be opened.`,
+      ),
+      "They are in the trend and in the table of releases. This makes a report that ends with them.",
+      command("report", "--output", "older.html", "--release", leftOut[leftOut.length - 1]),
+    ),
+  );
 addEventListener("hashchange", show);
 await show();

@@ -2,9 +2,53 @@
 import { releaseLink } from "./address.js";
 import { chart, scopeChanges } from "./chart.js";
 import { factsOf, index } from "./data.js";
-import { element, fill, folded, hint, notice } from "./dom.js";
-import { bytes, compact, percent, seconds, signed, signedPercent, whole } from "./format.js";
-import { figures, table } from "./table.js";
+import { element, fill, folded, hint, notice, tile } from "./dom.js";
+import {
+  bounded,
+  bytes,
+  inUnit,
+  percent,
+  seconds,
+  signed,
+  signedPercent,
+  whole,
+} from "./format.js";
+import { figures, prose, table } from "./table.js";
+
+/** The trend is in bytes where the newest release has them. @param {ReleaseFacts} facts */
+const unitOf = (facts) => (index.measure === "build_bytes" ? "bytes" : facts.cost_unit);
+
+/** @param {ReleaseFacts} facts @param {string} unit */
+const sizeOf = (facts, unit) => (unitOf(facts) === unit ? facts[index.measure] : null);
+
+/** One sentence tells where the history up to this release has led. @param {Release} release */
+export function showDirection({ facts }) {
+  const unit = unitOf(facts);
+  const known = index.releases.filter((one) => one.ordinal <= facts.ordinal && sizeOf(one, unit));
+  const [first, now] = [known[0], sizeOf(facts, unit)];
+  if (!now || first === facts)
+    return fill(
+      "direction",
+      `No direction can be told yet: that needs a size for ${facts.release}, and for a release before it.`,
+    );
+  const [then, format] = [sizeOf(first, unit) ?? 1, inUnit(unit)];
+  const moved = (/** @type {number} */ ratio) =>
+    ratio === 1
+      ? "stayed the same"
+      : `${ratio > 1 ? "grown" : "shrunk"} by ${percent(Math.abs(ratio - 1))}`;
+  const doubts = [
+    [first, facts].some((one) => one.coverage < 1) && "some includes are unknown",
+    known.slice(1).some((one) => one.scope_change) && "the scope changed in between",
+  ].filter(Boolean);
+  fill(
+    "direction",
+    `Since ${first.release}${first.date ? ` (${first.date})` : ""}, what a full build reads has`,
+    ` ${moved(now / then)}, from ${format(then)} to ${format(now)}`,
+    first.units !== facts.units &&
+      `, and an average unit has ${moved(now / facts.units / (then / first.units))}`,
+    doubts.length ? `, though ${doubts.join(", and ")}.` : ".",
+  );
+}
 
 /** @param {Release} release */
 export function showFigures({ facts, caveat }) {
@@ -23,23 +67,17 @@ export function showFigures({ facts, caveat }) {
     const amount = isCost && change && then ? signedPercent(change / then) : signed(change);
     const words =
       change == null ? "" : `${change ? `${amount} since` : "same as"} ${before?.release}`;
-    const tone =
-      change && name !== "files" && !facts.scope_change && (change > 0 ? "worse" : "better");
-    return element(
-      "div",
-      {},
-      element("span", {}, label),
-      element("strong", {}, format(now)),
-      element("span", { class: tone }, words),
-    );
+    const isTelling = !facts.scope_change && facts.coverage === 1 && before?.coverage === 1;
+    const tone = change && name !== "files" && isTelling && (change > 0 ? "worse" : "better");
+    return tile(label, format(now), element("span", { class: tone }, words));
   }
   fill(
     "figures",
-    figure("A full build reads", "build_bytes", bytes),
+    figure("A full build reads", "build_bytes", bounded(facts, bytes)),
     facts.build_seconds != null && figure("Its units compile in", "build_seconds", seconds),
-    figure(`Of the project, in ${facts.cost_unit}`, "build_cost", compact),
-    figure("Deepest chain", "max_depth", whole),
-    figure("Include cycles", "cycles", whole),
+    figure("Of the project's own code", "build_cost", bounded(facts, inUnit(facts.cost_unit))),
+    figure("Deepest chain", "max_depth", bounded(facts, whole)),
+    figure("Include cycles", "cycles", bounded(facts, whole)),
     figure("Files", "files", whole),
   );
   fill("caveat", notice(caveat), notice(facts.scope_change));
@@ -47,14 +85,12 @@ export function showFigures({ facts, caveat }) {
 
 /** @param {Release} release */
 export function showTrend({ facts }) {
-  const { releases, measure, rises } = index;
-  const unit = measure === "build_bytes" ? "bytes" : facts.cost_unit;
+  const { releases, rises } = index;
+  const unit = unitOf(facts);
   const marks = new Map(rises.map(({ release, share }) => [release, signedPercent(share)]));
-  const isOtherUnit = (/** @type {ReleaseFacts} */ one) =>
-    unit !== "bytes" && one.cost_unit !== unit;
   const points = releases.map((one) => ({
     release: one.release,
-    value: isOtherUnit(one) ? null : one[measure],
+    value: sizeOf(one, unit),
     isHollow: !one.is_exact,
     isHot: marks.has(one.release),
     mark: marks.get(one.release),
@@ -72,7 +108,13 @@ export function showTrend({ facts }) {
   ]);
   fill(
     "trend",
-    chart(`What a full build reads, in ${unit}`, points, unit === "bytes" ? bytes : compact),
+    hint(
+      `In ${unit}: each unit, which is a file that the compiler is run on, with all that it includes.`,
+      unit === "bytes" ? " System headers count too." : " Only the project's own files count.",
+      " Click a release to open it.",
+      points.some((point) => point.isHollow) && " A hollow point is not exact.",
+    ),
+    chart(`What a full build reads, in ${unit}`, points, inUnit(unit)),
     rises.length > 0 && element("p", {}, ...listed),
     gaps.length > 0 &&
       gaps.length < points.length &&
@@ -89,21 +131,23 @@ export function showTrend({ facts }) {
 
 /** @param {Release} release */
 export function showEvidence({ findings }) {
+  /** @param {string} title @param {(one: ReleaseFacts) => string} cell */
+  const ofRelease = (title, cell) => ({ title, cell, isNumber: true });
   fill(
     "releases",
     table(
       "All releases",
       index.releases.toReversed(),
       [
-        { title: "Release", cell: (one) => releaseLink(one.release) },
-        figures("Bytes", (one) => one.build_bytes, bytes),
-        {
-          title: "Cost",
-          cell: (one) =>
-            one.build_cost == null ? "unknown" : `${whole(one.build_cost)} ${one.cost_unit}`,
-          isNumber: true,
-        },
-        figures("Depth", (one) => one.max_depth),
+        { title: "Release", cell: (one) => releaseLink(one.release), isName: true },
+        ofRelease("Bytes", (one) => bounded(one, bytes)(one.build_bytes)),
+        ofRelease("Cost", (one) =>
+          bounded(
+            one,
+            (cost) => whole(cost) + (cost == null ? "" : ` ${one.cost_unit}`),
+          )(one.build_cost),
+        ),
+        ofRelease("Depth", (one) => bounded(one, whole)(one.max_depth)),
         figures("Files", (one) => one.files),
         figures("Coverage", (one) => Math.floor(one.coverage * 1000) / 1000, percent),
         { title: "Exact", cell: (one) => (one.is_exact ? "yes" : "no") },
@@ -117,13 +161,10 @@ export function showEvidence({ findings }) {
   fill(
     "findings",
     table("Findings", findings, [
+      { title: "Code", cell: (finding) => finding.code, isName: true },
       { title: "Severity", cell: (finding) => finding.severity },
-      { title: "Code", cell: (finding) => finding.code },
       figures("Count", (finding) => finding.count),
-      {
-        title: "For example",
-        cell: (finding) => element("span", { class: "prose" }, finding.example),
-      },
+      prose("For example", (finding) => finding.example),
     ]),
   );
 }

@@ -3,10 +3,11 @@ import { fileLink, go, viewOfFile } from "./address.js";
 import { histories, idOfPath } from "./data.js";
 import { byId, element, fill, hint } from "./dom.js";
 import { nodeOf } from "./file.js";
-import { counted } from "./format.js";
+import { counted, whole } from "./format.js";
 
-const MOST_SHOWN = 12;
+const FIRST_SHOWN = 12;
 const box = /** @type {HTMLInputElement} */ (byId("search"));
+const results = byId("results");
 const everyName = [
   ...idOfPath.keys(),
   ...new Set(histories.flatMap(({ externals }) => [...externals.keys()])),
@@ -44,12 +45,29 @@ function matches(release) {
   return { all, best: all.some((one) => one.isWhole) ? all.filter((one) => one.isWhole) : all };
 }
 
+/** The search box and its results take the focus in this order. */
+const stops = () => [
+  box,
+  .../** @type {NodeListOf<HTMLElement>} */ (results.querySelectorAll("a, button")),
+];
+
+/** @param {KeyboardEvent} event */
+function moveFocus(event) {
+  const all = stops();
+  const at = all.indexOf(/** @type {HTMLElement} */ (event.target));
+  const next = { ArrowDown: all[at + 1], ArrowUp: all[at - 1], Escape: at > 0 && box }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
 /** @param {Release} release */
 export function connectSearch(release) {
-  function list() {
+  /** @param {number} most */
+  function list(most) {
     const { all } = matches(release);
     const items = all
-      .slice(0, MOST_SHOWN)
+      .slice(0, most)
       .map(({ name, was }) =>
         element(
           "li",
@@ -58,20 +76,30 @@ export function connectSearch(release) {
           !release.nodes.has(name) ? " (in another release)" : was !== name && ` (also ${was})`,
         ),
       );
-    const count = `${counted(all.length, "result")}${all.length > MOST_SHOWN ? `, of which ${MOST_SHOWN} are shown` : ""}.`;
+    function showMore() {
+      list(most * 4);
+      stops()[most + 1].focus();
+    }
     fill(
       "results",
-      box.value.trim() && hint(count),
+      box.value.trim() && hint(`${counted(all.length, "result")}.`),
       items.length > 0 && element("ul", {}, ...items),
+      all.length > most &&
+        element(
+          "button",
+          { type: "button", click: showMore },
+          `Show more: ${whole(most)} of ${whole(all.length)}`,
+        ),
     );
   }
-  box.oninput = list;
+  box.oninput = () => list(FIRST_SHOWN);
   box.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+    if (event.key !== "Enter") return moveFocus(event);
     event.preventDefault();
     const { best } = matches(release);
-    if (event.key === "Enter" && best.length === 1) go(viewOfFile(best[0].name));
-    else byId("results").querySelector("a")?.focus();
+    if (best.length === 1) go(viewOfFile(best[0].name));
+    else stops()[1]?.focus();
   };
-  list();
+  results.onkeydown = moveFocus;
+  list(FIRST_SHOWN);
 }

@@ -1,7 +1,7 @@
 // Tables that sort, and that show more rows on request.
 import { fileLink } from "./address.js";
 import { element, hint, scrolling } from "./dom.js";
-import { bytes, includedName, whole } from "./format.js";
+import { whole } from "./format.js";
 
 /**
  * @template Row
@@ -19,7 +19,21 @@ export const figures = (title, value, format = whole) => ({
  * @template Row
  * @param {string} title @param {(row: Row) => string} name @returns {Column<Row>}
  */
-export const paths = (title, name) => ({ title, cell: (row) => fileLink(name(row)), sortBy: name });
+export const paths = (title, name) => ({
+  title,
+  cell: (row) => fileLink(name(row)),
+  sortBy: name,
+  isName: true,
+});
+
+/**
+ * @template Row
+ * @param {string} title @param {(row: Row) => string} text @returns {Column<Row>}
+ */
+export const prose = (title, text) => ({
+  title,
+  cell: (row) => element("span", { class: "prose" }, text(row)),
+});
 
 /**
  * @template Row
@@ -29,18 +43,32 @@ export const paths = (title, name) => ({ title, cell: (row) => fileLink(name(row
 export function table(label, rows, columns, { empty = "None.", page = 10 } = {}) {
   if (!rows.length) return hint(empty);
   const body = element("tbody");
-  const more = element("button", { type: "button", click: () => show(body.rows.length * 4) });
+  const more = element("button", { type: "button", click: showMore });
   let ordered = rows;
+
+  /** On a narrow screen, each cell shows its title. @param {Row} row */
+  const cells = (row) =>
+    columns.map(({ title, cell, isNumber, isName }) =>
+      element(
+        "td",
+        { class: isNumber ? "number" : isName && "name", "data-title": title },
+        cell(row),
+      ),
+    );
 
   /** @param {number} count */
   function show(count) {
-    const cells = (/** @type {Row} */ row) =>
-      columns.map((column) =>
-        element("td", { class: column.isNumber && "number" }, column.cell(row)),
-      );
     body.replaceChildren(...ordered.slice(0, count).map((row) => element("tr", {}, ...cells(row))));
     more.textContent = `Show more: ${whole(body.rows.length)} of ${whole(rows.length)}`;
     more.hidden = count >= rows.length;
+  }
+
+  /** The focus goes to the first new row, since the button moves far down or goes. */
+  function showMore() {
+    const shown = body.rows.length;
+    show(shown * 4);
+    body.rows[shown].tabIndex = -1;
+    body.rows[shown].focus();
   }
 
   /** @param {number} at */
@@ -73,42 +101,4 @@ export function table(label, rows, columns, { empty = "None.", page = 10 } = {})
     body,
   );
   return element("div", {}, scrolling(label, made), more);
-}
-
-/** @param {string} label @param {NamedEdge[]} edges @param {Known<string>} costUnit @param {string} [empty] */
-export function includeTable(label, edges, costUnit, empty) {
-  /** @type {Column<NamedEdge>[]} */
-  const columns = [
-    paths("In", (edge) => edge.includer),
-    figures("Line", (edge) => edge.line),
-    paths("Include", includedName),
-    figures("Units", (edge) => edge.units),
-    figures("Bytes", (edge) => edge.added_bytes, bytes),
-  ];
-  /** @type {Column<NamedEdge>} */
-  const cost = figures(`Cost (${costUnit})`, (edge) => (edge.is_external ? 0 : edge.added_cost));
-  return table(
-    label,
-    edges,
-    edges.some((edge) => !edge.is_external) ? [...columns, cost] : columns,
-    { empty },
-  );
-}
-
-/** The costliest first. @param {Release} release @param {Edge[]} edges @returns {NamedEdge[]} */
-export function named(release, edges) {
-  const priced = edges.toSorted(
-    (a, b) =>
-      (b.added_bytes ?? -1) - (a.added_bytes ?? -1) || (b.added_cost ?? -1) - (a.added_cost ?? -1),
-  );
-  return priced.map((edge) => {
-    const external = release.externals[edge.included - release.files.length];
-    const included = external ? external.name : release.names[edge.included];
-    return {
-      ...edge,
-      includer: release.names[edge.includer],
-      included,
-      is_external: Boolean(external),
-    };
-  });
 }

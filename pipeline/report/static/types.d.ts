@@ -1,4 +1,4 @@
-// What pipeline/report/data.py and release_data.py pack. Unknown is null.
+// What the modules of pipeline/report pack. Unknown is null.
 type Known<T> = T | null;
 type Figure = Known<number>;
 type Columns<Row> = { [Name in keyof Row]: Row[Name][] };
@@ -6,6 +6,7 @@ type Child = Node | string | null | undefined | false;
 
 interface ReleaseFacts {
   release: string;
+  ordinal: number;
   previous_release: Known<string>;
   date: Known<string>;
   doxygen_version: Known<string>;
@@ -41,6 +42,7 @@ interface FileStep {
   is_changed: Known<boolean>;
   is_code_changed: Known<boolean>;
   lines_changed: Figure;
+  commits: Figure;
   rebuild_cost: Figure;
   rebuild_bytes: Figure;
   expanded_lines: Figure;
@@ -51,7 +53,9 @@ interface FileDetail {
   is_header: boolean;
   is_unit: boolean;
   are_includes_known: boolean;
+  is_exact: boolean;
   lines: Figure;
+  code_bytes: Figure;
   depth: Figure;
   deepest_next: Figure;
   units: Figure;
@@ -63,7 +67,7 @@ interface FileDetail {
   change_rate: Figure;
   change_chance: Figure;
   cycle_id: Figure;
-  is_cycle_new: Known<boolean>;
+  cycle_closed_in: Figure; // The ordinal of the last release in which its cycle was new.
 }
 
 type ProjectFile = FileStep & FileDetail;
@@ -86,16 +90,76 @@ interface Priced {
   added_bytes: Figure;
 }
 
+interface Committed {
+  commit: Known<string>;
+  commit_subject: Known<string>;
+  commit_url: Known<string>;
+}
+
+// An include came in the release `since`. Unless that is real, it only came into view there.
+interface Origin extends Committed {
+  since: string;
+  is_real: boolean;
+}
+
 // Its ends are nodes: the files in order, then the externals.
 interface Edge extends Priced {
   includer: number;
   included: number;
+  origin: Figure; // Its place in `origins`. It has none if the oldest release had the include.
 }
 
-interface NamedEdge extends Priced {
+interface NamedEdge extends Priced, Committed {
   includer: string;
   included: string;
   is_external: boolean;
+  came?: Origin;
+}
+
+interface Remedy {
+  command: "precompile" | "splits" | "cuts";
+  action: string;
+  saved_bytes: number;
+  build_bytes: number;
+}
+
+interface Split {
+  rank: number;
+  path: string;
+  included: string;
+  is_external: boolean;
+  net_bytes: number;
+  how: string;
+}
+
+interface Precompiled {
+  target: string;
+  units: number;
+  saved_bytes: number;
+  build_bytes: number;
+  hotspots: string[];
+  lines: { included: string; is_external: boolean; units: number; saved_bytes: number }[];
+}
+
+interface Place {
+  kind: "directory" | "target" | "unit";
+  name: string;
+  size: Figure;
+  size_before: Figure; // It is 0 for what is new.
+  units: number;
+  rebuild_bytes: Figure;
+}
+
+interface Branch extends Place {
+  parent?: Branch;
+  children: Branch[];
+}
+
+interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
 }
 
 interface Cut {
@@ -121,8 +185,16 @@ interface PackedDetail {
   externals: Columns<ExternalHeader>;
   edges: Columns<Edge>;
   hotspots: { rank: number; path: string; score: Figure; trend: Known<string>; reason: string }[];
+  origins: Origin[];
+  untaken: Record<number, number[]>; // For a unit, these are the edges that only other units take.
+  remedies: Remedy[];
   cuts: Cut[];
   cut_count: number;
+  splits: Split[];
+  precompiled: Precompiled[];
+  places: Columns<Place>;
+  place_measure: Known<string>;
+  target_units: [string, number[]][];
   directories: {
     names: string[];
     merged: string[];
@@ -132,11 +204,12 @@ interface PackedDetail {
   findings: { severity: string; code: string; count: number; example: string }[];
   caveat: Known<string>;
   bytes_note: Known<string>;
-  cuts_note: Known<string>;
+  advice_note: Known<string>;
 }
 
-interface Release extends Omit<PackedDetail, "files" | "externals" | "edges"> {
+interface Release extends Omit<PackedDetail, "files" | "externals" | "edges" | "places"> {
   facts: ReleaseFacts;
+  places: Place[];
   files: ProjectFile[];
   externals: ExternalHeader[];
   edges: Edge[];
@@ -163,10 +236,13 @@ interface Diff {
   added_externals: NamedEdge[];
   removed_externals: NamedEdge[];
   grown_files: { path: string; change: number; units: number }[];
+  added_units: { path: string; change: number }[];
   new_cycles: { files: string[]; added_includes: NamedEdge[] }[];
   counts: Record<string, number>;
   notes: string[];
 }
+
+type List = `${"added" | "removed"}_${"includes" | "externals"}` | "added_units" | "grown_files";
 
 interface View {
   release: string;
@@ -175,6 +251,8 @@ interface View {
   unit: string;
   from: string;
   to: string;
+  by: string;
+  inside: string;
 }
 
 interface Column<Row> {
@@ -182,6 +260,7 @@ interface Column<Row> {
   cell: (row: Row) => Child;
   sortBy?: (row: Row) => Figure | string;
   isNumber?: boolean;
+  isName?: boolean;
 }
 
 interface Point {

@@ -1,59 +1,8 @@
-// Cycles, and the dependencies between directories.
-import { fileLink, linkTo } from "./address.js";
-import { element, fill, folded, hint, scrolling } from "./dom.js";
+// The dependencies between directories.
+import { linkTo } from "./address.js";
+import { breakable, element, fill, hint, scrolling } from "./dom.js";
 import { counted, whole } from "./format.js";
-import { includeTable, named } from "./table.js";
-
-const MOST_CYCLES = 50;
-const MOST_FILES_NAMED = 30;
-
-/** Its files and includes. @param {Release} release @param {number} cycle */
-export function cycleView(release, cycle) {
-  const nodes = release.files.flatMap((file, node) => (file.cycle_id === cycle ? [node] : []));
-  const inside = nodes
-    .flatMap((node) => release.from[node])
-    .filter((edge) => release.files[edge.included]?.cycle_id === cycle);
-  const links = nodes
-    .slice(0, MOST_FILES_NAMED)
-    .flatMap((node, at) => [at > 0 && ", ", fileLink(release.names[node])]);
-  const rest = nodes.length - MOST_FILES_NAMED;
-  return element(
-    "div",
-    {},
-    element(
-      "p",
-      {},
-      release.files[nodes[0]].is_cycle_new && element("span", { class: "badge" }, "new"),
-      " ",
-      ...links,
-      rest > 0 && ` and ${whole(rest)} more`,
-    ),
-    includeTable(`The includes of cycle ${cycle}`, named(release, inside), release.facts.cost_unit),
-  );
-}
-
-/** @param {Release} release */
-export function showCycles(release) {
-  const { cycles, coverage } = release.facts;
-  if (!cycles)
-    return fill(
-      "cycles",
-      hint(cycles == null ? "Unknown." : coverage < 1 ? "None is known." : "None."),
-    );
-  const views = Array.from({ length: Math.min(cycles, MOST_CYCLES) }, (_, at) =>
-    cycleView(release, at + 1),
-  );
-  const rest = views.slice(3);
-  fill(
-    "cycles",
-    ...views.slice(0, 3),
-    rest.length > 0 && folded(counted(rest.length, "more cycle"), ...rest),
-    cycles > MOST_CYCLES &&
-      hint(
-        `Left out: ${counted(cycles - MOST_CYCLES, "cycle")}. The page of each file shows its own.`,
-      ),
-  );
-}
+import { includeTable, named } from "./includes.js";
 
 /** @param {Release} release @param {string} name */
 const labelOf = ({ directories }, name) =>
@@ -83,14 +32,14 @@ export function showDirectories(release) {
     made.style.setProperty("--heat", `${Math.round((100 * Math.log1p(count)) / most)}%`);
     return element("td", {}, made);
   }
-  const titles = names.map((name, at) =>
-    element("th", { scope: "col", title: labelOf(release, name) }, String(at + 1)),
+  const titles = names.map((name) =>
+    element("th", { scope: "col", class: "upright" }, element("span", {}, labelOf(release, name))),
   );
   const rows = names.map((name, from) =>
     element(
       "tr",
       {},
-      element("th", { scope: "row" }, `${from + 1}. ${labelOf(release, name)}`),
+      element("th", { scope: "row" }, ...breakable(labelOf(release, name))),
       ...names.map((_, to) => cell(from, to)),
     ),
   );

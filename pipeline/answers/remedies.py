@@ -1,0 +1,52 @@
+"""What would help a build most: precompiling, splitting a header, or cutting an include."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doxtrend.pipeline.answers.cuts import best_cuts
+from doxtrend.pipeline.answers.precompile import precompiled_headers, shown
+from doxtrend.pipeline.answers.splits import best_splits
+from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows
+
+
+class Remedy(NamedTuple):
+    command: str  # This command of doxtrend has the details.
+    action: str
+    saved_bytes: int
+    build_bytes: int  # The saving is a share of these.
+
+
+def remedies(connection: Connection, facts: Row) -> list[Remedy]:
+    """Returns the best of each kind that has one, by what it saves. `facts` are the release's."""
+    key, whole = ReleaseKey(facts["project"], facts["release"]), facts["build_bytes"]
+    found = list(_precompiling(connection, key))
+    for split in best_splits(connection, key, 1):
+        action = f"Split {file_name(split['path'])}, to free it of {_short(split)}"
+        found.append(Remedy("splits", action, split["net_bytes"], whole))
+    for cut in best_cuts(connection, key, 1):
+        action = f"Cut {_short(cut)} from {file_name(cut['includer'])}"
+        found.append(Remedy("cuts", action, cut["net_bytes"], whole))
+    return sorted(found, key=lambda remedy: -remedy.saved_bytes)
+
+
+def _precompiling(connection: Connection, key: ReleaseKey) -> Iterator[Remedy]:
+    """A unit gains in each of its targets, so the whole counts it in each too."""
+    targets = [one for one in precompiled_headers(connection, key, None) if one["lines"]]
+    if not targets:
+        return
+    query = f"select sum(build_bytes) as whole from target_summary {OF_RELEASE}"
+    whole = rows(connection, query, **key._asdict())[0]["whole"]
+    best = targets[0]
+    action = f"Precompile {counted(len(best['lines']), 'header')} for {best['target']}"
+    if len(targets) > 1:
+        action = f"Precompile headers for {len(targets):,} targets"
+    if any(one["existing"] for one in targets):
+        action += " (against none: the build precompiles some already)"
+    yield Remedy("precompile", action, sum(one["saved_bytes"] for one in targets), whole)
+
+
+def _short(include: Row) -> str:
+    return shown(include) if include["is_external"] else file_name(include["included"])

@@ -1,0 +1,124 @@
+"""Reading the commits of a git source."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from doxtrend.pipeline.sources.local_git import ask_git
+from doxtrend.pipeline.sources.mirror import Mirror, read_blob
+
+_DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root")
+_MOST_RENAMES = 5_000  # git compares each added file of a commit with each deleted one.
+_REGULAR_FILE = "100"  # Its mode starts with this.
+
+
+class Change(NamedTuple):
+    """What a commit did to a file. A merge has one only where it differs from every parent."""
+
+    commit: str
+    path: str
+    before: tuple[str | None, ...]  # The file's blob in each parent, if that has the file.
+    after: str | None
+    renamed_from: str | None = None
+
+
+class Repository:
+    def __init__(self, mirror: Mirror) -> None:
+        """A repository on this machine lends its objects. From any other, they are fetched."""
+        folder = mirror.local_origin
+        lender = folder and ask_git(folder, "rev-parse", "--git-common-dir").removesuffix("\n")
+        if folder and lender:
+            self._mirror = replace(mirror, is_borrowed=True, lender=folder / lender)
+            self.address = ask_git(folder, "config", "--get", "remote.origin.url").strip()
+        else:
+            mirror.fetch_history()
+            self._mirror, self.address = mirror, mirror.url
+
+    @property
+    def is_shallow(self) -> bool:
+        return self._mirror.is_shallow
+
+    def has(self, commit: str) -> bool:
+        return self._git("rev-list", "--ignore-missing", "--no-walk", commit) != ""
+
+    def parents_between(self, old: str, new: str) -> dict[str, list[str]]:
+        """Returns each commit that only `new` has, after its parents, and the main line first."""
+        listing = self._git("rev-list", "--parents", "--topo-order", "--reverse", new, f"^{old}")
+        return {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
+
+    def regular_files(self, commit: str) -> list[str]:
+        rows = self._git("ls-tree", "-r", "-z", commit).split("\0")
+        return [row.partition("\t")[2] for row in rows if row.startswith(_REGULAR_FILE)]
+
+    def changes(self, commits: Collection[str], endings: Collection[str]) -> list[Change]:
+        """Returns the changes, in order, to the files whose names have one of these endings."""
+        suffixes = tuple(endings)
+        every = self._changes(commits, "-c", "--no-renames")
+        changes = [change for change in every if change.path.endswith(suffixes)]
+        renames = self._renames(changes, endings)
+        return [
+            renames.get((change.commit, change.path), change)
+            for change in changes
+            if change.after or (change.commit, change.path) not in renames
+        ]
+
+    @contextmanager
+    def reading(self, blobs: set[str]) -> Iterator[Callable[[str], bytes]]:
+        self._mirror.fetch_any_contents(blobs)
+        with self._mirror.start("cat-file", "--batch") as reader:
+            yield partial(read_blob, reader)
+
+    def subjects(self, commits: Collection[str]) -> dict[str, str]:
+        if not commits:
+            return {}
+        options = ("--no-walk", "--stdin", "--encoding=UTF-8", "--format=%s%x00")
+        listing = self._mirror.git("rev-list", *options, given=_lines(commits))
+        entries = (e.partition("\n") for e in listing.decode(errors="replace").split("\0\n") if e)
+        return {head.removeprefix("commit "): subject for head, _, subject in entries}
+
+    def _renames(
+        self, changes: list[Change], endings: Collection[str]
+    ) -> dict[tuple[str, str], Change]:
+        """Returns each rename under its commit with either path. Only this needs the contents."""
+        added = [change for change in changes if change.before == (None,)]
+        deleted = [change for change in changes if len(change.before) == 1 and not change.after]
+        commits = {change.commit for change in added} & {change.commit for change in deleted}
+        moving = (change for change in (*added, *deleted) if change.commit in commits)
+        self._mirror.fetch_any_contents(
+            {change.after or str(change.before[0]) for change in moving}
+        )
+        patterns = ("*" + "".join(f"\\{letter}" for letter in ending) for ending in endings)
+        found = self._changes(
+            commits, "-M", f"-l{_MOST_RENAMES}", "--diff-filter=R", "--", *patterns
+        )
+        return {
+            (one.commit, path): one for one in found for path in (one.path, str(one.renamed_from))
+        }
+
+    def _changes(self, commits: Collection[str], *options: str) -> Iterator[Change]:
+        listing = self._git(*_DIFFERENCES, *options, given=_lines(commits)) if commits else ""
+        fields, commit = iter(listing.split("\0")), ""
+        for field in fields:
+            if not field.startswith(":"):
+                commit = field
+                continue
+            *sides, status = field.lstrip(":").split()  # Each side has a mode, and then a blob.
+            modes, ids = sides[: len(sides) // 2], sides[len(sides) // 2 :]
+            *before, after = (
+                blob if mode.startswith(_REGULAR_FILE) else None
+                for mode, blob in zip(modes, ids, strict=True)
+            )
+            renamed_from = next(fields) if status.startswith("R") else None
+            path = next(fields)
+            if after or any(before):
+                yield Change(commit, path, tuple(before), after, renamed_from)
+
+    def _git(self, *arguments: str, given: bytes = b"") -> str:
+        return os.fsdecode(self._mirror.git(*arguments, given=given))
+
+
+def _lines(commits: Collection[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()

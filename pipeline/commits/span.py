@@ -1,0 +1,79 @@
+"""The commits between two releases, and the changes to each file in them, through renames."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.commits.repository import Change
+
+# It tells something of a blob. None stands for a file that is not there.
+State = Callable[[str | None], bool]
+
+
+class Span:
+    """A file goes by the last name that it has in these commits."""
+
+    def __init__(self, parents: dict[str, list[str]], changes: list[Change]) -> None:
+        """In both, each commit comes after its parents."""
+        self.number = {commit: number for number, commit in enumerate(parents)}
+        self._parents = [[self.number[p] for p in own if p in parents] for own in parents.values()]
+        self._descendants = lru_cache(maxsize=2**12)(self._descendants_of)
+        self._renames: dict[str, list[Change]] = defaultdict(list)
+        for change in changes:
+            if change.renamed_from:
+                self._renames[change.renamed_from].append(change)
+        self._changes: dict[str, list[Change]] = defaultdict(list)
+        for change in changes:
+            self._changes[self.last_name(change.path, change.commit)].append(change)
+
+    def last_name(self, path: str, commit: str | None = None) -> str:
+        """The file has that path in the commit, or else before all of them."""
+        followed = set[Change]()
+        while path in self._renames:
+            later = (
+                rename
+                for rename in self._renames[path]
+                if rename not in followed and not (commit and self._leads_to(rename.commit, commit))
+            )
+            if (rename := next(later, None)) is None:
+                break
+            followed.add(rename)
+            path, commit = rename.path, rename.commit
+        return path
+
+    def changes_of(self, file: str) -> list[Change]:
+        return self._changes.get(file, [])
+
+    def names_of(self, file: str) -> set[str]:
+        return {file, *(change.renamed_from or file for change in self.changes_of(file))}
+
+    def commit_that_made(self, file: str, state: State, wanted: bool) -> str | None:
+        """Returns the commit since which the state of the file has stayed as wanted."""
+        turns = [
+            change
+            for change in self.changes_of(file)
+            if all(state(blob) != state(change.after) for blob in change.before)
+        ]
+        # A parent that lacks the file may have it by another name, and the merge then made nothing.
+        sure = [turn for turn in turns if len(turn.before) == 1 or all(turn.before)]
+        for candidates in (sure, turns):
+            for place, turn in enumerate(candidates):
+                later = candidates[place + 1 :]
+                is_undone = any(self._leads_to(turn.commit, other.commit) for other in later)
+                if state(turn.after) == wanted and not is_undone:
+                    return turn.commit
+        return None
+
+    def _leads_to(self, earlier: str, later: str) -> bool:
+        """Whether one commit is the other, or an ancestor of it."""
+        first, second = self.number[earlier], self.number[later]
+        return first == second or (first < second and second in self._descendants(first))
+
+    def _descendants_of(self, commit: int) -> BitMap:
+        found = {commit}
+        for later in range(commit + 1, len(self._parents)):
+            if not found.isdisjoint(self._parents[later]):
+                found.add(later)
+        return BitMap(found)

@@ -1,0 +1,93 @@
+// What would help most: precompiling, splitting and cutting, side by side.
+import { commandFor, HOME_HINT } from "./commands.js";
+import { patchCommand } from "./cuts.js";
+import { element, fill, folded, hint } from "./dom.js";
+import { bytes, counted, includedName, percent } from "./format.js";
+import { figures, paths, prose, table } from "./table.js";
+
+/** @type {Record<Remedy["command"], {none: string, trust: string, more: (release: Release) => Child[]}>} */
+const KINDS = {
+  precompile: {
+    none: "Nothing is known to be worth precompiling.",
+    trust: "The time falls by less than the bytes. With --verify, your compiler measures it.",
+    more: (release) => [
+      commandFor(release, "precompile", "--format", "cmake"),
+      folded(
+        "The headers of each target",
+        ...release.precompiled.flatMap((t) => target(release, t)),
+      ),
+    ],
+  },
+  splits: {
+    none: "No header is known to be worth splitting.",
+    trust: "You move the code by hand, and no compiler has tried that.",
+    more: (release) => [
+      commandFor(release, "splits"),
+      folded(counted(release.splits.length, "split"), splitTable(release.splits)),
+    ],
+  },
+  cuts: {
+    none: "No include is known to be worth cutting.",
+    trust:
+      "It prints a patch for the checkout that you run it in. A cut is unproved until --verify.",
+    more: (release) => [patchCommand(release, release.cuts[0])],
+  },
+};
+
+/** @param {Release} release @param {Precompiled} one */
+function target(release, one) {
+  const saving = `${bytes(one.saved_bytes)} (${percent(one.saved_bytes / one.build_bytes)})`;
+  return [
+    element("h4", {}, `${one.target}, with ${counted(one.units, "unit")}: ${saving}`),
+    table(`What ${one.target} should precompile`, one.lines, [
+      paths("Header", includedName),
+      figures("Saves", (line) => line.saved_bytes, bytes),
+    ]),
+    one.hotspots.length > 0 &&
+      hint(`Left out, as they change too often: ${one.hotspots.join(", ")}.`),
+    commandFor(release, "precompile", "--format", "header", "--target", one.target),
+  ];
+}
+
+/** @param {Split[]} splits */
+export const splitTable = (splits) =>
+  table("Splits", splits, [
+    paths("Header", (split) => split.path),
+    paths("Loses", includedName),
+    figures("Saves", (split) => split.net_bytes, bytes),
+    prose("How", (split) => split.how),
+  ]);
+
+/** @param {Release} release */
+export function showAdvice(release) {
+  const { remedies, advice_note: note } = release;
+  if (!remedies.length) return fill("advice", hint(note ?? "No advice is known for this release."));
+  const cards = remedies.map(({ command, action, saved_bytes: saved, build_bytes: all }) =>
+    element(
+      "div",
+      { class: "remedy" },
+      element("strong", {}, `Saves ${bytes(saved)} (${percent(saved / all)})`),
+      element("h3", {}, action),
+      hint(
+        ...KINDS[command].trust
+          .split(/(--verify)/)
+          .map((text, at) => (at % 2 ? element("code", { class: "flag" }, text) : text)),
+      ),
+      ...KINDS[command].more(release),
+    ),
+  );
+  const lacking = Object.entries(KINDS).filter(
+    ([name]) => !remedies.some((r) => r.command === name),
+  );
+  fill(
+    "advice",
+    element("div", { class: "remedies" }, ...cards),
+    hint(
+      "Bytes are a model of what the compiler reads, and not a measured time. They hold for the one",
+      " configuration that doxtrend read, and the savings overlap.",
+      HOME_HINT,
+      ...lacking.map(([, kind]) => ` ${kind.none}`),
+    ),
+    note && hint(note),
+  );
+}

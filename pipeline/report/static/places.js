@@ -1,0 +1,154 @@
+// Where the cost lies: by directory or by target, one level at a time.
+import { linkTo, viewOfFile } from "./address.js";
+import { index } from "./data.js";
+import { byId, element, fill, fitted, folded, hint } from "./dom.js";
+import { bounded, bytes, inUnit } from "./format.js";
+import { figures, table } from "./table.js";
+import { changeInWords, labelOf, treemap } from "./treemap.js";
+
+const STYLES_TO_SAVE = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "font-family",
+  "font-size",
+  "font-weight",
+];
+
+/** @param {Place} place @returns {Branch} */
+const branchOf = (place) => ({ ...place, children: [] });
+
+/** @param {Branch} parent @param {Branch} child */
+function attach(parent, child) {
+  child.parent = parent;
+  parent.children.push(child);
+}
+
+/** A directory that holds only one other gives way to it, which spares a click. @param {Branch} parent */
+function skipSingleDirectories(parent) {
+  for (let child of parent.children.splice(0)) {
+    while (child.children.length === 1 && child.children[0].kind === "directory")
+      [child] = child.children;
+    attach(parent, child);
+    skipSingleDirectories(child);
+  }
+}
+
+/** Returns each directory by its name. @param {Release} release */
+function byDirectory({ places }) {
+  const directories = new Map(
+    places
+      .filter((place) => place.kind === "directory")
+      .map((place) => [place.name, branchOf(place)]),
+  );
+  const units = places.filter((place) => place.kind === "unit").map(branchOf);
+  for (const place of [...directories.values(), ...units]) {
+    const parent = directories.get(
+      place.name.slice(0, Math.max(place.name.lastIndexOf("/"), 0)) || ".",
+    );
+    if (parent && parent !== place) attach(parent, place);
+  }
+  skipSingleDirectories(/** @type {Branch} */ (directories.get(".")));
+  return directories;
+}
+
+/** Returns each target by its name, and the whole build under a dot. @param {Release} release */
+function byTarget({ places, names, target_units: members }) {
+  const named = (/** @type {Place["kind"]} */ kind) =>
+    new Map(places.filter((place) => place.kind === kind).map((place) => [place.name, place]));
+  const [units, targets] = [named("unit"), named("target")];
+  const top = branchOf(/** @type {Place} */ (named("directory").get(".")));
+  for (const [name, nodes] of members) {
+    const target = branchOf(/** @type {Place} */ (targets.get(name)));
+    for (const node of nodes)
+      attach(target, branchOf(/** @type {Place} */ (units.get(names[node]))));
+    attach(top, target);
+  }
+  return new Map([top, ...top.children].map((place) => [place.name, place]));
+}
+
+/** The file has its colours in it, since it leaves the style sheet behind. @param {string} name */
+function save(name) {
+  const shown = /** @type {SVGElement} */ (byId("places").querySelector("svg"));
+  const copy = /** @type {SVGElement} */ (shown.cloneNode(true));
+  const copies = copy.querySelectorAll("rect, text");
+  for (const [at, original] of shown.querySelectorAll("rect, text").entries()) {
+    const style = getComputedStyle(original);
+    for (const property of STYLES_TO_SAVE)
+      copies[at].setAttribute(property, style.getPropertyValue(property));
+  }
+  for (const link of copy.querySelectorAll("a")) link.removeAttribute("href");
+  const text = new XMLSerializer().serializeToString(copy);
+  element("a", { href: `data:image/svg+xml,${encodeURIComponent(text)}`, download: name }).click();
+}
+
+/** @param {Release} release @param {View} view */
+export function showPlaces(release, view) {
+  const { facts, place_measure: measure } = release;
+  if (!measure)
+    return fill("places", hint("Unknown: the documentation says nothing about includes."));
+  const by = view.by === "target" ? "target" : "directory";
+  const all = by === "target" ? byTarget(release) : byDirectory(release);
+  for (const place of all.values()) place.children.sort((a, b) => (b.size ?? 0) - (a.size ?? 0));
+  const root = /** @type {Branch} */ (all.get("."));
+  const top = all.get(view.inside) ?? firstFork(root);
+  const format = inUnit(measure);
+  const link = (/** @type {Branch} */ place) =>
+    linkTo(place.kind === "unit" ? viewOfFile(place.name) : { inside: place.name });
+  const choices = ["directory", "target"].map((name) =>
+    element(
+      "a",
+      { ...linkTo({ by: name, inside: "" }), "aria-current": name === by && "true" },
+      `By ${name}`,
+    ),
+  );
+  /** @param {Branch} place @returns {Child[]} */
+  const trail = (place) => [
+    ...(place.parent ? [...trail(place.parent), " / "] : []),
+    element(
+      place === top ? "strong" : "a",
+      place === top ? {} : link(place),
+      place.parent ? labelOf(place) : index.project,
+    ),
+  ];
+  const since = top.size_before == null ? "" : `, against ${facts.previous_release}`;
+  const caption = `${top === root ? index.project : top.name} in ${facts.release}: ${bounded(facts, format)(top.size)}${since}`;
+  /** @type {Column<Branch>[]} */
+  const columns = [
+    {
+      title: "Name",
+      cell: (place) => element("a", { ...link(place), class: "path" }, labelOf(place)),
+      isName: true,
+    },
+    figures("Its units read", (place) => place.size, bounded(facts, format)),
+    { title: "Change", cell: changeInWords, isNumber: true },
+    figures("Units", (place) => place.units),
+  ];
+  if (by === "directory" && measure === "bytes")
+    columns.push(
+      figures(
+        "A change in it rebuilds",
+        (place) => (place.kind === "unit" ? place.size : place.rebuild_bytes),
+        bounded(facts, bytes),
+      ),
+    );
+  const saving = { type: "button", click: () => save(`${index.project}-${facts.release}.svg`) };
+  fill(
+    "places",
+    element(
+      "div",
+      { class: "toolbar" },
+      element("span", { class: "choices" }, ...choices),
+      element("span", { class: "trail" }, ...(top === root ? [] : trail(top))),
+      element("button", saving, "Save as SVG"),
+    ),
+    fitted("treemap", (width) => treemap(top, width, caption, format, link)),
+    folded("As a table", table("What each part costs", top.children, columns)),
+  );
+}
+
+/** The picture starts where the cost first divides. @param {Branch} place @returns {Branch} */
+function firstFork(place) {
+  const [first, second] = place.children;
+  return first?.children.length && !second?.size ? firstFork(first) : place;
+}

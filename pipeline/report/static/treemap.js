@@ -1,0 +1,130 @@
+// Draws places as tiles: the area is the cost, and the colour the change since the release before.
+import { shape } from "./dom.js";
+import { signedPercent } from "./format.js";
+import { squarify } from "./squarify.js";
+
+const [HEIGHT, CAPTION, TITLE, LETTER] = [440, 24, 20, 7];
+const SHORTEST_LABEL = 13; // Fewer letters of a longer name tell nothing.
+const SMALLEST_AREA = 12; // A tile of fewer pixels is left out, and its space stays empty.
+const LEGEND = {
+  "much-less": "−20%",
+  less: "−2%",
+  level: "same",
+  more: "+2%",
+  "much-more": "+20%",
+  new: "new",
+};
+
+/** @param {Place} place */
+export function changeInWords({ size, size_before: before }) {
+  if (size == null || before == null) return "unknown";
+  return before
+    ? size === before
+      ? "same"
+      : signedPercent(size / before - 1)
+    : size
+      ? "new"
+      : "same";
+}
+
+/** @param {Place} place @returns {keyof typeof LEGEND} */
+function toneOf({ size, size_before: before }) {
+  if (size == null || before == null) return "level";
+  if (!before) return "new";
+  const change = size / before - 1;
+  if (Math.abs(change) < 0.02) return "level";
+  return `${Math.abs(change) >= 0.2 ? "much-" : ""}${change > 0 ? "more" : "less"}`;
+}
+
+/** @param {Branch} place */
+export const labelOf = ({ kind, name, parent }) =>
+  parent?.kind === "directory" && parent.name !== "." && kind !== "target"
+    ? name.slice(parent.name.length + 1)
+    : name;
+
+/** A text that does not fit loses its start. @param {string} text @param {Box} box @param {number} row */
+function line(text, { x, y, width, height }, row) {
+  const room = Math.floor((width - 8) / LETTER);
+  if (height < 18 + 14 * row || (text.length > room && (row > 0 || room < SHORTEST_LABEL)))
+    return null;
+  const fitting = text.length > room ? `…${text.slice(1 - room)}` : text;
+  return shape("text", { x: x + 4, y: y + 14 + 14 * row }, fitting);
+}
+
+/** @param {Branch[]} places @param {Box} whole @returns {[Branch, Box][]} */
+function laidOut(places, whole) {
+  const sized = places.filter((place) => place.size);
+  const boxes = squarify(
+    sized.map((place) => place.size ?? 0),
+    whole,
+  );
+  return sized.flatMap((place, at) =>
+    boxes[at].width * boxes[at].height >= SMALLEST_AREA ? [[place, boxes[at]]] : [],
+  );
+}
+
+/**
+ * It shows two levels. `link` gives the attributes that make a tile of the first level a link.
+ * @param {Branch} top @param {number} width @param {string} caption
+ * @param {(value: Figure) => string} format @param {(place: Branch) => Record<string, unknown>} link
+ */
+export function treemap(top, width, caption, format, link) {
+  const figuresOf = (/** @type {Place} */ place) =>
+    format(place.size) + (place.size_before == null ? "" : `, ${changeInWords(place)}`);
+  /** @param {Branch} place @param {Box} box @param {Child[]} content */
+  const tile = (place, box, ...content) =>
+    shape(
+      "g",
+      {},
+      shape("title", {}, `${place.name}: ${figuresOf(place)}`),
+      shape("rect", { ...box, class: toneOf(place) }),
+      ...content,
+    );
+  /** @param {[Branch, Box]} placed */
+  const leaf = ([place, box]) =>
+    tile(place, box, line(labelOf(place), box, 0), line(figuresOf(place), box, 1));
+
+  /** @param {[Branch, Box]} placed */
+  function branch([place, box]) {
+    const { x, y, width, height } = box;
+    const words = `${labelOf(place)}: ${figuresOf(place)}`;
+    const hasRoom =
+      place.children.length > 1 && height > 3 * TITLE && words.length * LETTER < width - 8;
+    const inner = { x: x + 3, y: y + TITLE, width: width - 6, height: height - TITLE - 3 };
+    const drawn = hasRoom
+      ? tile(
+          place,
+          box,
+          shape("g", { class: "title" }, line(words, box, 0)),
+          ...laidOut(place.children, inner).map(leaf),
+        )
+      : leaf([place, box]);
+    return shape(
+      "a",
+      { ...link(place), "aria-label": words },
+      drawn,
+      shape("rect", { ...box, class: "frame" }),
+    );
+  }
+
+  const step = Math.min(width / 6, 70);
+  const legend = Object.entries(LEGEND).flatMap(([tone, text], at) => {
+    const box = { x: at * step, y: HEIGHT - 20, width: step, height: 20 };
+    return [shape("rect", { ...box, class: tone }), line(text, box, 0)];
+  });
+  const area = { x: 0, y: CAPTION, width, height: HEIGHT - CAPTION - 28 };
+  return shape(
+    "svg",
+    {
+      width,
+      height: HEIGHT,
+      viewBox: `0 0 ${width} ${HEIGHT}`,
+      role: "group",
+      "aria-label": caption,
+    },
+    shape("rect", { width, height: HEIGHT, class: "ground" }),
+    shape("g", { class: "title" }, line(caption, { ...area, x: -4, y: 0 }, 0)),
+    ...laidOut(top.children, area).map(branch),
+    ...(top.size_before == null ? [] : legend),
+  );
+}
