@@ -3,7 +3,7 @@
 import random
 import tempfile
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import networkx as nx
 import pytest
@@ -11,8 +11,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.sites import write_site
+from doxtrend.pipeline.text.wording import percentage
 from tests.support import brute_force
-from tests.support.harness import build, build_history, code, column, doxtrend, dump, query
+from tests.support.harness import (
+    build,
+    build_history,
+    code,
+    column,
+    doxtrend,
+    dump,
+    edges,
+    query,
+    releases,
+)
 
 PATHS = [*(f"inc/{name}.h" for name in "abcdef"), "src/x.c", "src/y.cpp", "z.c"]
 
@@ -207,3 +218,31 @@ def test_savings_in_a_project_of_many_modules(tmp_path):
         assert cost == brute_force.saving(graph, sizes, units, [tuple(edge)])
     for path, cost in headers[:5] + chance.sample(headers, 10):
         assert cost == brute_force.saving(graph, sizes, units, list(graph.out_edges(path)), path)
+
+
+def test_a_directory_counts_all_below_it(sample):
+    for release in releases(sample):
+        sql = "from files join include_depth using (project, release, path) where release = ?"
+        files = query(
+            sample, f"select path, is_unit, expanded_bytes, expanded_lines {sql}", release
+        )
+        graph = brute_force.graph_of([path for path, *_ in files], edges(sample, release))
+        units = [(path, size, lines) for path, is_unit, size, lines in files if is_unit]
+        expected = []
+        for folder in sorted(
+            {folder for path in graph for folder in PurePosixPath(path).parents}, key=str
+        ):
+            inside = {path for path in graph if folder in PurePosixPath(path).parents}
+            own = [unit for unit in units if unit[0] in inside]
+            rebuilt = sum(
+                size for path, size, _ in units if brute_force.reach(graph, path) & inside
+            )
+            size, cost = (sum(unit[n] for unit in own) for n in (1, 2))
+            expected.append((str(folder), len(inside), len(own), size, rebuilt, cost))
+        sql = "select * exclude (project, release) from directory_summary where release = ?"
+        assert query(sample, f"{sql} order by all", release) == expected
+
+
+def test_a_small_share_is_not_rounded_to_none():
+    shares = (0, 0.00004, 0.00049, 0.0012, -0.5)
+    assert list(map(percentage, shares)) == ["0.0%", "0.004%", "0.05%", "0.1%", "-50.0%"]

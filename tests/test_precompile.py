@@ -1,12 +1,15 @@
 """Precompiled headers and splits, carried out with real compilers."""
 
 import json
+import re
+import shlex
 import subprocess
 
 import pytest
 
 from benchmarks.real_code import Compiler
 from tests.support.harness import (
+    REPOSITORY,
     build,
     build_history,
     column,
@@ -81,6 +84,66 @@ def test_the_cmake_lines_can_be_pasted(tmp_path, home, compiler):
     subprocess.run(["cmake", "--build", tmp_path / "out"], check=True, capture_output=True)
     assert "core.h" in (tmp_path / "out/CMakeFiles/app.dir/cmake_pch.hxx").read_text()
     assert subprocess.run(tmp_path / "out" / "app").returncode == 0
+
+
+def test_what_an_existing_header_has_proved_stays(tmp_path):
+    """Through it, every unit has the class Late, which early.h would then seem to lean on."""
+    early = (
+        ONCE
+        + "struct Late;\nstruct Early { Late* late; Late* get() { return pass(late); } Late* pass(Late*); Late copy(); };\n"
+    )
+    late = ONCE + '#include "early.h"\nstruct Late { Early early; };\n'
+    files = CODE | {
+        "early.h": early,
+        "late.h": late,
+        "pch.h": '#include "early.h"\n#include "late.h"\n',
+    }
+    units = {f"u{n}.cpp": '#include "core.h"\n#include "early.h"\n' for n in range(6)}
+    commands = [f"g++ -include pch.h -c {path}" for path in units]
+    assert "early.h" in advised(read_code(tmp_path, files | units, commands))
+
+
+@pytest.mark.parametrize("tool", ["make", "meson"])
+def test_the_manuals_recipes_use_the_header(tmp_path, tool):
+    text = doxtrend(build_history(tmp_path, CODE), "precompile", "--format", "header").out
+    manual = (REPOSITORY / "docs" / "faster-builds.md").read_text()
+    (recipe,) = re.findall(rf"```{tool}\n(.*?)```", manual, re.DOTALL)
+    sources = [path for path in CODE if path.endswith(".cpp")]
+    if tool == "make":
+        objects = " ".join(sources).replace(".cpp", ".o")
+        files = {"pch.hpp": text, "Makefile": f"CXXFLAGS = -H\nall: {objects}\n{recipe}"}
+        line = program("make")
+    else:
+        start = f"project('p', 'cpp')\nadd_project_arguments('-H', language: 'cpp')\nsources = {sources}\n"
+        files = {"pch/pch.hpp": text, "meson.build": start + recipe}
+        line = f"{program('meson')} setup out && {program('ninja')} -C out"
+    code = write_files(tmp_path / "code", CODE | files)
+    output = subprocess.check_output(
+        line, shell=True, cwd=code, stderr=subprocess.STDOUT, text=True
+    )
+    assert len(re.findall(r"^! .*pch\.hpp\.gch", output, re.MULTILINE)) == len(sources)
+
+
+@pytest.mark.parametrize(
+    ("function", "command"), [("split_table", "splits"), ("precompile_tables", "precompile")]
+)
+def test_each_kind_of_advice_fails_alone(tmp_path, monkeypatch, function, command):
+    monkeypatch.setattr(f"doxtrend.pipeline.advice.tables.{function}", lambda *_: 1 / 0)
+    home = read_code(tmp_path, CODE | SPLIT)
+    assert "ZeroDivisionError" in doxtrend(home, command).err
+    ending = doxtrend(home, "run").out.partition("What would help most")[2]
+    assert set(re.findall(r"doxtrend (\w+) --home", ending)) == {"precompile", "splits", "cuts"} - {
+        command
+    }
+
+
+def test_a_run_ends_with_what_would_help_most(tmp_path):
+    home = read_code(tmp_path, CODE | SPLIT)
+    ending = doxtrend(home, "run").out.partition("What would help most")[2]
+    steps = re.findall(r"\d\. .*: (.*) \(.*%\)\n +doxtrend (.*)", ending)
+    assert len(steps) == 3
+    for saving, line in steps:
+        assert saving in doxtrend(home, *shlex.split(line)).out
 
 
 def test_verify_drops_what_breaks(tmp_path):

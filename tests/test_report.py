@@ -1,7 +1,6 @@
 """The HTML report in real browsers."""
 
 import os
-from contextlib import contextmanager
 
 import pytest
 from selenium.webdriver.common.by import By
@@ -9,37 +8,17 @@ from selenium.webdriver.common.keys import Keys
 
 from benchmarks.projects import modular
 from doxtrend.pipeline.report import data
-from tests.support.browser import open_firefox, open_page
+from tests.support.browser import open_firefox, opened, see
 from tests.support.harness import REPOSITORY, build, build_history, code, doxtrend, wait_for
 
+SIDEWAYS = """[...document.querySelectorAll('.scroll:has(table:not(.grid))')]
+    .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel)"""
 CONFIG, STRINGS = "include/kestrel/core/config.hpp", "include/kestrel/text/strings.hpp"
-
-
-@contextmanager
-def opened(path, view="", **options):
-    """Fails on a console error, and on any request but that for the file itself."""
-    errors, requests = [], []
-    with open_page(**options) as page:
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.on("dialog", errors.append)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri() + view)
-        page.wait_for_selector("body[data-ready]")
-        yield page
-    assert errors == []
-    assert {
-        url.partition("#")[0] for url in requests if not url.startswith(("data:", "blob:"))
-    } == {path.as_uri()}
 
 
 @pytest.fixture
 def report(sample):
     return sample / "reports" / "kestrel.html"
-
-
-def see(page, selector, text):
-    page.locator(selector, has_text=text).first.wait_for()
 
 
 def test_from_a_slower_build_to_a_cut(sample, report):
@@ -52,7 +31,8 @@ def test_from_a_slower_build_to_a_cut(sample, report):
             in page.locator("#change [aria-label='Added includes'] tbody").first.inner_text()
         )
         best = doxtrend(sample, "cuts", "--release", "1.2", "--format", "json").json[0]
-        assert best["reason"] in page.locator("#cuts li").first.inner_text()
+        shown = page.locator("#cuts li").first.inner_text()
+        assert best["reason"].partition(": ")[2] in shown and f"{best['verdict']}:" not in shown
         page.select_option("#against", "1.0")
         see(page, "#change", "From 1.0 to 1.2")
         page.locator("#heat td a[title*='in 1.3']").first.click()
@@ -107,7 +87,8 @@ def test_any_width_and_accessibility(report, scheme, view):
         for width in (1280, 800, 390):
             page.set_viewport_size({"width": width, "height": 800})
             page.wait_for_function(overflowing, timeout=20_000)
-        assert page.locator("#headers .path").first.bounding_box()["width"] >= 150
+        page.evaluate("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
+        assert page.evaluate(SIDEWAYS) == []
         # Links here are views in the address. The checker would take them for links to anchors.
         violations = page.evaluate("axe.run({ rules: { 'skip-link': { enabled: false } } })")[
             "violations"

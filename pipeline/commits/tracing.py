@@ -14,6 +14,7 @@ from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.versions import Versions, may_spell
 from doxtrend.pipeline.model.languages import C_SUFFIXES, file_name
 from doxtrend.pipeline.normalise.catalogue import stripped
+from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 
 ADDED, REMOVED = "added", "removed"
@@ -57,11 +58,12 @@ class _Side:
         tracked = (p for p in repository.regular_files(stored.facts["commit"]) if p.startswith(top))
         prefixes = stored.facts["strip_prefix"]
         shown = {path: stripped(path.removeprefix(top), prefixes) for path in tracked}
-        files = set(stored.read("files", "path")["path"])
+        tables = load_release(stored, "files", "includes").tables
+        files = set(tables["files"]["path"])
         # For each file of the release that git tracks, this has its path in the repository.
         self.places = {name: path for path, name in shown.items() if name in files}
         self.includes: dict[str, set[_Include]] = defaultdict(set)
-        for includer, *include in stored.read("includes", "includer", *_Include._fields).rows():
+        for includer, *include in tables["includes"].select("includer", *_Include._fields).rows():
             self.includes[includer].add(_Include(*include))
 
 

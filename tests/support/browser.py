@@ -28,3 +28,25 @@ def open_firefox():
     service = webdriver.FirefoxService(program("geckodriver", "DOXTREND_GECKODRIVER"))
     with webdriver.Firefox(options, service) as browser:
         yield browser
+
+
+@contextmanager
+def opened(path, view="", **options):
+    """Fails on a console error, and on any request but that for the file itself."""
+    errors, requests = [], []
+    with open_page(**options) as page:
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", errors.append)
+        page.on("dialog", errors.append)
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri() + view)
+        page.wait_for_selector("body[data-ready]")
+        yield page
+    assert errors == []
+    assert {
+        url.partition("#")[0] for url in requests if not url.startswith(("data:", "blob:"))
+    } == {path.as_uri()}
+
+
+def see(page, selector, text):
+    page.locator(selector, has_text=text).first.wait_for()

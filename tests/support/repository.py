@@ -2,21 +2,32 @@
 
 import subprocess
 
+from tests.support.harness import write_files
 
-def git(folder, *arguments):
-    identity = [
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.org",
-        "-c",
-        "commit.gpgsign=false",
-    ]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True)
+SETTINGS = ("user.name=test", "user.email=test@example.org", "commit.gpgsign=false")
 
 
-def commit(folder, branch="main"):
+def git(folder, *arguments, check=True):
+    options = [word for setting in SETTINGS for word in ("-c", setting)]
+    line = ["git", *options, *arguments]
+    return subprocess.run(line, cwd=folder, check=check, stdout=subprocess.PIPE, text=True).stdout
+
+
+def commit(folder, branch="main", subject="Publish"):
     if not (folder / ".git").exists():
         git(folder, "init", "--quiet", f"--initial-branch={branch}")
     git(folder, "add", "--all")
-    git(folder, "commit", "--quiet", "--allow-empty", "--message", "Publish")
+    git(folder, "commit", "--quiet", "--allow-empty", "--message", subject)
+
+
+def edit(folder, subject, files=None, tag=None):
+    """Commits the files, of which one with None is deleted. Returns the id of the commit."""
+    for path, text in (files or {}).items():
+        if text is None:
+            (folder / path).unlink()
+        else:
+            write_files(folder, {path: text})
+    commit(folder, subject=subject)
+    if tag:
+        git(folder, "tag", tag)
+    return git(folder, "rev-parse", "HEAD").strip()

@@ -3,7 +3,8 @@ import { linkTo, viewOfFile } from "./address.js";
 import { shape } from "./dom.js";
 import { shortName } from "./format.js";
 
-export const [BOX_WIDTH, BOX_HEIGHT] = [230, 24];
+export const BOX_WIDTH = 230;
+export const BOX_HEIGHT = 24;
 
 /**
  * `x` is its left edge, and `y` its middle.

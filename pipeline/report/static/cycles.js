@@ -30,27 +30,20 @@ export function cycleView(release, cycle, chosen) {
   const loop = shortestLoop(release, closing[0] ?? inside[0]);
   const isWhole = nodes.length <= MOST_DRAWN_WHOLE;
   const drawn = isWhole ? [...new Set([...loop, ...nodes])] : loop;
+  const words = element(
+    "p",
+    {},
+    closedIn === release.facts.release && element("span", { class: "badge" }, "new"),
+    ` A cycle of ${counted(nodes.length, "file")}. `,
+    !isWhole && `The shortest loop through one of its includes has ${whole(loop.length)}. `,
+    ...howItClosed(release, closedIn, closing),
+  );
+  const picture = drawn.length <= LONGEST_LOOP && drawing(release, drawn, inside, closing, chosen);
   return element(
     "div",
-    { class: "cycle" },
-    drawn.length <= LONGEST_LOOP && drawing(release, drawn, inside, closing, chosen),
-    element(
-      "div",
-      {},
-      element(
-        "p",
-        {},
-        closedIn === release.facts.release && element("span", { class: "badge" }, "new"),
-        ` A cycle of ${counted(nodes.length, "file")}. `,
-        !isWhole && `The shortest loop through one of its includes has ${whole(loop.length)}. `,
-        ...howItClosed(release, closedIn, closing),
-      ),
-      includeTable(
-        `The includes of cycle ${cycle}`,
-        named(release, inside),
-        release.facts.cost_unit,
-      ),
-    ),
+    {},
+    element("div", { class: "cycle" }, picture, words),
+    includeTable(`The includes of cycle ${cycle}`, named(release, inside), release.facts.cost_unit),
   );
 }
 

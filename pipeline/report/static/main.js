@@ -87,8 +87,6 @@ function openDialog(title, isSameRelease) {
     byId("detail-title").focus();
     dialog.scrollTop = 0;
   }
-  const drawing = dialog.querySelector(".neighbours")?.parentElement;
-  if (drawing) drawing.scrollLeft = (drawing.scrollWidth - drawing.clientWidth) / 2;
   shown.page = title;
 }
 
