@@ -1,14 +1,14 @@
 """Reading the commits of a git source."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+import tempfile
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
+from doxtrend.pipeline.model.tree import TooLargeError
 from doxtrend.pipeline.sources.local_git import ask_git
-from doxtrend.pipeline.sources.mirror import Mirror, read_blob
+from doxtrend.pipeline.sources.mirror import Mirror, next_blob
 
 _DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root")
 _MOST_RENAMES = 5_000  # git compares each added file of a commit with each deleted one.
@@ -65,11 +65,18 @@ class Repository:
             if change.after or (change.commit, change.path) not in renames
         ]
 
-    @contextmanager
-    def reading(self, blobs: set[str]) -> Iterator[Callable[[str], bytes]]:
-        self._mirror.fetch_any_contents(blobs)
-        with self._mirror.start("cat-file", "--batch") as reader:
-            yield partial(read_blob, reader)
+    def contents(self, blobs: Collection[str]) -> Iterator[bytes]:
+        """git gets all requests at once, so that it unpacks while the caller scans."""
+        self._mirror.fetch_any_contents(set(blobs))
+        with tempfile.TemporaryFile() as requests:
+            requests.write(_lines(blobs))
+            requests.seek(0)
+            with self._mirror.start("cat-file", "--batch", given=requests) as reader:
+                for blob in blobs:
+                    try:
+                        yield next_blob(reader, blob)
+                    except TooLargeError:  # In a release, such a file has no includes either.
+                        yield b""
 
     def subjects(self, commits: Collection[str]) -> dict[str, str]:
         if not commits:
@@ -120,5 +127,5 @@ class Repository:
         return os.fsdecode(self._mirror.git(*arguments, given=given))
 
 
-def _lines(commits: Collection[str]) -> bytes:
-    return "".join(f"{commit}\n" for commit in commits).encode()
+def _lines(ids: Collection[str]) -> bytes:
+    return "".join(f"{one}\n" for one in ids).encode()

@@ -49,13 +49,9 @@ class Span:
     def names_of(self, file: str) -> set[str]:
         return {file, *(change.renamed_from or file for change in self.changes_of(file))}
 
-    def commit_that_made(self, file: str, state: State, wanted: bool) -> str | None:
-        """Returns the commit since which the state of the file has stayed as wanted."""
-        turns = [
-            change
-            for change in self.changes_of(file)
-            if all(state(blob) != state(change.after) for blob in change.before)
-        ]
+    def commit_that_made(self, changes: list[Change], state: State, wanted: bool) -> str | None:
+        """Returns the commit since which the state of their file has stayed as wanted."""
+        turns = [c for c in changes if all(state(blob) != state(c.after) for blob in c.before)]
         # A parent that lacks the file may have it by another name, and the merge then made nothing.
         sure = [turn for turn in turns if len(turn.before) == 1 or all(turn.before)]
         for candidates in (sure, turns):

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.commits.tracing import ADDED, REMOVED, SCHEMAS
+from doxtrend.pipeline.commits.attribution import ADDED, REMOVED
+from doxtrend.pipeline.commits.tracing import SCHEMAS
 from doxtrend.pipeline.history.measure import Placed, keyed
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release import diagnostics_table, renamed

@@ -54,10 +54,12 @@ def build_timeline(
     adviser: Callable[[AdviceJob], PackedTables] = advise,
     *,
     newest: int = 0,
+    commits: Callable[[], dict[str, TableFolder]] = dict,
 ) -> Timeline:
     """Tracebacks go to the folder `faults`.
 
     With `newest`, only that many releases are kept, though all of them align the paths.
+    `commits` gives the stored commits by release. It may wait for them, so it is called last.
     """
     placed, timeline = placed_releases(project)[-newest:], Timeline()
     files = sum(one.stored.rows["files"] for one in placed) / len(placed)
@@ -81,6 +83,7 @@ def build_timeline(
         maker.make(adviser, measured),
         "",
     )
+    stored_commits = commits()
     for (key, (old, new)), (advice_key, job) in zip(
         neighbours.items(), measured.items(), strict=True
     ):
@@ -93,10 +96,10 @@ def build_timeline(
         times, times_key = _times_of(
             job, project.times.get(new.key.release), maker, timeline.errors
         )
-        commits, commits_key = _commits_of(old, new, project.commits.get(new.key.release), maker)
+        traced, commits_key = _commits_of(old, new, stored_commits.get(new.key.release), maker)
         rows_key = digest(rows_key, key, advice_key, times_key, commits_key)
         ordinal, previous = len(timeline.steps) + 1, old.key.release if old else None
-        made = job.measured, advice, comparison, times, commits
+        made = job.measured, advice, comparison, times, traced
         timeline.steps.append(Step(new.key, ordinal, previous, *made, rows_key))
     return timeline
 

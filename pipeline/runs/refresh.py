@@ -13,14 +13,14 @@ from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
 from doxtrend.pipeline.runs.replacement import failure_of_copy
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
-from doxtrend.pipeline.runs.tracing import store_commits
+from doxtrend.pipeline.runs.tracing import start_commits
 from doxtrend.pipeline.sources.git import prune_mirrors
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import remove_older_layouts
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import Errors, Selection, select
-from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
 from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
 from doxtrend.pipeline.system.faults import Fault
@@ -76,7 +76,7 @@ class Refresh:
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
-        self._has_commits = False
+        self._commit_notes: Iterator[str] | None = None
         if not self.plan.tasks:  # New commits alone make a run needed.
             self._store_commits()
         self.was_needed = request.force or has_work(home, self.plan, self.selection)
@@ -107,11 +107,11 @@ class Refresh:
         for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
-        self._store_commits()
+        self._start_commits()
 
     def history(self) -> dict[ReleaseKey, str]:
         """For each release in order, the cache key of its rows."""
-        self.ingest()
+        self._fill_store()
         overview = read_overview(self.home)
         cache_keys: dict[ReleaseKey, str] = {}
         for name, project in self.selection.projects.items():
@@ -133,7 +133,7 @@ class Refresh:
 
         if self._connection:
             return self._connection
-        self.ingest()
+        self._fill_store()
         state, from_nothing = warehouse_state(self.home, self.selection), self.request.force
         if state == "damaged":
             self.progress.say("Note: the warehouse is not as it was built, so it is built again.")
@@ -177,19 +177,35 @@ class Refresh:
             prune(folder, SCAN_CACHE_PATTERN, [SCAN_CACHE_NAME] * (folder.name in kept))
             remove_if_empty(folder)
 
-    def _store_commits(self) -> None:
-        if not self._has_commits:
-            self._has_commits = True
-            for note in store_commits(self.home, self.selection, self.plan, self.request):
-                self.progress.say(f"Note: {note}.")
+    def _start_commits(self) -> Iterator[str]:
+        self._commit_notes = self._commit_notes or start_commits(
+            self.home, self.selection, self.plan, self.request, self._workers
+        )
+        return self._commit_notes
+
+    def _store_commits(self) -> Selection:
+        for note in self._start_commits():
+            self.progress.say(f"Note: {note}.")
+        return self.selection
+
+    def _fill_store(self) -> None:
+        """The new releases are measured meanwhile, since their commits take one core."""
+        self.ingest()
+        for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
+            self._timeline(project)
+        self._store_commits()
 
     def _timeline(self, project: str) -> "Timeline":
         from doxtrend.pipeline.history.timeline import build_timeline
 
         if project not in self._timelines:
             selected, cache = self.selection.projects[project], project_cache(self.home, project)
+
+            def commits() -> dict[str, TableFolder]:
+                return self._store_commits().projects[project].commits
+
             self._timelines[project] = build_timeline(
-                selected, cache, self._workers, self.home.faults
+                selected, cache, self._workers, self.home.faults, commits=commits
             )
         return self._timelines[project]
 

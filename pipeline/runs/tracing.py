@@ -1,67 +1,80 @@
 """Storing the commits between each release of a git source of code and the release before."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Source
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.plan import Plan, Request
 from doxtrend.pipeline.sources.git import mirror_of
+from doxtrend.pipeline.sources.mirror import Mirror
 from doxtrend.pipeline.store.releases import Origin, Store
 from doxtrend.pipeline.store.selection import SelectedProject, Selection, commits_fingerprint
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.faults import Fault
-
-if TYPE_CHECKING:
-    from doxtrend.pipeline.commits.repository import Repository
+from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
 
-def store_commits(home: Home, selection: Selection, plan: Plan, request: Request) -> Iterator[str]:
-    """Yields notes for the user. Only a source that this run has reached is asked."""
-    for project in selection.projects.values():
-        if request.projects is not None and project.name not in request.projects:
-            continue
-        for key, fingerprint, packed in _traced(home, project, plan, request):
-            before = plan.inventory.commits.get(key)
-            plan.inventory.commits[key] = Store(home).put_commits(key, packed, fingerprint)
-            is_new = not before or before.content_hash != packed.content_hash
-            if is_new and (obstacle := packed.facts.get("obstacle")):
-                yield f"the commits of {key} since the release before are unknown: {obstacle}"
+class _Job(NamedTuple):
+    key: ReleaseKey
+    fingerprint: str
+    stored: TableFolder | None
+    mirror: Mirror
+    old: tuple[TableFolder, str]  # Each is a stored release, with its folder in the repository.
+    new: tuple[TableFolder, str]
+    faults: Path
 
 
-def _traced(
-    home: Home, project: SelectedProject, plan: Plan, request: Request
-) -> Iterator[tuple[ReleaseKey, str, PackedTables]]:
+def start_commits(
+    home: Home, selection: Selection, plan: Plan, request: Request, workers: Workers
+) -> Iterator[str]:
+    """Workers that are running begin at once. Taking the notes for the user stores the results."""
+    names = selection.projects if request.projects is None else request.projects
+    jobs = [
+        job
+        for name, project in selection.projects.items()
+        if name in names and not request.is_local_only
+        for job in _jobs(home, project, plan, request.force)
+    ]
+    is_shared = workers.is_started
+    outcomes = workers.start(_trace, jobs) if is_shared else ((job, _trace(job)) for job in jobs)
+    return (note for job, packed in outcomes if (note := _keep(job, packed, home, plan)))
+
+
+def _keep(job: _Job, packed: PackedTables | None, home: Home, plan: Plan) -> str | None:
+    """Returns a note on a new obstacle. Commits that are known do not give way to one."""
+    obstacle = packed.facts.get("obstacle") if packed else WORKER_DIED
+    if obstacle and job.stored and job.stored.facts.get("obstacle") in (None, obstacle):
+        return None
+    if packed:
+        plan.inventory.commits[job.key] = Store(home).put_commits(job.key, packed, job.fingerprint)
+    return obstacle and f"the commits of {job.key} since the release before are unknown: {obstacle}"
+
+
+def _jobs(home: Home, project: SelectedProject, plan: Plan, force: bool) -> Iterator[_Job]:
+    """Only a source that this run has reached is asked."""
     troubled = {trouble.source for trouble in plan.troubles if trouble.project == project.name}
     sources = {source.identity: source for source in project.settings.sources}
-
-    @cache
-    def repository_of(source: Source) -> "Repository":
-        from doxtrend.pipeline.commits.repository import Repository
-
-        return Repository(mirror_of(source, home))
-
     for (_, old), (name, new) in pairwise(project.releases.items()):
         fingerprint, stored = commits_fingerprint(old, new), project.commits.get(name)
         source = sources.get(Origin.of(new).source or "")
-        is_due = request.force or not stored or stored.facts.get("may_pass")
-        is_reached = source and source.identity not in troubled and not request.is_local_only
-        if fingerprint and is_due and source and is_reached:
-            # Not at the top: a run with nothing new does without polars.
-            from doxtrend.pipeline.commits.tracing import Revision, trace, untraced
-
+        is_due = force or not stored or stored.facts.get("may_pass")
+        if fingerprint and is_due and source and source.identity not in troubled:
             earlier = sources.get(Origin.of(old).source or "", source)
-            revisions = Revision(old, earlier.git_folder), Revision(new, source.git_folder)
-            try:
-                packed = trace(repository_of(source), *revisions)
-            except BaseException as error:  # Commits that cannot be read take nothing else away.
-                packed = untraced(Fault.of(error).recorded_in(home.faults), may_pass=True)
-            if not _is_poorer(packed, stored):
-                yield ReleaseKey(project.name, name), fingerprint, packed
+            sides = (old, earlier.git_folder), (new, source.git_folder)
+            key = ReleaseKey(project.name, name)
+            yield _Job(key, fingerprint, stored, mirror_of(source, home), *sides, home.faults)
 
 
-def _is_poorer(packed: PackedTables, stored: TableFolder | None) -> bool:
-    return "obstacle" in packed.facts and stored is not None and "obstacle" not in stored.facts
+def _trace(job: _Job) -> PackedTables:
+    # Not at the top: a run with nothing new does without polars.
+    from doxtrend.pipeline.commits.attribution import Revision
+    from doxtrend.pipeline.commits.repository import Repository
+    from doxtrend.pipeline.commits.tracing import trace, untraced
+
+    try:
+        return trace(Repository(job.mirror), Revision(*job.old), Revision(*job.new))
+    except BaseException as error:  # Commits that cannot be read take nothing else away.
+        return untraced(Fault.of(error).recorded_in(job.faults), may_pass=True)

@@ -103,9 +103,9 @@ class Mirror:
 
     def fetch_history(self) -> None:
         """Fetches all commits before those that it has, again without the contents of files."""
-        if self.is_shallow and not (self.path / _WHOLE).exists():
-            refs = dict(self._own_refs().items() & self.remote_refs().objects.items())
-            with self._exclusively():
+        with self._exclusively():  # Of several workers, the first fetches for all.
+            if self.is_shallow and not (self.path / _WHOLE).exists():
+                refs = dict(self._own_refs().items() & self.remote_refs().objects.items())
                 if refs:
                     self._fetch(_ALL_HISTORY, "--filter=blob:none", given=_specs(refs))
 
@@ -145,7 +145,7 @@ class Mirror:
 
     @contextmanager
     def start(
-        self, *arguments: str, needs_mirror: bool = True
+        self, *arguments: str, needs_mirror: bool = True, given: IO[bytes] | None = None
     ) -> Iterator[subprocess.Popen[bytes]]:
         configuration = {"remote.origin.url": self.url, "gc.autoDetach": "false"}
         if not is_url(self.url) or scheme_of(self.url) == "file":
@@ -160,7 +160,7 @@ class Mirror:
             # A session of its own has no terminal, so that ssh cannot prompt either.
             process = subprocess.Popen(
                 ["git", f"--git-dir={place}", *arguments],
-                stdin=subprocess.PIPE,
+                stdin=given or subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=environment,
@@ -220,9 +220,15 @@ class Mirror:
 
 def read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
     """`reader` runs `git cat-file --batch`."""
-    requests, answers = cast(IO[bytes], reader.stdin), cast(IO[bytes], reader.stdout)
+    requests = cast(IO[bytes], reader.stdin)
     requests.write(f"{object_id}\n".encode())
     requests.flush()
+    return next_blob(reader, object_id)
+
+
+def next_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
+    """Takes the answer to a request that the reader already has."""
+    answers = cast(IO[bytes], reader.stdout)
     header = answers.readline().split()
     if len(header) != 3:
         raise GitError(

@@ -1,0 +1,147 @@
+"""Finding the commit in which each include came or went, and those that touched each file."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from doxtrend.pipeline.commits.repository import Repository
+from doxtrend.pipeline.commits.span import Span
+from doxtrend.pipeline.commits.spellings import in_any_branch, may_spell, under_no_condition
+from doxtrend.pipeline.normalise.catalogue import stripped
+from doxtrend.pipeline.store.migrations import load_release
+from doxtrend.pipeline.store.table_folder import TableFolder
+
+ADDED, REMOVED = "added", "removed"
+
+
+class Revision(NamedTuple):
+    """A stored release, with the folder of the repository that it was read from."""
+
+    stored: TableFolder
+    subfolder: str
+
+
+class _Include(NamedTuple):
+    included: str
+    is_external: bool
+    spelled: str
+    is_conditional: bool
+
+
+class Side:
+    """One of the two releases."""
+
+    def __init__(self, revision: Revision, repository: Repository) -> None:
+        stored, top = revision.stored, posixpath.join(revision.subfolder, "")
+        tracked = (p for p in repository.regular_files(stored.facts["commit"]) if p.startswith(top))
+        prefixes = stored.facts["strip_prefix"]
+        shown = {path: path.removeprefix(top) for path in tracked}
+        if prefixes:
+            shown = {path: stripped(name, prefixes) for path, name in shown.items()}
+        tables = load_release(stored, "files", "includes").tables
+        files = set(tables["files"]["path"])
+        # For each file of the release that git tracks, this has its path in the repository.
+        self.places = {name: path for path, name in shown.items() if name in files}
+        self.includes: dict[str, set[_Include]] = defaultdict(set)
+        for includer, *include in tables["includes"].select("includer", *_Include._fields).rows():
+            self.includes[includer].add(_Include(*include))
+
+
+class _Difference(NamedTuple):
+    change: str
+    includer: str  # It is the path in the release that has the include.
+    include: _Include
+
+
+class Attribution:
+    def __init__(self, span: Span, before: Side, after: Side) -> None:
+        self._span, self._sides = span, {REMOVED: before, ADDED: after}
+        # For each path in a release, this has the name by which the span knows its file.
+        self._files = {
+            REMOVED: {name: span.last_name(path) for name, path in before.places.items()},
+            ADDED: after.places,
+        }
+
+    def include_rows(self, repository: Repository) -> Iterator[tuple[str, str, str, bool, str]]:
+        """The line of an include came or went, or else an #if around that line did."""
+        pending = self._differences()
+        for scan in (in_any_branch, under_no_condition):
+            changes = (change for file in pending for change in self._span.changes_of(file))
+            blobs = dict.fromkeys(b for one in changes for b in (*one.before, one.after) if b)
+            spellings: dict[str | None, frozenset[str]] = {None: frozenset()}
+            spellings.update(zip(blobs, map(scan, repository.contents(blobs)), strict=True))
+            left = defaultdict(list)
+            for file, differences in pending.items():
+                edits = [
+                    change
+                    for change in self._span.changes_of(file)
+                    if all(spellings[blob] != spellings[change.after] for blob in change.before)
+                ]
+                for difference in differences:
+                    change, includer, include = difference
+                    has_it = self._test_for(difference, spellings)
+                    if commit := self._span.commit_that_made(edits, has_it, change == ADDED):
+                        yield change, includer, include.included, include.is_external, commit
+                    elif not include.is_conditional:
+                        left[file].append(difference)
+            pending = left
+
+    def file_rows(self) -> Iterator[tuple[str, str, str | None, list[int]]]:
+        for change, files in self._files.items():
+            for name, file in files.items():
+                changes, path = self._span.changes_of(file), self._sides[change].places[name]
+                if change == ADDED:
+                    moves = [c for c in changes if c.renamed_from or not any(c.before)]
+                else:
+                    moves = [c for c in changes if c.renamed_from == path or not c.after]
+                own = [c for c in moves if len(c.before) == 1] or moves
+                touching = {self._span.number[c.commit] for c in changes if len(c.before) == 1}
+                yield change, name, own[-1].commit if own else None, sorted(touching)
+
+    def _differences(self) -> dict[str, list[_Difference]]:
+        """Returns, by their file, the includes that the other release lacks through renames."""
+        ends = {
+            change: {
+                _Difference(change, name, include): (file, self._target(change, include))
+                for name, file in files.items()
+                for include in self._sides[change].includes.get(name, ())
+            }
+            for change, files in self._files.items()
+        }
+        in_both = set(ends[ADDED].values()) & set(ends[REMOVED].values())
+        found = defaultdict(list)
+        for difference, edge in sorted(item for side in ends.values() for item in side.items()):
+            if edge not in in_both:
+                found[edge[0]].append(difference)
+        return found
+
+    def _target(self, change: str, include: _Include) -> tuple[str, bool]:
+        """Returns the name of what is included, and whether git tracks that."""
+        file = None if include.is_external else self._files[change].get(include.included)
+        return file or include.included, file is not None
+
+    def _test_for(
+        self, difference: _Difference, spellings: dict[str | None, frozenset[str]]
+    ) -> Callable[[str | None], bool]:
+        """The test tells whether a blob has the include, under any name that its file has had."""
+        change, includer, include = difference
+        name, is_tracked = target = self._target(change, include)
+        paths = self._span.names_of(name) if is_tracked else set()
+        of_other_files = {
+            other.spelled
+            for side, release in self._sides.items()
+            for other in release.includes.get(includer, ())
+            if self._target(side, other) != target
+        }
+
+        @cache
+        def is_it(spelled: str) -> bool:
+            return spelled not in of_other_files and may_spell(spelled, paths)
+
+        @cache
+        def has_it(blob: str | None) -> bool:
+            return include.spelled in spellings[blob] or any(map(is_it, spellings[blob]))
+
+        return has_it
