@@ -207,6 +207,7 @@ def test_unrelated_releases_have_none(tmp_path, home):
 
 
 def test_a_fault_in_the_commits_takes_nothing_else(repository, home, monkeypatch):
+    configure(home, "jobs = 1")  # The planted fault would not reach a worker.
     with monkeypatch.context() as patch:
         patch.setattr(Repository, "changes", lambda *_: 1 / 0)
         assert subjects(read(home, repository)) == dict.fromkeys(EXPECTED)

@@ -175,6 +175,20 @@ SPLIT = {
 }
 
 
+def test_a_macro_that_pastes_a_moved_name_moves_along(tmp_path):
+    log = (
+        f'{ONCE}#include <sstream>\n#include "port.h"\n#define LOG(level) LOG_ ## level\n'
+        "#define LOG_INFO message()\nstd::ostringstream message() NOEXCEPT;\nstruct Level {};\n"
+    )
+    files = {"log.h": log, "port.h": "#define NOEXCEPT noexcept\n"}
+    files |= {
+        "a.cpp": '#include "log.h"\nvoid f() { LOG(INFO); }\n',
+        "b.cpp": '#include "log.h"\nLevel b;\n',
+    }
+    sql = "select symbols, units_kept from split_advice where included = 'sstream'"
+    assert query(read_code(tmp_path, files), sql) == [(["LOG", "LOG_INFO", "message"], 1)]
+
+
 def test_splits_save_what_they_claim(tmp_path):
     home, code = read_code(tmp_path, SPLIT), tmp_path / "code"
     found = query(

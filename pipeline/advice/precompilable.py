@@ -16,6 +16,8 @@ from doxtrend.pipeline.model.languages import is_precompiled_header
 # These macros change system headers, so they must come before any. C++ has the rest on anyway.
 _CHANGES_C = re.compile(r"_\w+_(?:SOURCE|BITS)|__STDC_WANT_\w+")
 _CHANGES_CPP = re.compile(r"_(?:FILE_OFFSET|TIME)_BITS|_GLIBCXX_[A-Z_0-9]+|_LIBCPP_[A-Z_]+")
+# Many files define these unless another has, and since C++11 they change nothing.
+_WITHOUT_EFFECT = {"__STDC_FORMAT_MACROS", "__STDC_LIMIT_MACROS", "__STDC_CONSTANT_MACROS"}
 # Each is read anew at each include, or defines macros with everyday names.
 _NEVER = {"assert.h", "cassert", "complex.h", "tgmath.h", "iso646.h", "stdnoreturn.h", "stdbool.h"}
 _HARMLESS = (CPP_HEADERS | ISO_C_HEADERS) - _NEVER
@@ -122,7 +124,7 @@ class Precompilable:
     def _is_the_same_everywhere(self, file: int, together: BitMap) -> bool:
         """Whether a file means the same, and does no harm, at the start of each unit."""
         names, macros = self._project.names[file], self._project.declarations.macros
-        for name in names.of(Use.TESTED):
+        for name in names.of(Use.TESTED) - _WITHOUT_EFFECT:
             if any(f in self._read and f not in together for f, _ in macros.get(name, ())):
                 return False
         effect, _ = self._facts.traits.effects.get(file, (None, ""))

@@ -66,7 +66,7 @@ def _ranked(rows: list[tuple[str, str, bool, list[str], int, int, str]]) -> pl.D
 def _what_moves(facts: Facts, include: Include) -> _Move | None:
     header, graph = include.includer, facts.graph
     after = graph.reach_without(header, include, {})
-    lost, parts = graph.lost(header, after), facts.project.names[header].parts
+    lost, parts = graph.lost(header, after), _without_foreign_macros(facts, header)
     if graph.is_in_cycle(header) or lost.intersect(facts.traits.unreadable):
         return None
     broken = facts.needs.broken(header, lost, after.every)
@@ -80,7 +80,7 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     moving = [part for part in parts if part.mentions(words)]
     if all(words.isdisjoint(part.interface.split()) for part in moving):
         return _Move(BODIES, _symbols(moving), set(), _additions(facts, broken, own, parts))
-    while along := [p for p in parts if p not in moving and p.mentions(set(_symbols(moving)))]:
+    while along := [p for p in parts if p not in moving and p.mentions(_with_stems(moving))]:
         moving += along
     used_by = set(_symbols(moving))
     for part in (part for part in moving if not part.declares):
@@ -100,6 +100,28 @@ def _additions(facts: Facts, broken: list[Need], own: list[Need], staying: list[
 
 def _symbols(parts: list[Part]) -> list[str]:
     return sorted({name for part in parts for name in part.declares.split()})
+
+
+def _with_stems(parts: list[Part]) -> set[str]:
+    """A macro may paste a name together, as `LOG_ ## level` does LOG_INFO."""
+    found = set(symbols := _symbols(parts))
+    for name in symbols:
+        for place in (place for place, letter in enumerate(name) if letter == "_"):
+            found |= {name[: place + 1], name[place:]} - {"_"}
+    return found
+
+
+def _without_foreign_macros(facts: Facts, header: int) -> list[Part]:
+    """In `void f() NOEXCEPT`, another header's macro looks like one more declared name."""
+    macros = facts.project.declarations.macros
+
+    def is_own(name: str) -> bool:
+        return name not in macros or any(file == header for file, _ in macros[name])
+
+    return [
+        part._replace(declares=" ".join(filter(is_own, part.declares.split())))
+        for part in facts.project.names[header].parts
+    ]
 
 
 def _signs_of(facts: Facts, need: Need) -> set[str]:
