@@ -95,6 +95,12 @@ def test_shown_output_is_real(sample, text):
     assert doxtrend(sample, *shlex.split(command.removeprefix("$ doxtrend "))).out == output
 
 
+def test_the_walk_through_shows_the_end_of_a_run(sample, monkeypatch):
+    monkeypatch.setenv("DOXTREND_HOME", str(sample))
+    (ending,) = blocks(page("walkthrough"), "text")
+    assert ending in doxtrend(sample, "run").out
+
+
 def test_merging_into_a_deployment(home):
     (code,) = blocks(page("operations"), "python")
     code = code.replace("/var/lib/doxtrend", str(home))

@@ -2,6 +2,7 @@
 import { currentView, linkTo, viewOfRelease } from "./address.js";
 import { factsOf, index } from "./data.js";
 import { element, fitted, hint, shape } from "./dom.js";
+import { bounded } from "./format.js";
 
 const HEIGHT = 230;
 const [RIGHT, BOTTOM, MARK_ROW] = [18, 30, 14];
@@ -33,7 +34,8 @@ function draw(label, points, format, width) {
   /** @param {Point} point @param {number} at */
   function column({ release, value, isHollow, isHot, mark }, at) {
     const scopeChange = factsOf.get(release)?.scope_change;
-    const words = `${release}: ${format(value)}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
+    const amount = bounded(/** @type {ReleaseFacts} */ (factsOf.get(release)), format)(value);
+    const words = `${release}: ${amount}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
     const left = x(at) - step / 2;
     const name = shortened(release);
     const inside = Math.min(x(at), width - (name.length * LETTER) / 2);

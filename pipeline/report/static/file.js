@@ -63,7 +63,7 @@ export function filePage(release, view) {
         ]),
     ...(file?.cycle_id ? [heading("Its cycle"), cycleView(release, file.cycle_id, node)] : []),
     heading(`Included by: ${includers}`),
-    hint(ABOUT_SAVINGS),
+    into.length + from.length > 0 && hint(ABOUT_SAVINGS),
     includeTable("Its includers", named(release, into), facts.cost_unit, {
       empty: facts.coverage === 1 ? "No file." : "None is known.",
       without: "Include",
@@ -91,6 +91,7 @@ function fileHistory(file, facts) {
     return {
       release,
       value: isComparable ? (step?.[hasBytes ? inBytes : inCost] ?? null) : null,
+      isHollow: factsOf.get(release)?.coverage !== 1,
       isHot: Boolean(step?.is_changed),
     };
   });
@@ -99,6 +100,7 @@ function fileHistory(file, facts) {
   return [
     hint(
       `${label}. An orange point is a release that changed it.`,
+      points.some((point) => point.isHollow) && " A hollow one is a lower bound.",
       earlier.length > 0 && ` Other paths: ${earlier.join(", ")}.`,
     ),
     chart(label, points, inUnit(hasBytes ? "bytes" : unit)),

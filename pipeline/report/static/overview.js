@@ -26,10 +26,12 @@ export function showDirection({ facts }) {
   const unit = unitOf(facts);
   const known = index.releases.filter((one) => one.ordinal <= facts.ordinal && sizeOf(one, unit));
   const [first, now] = [known[0], sizeOf(facts, unit)];
-  if (!now || first === facts)
+  if (!now)
+    return fill("direction", `The size of ${facts.release} is unknown, and so is its direction.`);
+  if (first === facts)
     return fill(
       "direction",
-      `No direction can be told yet: that needs a size for ${facts.release}, and for a release before it.`,
+      `Release ${facts.release} is the first with a known size, so there is no direction yet.`,
     );
   const [then, format] = [sizeOf(first, unit) ?? 1, inUnit(unit)];
   const moved = (/** @type {number} */ ratio) =>

@@ -1,10 +1,9 @@
 // Draws places as tiles: the area is the cost, and the colour the change since the release before.
 import { shape } from "./dom.js";
-import { signedPercent } from "./format.js";
+import { shortName, signedPercent } from "./format.js";
 import { squarify } from "./squarify.js";
 
-const [HEIGHT, CAPTION, TITLE, LETTER] = [440, 24, 20, 7];
-const SHORTEST_LABEL = 13; // Fewer letters of a longer name tell nothing.
+const [HEIGHT, CAPTION, TITLE, LINE, LETTER] = [440, 24, 20, 14, 7];
 const SMALLEST_AREA = 12; // A tile of fewer pixels is left out, and its space stays empty.
 const LEGEND = {
   "much-less": "−20%",
@@ -37,18 +36,33 @@ function toneOf({ size, size_before: before }) {
 }
 
 /** @param {Branch} place */
-export const labelOf = ({ kind, name, parent }) =>
-  parent?.kind === "directory" && parent.name !== "." && kind !== "target"
-    ? name.slice(parent.name.length + 1)
-    : name;
+export function labelOf({ name, parent }) {
+  if (parent?.kind === "target") return shortName(name);
+  return parent && name.startsWith(`${parent.name}/`) ? name.slice(parent.name.length + 1) : name;
+}
 
-/** A text that does not fit loses its start. @param {string} text @param {Box} box @param {number} row */
-function line(text, { x, y, width, height }, row) {
-  const room = Math.floor((width - 8) / LETTER);
-  if (height < 18 + 14 * row || (text.length > room && (row > 0 || room < SHORTEST_LABEL)))
-    return null;
-  const fitting = text.length > room ? `…${text.slice(1 - room)}` : text;
-  return shape("text", { x: x + 4, y: y + 14 + 14 * row }, fitting);
+/** @param {string} text @param {Box} box @param {number} row */
+const line = (text, { x, y }, row = 0) =>
+  shape("text", { x: x + 4, y: y + LINE * (row + 1) }, text);
+
+/** A name breaks only between its words. @param {string} name @param {number} room */
+function wrapped(name, room) {
+  const lines = [""];
+  for (const word of name.split(/(?<=[_/-])|(?=\.)|(?<=[a-z])(?=[A-Z])/)) {
+    if (lines[lines.length - 1].length + word.length > room) lines.push("");
+    lines[lines.length - 1] += word;
+  }
+  return lines;
+}
+
+/** A name that does not fit is left to the tooltip. @param {string} name @param {string} figures @param {Box} box */
+function label(name, figures, box) {
+  const [room, rows] = [Math.floor((box.width - 6) / LETTER), Math.floor((box.height - 4) / LINE)];
+  const fits = (/** @type {string[]} */ lines) =>
+    lines.length <= rows && lines.every((text) => text.length <= room);
+  const [title, parts] = [wrapped(name, room), figures.split(", ")];
+  const choices = [[...title, figures], [...title, ...parts], [...title, parts[0]], title];
+  return (choices.find(fits) ?? []).map((text, row) => line(text, box, row));
 }
 
 /** @param {Branch[]} places @param {Box} whole @returns {[Branch, Box][]} */
@@ -81,8 +95,7 @@ export function treemap(top, width, caption, format, link) {
       ...content,
     );
   /** @param {[Branch, Box]} placed */
-  const leaf = ([place, box]) =>
-    tile(place, box, line(labelOf(place), box, 0), line(figuresOf(place), box, 1));
+  const leaf = ([place, box]) => tile(place, box, ...label(labelOf(place), figuresOf(place), box));
 
   /** @param {[Branch, Box]} placed */
   function branch([place, box]) {
@@ -95,7 +108,7 @@ export function treemap(top, width, caption, format, link) {
       ? tile(
           place,
           box,
-          shape("g", { class: "title" }, line(words, box, 0)),
+          shape("g", { class: "title" }, line(words, box)),
           ...laidOut(place.children, inner).map(leaf),
         )
       : leaf([place, box]);
@@ -110,7 +123,7 @@ export function treemap(top, width, caption, format, link) {
   const step = Math.min(width / 6, 70);
   const legend = Object.entries(LEGEND).flatMap(([tone, text], at) => {
     const box = { x: at * step, y: HEIGHT - 20, width: step, height: 20 };
-    return [shape("rect", { ...box, class: tone }), line(text, box, 0)];
+    return [shape("rect", { ...box, class: tone }), line(text, box)];
   });
   const area = { x: 0, y: CAPTION, width, height: HEIGHT - CAPTION - 28 };
   return shape(
@@ -123,7 +136,15 @@ export function treemap(top, width, caption, format, link) {
       "aria-label": caption,
     },
     shape("rect", { width, height: HEIGHT, class: "ground" }),
-    shape("g", { class: "title" }, line(caption, { ...area, x: -4, y: 0 }, 0)),
+    shape(
+      "g",
+      { class: "title" },
+      line(caption.length * LETTER > width ? `…${caption.slice(2 - width / LETTER)}` : caption, {
+        ...area,
+        x: -4,
+        y: 0,
+      }),
+    ),
     ...laidOut(top.children, area).map(branch),
     ...(top.size_before == null ? [] : legend),
   );
