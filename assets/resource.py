@@ -17,7 +17,7 @@ _TEXTS = {
     " A relative path starts at the home.",
     "project": "The project to add the source to, or without a source the one to read again.",
     "release": "Names a single release.",
-    "ref": "The git branch or tag to read.",
+    "ref": "The git branch, tag or other revision to read.",
     "tags": "A glob: a release for each git tag that matches.",
     "subfolder": "Where in the source to look.",
     "compile_commands": "With from_source: the path of the build's compile_commands.json.",

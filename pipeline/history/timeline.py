@@ -96,7 +96,8 @@ def build_timeline(
         times, times_key = _times_of(
             job, project.times.get(new.key.release), maker, timeline.errors
         )
-        traced, commits_key = _commits_of(old, new, stored_commits.get(new.key.release), maker)
+        stored = stored_commits.get(new.key.release)
+        traced, commits_key = _commits_of(old, new, stored, maker, timeline.errors)
         rows_key = digest(rows_key, key, advice_key, times_key, commits_key)
         ordinal, previous = len(timeline.steps) + 1, old.key.release if old else None
         made = job.measured, advice, comparison, times, traced
@@ -120,9 +121,9 @@ def _times_of(
 
 
 def _commits_of(
-    old: Placed | None, new: Placed, stored: TableFolder | None, maker: "_Maker"
+    old: Placed | None, new: Placed, stored: TableFolder | None, maker: "_Maker", errors: Errors
 ) -> tuple[TableFolder | None, str | None]:
-    """Returns the commits that lead to a release, with their cache key."""
+    """Does the same for the commits that lead to a release."""
     if old is None or not (fingerprint := commits_fingerprint(old.stored, new.stored)):
         return None, None
     if stored and stored.fingerprint != fingerprint:  # A release in between is left out.
@@ -130,7 +131,9 @@ def _commits_of(
     key = digest("commits", old.cache_key, new.cache_key, stored and stored.content_hash)
     commits = maker.make(place_commits, {key: CommitsJob(old, new, stored)})[key]
     if isinstance(commits, str):
-        raise DoxtrendError(f"Cannot read the stored commits of {new.key}: {commits}.")
+        message = f"Its commits are left out: {commits}."
+        errors.append((new.key, Diagnostic("release_failed", None, message)))
+        return None, None
     return commits, key
 
 
