@@ -1,5 +1,6 @@
 """Acting on the report: its commands, pictures, honest figures, and keeping the reader's place."""
 
+import re
 import shlex
 import subprocess
 
@@ -96,7 +97,7 @@ def test_the_treemap_has_the_areas_of_the_table(tmp_path):
         see(page, "#direction", "Since 1, what a full build reads has grown by")
 
         def tile(name):
-            return page.locator(f".treemap a[aria-label^='{name}:']")
+            return page.locator(".treemap a").filter(has_text=re.compile(f"^{name}:"))
 
         def area(name):
             frame = tile(name).locator(".frame")
@@ -113,7 +114,7 @@ def test_the_treemap_has_the_areas_of_the_table(tmp_path):
             page.get_by_text("Save as SVG").click()
         assert all(r.get("fill") for r in etree.parse(saved.value.path()).iter("{*}rect"))
         page.get_by_text("By target").click()
-        tile("x.c").or_(tile("lib/a/x.c")).click()
+        tile("x.c").click()
         see(page, "#detail-title", "lib/a/x.c")
 
 

@@ -114,7 +114,8 @@ export function treemap(top, width, caption, format, link) {
       : leaf([place, box]);
     return shape(
       "a",
-      { ...link(place), "aria-label": words },
+      link(place),
+      shape("title", {}, words),
       drawn,
       shape("rect", { ...box, class: "frame" }),
     );
