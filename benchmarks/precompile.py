@@ -19,10 +19,16 @@ from doxtrend.pipeline.text.markdown import markdown_table
 def saving(home: Path, build: Path, compiler: str) -> str:
     """It is that of the target which gains most."""
     program, *flags = compiler.split()
+    for_c = program.replace("clang++", "clang").replace("g++", "gcc")
     entries = json.loads((build / "compile_commands.json").read_bytes())
     for entry in entries:
         words = entry.pop("arguments", None) or shlex.split(entry.pop("command"))
-        entry["arguments"] = [program, *words[1:], *flags, "-w"]
+        entry["arguments"] = [
+            for_c if entry["file"].endswith(".c") else program,
+            *words[1:],
+            *flags,
+            "-w",
+        ]
     (home / "commands.json").write_text(json.dumps(entries))
     best = json.loads(doxtrend(home, "precompile", "--format", "json").output)[0]
     options = ("--target", best["target"], "--verify", "--compile-commands", home / "commands.json")

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from doxtrend.pipeline.builds.compile_commands import read_compile_commands
@@ -49,43 +50,50 @@ class Bench:
         self._scratch, self._cores = scratch, cores
         commands = (command for command in scratch.commands if not command.is_of_a_header)
         self._units = [Compilation(one, scratch, without_precompiled=True) for one in commands]
+        self._without_header = cache(self._compile_plainly)
 
     def try_header(self, target: str, paths: Collection[str], lines: list[Line]) -> Tried:
         units = [unit for unit in self._units if unit.name in paths]
         units = [unit for unit in units if unit.command.target == target] or units
-        tried, before = Tried(), {}
-        for unit, (error, seconds, made) in self._cores.each(Compilation.compile, units):
-            if error:
-                tried.broken[unit.name] = error
-            else:
-                before[unit] = zlib.compress(made, 1)
-                tried.seconds_before += seconds
-        tried.units, units = len(before), [unit for unit in units if unit in before]
+        tried = Tried()
+        self._without_header.cache_clear()
         while kept := [n for n in range(len(lines)) if n not in tried.dropped]:
-            if not (failing := self._build(units, [lines[n] for n in kept], before, tried)):
-                return tried
+            if not (failing := self._build(units, [lines[n] for n in kept], tried)):
+                break
             place, error = self._to_blame(failing, [lines[n] for n in kept])
             tried.dropped[kept[place]] = error
             units.sort(key=lambda unit: unit is not failing)
-        tried.seconds_after, tried.changed = tried.seconds_before, []
+        for unit, (error, seconds, _) in self._cores.each(self._without_header, units):
+            if error:
+                tried.broken[unit.name] = error
+            else:
+                tried.units, tried.seconds_before = tried.units + 1, tried.seconds_before + seconds
+        if not kept:
+            tried.seconds_after, tried.changed = tried.seconds_before, []
         return tried
 
+    def _compile_plainly(self, unit: Compilation) -> Outcome:
+        outcome = unit.compile()
+        return outcome._replace(output=zlib.compress(outcome.output, 1))
+
     def _build(
-        self,
-        units: list[Compilation],
-        lines: list[Line],
-        before: dict[Compilation, bytes],
-        tried: Tried,
+        self, units: list[Compilation], lines: list[Line], tried: Tried
     ) -> Compilation | None:
         """Returns the first unit that fails. Units with other flags need a header of their own."""
         tried.seconds_after, tried.changed = 0, []
+        makers: dict[tuple[str, ...], Compilation] = {}
+        for unit in units:
+            if unit.flags not in makers and not self._without_header(unit).error:
+                makers[unit.flags] = unit
         with tempfile.TemporaryDirectory(dir=self._scratch.folder) as folder:
-            makers = {unit.flags: unit for unit in units}
             headers = {
                 flags: self._header(Path(folder, f"{n}.h"), lines) for n, flags in enumerate(makers)
             }
 
-            def with_header(unit: Compilation) -> Outcome:
+            def with_header(unit: Compilation) -> Outcome | None:
+                """It follows the plain one at once, so that both meet the machine's same load."""
+                if self._without_header(unit).error:
+                    return None
                 return unit.compile("-Winvalid-pch", "-include", str(headers[unit.flags]))
 
             for flags, (error, seconds, _) in self._cores.each(
@@ -94,11 +102,13 @@ class Bench:
                 tried.seconds_after += seconds
                 if error:
                     return makers[flags]
-            for unit, (error, seconds, made) in self._cores.each(with_header, units):
-                tried.seconds_after += seconds
-                if error:
+            for unit, outcome in self._cores.each(with_header, units):
+                if outcome and outcome.error:
                     return unit
-                tried.changed += [unit.name] * bool(difference(zlib.decompress(before[unit]), made))
+                if outcome:
+                    tried.seconds_after += outcome.seconds
+                    before = zlib.decompress(self._without_header(unit).output)
+                    tried.changed += [unit.name] * bool(difference(before, outcome.output))
         return None
 
     def _to_blame(self, unit: Compilation, lines: list[Line]) -> tuple[int, str]:
