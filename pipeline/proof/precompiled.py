@@ -60,8 +60,8 @@ class Bench:
         while kept := [n for n in range(len(lines)) if n not in tried.dropped]:
             if not (failing := self._build(units, [lines[n] for n in kept], tried)):
                 break
-            place, error = self._to_blame(failing, [lines[n] for n in kept])
-            tried.dropped[kept[place]] = error
+            place, reason = self._to_blame(failing, [lines[n] for n in kept])
+            tried.dropped[kept[place]] = reason
             units.sort(key=lambda unit: unit is not failing)
         for unit, (error, seconds, _) in self._cores.each(self._without_header, units):
             if error:
