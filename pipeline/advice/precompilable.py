@@ -90,10 +90,8 @@ class Precompilable:
         readers = [unit for unit, read in self._reach.items() if header in read]
         smallest = sorted(readers, key=lambda unit: len(self._reach[unit]))[:_MOST_WITNESSES]
         contexts = [self._read_up_to(header, unit) for unit in smallest]
-        return all(
-            any(not read.intersect(self._providers(name, header)) for read in contexts)
-            for name in leaned_on
-        )
+        providers = (self._providers(name, header) for name in leaned_on)
+        return all(any(not read.intersect(files) for read in contexts) for files in providers)
 
     def _providers(self, name: str, header: int) -> BitMap:
         """A header that declares a class itself can lean only on its definition."""

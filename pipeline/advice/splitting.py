@@ -80,7 +80,7 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     moving = [part for part in parts if part.mentions(words)]
     if all(words.isdisjoint(part.interface.split()) for part in moving):
         return _Move(BODIES, _symbols(moving), set(), _additions(facts, broken, own, parts))
-    while along := [p for p in parts if p not in moving and p.mentions(_with_stems(moving))]:
+    while along := _users_of(moving, parts):
         moving += along
     used_by = set(_symbols(moving))
     for part in (part for part in moving if not part.declares):
@@ -102,13 +102,13 @@ def _symbols(parts: list[Part]) -> list[str]:
     return sorted({name for part in parts for name in part.declares.split()})
 
 
-def _with_stems(parts: list[Part]) -> set[str]:
-    """A macro may paste a name together, as `LOG_ ## level` does LOG_INFO."""
-    found = set(symbols := _symbols(parts))
+def _users_of(moving: list[Part], parts: list[Part]) -> list[Part]:
+    """A macro that pastes a name together counts too, as `LOG_ ## level` does for LOG_INFO."""
+    words = set(symbols := _symbols(moving))
     for name in symbols:
         for place in (place for place, letter in enumerate(name) if letter == "_"):
-            found |= {name[: place + 1], name[place:]} - {"_"}
-    return found
+            words |= {name[: place + 1], name[place:]} - {"_"}
+    return [part for part in parts if part not in moving and part.mentions(words)]
 
 
 def _without_foreign_macros(facts: Facts, header: int) -> list[Part]:

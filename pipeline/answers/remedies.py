@@ -1,6 +1,5 @@
 """What would help a build most: precompiling, splitting a header, or cutting an include."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.cuts import best_cuts
@@ -19,24 +18,35 @@ class Remedy(NamedTuple):
     build_bytes: int  # The saving is a share of these.
 
 
-def remedies(connection: Connection, facts: Row) -> list[Remedy]:
+class BestAdvice(NamedTuple):
+    """In each list, what saves most comes first."""
+
+    targets: list[Row]  # It has every target that gets a precompiled header.
+    splits: list[Row]
+    cuts: list[Row]
+
+    @classmethod
+    def of(cls, connection: Connection, facts: Row, limit: int) -> "BestAdvice":
+        key = ReleaseKey(facts["project"], facts["release"])
+        targets = [one for one in precompiled_headers(connection, key, None) if one["lines"]]
+        return cls(targets, best_splits(connection, key, limit), best_cuts(connection, key, limit))
+
+
+def remedies(connection: Connection, facts: Row, advice: BestAdvice) -> list[Remedy]:
     """Returns the best of each kind that has one, by what it saves. `facts` are the release's."""
     key, whole = ReleaseKey(facts["project"], facts["release"]), facts["build_bytes"]
-    found = list(_precompiling(connection, key))
-    for split in best_splits(connection, key, 1):
+    found = [_precompiling(connection, key, advice.targets)] if advice.targets else []
+    for split in advice.splits[:1]:
         action = f"Split {file_name(split['path'])}, to free it of {_short(split)}"
         found.append(Remedy("splits", action, split["net_bytes"], whole))
-    for cut in best_cuts(connection, key, 1):
+    for cut in advice.cuts[:1]:
         action = f"Cut {_short(cut)} from {file_name(cut['includer'])}"
         found.append(Remedy("cuts", action, cut["net_bytes"], whole))
     return sorted(found, key=lambda remedy: -remedy.saved_bytes)
 
 
-def _precompiling(connection: Connection, key: ReleaseKey) -> Iterator[Remedy]:
+def _precompiling(connection: Connection, key: ReleaseKey, targets: list[Row]) -> Remedy:
     """A unit gains in each of its targets, so the whole counts it in each too."""
-    targets = [one for one in precompiled_headers(connection, key, None) if one["lines"]]
-    if not targets:
-        return
     query = f"select sum(build_bytes) as whole from target_summary {OF_RELEASE}"
     whole = rows(connection, query, **key._asdict())[0]["whole"]
     best = targets[0]
@@ -45,7 +55,7 @@ def _precompiling(connection: Connection, key: ReleaseKey) -> Iterator[Remedy]:
         action = f"Precompile headers for {len(targets):,} targets"
     if any(one["existing"] for one in targets):
         action += " (against none: the build precompiles some already)"
-    yield Remedy("precompile", action, sum(one["saved_bytes"] for one in targets), whole)
+    return Remedy("precompile", action, sum(one["saved_bytes"] for one in targets), whole)
 
 
 def _short(include: Row) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.hotspots import hotspots
-from doxtrend.pipeline.answers.remedies import Remedy, remedies
+from doxtrend.pipeline.answers.remedies import BestAdvice, Remedy, remedies
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.next_steps import show_remedies
 from doxtrend.pipeline.cli.output import say, show
@@ -128,7 +128,11 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
             " qualify ordinal = max(ordinal) over (partition by project)",
         )
         top = {
-            facts["project"]: _Newest(facts["release"], found, remedies(connection, facts))
+            facts["project"]: _Newest(
+                facts["release"],
+                found,
+                remedies(connection, facts, BestAdvice.of(connection, facts, 1)),
+            )
             for facts in newest
             if facts["project"] in projects and (found := hotspots(connection, facts, _TOP))
         }

@@ -108,16 +108,12 @@ def build_timeline(
 def _times_of(
     job: AdviceJob, stored: TableFolder | None, maker: "_Maker", errors: Errors
 ) -> tuple[TableFolder | None, str | None]:
-    """Returns the summed times of a release with their cache key. If that fails, all else stays."""
+    """Returns the summed times of a release with their cache key."""
     if stored is None:
         return None, None
     key = digest("times", job.placed.cache_key, stored.content_hash)
     times = maker.make(sum_times, {key: TimesJob(job.placed, job.measured, stored)})[key]
-    if isinstance(times, str):
-        message = f"Its times are left out: {times}."
-        errors.append((job.placed.key, Diagnostic("release_failed", None, message)))
-        return None, None
-    return times, key
+    return _unless_failed("times", times, key, job.placed.key, errors)
 
 
 def _commits_of(
@@ -130,11 +126,18 @@ def _commits_of(
         stored = None
     key = digest("commits", old.cache_key, new.cache_key, stored and stored.content_hash)
     commits = maker.make(place_commits, {key: CommitsJob(old, new, stored)})[key]
-    if isinstance(commits, str):
-        message = f"Its commits are left out: {commits}."
-        errors.append((new.key, Diagnostic("release_failed", None, message)))
+    return _unless_failed("commits", commits, key, new.key, errors)
+
+
+def _unless_failed(
+    what: str, made: TableFolder | str, cache_key: str, release: ReleaseKey, errors: Errors
+) -> tuple[TableFolder | None, str | None]:
+    """Tables that a release can do without are left out with an error, and all else stays."""
+    if isinstance(made, str):
+        message = f"Its {what} are left out: {made}."
+        errors.append((release, Diagnostic("release_failed", None, message)))
         return None, None
-    return commits, key
+    return made, cache_key
 
 
 def origins(steps: Sequence[Step]) -> Iterator[tuple[str, int, str]]:

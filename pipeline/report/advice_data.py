@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from doxtrend.pipeline.answers.cuts import best_cuts
-from doxtrend.pipeline.answers.precompile import precompiled_headers
-from doxtrend.pipeline.answers.remedies import remedies
-from doxtrend.pipeline.answers.splits import best_splits, how_to_split
+from doxtrend.pipeline.answers.remedies import BestAdvice, remedies
+from doxtrend.pipeline.answers.splits import how_to_split
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows
 
@@ -15,13 +13,13 @@ _MOST_ITEMS, _MOST_EDITS = 50, 30
 def advice_data(connection: Connection, facts: Row) -> dict[str, Any]:
     key = ReleaseKey(facts["project"], facts["release"])
     query = f"select count(rank) as cuts from include_advice {OF_RELEASE}"
-    targets = [one for one in precompiled_headers(connection, key, None) if one["lines"]]
+    advice = BestAdvice.of(connection, facts, _MOST_ITEMS)
     return {
-        "remedies": [remedy._asdict() for remedy in remedies(connection, facts)],
-        "cuts": list(map(_cut, best_cuts(connection, key, _MOST_ITEMS))),
+        "remedies": [remedy._asdict() for remedy in remedies(connection, facts, advice)],
+        "cuts": list(map(_cut, advice.cuts)),
         "cut_count": rows(connection, query, **key._asdict())[0]["cuts"],
-        "splits": [s | {"how": how_to_split(s)} for s in best_splits(connection, key, _MOST_ITEMS)],
-        "precompiled": [t | {"units": len(t["units"])} for t in targets[:_MOST_ITEMS]],
+        "splits": [s | {"how": how_to_split(s)} for s in advice.splits],
+        "precompiled": [t | {"units": len(t["units"])} for t in advice.targets[:_MOST_ITEMS]],
     }
 
 

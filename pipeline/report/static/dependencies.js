@@ -1,7 +1,7 @@
 // The dependencies between directories.
 import { linkTo } from "./address.js";
 import { breakable, element, fill, hint, scrolling } from "./dom.js";
-import { counted, whole } from "./format.js";
+import { counted, directoryOf, whole } from "./format.js";
 import { includeTable, named } from "./includes.js";
 
 /** @param {Release} release @param {string} name */
@@ -61,9 +61,7 @@ export function showDirectories(release) {
 export function directoryPage(release, { from, to }) {
   const { names, shown_as: shownAs } = release.directories;
   const places = new Map(shownAs);
-  const shown = release.files.map(
-    ({ path }) => names[places.get(path.slice(0, Math.max(path.lastIndexOf("/"), 0)) || ".") ?? -1],
-  );
+  const shown = release.files.map(({ path }) => names[places.get(directoryOf(path)) ?? -1]);
   const edges = release.edges.filter(
     (edge) => shown[edge.includer] === from && shown[edge.included] === to,
   );

@@ -54,6 +54,9 @@ export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1
 export const shortName = (name) =>
   name.startsWith("<") ? name : name.slice(name.lastIndexOf("/") + 1);
 
+/** The top folder is a dot, as in the tables. @param {string} path */
+export const directoryOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0)) || ".";
+
 /** @param {{included: string, is_external: boolean}} edge */
 export const includedName = (edge) => (edge.is_external ? `<${edge.included}>` : edge.included);
 

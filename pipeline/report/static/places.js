@@ -2,7 +2,7 @@
 import { linkTo, viewOfFile } from "./address.js";
 import { index } from "./data.js";
 import { byId, element, fill, fitted, folded, hint } from "./dom.js";
-import { bounded, bytes, inUnit } from "./format.js";
+import { bounded, bytes, directoryOf, inUnit } from "./format.js";
 import { figures, table } from "./table.js";
 import { changeInWords, labelOf, treemap } from "./treemap.js";
 
@@ -43,9 +43,7 @@ function byDirectory({ places }) {
   );
   const units = places.filter((place) => place.kind === "unit").map(branchOf);
   for (const place of [...directories.values(), ...units]) {
-    const parent = directories.get(
-      place.name.slice(0, Math.max(place.name.lastIndexOf("/"), 0)) || ".",
-    );
+    const parent = directories.get(directoryOf(place.name));
     if (parent && parent !== place) attach(parent, place);
   }
   skipSingleDirectories(/** @type {Branch} */ (directories.get(".")));
