@@ -51,13 +51,37 @@ MACROS = """#define API(type) extern type
 #define FIRST __attribute__((constructor))
 #define ENROL(name) Entry name##_entry(#name)
 #define ENROL_ALL ENROL(png)
+#define ADD(name) add(#name)
+#define BIT(n) (1 << (n))
+#define TIGHT _Pragma("pack(1)")
 struct Entry {};
+struct Plain { int x, y; };
+struct Loud { Loud(int); };
+extern int count;
 """
 EFFECTS = {
     "static Entry entry;": "unknown",
     'static Entry entry("png");': "unknown",
     'namespace { const Entry entry{"png"}; }': "unknown",
     'static const bool is_added = add("png");': "unknown",
+    "inline const bool is_added = [] { return true; }();": "unknown",
+    "static const int place = ++count;": "unknown",
+    "static const int places[] = {1, add()};": "unknown",
+    "static Entry* only = new Entry;": "unknown",
+    "static const int set = std::atexit(stop);": "unknown",
+    "static const bool by_macro = ADD(png);": "unknown",
+    "static const Loud loud = 1;": "unknown",
+    "static Loud from_a_value(count);": "unknown",
+    "struct Self { Self() { add(); } } self;": "unknown",
+    "struct Holder { static inline int id = add(); };": "unknown",
+    "int Entry::id = add();": "unknown",
+    "template struct Registry<Entry>;": "unknown",
+    '_Pragma("pack(2)")': "unknown",
+    "TIGHT int after;": "unknown",
+    "static const int mask = BIT(3) | LARGEST << 1;": "unused",
+    "static const Plain origin = {0, 0};": "unused",
+    "const int most = std::numeric_limits<int>::max();": "unused",
+    "Loud make(Entry);": "unused",
     "ENROL(png);": "unknown",
     "ENROL_ALL;": "unknown",
     "FROM_A_LIBRARY(png)": "unknown",

@@ -2,12 +2,36 @@
 
 import pytest
 
-from tests.support.harness import build, query, write_files
+from tests.support.harness import build, build_history, doxtrend, query, write_files
 from tests.support.programs import apply_patch, runs
+from tests.support.repository import commit
 
 ONCE = "#pragma once\n"
 # Each has the include that must stay, then its files.
 TRAPS = {
+    "a name that a macro pastes": (
+        ("main.cpp", "codes.h"),
+        {
+            "codes.h": "enum { CODE_fine = 0 };\n",
+            "main.cpp": '#include "codes.h"\n#define CODE(name) CODE_##name\nint status = CODE(fine);\n',
+        },
+    ),
+    "a macro that is pasted from two arguments, and uses more": (
+        ("main.cpp", "levels.h"),
+        {
+            "join.h": "#define JOIN(a, b) a##b\n",
+            "levels.h": "int level_of(int);\n#define LOG_INFO sizeof(level_of(1))\n",
+            "main.cpp": '#include "join.h"\n#include "levels.h"\nint size = JOIN(LOG, _INFO);\n',
+        },
+    ),
+    "streams that another unit's initialiser needs": (
+        ("a.cpp", "iostream"),
+        {
+            "a.cpp": "#include <iostream>\nint a;\n",
+            "b.cpp": "int greet();\nint greeted = greet();\n",
+            "main.cpp": '#include <iostream>\nint greet() { std::clog << "hi"; return 0; }\n',
+        },
+    ),
     "a base class named like the class": (
         ("id3.h", "tag.h"),
         {
@@ -148,3 +172,37 @@ def test_a_namesake_in_a_namespace_that_the_file_never_names_is_not_declared(tmp
     patched_and_run(tmp_path, files)
     patched = (tmp_path / "code" / "file.h").read_text()
     assert "struct Tag;" in patched and "id3" not in patched
+
+
+def test_nothing_that_is_generated_is_edited(tmp_path, home):
+    heavy = "#pragma once\n#include <regex>\nstruct Small {};\nstruct Large { std::regex all; };\n"
+    files = {
+        "marked.h": f"// This file was automatically generated. DO NOT EDIT.\n#include <map>\n{heavy}",
+        "msg.pb.cc": '#include <map>\n#include "marked.h"\nSmall small;\n',
+        "config.h": "#include <random>\nint configured();\n",
+        "config.h.in": "",
+        "main.cpp": '#include <deque>\n#include "config.h"\nint main() { return configured(); }\n',
+    }
+    build(home, write_files(tmp_path / "code", files), from_source=True)
+    assert query(home, "select distinct path from advice_edits") == [("main.cpp",)]
+    assert query(home, "from split_advice") == []
+
+
+def test_a_patch_leaves_alone_what_git_ignores(tmp_path):
+    files = {f"{name}.cpp": "#include <regex>\nint n;\n" for name in ("own", "made")}
+    home, code = build_history(tmp_path, files), tmp_path / "code"
+    commit(write_files(code, files | {".gitignore": "made.cpp\n"}))
+    assert "made.cpp is ignored by git" in apply_patch(home, code)
+    assert ["regex" in (code / name).read_text() for name in files] == [False, True]
+
+
+def test_the_real_causes_of_missing_verdicts_are_named(tmp_path, home):
+    files = {
+        "a.h": '#pragma once\n#include "b.h"\nint a();\n',
+        "b.h": '#pragma once\n#include "a.h"\nint b();\n',
+        "main.cpp": "#include <QString>\n",
+    }
+    build(home, write_files(tmp_path / "code", files), from_source=True)
+    said = doxtrend(home, "cuts").err
+    assert "is in a cycle" in said and "the names of <QString> are not known" in said
+    assert "--from-source" not in said

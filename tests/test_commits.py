@@ -269,3 +269,12 @@ def test_ref_takes_any_revision(repository, remote, home, is_remote):
 )
 def test_only_a_known_host_gets_a_link(address, page):
     assert commit_page(address) == page
+
+
+@pytest.mark.parametrize(
+    "variable", ["GIT_LITERAL_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_GLOB_PATHSPECS"]
+)
+def test_gits_variables_change_no_commit(tmp_path, repository, monkeypatch, variable):
+    usual = subjects(read(tmp_path / "usual", repository))
+    monkeypatch.setenv(variable, "1")
+    assert subjects(read(tmp_path / "home", repository)) == usual

@@ -153,3 +153,14 @@ def test_ctrl_c_is_neither_dropped_nor_logged(tmp_path):
     result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 130
     assert result.stderr == "doxtrend: interrupted. What was stored so far stays.\n"
+
+
+def test_an_interrupt_inside_a_generated_class_ends_with_130(tmp_path):
+    lines = [
+        "from doxtrend.pipeline.cli.commands import status",
+        "from doxtrend.pipeline.cli.main import main",
+        "status.status.callback = lambda **_: exec('raise KeyboardInterrupt')",
+        "raise SystemExit(main(['status']))",
+    ]
+    (tmp_path / "interrupted.py").write_text("\n".join(lines))
+    assert subprocess.run([sys.executable, "-m", "interrupted"], cwd=tmp_path).returncode == 130

@@ -194,3 +194,49 @@ def test_a_checkout_that_git_refuses_is_not_called_shallow(tmp_path, monkeypatch
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     message = check(checkout, BYTES).err
     assert "safe.directory" in message and "shallow" not in message
+
+
+MOCKED = CODE | {"tests/mock/core.hpp": "struct Core {};\n"}
+REGEX = "#include <regex>\n"
+MODERN = {
+    "include/core.hpp": f'{CORE}#if __cplusplus >= 202002L\n#include "new.hpp"\n#endif\n',
+    "include/new.hpp": "",
+}
+UNPRICED = {
+    "is ambiguous": (MOCKED, {"include/core.hpp": REGEX + CORE}),
+    "include of core.hpp is ambiguous": (
+        MOCKED | {"tests/mock/only.hpp": "", "tests/t.cpp": '#include "only.hpp"\n'},
+        {"include/core.hpp": REGEX + CORE},
+    ),
+    "depends on the standard": (CODE, {"include/core.hpp": f"{CORE}#if __cplusplus >= 202002L\n{REGEX}#endif\n"}),
+    "standard of the language": (CODE | MODERN, {"include/new.hpp": REGEX}),
+    "whether zlib.h is installed": (CODE, {"include/core.hpp": f'{CORE}#if __has_include("zlib.h")\n{REGEX}#endif\n'}),
+    "CHOSEN names no header": (CODE, {"include/core.hpp": f"#include CHOSEN\n{CORE}"}),
+    "gained QtWidgets": (CODE, {"include/core.hpp": f"#include <QtWidgets>\n{CORE}"}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("cause", UNPRICED)
+def test_an_added_include_whose_cost_cannot_be_told_fails_the_job(tmp_path, cause):
+    checkout = changed(tmp_path, *UNPRICED[cause])
+    result = check(checkout, BYTES)
+    assert (result.status, result.json["verdict"]) == (1, "unknown")
+    assert cause in result.err and "give --compile" in result.err
+    assert check(checkout, BYTES, "--allow-unknown").status == 0
+    assert check(checkout, "max_depth = 9").status == 0
+    assert places(check(checkout, BYTES, form="sarif").json) == set(UNPRICED[cause][1])
+    assert "cost unknown" in check(checkout, BYTES, form="markdown").out
+
+    commit(checkout)  # Now the baseline has the doubt too.
+    write_files(checkout, {"src/a.cpp": CODE["src/a.cpp"] + "int more;\n"})
+    assert check(checkout, "build_bytes_growth_percent = 500", "--strict").status == 0
+
+
+def test_doxygens_output_hides_no_added_include_either(tmp_path):
+    old = documented(tmp_path, CODE)
+    new = documented(tmp_path, CODE | UNPRICED["depends on the standard"][1], name="2.0")
+    config = write_files(tmp_path, {"gate.toml": f"[budgets]\n{BYTES}"}) / "gate.toml"
+    line = (new, "--baseline", old, "--subfolder", "html", "--config", config)
+    result = doxtrend(tmp_path / "no-home", "check", *line)
+    assert result.status == 1 and "cost of regex" in result.err
+    assert doxtrend(tmp_path / "no-home", "check", *line, "--strict", "--allow-unknown").status == 2

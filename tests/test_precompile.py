@@ -147,11 +147,13 @@ def test_a_run_ends_with_what_would_help_most(tmp_path):
 
 
 def test_verify_drops_what_breaks(tmp_path):
-    clash = "#define NAME(n) Core##n\n\ntypedef int NAME(8);\n"
+    clash = "// Only the build's flags tell what this is named.\n\ntypedef int NAME;\n"
     files = CODE | {"main.cpp": clash + "int main() {}\n"}
     home = read_code(tmp_path, files)
     entries = [
-        entry_for(tmp_path / "code", f"{program('clang++')} -c {p}") for p in files if ".cpp" in p
+        entry_for(tmp_path / "code", f"{program('clang++')} -DNAME=Core8 -c {p}")
+        for p in files
+        if ".cpp" in p
     ]
     commands = write_files(tmp_path, {"c.json": json.dumps(entries)}) / "c.json"
     answer = doxtrend(
@@ -218,3 +220,26 @@ def test_splits_save_what_they_claim(tmp_path):
     assert column(home, "select sum(net_bytes) from split_advice") == [
         pytest.approx(before - size(), rel=0.02)
     ]
+
+
+@pytest.mark.parametrize(
+    ("function", "moves"),
+    [
+        ("inline auto any() BODY", "declarations"),
+        ("inline decltype(auto) any() BODY", "declarations"),
+        ("inline bool any(auto) BODY", "declarations"),
+        ("CONSTANT bool any() BODY", "declarations"),
+        ("LIBRARY_CONSTEXPR bool any() BODY", "declarations"),
+        ("inline auto any() -> bool BODY", "bodies"),
+        ("API inline bool any() BODY", "bodies"),
+    ],
+)
+def test_a_body_that_callers_need_stays_in_a_header(tmp_path, function, moves):
+    function = function.replace("BODY", "{ return sizeof(std::regex) > 1; }")
+    files = {
+        "port.h": "#define ALWAYS constexpr\n#define CONSTANT ALWAYS\n#define API\n",
+        "match.h": f'{ONCE}#include <regex>\n#include "port.h"\nstruct Match {{}};\n{function}\n',
+        **{f"u{n}.cpp": f'#include "match.h"\nMatch m{n};\n' for n in range(3)},
+    }
+    sql = "select moves from split_advice where included = 'regex'"
+    assert column(read_code(tmp_path, files), sql) == [moves]

@@ -39,7 +39,7 @@ CONDITIONS = [
     ("-mavx2", "", "__AVX2__ && __SSE4_2__"),
     ("", "", "__has_cpp_attribute(nodiscard) && __has_attribute(__cold__)"),
     ("", "", "__has_builtin(__builtin_expect)"),
-    ("", "", '__has_include("yes.h") && __has_include(<vector>) && !__has_include("gone.h")'),
+    ("", "", '__has_include("yes.h") && __has_include(<vector>)'),
     ("", "#define NAME <vector>", "__has_include(NAME) && !__has_include(<windows.h>)"),
     ("-DA -UA -DB=2 '-DF(x)=x+1'", "", "!defined A && F(B) == 3"),
 ]  # fmt: skip
@@ -82,6 +82,44 @@ def test_ways_to_include(tmp_path):
     assert_as_the_compiler(tmp_path, files | EITHER, commands)
 
 
+ODD_LINES = [
+    '#define ERROR\nconst char* text = ERROR"(";\n#include "yes.h"\n',
+    'const char* text = u8R"x(\n#include "no.h"\n)x";\n#include "yes.h"\n',
+    '#define FOOu8R\nconst char* text = FOOu8R"(";\n#include "yes.h"\n',
+    '// ends with a space \\ \n#include "no.h"\n',
+    '// C:\\\\\n#include "no.h"\n',
+    '/\\\n* comment\n#include "no.h"\n*\\\n/\n#include "yes.h"\n',
+    'const char* text = "a\\ \n/*";\n#include "yes.h"\n',
+    'char quote = u8\'"\'; /* "\n#include "no.h"\n*/ int many = 1\'0\'0; /*\n#include "no.h"\n*/\n',
+    '%:include "yes.h"\n',
+    '%:define JOIN(a, b) a %:%: b\n%:if JOIN(1, 0) == 10\n  %: include "yes.h"\n%:endif\n',
+    '#include "yes.h"\ntypedef int module;\nmodule loaded;\n',
+    "typedef int import;\nimport pending;\n",
+]
+
+
+@pytest.mark.parametrize("suffix", ["c", "cpp"])
+def test_lines_that_are_easily_misread(tmp_path, suffix):
+    files = {f"u{n}.{suffix}": text for n, text in enumerate(ODD_LINES)}
+    home = assert_as_the_compiler(tmp_path, files | EITHER, [f"gcc -w -c {name}" for name in files])
+    sql = "select included from includes where is_external union select included from inactive_includes"
+    assert column(home, sql) == []
+
+
+def test_only_a_condition_that_standards_answer_differently_is_in_doubt(tmp_path):
+    tests = [
+        "defined __cplusplus",
+        "__cplusplus >= 201103L",
+        "__cplusplus > 201703L",
+        "defined __cpp_concepts",
+    ]
+    files = {f"u{n}.cpp": choosing("", test) for n, test in enumerate(tests)} | EITHER
+    assert set(doubts(read_code(tmp_path / "assumed", files))) == {"u2.cpp", "u3.cpp"}
+    home = read_code(tmp_path / "told", files, settings='defines = ["__cplusplus=202002L"]')
+    assert doubts(home) == {}
+    assert column(home, "select distinct included from includes") == ["yes.h"]
+
+
 def test_each_unit_pays_only_for_its_own_branch(tmp_path):
     files = {
         "lib.h": '#pragma once\n#ifdef BIG\n#include "big.h"\n#endif\n',
@@ -101,6 +139,8 @@ def test_what_cannot_be_decided_names_its_cause(tmp_path):
     causes = {
         "zlib.h is not at hand": choosing("#include <zlib.h>", "ZLIB_VERNUM > 0x1200"),
         "whether tbb/tbb.h is installed": choosing("", "__has_include(<tbb/tbb.h>)"),
+        "whether zlib.h is installed": choosing("", '__has_include("zlib.h")'),
+        "__STDC_VERSION__ depends on the standard": choosing("", "__STDC_VERSION__ >= 201112L"),
         "config.h is not at hand": choosing('#include "config.h"', "HAVE_MMAP"),
         "__has_builtin(__builtin_unheard_of)": choosing("", "__has_builtin(__builtin_unheard_of)"),
         "NOTHING names no header": "#include NOTHING\n",

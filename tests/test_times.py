@@ -10,6 +10,7 @@ import pytest
 from tests.support.harness import (
     build,
     build_history,
+    codes,
     column,
     doxtrend,
     program,
@@ -147,3 +148,59 @@ def test_traces_of_clang_19_and_one_that_is_cut_short(tmp_path):
 def test_a_folder_without_this_releases_times(tmp_path, files, cause):
     result = doxtrend(build_history(tmp_path, CODE), "times", write_files(tmp_path / "out", files))
     assert result.status == 2 and cause in result.err
+
+
+def test_times_stay_with_the_code_that_was_timed(tmp_path, home):
+    code = write_files(tmp_path / "code", CODE)
+
+    def timed(milliseconds):
+        out = write_files(tmp_path / "out", log((A, milliseconds), (B, 1000)))
+        assert doxtrend(home, "times", out).status == 0
+        return column(home, SECONDS)
+
+    build(home, code, from_source=True, release="main")
+    assert timed(1000) == [2]
+    write_files(code, CODE)  # The same code, read again.
+    build(home, force=True)
+    assert column(home, SECONDS) == [2]
+
+    build(home, write_files(code, {"src/own.h": "int other;\n"}), from_source=True, release="main")
+    assert column(home, SECONDS) == [None] and query(home, "from unit_times") == []
+    assert "times_of_other_code" in codes(home)
+    assert timed(4000) == [5]
+    for seconds in (2, 5):
+        doxtrend(home, "restore", "--release", "main")
+        assert column(home, SECONDS) == [seconds]
+
+
+def test_a_killed_command_can_be_given_again(tmp_path, monkeypatch):
+    home, out = (
+        build_history(tmp_path, CODE),
+        write_files(tmp_path / "out", log((A, 1000), (B, 900))),
+    )
+
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("doxtrend.pipeline.cli.commands.times.refresh_home", kill)
+        assert doxtrend(home, "times", out).status == 130
+    assert doxtrend(home, "times", out).status == 0 and column(home, SECONDS) == [1.9]
+
+
+def test_a_unit_that_was_built_from_other_code_has_no_time(tmp_path):
+    home, code = build_history(tmp_path, CODE), tmp_path / "code"
+    write_files(code, CODE | {"src/own.h": "int other;\n"})
+    entries = [
+        {
+            "directory": str(tmp_path / "out"),
+            "file": f"{code}/src/{n}.cpp",
+            "command": f"g++ -o {made} -c x.cpp",
+        }
+        for n, made in (("a", A), ("b", B))
+    ]
+    out = write_files(
+        tmp_path / "out", log((A, 1000), (B, 900)) | {"compile_commands.json": json.dumps(entries)}
+    )
+    assert "it has another src/own.h" in doxtrend(home, "times", out).err
+    assert query(home, "select path, seconds from unit_times") == [("src/b.cpp", 0.9)]

@@ -2,25 +2,29 @@
 
 import json
 import shutil
+import signal
 import subprocess
 
+import psutil
 import pytest
 
-from tests.support.harness import build, doxtrend, finish, program, start, write_files
+from doxtrend.pipeline.proof.objects import difference
+from tests.support.harness import build, doxtrend, finish, program, start, wait_for, write_files
 from tests.support.programs import apply_patch, runs
 from tests.support.source_code import entry_for
 
-# Only pasting makes the names `twice_of` and `FAST_PATH`, so no file seems to use their headers.
+# Only these flags name `twice_of` and `FAST_PATH`, so no file seems to use their headers.
+FLAGS = "-DDOUBLE=twice_of -DIS_FAST=FAST_PATH"
 CODE = {
-    "paste.h": "#pragma once\n#define JOIN(a, b) a##b\n",
+    "same.h": "#pragma once\n#define SAME(a) a\n",
     "twice.h": "#pragma once\nstatic inline int twice_of(int n) { return 2 * n; }\n",
     "fast.h": "#pragma once\n#define FAST_PATH 1\nint fast(void);\n",
     "spare.h": '#pragma once\nstatic const char spare[] = "never used";\n',
     "api.h": "#pragma once\n#include <math.h>\nint four(void);\nint speed(void);\n",
-    "four.c": '#include "api.h"\n#include "paste.h"\n#include "twice.h"\n'
-    "int four(void) { return JOIN(twice, _of)(2); }\n",
-    "speed.c": '#include "api.h"\n#include "fast.h"\n#include "paste.h"\n'
-    "#if JOIN(FAST, _PATH)\n#define SPEED 2\n#else\n#define SPEED 1\n#endif\n"
+    "four.c": '#include "api.h"\n#include "same.h"\n#include "twice.h"\n'
+    "int four(void) { return SAME(DOUBLE)(2); }\n",
+    "speed.c": '#include "api.h"\n#include "fast.h"\n#include "same.h"\n'
+    "#if SAME(IS_FAST)\n#define SPEED 2\n#else\n#define SPEED 1\n#endif\n"
     "int speed(void) { return SPEED; }\n",
     "main.c": '#include <assert.h>\n#include <stdlib.h>\n#include "api.h"\n#include "spare.h"\n'
     "int main(void) { assert(four() == 4); return speed() != 2; }\n",
@@ -28,9 +32,13 @@ CODE = {
 UNITS = ["four.c", "speed.c", "main.c"]
 
 
+def entries_for(code, commands):
+    return [entry_for(code, line.replace(" -c ", f" {FLAGS} -c ")) for line in commands]
+
+
 def project(folder, files, commands):
     code = write_files(folder / "code", files)
-    write_files(folder, {"build/commands.json": json.dumps([entry_for(code, c) for c in commands])})
+    write_files(folder, {"build/commands.json": json.dumps(entries_for(code, commands))})
     build(folder / "home", code, from_source=True)
     return folder / "home", code, ("--verify", "--compile-commands", folder / "build/commands.json")
 
@@ -49,12 +57,12 @@ def test_the_cuts_to_blame_go_and_the_rest_stay(tmp_path, compiler):
     home, code, verify = project(tmp_path, CODE, commands)
     unverified = shutil.copytree(code, tmp_path / "other" / "code")
     apply_patch(home, unverified)
-    assert runs(unverified) != 0
+    assert runs(unverified, FLAGS) != 0
 
     before = contents(code)
     said = apply_patch(home, shutil.copytree(code, tmp_path / "copy" / "code"), *verify)
-    assert contents(code) == before and runs(tmp_path / "copy" / "code") == 0
-    assert "(twice.h in four.c) is dropped: four.c no longer compiles: four.c:4:" in said
+    assert contents(code) == before and runs(tmp_path / "copy" / "code", FLAGS) == 0
+    assert "(twice.h in four.c) is dropped: four.c no longer compiles: " in said
     assert "(fast.h in speed.c) is dropped: the object of speed.c changes, in .text." in said
     assert "3 cuts kept, 2 dropped, 0 unproved. Measured on 3 units" in said
 
@@ -76,7 +84,8 @@ def test_what_no_build_covers_is_unproved(tmp_path):
     assert (
         "(<math.h> in api.h) is unproved: no working command compiles main.c, speed.c" in result.err
     )
-    more = [entry_for(code, f"gcc -c {unit}") for unit in UNITS]
+    assert 'exclude = ["/main.c", "/speed.c"]' in result.err
+    more = entries_for(code, [f"gcc -c {unit}" for unit in UNITS])
     second = write_files(tmp_path, {"more.json": json.dumps(more)}) / "more.json"
     assert "0 unproved" in apply_patch(home, code, *verify, "--compile-commands", second)
 
@@ -84,12 +93,12 @@ def test_what_no_build_covers_is_unproved(tmp_path):
 def test_an_edited_header_must_still_compile_alone(tmp_path):
     files = {
         "word.h": "#pragma once\ntypedef int word_t;\n",
-        "api.h": '#include "word.h"\n#define JOIN(a, b) a##b\nint api(JOIN(wo, rd_t) n);\n',
+        "api.h": '#include "word.h"\nint api(WORD n);\n',
         "both.h": '#include "word.h"\nword_t both(void);\n',
         "main.c": '#include "both.h"\n#include "api.h"\nint main(void) { return api(both()); }\n',
         "other.c": '#include "api.h"\nint other(void) { return api(1); }\n',
     }
-    commands = ["gcc -c main.c", "gcc -include word.h -c other.c"]
+    commands = ["gcc -DWORD=word_t -c main.c", "gcc -DWORD=word_t -include word.h -c other.c"]
     home, code, verify = project(tmp_path, files, commands)
     result = finish(start(home, "cuts", "--patch", code, *verify))
     assert "is dropped: api.h no longer compiles alone" in result.err and result.out == ""
@@ -97,11 +106,15 @@ def test_an_edited_header_must_still_compile_alone(tmp_path):
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_a_cmake_build_with_unity_and_a_precompiled_header(tmp_path, compiler):
-    lists = """cmake_minimum_required(VERSION 3.16)
+    lists = (
+        """cmake_minimum_required(VERSION 3.16)
         project(p CXX)
         add_executable(p four.cpp speed.cpp main.cpp)
         set_target_properties(p PROPERTIES UNITY_BUILD ON)
-        target_precompile_headers(p PRIVATE paste.h)"""
+        target_precompile_headers(p PRIVATE same.h)
+        target_compile_options(p PRIVATE """
+        + f"{FLAGS})"
+    )
     files = {path.replace(".c", ".cpp"): text for path, text in CODE.items()}
     code = write_files(tmp_path / "code", files | {"CMakeLists.txt": lists})
     options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_CXX_COMPILER={program(compiler)}"]
@@ -121,3 +134,74 @@ def test_wrong_usage_and_a_compiler_that_is_not_there(tmp_path):
     assert doxtrend(home, "cuts", *verify).status == 2
     result = finish(start(home, "cuts", "--patch", code, *verify))
     assert (result.status, result.out) == (1, "") and "cannot run no-such-gcc" in result.err
+
+
+@pytest.mark.parametrize("starter", ["a.cpp", "b.cpp"])
+def test_iostream_stays_for_code_at_start_up_that_no_rule_sees(tmp_path, starter):
+    files = {
+        "a.cpp": "#include <iostream>\nint a;\n",
+        "b.cpp": "int b;\n",
+        "main.cpp": '#include <iostream>\nint greet() { std::cout << "hi"; return 0; }\nint main() {}\n',
+    }
+    files[starter] += "int greet();\nint status = FIRST;\n"
+    home, code, verify = project(tmp_path, files, [f"g++ '-DFIRST=greet()' -c {n}" for n in files])
+    result = finish(start(home, "cuts", "--patch", code, *verify))
+    assert "a.cpp no longer sets up the standard streams" in result.err and result.out == ""
+
+
+TWO_COUNTERS = "static int *a(void) { static int n; return &n; }\nstatic int *b(void) { static int n; return &n; }\n"
+IN_A_LIST = '__attribute__((used, retain, section("list"))) static int'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "differs"),
+    [
+        ("__attribute__((constructor(200))) static void f(void) {}", "__attribute__((constructor(300))) static void f(void) {}", True),
+        ('static int n __attribute__((used, section(".rodata.table.10"))) = 1;', "", True),
+        (f"{IN_A_LIST} a = 1; {IN_A_LIST} b = 2;", f"{IN_A_LIST} b = 2; {IN_A_LIST} a = 1;", True),
+        ("int anchor(void); __attribute__((used)) static int (*link_it)(void) = anchor;", "", True),
+        ('__asm__(".section .note.GNU-stack,\\"x\\",@progbits; .text");', "", True),
+        ("int f(void); int g(void) { return f(); }", '__attribute__((visibility("hidden"))) int f(void); int g(void) { return f(); }', True),
+        (TWO_COUNTERS + "int *x(void) { return a(); } int *y(void) { return b(); }", TWO_COUNTERS + "int *y(void) { return b(); } int *x(void) { return a(); }", False),
+        ('static const char spare[] = "x"; static int idle(void) { return 1; } int n;', "int n;", False),
+    ],
+)  # fmt: skip
+def test_what_counts_as_another_object(tmp_path, before, after, differs):
+    def compiled(text):
+        line = [program("gcc"), "-w", "-ffunction-sections", "-fdata-sections", "-xc", "-c", "-"]
+        subprocess.run(line, input=text, text=True, cwd=tmp_path, check=True)
+        return (tmp_path / "-.o").read_bytes()
+
+    assert bool(difference(compiled(before), compiled(after))) == differs
+
+
+def test_no_flag_writes_outside_the_copy_and_each_can_read_there(tmp_path):
+    files = {
+        "main.c": '#include <a.h>\n#include <b.h>\n#include "../ext/c.h"\n#include <math.h>\nint main(void) {}\n'
+    }
+    kept = {f"lists/{name}": "real" for name in ("a.lst", "b.lst", "c.d", "d.info")}
+    write_files(tmp_path, kept | {"ext/one/a.h": "", "ext/two/b.h": "", "ext/c.h": ""})
+    lists, code = tmp_path / "lists", tmp_path / "code"
+    flags = f"-Wa,-alms={lists}/a.lst,--MD,../lists/b.lst -Wp,-DA,-MD,{lists}/c.d -aux-info {lists}/d.info"
+    command = f"gcc {flags} -isystem {code}/../ext/one -I../ext/two -c main.c"
+    home, code, verify = project(tmp_path, files, [command])
+    assert "1 cut kept" in apply_patch(home, code, *verify)
+    assert {path.read_text() for path in lists.iterdir()} == {"real"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
+def test_a_signal_ends_the_compilers_and_removes_the_copy(tmp_path, monkeypatch, number):
+    slow = write_files(
+        tmp_path, {"slow-gcc": f"#!/bin/sh\nsleep 3000 &\necho $! > {tmp_path}/pid\nwait\n"}
+    )
+    (slow / "slow-gcc").chmod(0o755)
+    home, code, verify = project(tmp_path, CODE, [f"{slow}/slow-gcc -c main.c"])
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    process = start(home, "cuts", "--patch", code, *verify)
+    sleeper = psutil.Process(
+        int(wait_for(lambda: (slow / "pid").exists() and (slow / "pid").read_text()))
+    )
+    process.send_signal(number)
+    assert finish(process).status == 130 and list((tmp_path / "tmp").iterdir()) == []
+    wait_for(lambda: not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE)

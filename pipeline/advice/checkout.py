@@ -1,13 +1,15 @@
 """A checkout of a release, and whether each of its files is as it was analysed."""
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.config.path_patterns import alignment
+from doxtrend.pipeline.cpp.generated import has_generators_mark
 from doxtrend.pipeline.cpp.lexing import as_utf_8
 from doxtrend.pipeline.readers.scans import scan
+from doxtrend.pipeline.sources.checkout import not_its_code
 from doxtrend.pipeline.system.errors import UsageError
 
 
@@ -26,6 +28,10 @@ class Checkout:
         """Returns the checkout's path for a path of the release."""
         return self._added + path.removeprefix(self._dropped)
 
+    def path_of(self, name: str) -> str:
+        """Returns the release's path for a path of the checkout."""
+        return self._dropped + name.removeprefix(self._added)
+
     def _real_name(self, path: str) -> str:
         """Returns the checkout's path of the file itself, if links lead there."""
         return os.path.relpath((self.folder / self.name(path)).resolve(), self.folder.resolve())
@@ -42,7 +48,15 @@ class Checkout:
             return "is not in the checkout"
         if on_disk.is_symlink() or not self.name(path).isprintable() or b"\0" in self.read(path):
             return "is a link, or is not plain text"
+        if has_generators_mark(as_utf_8(self.read(path))):
+            return "is generated"
+        if not self._not_its_code.isdisjoint(map(str, (on_disk, *on_disk.parents))):
+            return "is ignored by git, or belongs to a build or a submodule"
         return "differs from the analysed release" if self.differs(path) else None
+
+    @cached_property
+    def _not_its_code(self) -> set[str]:
+        return not_its_code(self.folder) - {str(self.folder)}
 
     def differs(self, path: str) -> bool:
         stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing

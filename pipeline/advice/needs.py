@@ -131,6 +131,9 @@ class Needs:
         uses = self._uses[file]
         return not (names.isdisjoint(uses.named) and names.isdisjoint(uses.behind))
 
+    def uses_of(self, file: int) -> Uses:
+        return self._uses[file]
+
     def is_self_contained(self, file: int) -> bool:
         return not self._unmet[file]
 

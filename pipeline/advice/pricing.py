@@ -10,7 +10,7 @@ from doxtrend.pipeline.advice.planner import Planner
 from doxtrend.pipeline.advice.spelling import declaration_text
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.cpp.dialects import CPP
-from doxtrend.pipeline.model.graph import members
+from doxtrend.pipeline.model.graph import Flags, Integers, members
 from doxtrend.pipeline.weights.profile import Profile, Scale
 
 
@@ -62,8 +62,20 @@ class Pricer:
         own = (int(self._code_bytes[members(reach)].sum()) for reach in reaches)
         return [a + b for a, b in zip(own, system, strict=True)]
 
-    def unread_by(self, unit: int) -> BitMap:
-        return self._unread.get(unit) or BitMap()
+    def parts_of(
+        self, reaches: Sequence[BitMap], language: str, files: BitMap
+    ) -> tuple[Flags, Integers]:
+        """Tells which parts each set of nodes brings, and returns the bytes of each part too.
+
+        The parts are these files, and then the pieces of system code that externals share.
+        """
+        scale, chosen = self._scales[language], members(files)
+        own = np.zeros((len(reaches), len(chosen)), dtype=bool)
+        for row, reach in enumerate(reaches):
+            own[row, np.searchsorted(chosen, members(reach & files))] = True
+        system = scale.parts_of(list(map(self._set, reaches)))
+        sizes = np.concatenate([self._code_bytes[chosen], scale.sizes.astype(np.int64)])
+        return np.hstack([own, system]), sizes
 
     def count_units(self, files: Iterable[int]) -> int:
         return sum(self._units[file] for file in files)

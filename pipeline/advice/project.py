@@ -1,6 +1,7 @@
 """A release as advice sees it: files and standard headers as nodes, and who declares what."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.cpp.generated import has_generated_name
 from doxtrend.pipeline.cpp.names import (
     MEMBER_KINDS,
     Declaration,
@@ -73,6 +75,10 @@ class Project:
         for path, pragma, argument in release.tables["iwyu_pragmas"].rows():
             self.iwyu_pragmas.setdefault((index[path], pragma), []).append(argument)
         self.is_certain = files["is_certain"].to_list()
+        marked = set(release.tables["generated_files"]["path"])
+        self.generated = {
+            index[path] for path in files["path"] if path in marked or has_generated_name(path)
+        }
         self._texts = {
             index[p]: t for p, t in release.tables["names"].select("path", "names").rows()
         }
@@ -84,6 +90,10 @@ class Project:
 
     def external(self, name: str) -> int:
         return self.index[EXTERNAL + name]
+
+    def externals(self, names: Iterable[str]) -> BitMap:
+        """Leaves out the names that are no nodes."""
+        return BitMap(self.index[EXTERNAL + n] for n in names if EXTERNAL + n in self.index)
 
     def nodes_of(self, include: Include) -> tuple[str, str]:
         """Returns the names of its ends, as every graph of the release has them."""
@@ -142,6 +152,9 @@ class Declarations:
             for file, one in names.items()
             if one.of(Use.MACRO_ARGUMENT) and file in included
         }
+        self.pastes: dict[str, set[str]] = defaultdict(set)  # Each macro has the names it pastes.
+        for macro, pieces in (paste for one in names.values() for paste in one.pastes):
+            self.pastes[macro].add(pieces)
         every = [(file, d) for file, one in names.items() for d in one.declarations]
         macros = {d.name for _, d in every if d.kind == Kind.MACRO}
         for file, declared in every:
@@ -197,6 +210,42 @@ class Declarations:
                 by_file[one[0]].append(one)
             self._by_file[name] = BitMap(by_file), by_file
         return self._by_file[name]
+
+    def macros_using(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that are macros, and each macro that expands to one of the names."""
+        found, pending = set[str](), list(names)
+        found.update(name for name in pending if name in self.macros)
+        while pending:
+            new = self._macro_users.get(pending.pop(), set()) - found
+            found |= new
+            pending += new
+        return found
+
+    def expansion_of(self, macro: str) -> set[str]:
+        """Every name in any definition of the macro, and of the macros in those."""
+        found, pending = set[str](), [macro]
+        while pending:
+            definitions = self.macros.get(pending.pop(), ())
+            new = {name for _, one in definitions for name in one.mentioned} - found
+            found |= new
+            pending += new
+        return found
+
+    @cached_property
+    def every_name(self) -> dict[str, set[Kind]]:
+        """What each name is declared as, in sources and classes too."""
+        kinds = defaultdict(set)
+        for _, declared in self._every:
+            kinds[declared.name].add(declared.kind)
+        return dict(kinds)
+
+    @cached_property
+    def _macro_users(self) -> dict[str, set[str]]:
+        users = defaultdict(set)
+        for name, definitions in self.macros.items():
+            for used in (used for _, macro in definitions for used in macro.mentioned):
+                users[used].add(name)
+        return users
 
     def through_aliases(self, reference: Reference) -> set[Reference]:
         """It, and what it stands for if it is an alias. A pointer to an alias stays a pointer."""

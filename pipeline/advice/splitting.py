@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.judgement import NEEDED, Judgement
+from doxtrend.pipeline.advice.judgement import NEEDED, Judgement, Repair
 from doxtrend.pipeline.advice.needs import Need, Why
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.advice.project import Include
@@ -44,17 +44,19 @@ def split_table(facts: Facts, pricer: Pricer, needed: list[Include]) -> pl.DataF
     """`needed` are the includes that their includers use, the dearest first."""
     project, rows = facts.project, []
     of_headers = [one for one in needed if not facts.traits.is_source(one.includer)]
+    of_headers = [one for one in of_headers if one.includer not in project.generated]
     for include in of_headers[:_MOST_TRIED]:
         if move := _what_moves(facts, include):
             cut, keepers = _after(facts, include, move)
+            if not project.generated.isdisjoint(cut.repairs):
+                continue
             saved = pricer.net_bytes(cut)
             if move.what == BODIES and not keepers:  # A new source takes the bodies.
                 saved -= pricer.weigh([facts.graph.reach[include.includer].every], CPP)[0]
             above = set[int]().union(*map(facts.graph.above, keepers))
-            kept = max(pricer.count_units(above), move.what == BODIES)
-            rows += [(*project.ends_of(include), move.symbols, kept, saved, move.what)] * (
-                saved > 0
-            )
+            kept = max(pricer.count_units(above), 1 if move.what == BODIES else 0)
+            if saved > 0:
+                rows.append((*project.ends_of(include), move.symbols, kept, saved, move.what))
     return _ranked(rows)
 
 
@@ -66,7 +68,7 @@ def _ranked(rows: list[tuple[str, str, bool, list[str], int, int, str]]) -> pl.D
 def _what_moves(facts: Facts, include: Include) -> _Move | None:
     header, graph = include.includer, facts.graph
     after = graph.reach_without(header, include, {})
-    lost, parts = graph.lost(header, after), _without_foreign_macros(facts, header)
+    lost, parts = graph.lost(header, after), _parts_of(facts, header)
     if graph.is_in_cycle(header) or lost.intersect(facts.traits.unreadable):
         return None
     broken = facts.needs.broken(header, lost, after.every)
@@ -111,17 +113,22 @@ def _users_of(moving: list[Part], parts: list[Part]) -> list[Part]:
     return [part for part in parts if part not in moving and part.mentions(words)]
 
 
-def _without_foreign_macros(facts: Facts, header: int) -> list[Part]:
-    """In `void f() NOEXCEPT`, another header's macro looks like one more declared name."""
+def _parts_of(facts: Facts, header: int) -> list[Part]:
+    """Corrects the parts by what the macros of other headers turn out to be."""
     macros = facts.project.declarations.macros
 
     def is_own(name: str) -> bool:
         return name not in macros or any(file == header for file, _ in macros[name])
 
-    return [
-        part._replace(declares=" ".join(filter(is_own, part.declares.split())))
-        for part in facts.project.names[header].parts
-    ]
+    parts = []
+    for part in facts.project.names[header].parts:
+        # In `void f() NOEXCEPT`, the macro looks like one more declared name.
+        declares = " ".join(filter(is_own, part.declares.split()))
+        if any(map(facts.traits.may_pin_bodies, part.interface.split())):
+            parts.append(Part(declares, f"{part.interface} {part.bodies}", ""))
+        else:
+            parts.append(part._replace(declares=declares))
+    return parts
 
 
 def _signs_of(facts: Facts, need: Need) -> set[str]:
@@ -135,7 +142,10 @@ def _signs_of(facts: Facts, need: Need) -> set[str]:
 
 
 def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list[int]]:
-    """Returns the reach that each file then has, and the files that include what was moved."""
+    """Returns the reach that each file then has, and the files that include what was moved.
+
+    Each file that must be edited has a repair.
+    """
     project, graph, header = facts.project, facts.graph, include.includer
     cut, keepers = Judgement(include, NEEDED), []
 
@@ -145,9 +155,12 @@ def _after(facts: Facts, include: Include, move: _Move) -> tuple[Judgement, list
             after = after.joined(*(graph.reach[node] for node in move.additions))
         elif _takes_the_moved(facts, file, header, move):
             keepers.append(file)
+            cut.repairs[file] = Repair()
             after = after.joined(graph.reach[include.included])
         if file != header and file in project.names and after != graph.reach[file]:
             broken = facts.needs.broken(file, graph.lost(file, after), after.every)
+            if broken:
+                cut.repairs[file] = Repair(needs=broken)
             whole = (need for need in broken if not facts.can_declare(file, need))
             after = after.joined(*(graph.reach[need.provider] for need in whole))
         cut.reach[file] = after

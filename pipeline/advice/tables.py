@@ -1,5 +1,6 @@
 """The tables of advice for one release: what to cut, what to split, and what to precompile."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import polars as pl
 from doxtrend.pipeline.advice.advisor import PAST_THE_LIMIT, Advice, Advisor, Prices
 from doxtrend.pipeline.advice.judgement import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.planner import Planner
-from doxtrend.pipeline.advice.precompiling import no_precompile_tables, precompile_tables
+from doxtrend.pipeline.advice.precompile.tables import no_precompile_tables, precompile_tables
 from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.public import find_public_headers
 from doxtrend.pipeline.advice.splitting import no_split_table, split_table
@@ -36,6 +37,7 @@ _ADVICE = pl.Schema(
         "users_lose": pl.List(pl.String),
     }
 )
+_UNKNOWN_VERDICTS = pl.Schema({"rule": pl.String, "includes": pl.Int64, "example": pl.String})
 _EDITS = pl.Schema({"rank": pl.Int64, "path": pl.String, "action": pl.String, "text": pl.String})
 
 
@@ -91,13 +93,16 @@ def advice_tables(
     tables = {
         "include_advice": pl.DataFrame(rows, _ADVICE, orient="row"),
         "advice_edits": pl.DataFrame(edits, _EDITS, orient="row").unique(maintain_order=True),
+        "unknown_verdicts": _unknown_verdicts(advice),
         "split_advice": no_split_table(),
         **no_precompile_tables(),
     }
     findings = _limit_findings(advisor.unjudged, includes)
     further: dict[str, Callable[[], Tables]] = {
         "split": lambda: {"split_advice": split_table(facts, pricer, dearest)},
-        "precompile": lambda: precompile_tables(facts, advisor.sized, pricer, unit_targets),
+        "precompile": lambda: precompile_tables(
+            facts, release, advisor.sized, pricer, unit_targets
+        ),
     }
     for verb, make in further.items():
         try:
@@ -107,6 +112,16 @@ def advice_tables(
             message = f"What to {verb} is unknown: {cause}. The other advice is whole."
             findings.append(Diagnostic("advice_failed", None, message))
     return tables, findings
+
+
+def _unknown_verdicts(advice: list[Advice]) -> pl.DataFrame:
+    """For each rule, how many includes it has left without a verdict, and its commonest reason."""
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for judgement in (one.judgement for one in advice if one.judgement.verdict == UNKNOWN):
+        if judgement.rule:
+            reasons[judgement.rule][judgement.reason] += 1
+    rows = [(rule, one.total(), one.most_common(1)[0][0]) for rule, one in sorted(reasons.items())]
+    return pl.DataFrame(rows, _UNKNOWN_VERDICTS, orient="row")
 
 
 def unused_among(
@@ -147,4 +162,5 @@ def all_unknown(release: ScopedRelease, public_headers: list[str], reason: str) 
         n if n in known else pl.lit(None, kind).alias(n) for n, kind in _ADVICE.items()
     )
     others = {"advice_edits": _EDITS.to_frame(), "split_advice": no_split_table()}
+    others["unknown_verdicts"] = _UNKNOWN_VERDICTS.to_frame()
     return {"include_advice": advice, **others, **no_precompile_tables()}

@@ -6,11 +6,14 @@ from functools import cached_property
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.standard_names import standard_names
+from doxtrend.pipeline.advice.start_up import StartUp
 from doxtrend.pipeline.cpp.effects import ACTIVE_ATTRIBUTES, BUILT_IN_CALLS
 from doxtrend.pipeline.cpp.names import Effect, Kind, Use, is_feature_macro, is_like_a_macro
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, is_c_family, is_source, suffix
 
-_LANGUAGE_MACROS = BUILT_IN_CALLS | {"_Pragma", "__pragma", "__VA_ARGS__", "__inline", "__inline__"}
+_PRAGMA_OPERATORS = ("_Pragma", "__pragma")
+_LANGUAGE_MACROS = BUILT_IN_CALLS | {*_PRAGMA_OPERATORS, "__VA_ARGS__", "__inline", "__inline__"}
 
 
 class Traits:
@@ -31,6 +34,21 @@ class Traits:
             is_odd or is_source(path) or suffix(path) in TEXTUAL_SUFFIXES
         )
 
+    def may_pin_bodies(self, word: str) -> bool:
+        """Whether a word may be a macro for `constexpr` or the like. A library's macro may."""
+        return word in self._pinning_macros or self._is_unknown_macro(word)
+
+    def _is_unknown_macro(self, word: str) -> bool:
+        is_known = word in self._project.declarations.every_name or word in standard_names()
+        return is_like_a_macro(word) and not is_known and not word.startswith("__")
+
+    @cached_property
+    def _pinning_macros(self) -> set[str]:
+        declared, names = self._project.declarations, self._project.names.values()
+        own = set[str]().union(*(one.pinning_macros for one in names))
+        inner = {n for found in declared.macros.values() for _, one in found for n in one.mentioned}
+        return declared.macros_using(own.union(filter(self._is_unknown_macro, inner)))
+
     @cached_property
     def unreadable(self) -> BitMap:
         """The files and externals whose names are not known."""
@@ -48,19 +66,53 @@ class Traits:
     @cached_property
     def effects(self) -> dict[int, tuple[Effect, str]]:
         """For each file that may do something without a name, the first such thing."""
-        found = {}
+        return {
+            file: min(effects, key=lambda one: (not one[0].is_on_later_code, one))
+            for file, effects in self.every_effect.items()
+        }
+
+    @cached_property
+    def every_effect(self) -> dict[int, set[tuple[Effect, str]]]:
+        found, start_up = {}, StartUp(self._project)
         for file, names in self._project.names.items():
             effects = {
                 (effect, name)
                 for effect, name in names.effects
                 if effect != Effect.MACRO_CALL or not self._is_inert(name, set())
             }
-            effects |= {
-                (Effect.MACRO_CALL, n) for n in names.of(Use.BY_VALUE) & self._active_macros
-            }
+            outside_bodies = names.of(Use.BY_VALUE) | {name for _, name in effects}
+            effects |= {(Effect.MACRO_CALL, n) for n in outside_bodies & self._active_macros}
+            effects |= {(Effect.PRAGMA, n) for n in outside_bodies & self._pragma_macros}
+            effects |= {(Effect.CALL, name) for name in start_up.causes(names)}
             if effects:
-                found[file] = min(effects, key=lambda one: (not one[0].is_on_later_code, one))
+                found[file] = effects
         return found
+
+    @cached_property
+    def starting_up(self) -> BitMap:
+        """These files may run code before `main`, or after it."""
+        return self.with_effect(Effect.CALL, Effect.ATTRIBUTE, Effect.MACRO_CALL)
+
+    def with_effect(self, *kinds: Effect) -> BitMap:
+        found = self.every_effect.items()
+        return BitMap(file for file, effects in found if any(e in kinds for e, _ in effects))
+
+    @cached_property
+    def context_macros(self) -> set[str]:
+        """These open a block or set a pragma, themselves or through another macro."""
+        own = (one.context_macros for one in self._project.names.values())
+        return self._project.declarations.macros_using(set[str]().union(*own))
+
+    @cached_property
+    def _pragma_macros(self) -> set[str]:
+        return self.context_macros & self._project.declarations.macros_using(_PRAGMA_OPERATORS)
+
+    @cached_property
+    def line_number_macros(self) -> set[str]:
+        """These give the number of their line, and not as a part of a place in a message."""
+        declared = self._project.declarations
+        places = declared.macros_using(("__FILE__", "__FILE_NAME__", "__BASE_FILE__"))
+        return declared.macros_using(["__LINE__"]) - places
 
     @cached_property
     def with_effects(self) -> BitMap:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.advice.pasting import Pasting
 from doxtrend.pipeline.advice.project import Declarations, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Reference, Use
@@ -42,6 +43,7 @@ class _Finder:
         self._types = (
             declared.classes | opaque_enums | streams | {name.removeprefix(STD) for name in streams}
         )
+        self._pasting = Pasting(declared)
         self._types_in = cache(self._types_behind)
 
     def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
@@ -50,7 +52,8 @@ class _Finder:
         doubted = {d.name for d in names.declarations if d.kind != Kind.MACRO}
         calls = (doubted | names.of(Use.ACCESSED)) & declared.macros.keys()
         by_value, in_bodies = names.of(Use.BY_VALUE), names.of(Use.IN_BODY)
-        expanded = self._expansions(by_value | names.of(Use.BY_POINTER) | in_bodies | calls, reach)
+        written = by_value | names.of(Use.BY_POINTER) | in_bodies | calls
+        expanded = self._with_pasted(written, doubted | names.of(Use.LOCAL), reach)
         accessed = names.of(Use.ACCESSED) | {name for name, use in expanded if use == Use.ACCESSED}
         working = in_bodies | _free_names(expanded)
         whole = working | by_value | calls | self._returned_covariantly(names)
@@ -60,13 +63,17 @@ class _Finder:
             touched[self._types_in(reference)].add(file)
         # The body of a macro is compiled wherever it is used, with only what this file brings.
         in_macros = {r for d in names.declarations if d.kind == Kind.MACRO for r in d.references}
+        own_macros = {d.name for d in names.declarations if d.kind == Kind.MACRO}
         in_macros |= self._expansions(_free_names(in_macros), reach)
+        in_macros |= _as_references(self._pasting.by_anyone(own_macros | _free_names(in_macros)))
         accessed |= {name for name, use in in_macros if use == Use.ACCESSED}
         for name in working | accessed | _free_names(in_macros) | (by_value & declared.classes):
             for reference, files in declared.signatures.get(name, {}).items():
                 if (types := self._types_in(reference)) and files.intersect(reach):
                     touched[types] |= files
-        tested = names.of(Use.TESTED) | _free_names(self._expansions(names.of(Use.TESTED), reach))
+        tested = names.of(Use.TESTED) | _free_names(
+            self._with_pasted(names.of(Use.TESTED), set(), reach)
+        )
         behind = self._followed(touched, accessed)
         return Uses(whole, names.of(Use.BY_POINTER), behind, _free_names(in_macros), tested)
 
@@ -105,6 +112,18 @@ class _Finder:
         found = self._declared.through_aliases(reference)
         return frozenset(one for one in found if one.name in self._types)
 
+    def _with_pasted(self, words: set[str], others: set[str], reach: BitMap) -> set[Reference]:
+        """The expansions of the words, with what `##` can make of these and of the other words."""
+        found, pasted = self._expansions(words, reach), set[str]()
+        while True:
+            seen = words | _free_names(found)
+            if self._declared.pastes.keys().isdisjoint(seen):
+                return found
+            if not (new := self._pasting.by_callers(seen, (seen | others) - pasted) - seen):
+                return found
+            pasted |= new
+            found |= _as_references(new) | self._expansions(new, reach)
+
     def _expansions(self, words: set[str], reach: BitMap) -> set[Reference]:
         """The names in the macros among these words, and in the macros that those use."""
         macros, found = self._declared.macros, set[Reference]()
@@ -120,3 +139,8 @@ class _Finder:
 def _free_names(references: Iterable[Reference]) -> set[str]:
     """Leaves out the names after a dot or an arrow, which name members."""
     return {name for name, use in references if use != Use.ACCESSED}
+
+
+def _as_references(pasted: set[str]) -> set[Reference]:
+    """A pasted name may stand alone, or after a dot."""
+    return {Reference(name, use) for name in pasted for use in (Use.BY_VALUE, Use.ACCESSED)}

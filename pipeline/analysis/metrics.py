@@ -58,6 +58,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "is_exact": bool(files["is_certain"].all()),
         "build_cost": int(units[cost_unit].sum()) if has_edges else None,
         "build_bytes": int(units["bytes"].sum()) if has_bytes else None,
+        "unweighed_units": _unweighed_units(sized) if has_bytes else None,
     }
     if release.has_kept_figures:
         facts["build_cost"] = release.facts["kept_figures"]["build_cost"]
@@ -74,6 +75,11 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "cycle_members": _cycles(graph),
     }
     return Analysis(tables, facts)
+
+
+def _unweighed_units(sized: SizedGraph) -> int:
+    unweighed = BitMap(range(sized.files + sized.weighed, len(sized.graph)))
+    return sum(sized.reach[unit].intersect(unweighed) for unit in np.flatnonzero(sized.units))
 
 
 def _figures(

@@ -32,4 +32,4 @@ def target_tables(
         units=pl.len().cast(pl.Int64),
         build_bytes=pl.col("bytes").sum() if has_bytes else pl.lit(None, pl.Int64),
     )
-    return {"unit_targets": table.drop("bytes"), "target_summary": summary}
+    return {"unit_targets": table, "target_summary": summary}

@@ -8,6 +8,8 @@ from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
 _EVERY_RANK = 2**62
+_MOST_CAUSES = 3
+_FOR_LACK_OF_CODE = ("includer_without_listing", "unknown_file_above")  # These are rules.
 
 
 def best_cuts(connection: Connection, key: ReleaseKey, limit: int) -> list[Row]:
@@ -44,8 +46,9 @@ def followers(connection: Connection, key: ReleaseKey, choice: Choice) -> list[R
     )
 
 
-def unjudged(connection: Connection, key: ReleaseKey) -> str | None:
+def unjudged(connection: Connection, facts: Row) -> str | None:
     """A note, where most includes have no verdict, or a limit or a fault left some without one."""
+    key = ReleaseKey(facts["project"], facts["release"])
     codes = "('advice_limit', 'advice_failed')"
     query = f"select message from diagnostics {OF_RELEASE} and code in {codes} and path is null"
     if stopped := rows(connection, f"{query} order by message", **key._asdict()):
@@ -58,7 +61,16 @@ def unjudged(connection: Connection, key: ReleaseKey) -> str | None:
     )
     if found["includes"] and 2 * found["unknown"] <= found["includes"]:
         return None
-    return (
+    query = f"from internal.unknown_verdicts {OF_RELEASE} order by includes desc, rule"
+    causes = rows(connection, f"{query} limit {_MOST_CAUSES}", **key._asdict())
+    sentences = [
         f"{found['unknown']:,} of the {found['includes']:,} includes of {key.release} have no"
-        " verdict. Advice needs the code of every file: use --from-source, or SOURCE_BROWSER = YES."
-    )
+        " verdict.",
+        *(f"For {one['includes']:,}, the reason is like this: {one['example']}." for one in causes),
+    ]
+    lacks_code = not causes or any(one["rule"] in _FOR_LACK_OF_CODE for one in causes)
+    if lacks_code and facts["evidence"] != ["source"]:
+        sentences.append(
+            "Advice needs the code of every file: use --from-source, or SOURCE_BROWSER = YES."
+        )
+    return " ".join(sentences)

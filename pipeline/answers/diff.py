@@ -4,7 +4,12 @@ from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Comparison, compare, culprits
 from doxtrend.pipeline.answers.cost_split import PARTS
-from doxtrend.pipeline.answers.selection import release_facts, unweighed_externals
+from doxtrend.pipeline.answers.selection import release_facts
+from doxtrend.pipeline.answers.weights import (
+    lacks_many_weights,
+    missing_weights_of_either,
+    unweighed_externals,
+)
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
@@ -22,9 +27,9 @@ def diff(connection: Connection, old: ReleaseKey, new: ReleaseKey, limit: int) -
         new=new.release,
     )
     answer = explained(comparison, limit, deeper_files=deeper)
-    if comparison.bytes and (note := unweighed_externals(connection, new)):
+    if comparison.bytes and (note := unweighed_externals(connection, comparison.after)):
         answer["notes"].append(note)
-    return answer
+    return answer | {"missing_weights": missing_weights_of_either(connection, comparison)}
 
 
 def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> dict[str, Any]:
@@ -54,6 +59,7 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "new_build_bytes": size and size.new,
         "bytes_change": size and size.new - size.old,
         "bytes_parts": size.parts if size else dict.fromkeys(PARTS),
+        "lacks_many_weights": any(map(lacks_many_weights, (comparison.before, comparison.after))),
         "old_build_seconds": comparison.before["build_seconds"],
         "new_build_seconds": comparison.after["build_seconds"],
         **{name: found[:limit] for name, found in lists.items()},

@@ -1,17 +1,19 @@
 """What keeps a candidate from being judged, each as a sentence."""
 
-from collections import defaultdict
-
-from pyroaring import BitMap
-
 from doxtrend.pipeline.answers.comparison import Comparison
-from doxtrend.pipeline.answers.cost_split import Side, load_sides
+from doxtrend.pipeline.answers.cost_split import Side
+from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, Unpriced
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 _MOST_NAMED = 10
 _NOT_JUDGED = "build_bytes_growth_percent cannot be judged"
+_REMEDY_FOR_CODE = (
+    "To get that judged, give --compile-commands. Or tell the build's flags in the settings, as"
+    ' with include_paths = ["include"] and defines = ["__cplusplus=202002L"].'
+)
+_REMEDY_FOR_DOXYGEN = "To get that judged, check the code with --from-source --compile-commands."
 
 
 def damage(connection: Connection, key: ReleaseKey) -> list[str]:
@@ -22,9 +24,8 @@ def damage(connection: Connection, key: ReleaseKey) -> list[str]:
         **key._asdict(),
     )
     names = abridged([row["path"] for row in found], _MOST_NAMED)
-    return [f"Files of {key.release} could not be read, so growth may go unseen: {names}."] * bool(
-        found
-    )
+    message = f"Files of {key.release} could not be read, so growth may go unseen: {names}."
+    return [message] if found else []
 
 
 def lost_evidence(connection: Connection, old: ReleaseKey, new: ReleaseKey) -> list[str]:
@@ -37,7 +38,7 @@ def lost_evidence(connection: Connection, old: ReleaseKey, new: ReleaseKey) -> l
         new=new.release,
     )
     names = abridged([row["path"] for row in found], _MOST_NAMED)
-    return [f"The candidate lacks listings that the baseline has: {names}."] * bool(found)
+    return [f"The candidate lacks listings that the baseline has: {names}."] if found else []
 
 
 def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) -> list[str]:
@@ -60,35 +61,34 @@ def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) 
     ]
 
 
-def doubts_about_bytes(connection: Connection, comparison: Comparison) -> list[str]:
+def doubts_about_bytes(comparison: Comparison, old: Side, new: Side) -> list[str]:
     if not comparison.bytes:
         return [f"{_NOT_JUDGED}: one side has no bytes."]
-    old, new = map(
-        load_sides(connection, [comparison.before, comparison.after]).__getitem__,
-        (comparison.before["release"], comparison.after["release"]),
-    )
-    shared = old.units & new.units
-    if not shared:
+    if not old.units & new.units:
         return [f"{_NOT_JUDGED}: the two sides share no unit."]
     if not comparison.bytes.old_of_shared_units:
         return [f"{_NOT_JUDGED}: the units that both sides have weigh nothing in the baseline."]
-    before, after = (_units_reaching_unweighed(connection, side) for side in (old, new))
-    gained = sorted(name for name, units in after.items() if (units - before[name]) & shared)
-    message = (
-        f"{_NOT_JUDGED}: units that both sides have gained {abridged(gained, _MOST_NAMED)}, of"
-        " unknown weight. Install that, and give --compiler to weigh it."
-    )
-    return [message] if gained else []
+    return []
 
 
-def _units_reaching_unweighed(connection: Connection, side: Side) -> dict[str, BitMap]:
-    numbers = {file["path"]: number for number, file in side.files.items()}
-    query = (
-        "select includer, included from includes as i inner join external_headers as e"
-        " on i.release = e.release and i.included = e.name"
-        " where i.release = ? and i.is_external and e.bytes is null"
-    )
-    found: dict[str, BitMap] = defaultdict(BitMap)
-    for includer, name in connection.execute(query, [side.facts["release"]]).fetchall():
-        found[name] |= side.reaching_units[numbers[includer]]
-    return found
+def doubts_about_unpriced(unpriced: Unpriced, *, is_from_source: bool) -> list[str]:
+    """Each says how to get the change judged."""
+    remedy = _REMEDY_FOR_CODE if is_from_source else _REMEDY_FOR_DOXYGEN
+    doubts = [
+        f"The cost of {row['included']} in {row['includer']} cannot be told, since {row['cause']}."
+        for row in unpriced.includes
+        if row["cause"] != NO_WEIGHT
+    ]
+    doubts += [
+        f"The change to {row['path']} may cost more than is seen, since {row['cause']}."
+        for row in unpriced.grown_files
+    ]
+    doubts = [*doubts[:_MOST_NAMED], remedy] if doubts else []
+    if gained := sorted(
+        {row["included"] for row in unpriced.includes if row["cause"] == NO_WEIGHT}
+    ):
+        doubts.append(
+            f"{_NOT_JUDGED}: units that both sides have gained {abridged(gained, _MOST_NAMED)}, of"
+            " unknown weight. Install that, and give --compiler to weigh it."
+        )
+    return doubts

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.answers.comparison import Comparison, culprits
 from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
+from doxtrend.pipeline.answers.weights import lacks_many_weights
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.text.wording import percentage
 from doxtrend.pipeline.warehouse.database import Row
@@ -49,12 +50,14 @@ def _of_cost(comparison: Comparison, cost: CostSplit, budget: float) -> Measured
 
 def _of_bytes(comparison: Comparison, size: CostSplit, budget: float | None) -> Measured:
     growth, old = size.change_of_shared_units, size.old_of_shared_units
-    is_broken, judged = _against(budget, growth, old, " in bytes")
+    is_partial = lacks_many_weights(comparison.before) or lacks_many_weights(comparison.after)
+    measure = " in the bytes that have a weight" if is_partial else " in bytes"
+    is_broken, judged = _against(budget, growth, old, measure)
     parts = {"file_growth": size.file_growth, "include_changes": size.include_changes}
     message = f"the units that both sides have {judged} ({_in_words(parts)})"
     new_units = {unit.path for unit in size.added_units}
     shared = [edge for edge in culprits(comparison.added) if edge["includer"] not in new_units]
-    includes = _blamed(shared or comparison.added * is_broken, "added_bytes", size)
+    includes = _blamed(shared or (comparison.added if is_broken else []), "added_bytes", size)
     files = _notable(size.grown_files, growth, includes)
     if not includes and growth > 0 and 2 * size.file_growth < growth:
         message += ". No include is new: look for a feature macro in these units"

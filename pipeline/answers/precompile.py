@@ -1,5 +1,7 @@
 """What each target should precompile, and what it should not."""
 
+from doxtrend.pipeline.answers.weights import lacks_many_weights
+from doxtrend.pipeline.model.languages import is_named_for_its_language
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.text.wording import abridged
@@ -18,21 +20,27 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
             f"{key} has no advice for a target {wanted}. It has {abridged(names, 20) or 'none'}."
         )
     lines = ask(
-        "select target, included, is_external, a.units, a.saved_bytes, spelled"
+        "select target, included, is_external, a.units, a.saved_bytes, spelled, cmake_path"
         " from precompile_advice as a join internal.precompile_candidates"
         f" using (project, release, target, included, is_external) {OF_RELEASE} order by a.position"
     )
     hotspots = ask(
         f"from internal.precompile_hotspots {OF_RELEASE} order by change_rate desc, path"
     )
+    skips = ask(
+        f"select target, path, cmake_path, reason from internal.precompile_odd_sources {OF_RELEASE}"
+        " order by path"
+    )
     found = [
         {
             "target": target["target"],
+            "is_named_by_the_build": not is_named_for_its_language(target["target"]),
             "language": "c++" if target["is_cpp"] else "c",
             "units": target["units"],
             "build_bytes": target["bytes"],
             "existing": target["existing"],
             "reason_for_none": target["obstacle"],
+            "skips": [row for row in skips if row["target"] == target["target"]],
             "hotspots": [row["path"] for row in hotspots if row["target"] == target["target"]],
         }
         for target in targets
@@ -44,11 +52,19 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
     return sorted(found, key=lambda target: -target["saved_bytes"])
 
 
+def bytes_of_all_targets(connection: Connection, facts: Row) -> int | None:
+    """What each saving is a share of. A unit gains in each of its targets, so each counts."""
+    query = f"select sum(build_bytes) as whole from target_summary {OF_RELEASE}"
+    (found,) = rows(connection, query, project=facts["project"], release=facts["release"])
+    return None if lacks_many_weights(facts) else found["whole"]
+
+
 def with_lines(target: Row, lines: list[Row]) -> Row:
     """Gives a target these lines, and says how they differ from the header that it has."""
     names, existing = [shown(line) for line in lines], target["existing"]
     return target | {
         "lines": [{"position": n} | line for n, line in enumerate(lines, start=1)],
+        "skips": target["skips"] if lines else [],
         "saved_bytes": sum(line["saved_bytes"] for line in lines),
         "add": [name for name in names if name not in existing] if existing else [],
         "drop": [name for name in existing if name not in names] if lines else [],

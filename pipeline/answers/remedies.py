@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.cuts import best_cuts
-from doxtrend.pipeline.answers.precompile import precompiled_headers, shown
+from doxtrend.pipeline.answers.precompile import bytes_of_all_targets, precompiled_headers, shown
 from doxtrend.pipeline.answers.splits import best_splits
+from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.warehouse.database import Connection, Row
 
 
 class Remedy(NamedTuple):
     command: str  # This command of doxtrend has the details.
     action: str
     saved_bytes: int
-    build_bytes: int  # The saving is a share of these.
+    build_bytes: int | None  # The saving is a share of these, if they are known.
 
 
 class BestAdvice(NamedTuple):
@@ -34,8 +35,8 @@ class BestAdvice(NamedTuple):
 
 def remedies(connection: Connection, facts: Row, advice: BestAdvice) -> list[Remedy]:
     """Returns the best of each kind that has one, by what it saves. `facts` are the release's."""
-    key, whole = ReleaseKey(facts["project"], facts["release"]), facts["build_bytes"]
-    found = [_precompiling(connection, key, advice.targets)] if advice.targets else []
+    whole = whole_bytes(facts)
+    found = [_precompiling(connection, facts, advice.targets)] if advice.targets else []
     for split in advice.splits[:1]:
         action = f"Split {file_name(split['path'])}, to free it of {_short(split)}"
         found.append(Remedy("splits", action, split["net_bytes"], whole))
@@ -45,14 +46,13 @@ def remedies(connection: Connection, facts: Row, advice: BestAdvice) -> list[Rem
     return sorted(found, key=lambda remedy: -remedy.saved_bytes)
 
 
-def _precompiling(connection: Connection, key: ReleaseKey, targets: list[Row]) -> Remedy:
-    """A unit gains in each of its targets, so the whole counts it in each too."""
-    query = f"select sum(build_bytes) as whole from target_summary {OF_RELEASE}"
-    whole = rows(connection, query, **key._asdict())[0]["whole"]
-    best = targets[0]
+def _precompiling(connection: Connection, facts: Row, targets: list[Row]) -> Remedy:
+    whole, best = bytes_of_all_targets(connection, facts), targets[0]
     action = f"Precompile {counted(len(best['lines']), 'header')} for {best['target']}"
     if len(targets) > 1:
         action = f"Precompile headers for {len(targets):,} targets"
+    if guessed := sum(len(one["units"]) for one in targets if not one["is_named_by_the_build"]):
+        action += f", if all {guessed:,} units get them"
     if any(one["existing"] for one in targets):
         action += " (against none: the build precompiles some already)"
     return Remedy("precompile", action, sum(one["saved_bytes"] for one in targets), whole)

@@ -15,6 +15,7 @@ _RULES = {
     "max_depth": "A chain of includes is longer than its budget.",
     "forbidden_dependencies": "A directory depends on one that it must not.",
     "forbidden_includes": "A file includes what it must not.",
+    "unpriced_include": "An include was added whose cost cannot be told.",
     "unused_include": "An added include is not used.",
     "inactive_include": "An include was added in a branch that this configuration skips.",
 }
@@ -58,6 +59,9 @@ def _results(answer: dict[str, Any], locate: Callable[[str], str]) -> Iterator[R
             yield result(rule, f"{grew} {why}", file["path"])
         if not broken["includes"] and not broken["files"]:
             yield result(rule, why, broken["location"])
+    for edge in answer["unpriced_includes"]:
+        text = f"The cost of the include of {edge['included']} cannot be told: {edge['cause']}."
+        yield result("unpriced_include", text, edge["includer"], edge["line"])
     for edge in answer["unused_includes"]:
         text = f"{_described(edge)} Nothing here uses it."
         yield result("unused_include", text, edge["includer"], edge["line"])

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 
@@ -112,17 +112,3 @@ def missing_bytes(facts: Row) -> str | None:
         f"The bytes of {facts['release']} are unknown: an older doxtrend stored it."
         " `doxtrend run` adds them if its source is still there."
     )
-
-
-def unweighed_externals(connection: Connection, key: ReleaseKey) -> str | None:
-    found = connection.execute(
-        "select name from external_headers where project = ? and release = ? and bytes is null"
-        " order by units desc nulls last, name",
-        key,
-    )
-    if names := [name for (name,) in found.fetchall()]:
-        return (
-            f"Bytes leave out {counted(len(names), 'external')} that no profile knows"
-            f" ({abridged(names)}). `doxtrend calibrate` weighs those that are installed."
-        )
-    return None

@@ -9,15 +9,19 @@ from doxtrend.pipeline.answers.budgets import (
     violation,
 )
 from doxtrend.pipeline.answers.comparison import Comparison, compare
+from doxtrend.pipeline.answers.cost_split import load_sides
 from doxtrend.pipeline.answers.doubts import (
     damage,
     doubts_about_bytes,
+    doubts_about_unpriced,
     hidden_changes,
     lost_evidence,
 )
 from doxtrend.pipeline.answers.growth import measure_growth
 from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
+from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
+from doxtrend.pipeline.answers.weights import missing_weights_of_either
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
@@ -43,8 +47,17 @@ def judge(
     every_edge = lineages(connection, comparison, edges)
     skipped = [edge.now for edge in every_edge if "is_inactive" in edge.now and not edge.before]
     doubts += hidden_changes(connection, new, skipped)
-    if budgets.build_bytes_growth_percent is not None:
-        doubts += doubts_about_bytes(connection, comparison)
+    sides = load_sides(connection, [before, after])
+    both = sides[old.release], sides[new.release]
+    unpriced = find_unpriced(connection, *both)
+    has_budget_in_bytes = budgets.build_bytes_growth_percent is not None
+    if has_budget_in_bytes:
+        doubts += doubts_about_bytes(comparison, *both)
+    else:  # No other rule asks for a weight.
+        unpriced = unpriced._replace(
+            includes=[e for e in unpriced.includes if e["cause"] != NO_WEIGHT]
+        )
+    doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations = [
         violation(
             "new_cycle",
@@ -83,6 +96,8 @@ def judge(
         "unused_includes": _unused(connection, new, comparison),
         "growth": growth,
         "inactive_includes": skipped,
+        "unpriced_includes": unpriced.includes if has_budget_in_bytes else [],
+        "missing_weights": missing_weights_of_either(connection, comparison),
         "doubts": doubts,
         "warnings": warnings,
         "notes": [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings],
@@ -103,7 +118,7 @@ def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) 
     note = (
         f"No profile knows the added {abridged(added, _MOST_NAMED)}, so the bytes leave that out."
     )
-    return [note] * bool(added and comparison.bytes)
+    return [note] if added and comparison.bytes else []
 
 
 def _unused(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[Row]:

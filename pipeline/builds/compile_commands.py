@@ -31,6 +31,16 @@ class Command(NamedTuple):
     def target(self) -> str | None:
         return target_in(self.output or "")
 
+    @property
+    def header_of(self) -> str | None:
+        """The target whose precompiled header CMake gives it."""
+        return next((target_in(n) for n in self.options.forced if "/cmake_pch." in n), None)
+
+    @property
+    def configuration(self) -> str | None:
+        """Its name, in a build that has several, such as Debug and Release."""
+        return dict(self.options.macros).get("CMAKE_INTDIR")
+
 
 def target_in(output: str) -> str | None:
     """CMake, Meson and Bazel name the target in the path of its object."""

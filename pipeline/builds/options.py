@@ -54,6 +54,7 @@ class Options(NamedTuple):
     # -I, -isystem and -idirafter give these, in the order of the search.
     folders: tuple[str, ...] = ()
     forced: tuple[str, ...] = ()  # -imacros, -include and -include-pch name these.
+    is_assumed: bool = False  # No command tells these flags, and so the standard is a guess.
 
 
 class Compilation(NamedTuple):

@@ -1,4 +1,4 @@
-"""Making Ctrl-C and SIGTERM work, and quietly, wherever they land."""
+"""Making Ctrl-C, SIGTERM and SIGHUP work, and quietly, wherever they land."""
 
 import logging
 import os
@@ -13,7 +13,7 @@ _AGAIN_SECONDS = 0.05
 
 @contextmanager
 def sure_interrupts() -> Iterator[None]:
-    """Both end in a KeyboardInterrupt, though DuckDB and Dagster make errors of their own of it."""
+    """All end in a KeyboardInterrupt, though DuckDB and Dagster make errors of their own of it."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -26,14 +26,29 @@ def sure_interrupts() -> Iterator[None]:
         stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(notes, warn_on_full_buffer=False))
         usual = signal.signal(signal.SIGTERM, _as_ctrl_c)
         stack.callback(signal.signal, signal.SIGTERM, usual)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it on purpose.
+            stack.callback(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, _as_ctrl_c))
         stack.enter_context(_never_dropped())
         try:
             yield
+        except KeyboardInterrupt:
+            _forget_the_interrupt()
+            raise
         except Exception:
             with suppress(BlockingIOError):
-                if {signal.SIGINT, signal.SIGTERM} & set(os.read(noted, 2**16)):
+                if {signal.SIGINT, signal.SIGTERM, signal.SIGHUP} & set(os.read(noted, 2**16)):
+                    _forget_the_interrupt()
                     raise KeyboardInterrupt from None
             raise
+
+
+def _forget_the_interrupt() -> None:
+    """Python takes an interrupt for unhandled once it has left the `exec` of a text.
+
+    Libraries run such texts while they load, as for each dataclass. `python -m` would then end by
+    the signal and not with our status, unless a later `exec` has cleared that mark.
+    """
+    exec("")
 
 
 def _as_ctrl_c(number: int, frame: object) -> None:

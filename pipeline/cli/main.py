@@ -1,6 +1,7 @@
 """The `doxtrend` command. Each command's module is imported only when it runs, to start fast."""
 
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -53,7 +54,8 @@ def main(argv: list[str] | None = None) -> int:
             say(line)
         return getattr(error, "exit_status", 1)
     except KeyboardInterrupt:
-        say("doxtrend: interrupted. What was stored so far stays.")
+        with suppress(OSError):  # After a SIGHUP, the terminal may be gone.
+            say("doxtrend: interrupted. What was stored so far stays.")
         return _INTERRUPTED
     except Exception as error:
         say(f"doxtrend: {Fault.of(error).recorded_in(temporary_folder())}.")

@@ -12,7 +12,7 @@ from numbers import Number
 from types import SimpleNamespace
 from typing import Any, TextIO
 
-from doxtrend.pipeline.text.escaping import printable
+from doxtrend.pipeline.text.escaping import markdown_text, printable
 from doxtrend.pipeline.text.wording import percentage
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -26,6 +26,17 @@ def say(text: str) -> None:
 def say_notes(notes: Iterable[str | None]) -> None:
     for note in filter(None, notes):
         say(f"Note: {note}")
+
+
+def show_head(warning: str | None, form: str) -> None:
+    """Puts what a reader must know first at the head of an answer. Data has no place for it."""
+    if warning and form == "table":
+        show(warning)
+        show()
+    elif warning and form == "markdown":
+        write(f"> {markdown_text(warning)}\n\n")
+    else:
+        say_notes([warning])
 
 
 def write(text: str) -> None:
@@ -94,8 +105,13 @@ def size(value: float | None) -> Figure:
     return Figure(f"{value:,.1f} TB")
 
 
-def share_of(part: float, whole: float) -> Figure:
-    return Figure(percentage(part / whole))
+def share_of(part: float, whole: float | None) -> Figure:
+    return Figure(percentage(part / whole)) if whole else figure(None)
+
+
+def with_share(amount: str, part: float, whole: float | None) -> str:
+    """Adds the share to an amount in words, if the whole is known."""
+    return f"{amount} ({share_of(part, whole)})" if whole else amount
 
 
 def duration(seconds: float | None) -> Figure:

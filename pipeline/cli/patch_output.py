@@ -1,11 +1,13 @@
 """Printing the patch of `doxtrend cuts`, and what the compiler has said of it."""
 
+import json
 from pathlib import Path
 
 from doxtrend.pipeline.advice.patch import Candidate, Patch
-from doxtrend.pipeline.cli.output import say, say_notes, share_of, write_bytes
+from doxtrend.pipeline.cli.output import say, say_notes, with_share, write_bytes
 from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.path_patterns import covering
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.proof.verify import Proof, verify
@@ -23,7 +25,7 @@ def write_patch(
     folder: Path,
     cuts: list[Row],
     fewest_bytes: int,
-    build_bytes: int,
+    build_bytes: int | None,
     databases: list[Path],
 ) -> int:
     """With `databases`, their commands must prove each cut. Returns the exit status."""
@@ -44,17 +46,21 @@ def write_patch(
     say(_summary(patch, build_bytes) if patch.cuts else "No cut is proved, so the patch is empty.")
     if proof:
         say(_measurements(proof))
+    if proof and proof.unbuilt:
+        patterns = json.dumps(covering(proof.unbuilt, proof.built), ensure_ascii=False)
+        say(
+            "No build compiles some files that the cuts reach. Give --compile-commands for one that"
+            f" does, or leave them out with exclude = {patterns} in the settings, and run again."
+        )
     return 0
 
 
-def _summary(patch: Patch, build_bytes: int) -> str:
-    public = sum(cut.advice.is_public for cut in patch.cuts)
-    return (
-        f"The patch has {counted(len(patch.cuts), 'cut')}, and saves {patch.net_bytes:,} bytes"
-        f" ({share_of(patch.net_bytes, build_bytes)})."
-        + f" {public} in public headers can break their users."
-        * bool(public)
-    )
+def _summary(patch: Patch, build_bytes: int | None) -> str:
+    saving = with_share(f"{patch.net_bytes:,} bytes", patch.net_bytes, build_bytes)
+    summary = f"The patch has {counted(len(patch.cuts), 'cut')}, and saves {saving}."
+    if public := sum(cut.advice.is_public for cut in patch.cuts):
+        return f"{summary} {public} in public headers can break their users."
+    return summary
 
 
 def _say_what_is_left_out(proof: Proof) -> None:

@@ -1,26 +1,36 @@
 """A precompiled header as a table, as the text of a header, and as CMake."""
 
-import re
-
 from doxtrend.pipeline.answers.precompile import shown
-from doxtrend.pipeline.cli.output import figure, show, show_table, size
+from doxtrend.pipeline.cli.output import figure, share_of, show, show_table, size
 from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.text.escaping import printable
 from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.warehouse.database import Row
 
-_NAME_OF_A_TARGET = re.compile(r"[\w.+-]+")
-_CMAKE_ESCAPES = str.maketrans(
-    {"\\": "\\\\", '"': '\\"', "$": "\\$", ">": "$<ANGLE-R>", ";": "$<SEMICOLON>"}
-)
+_MOST_SKIPS_NAMED = 10
 
 
-def show_target(target: Row) -> None:
+def show_targets(targets: list[Row], whole: int | None) -> None:
+    """Each saving is a share of `whole`, as at the end of a run."""
+    for number, target in enumerate(targets):
+        if number:
+            show()
+        _show_target(target, whole)
+    if len(gaining := [target["saved_bytes"] for target in targets if target["lines"]]) > 1:
+        show()
+        show(f"Together they save {_saving(sum(gaining), whole)}.")
+
+
+def _saving(saved: int, whole: int | None) -> str:
+    return f"{size(saved)} ({share_of(saved, whole)} of the build)" if whole else size(saved)
+
+
+def _show_target(target: Row, whole: int | None) -> None:
     title = f"{target['target']} ({counted(len(target['units']), 'unit')})"
     if not target["lines"]:
         show(f"{title} gets no header: {target['reason_for_none']}.")
         return
-    share = figure(target["saved_bytes"] / target["build_bytes"], ".0%")
-    show(f"{title} saves {size(target['saved_bytes'])} ({share} of its bytes) with these:")
+    show(f"{title} saves {_saving(target['saved_bytes'], whole)} with these:")
     cells = [
         (shown(one), figure(one["units"]), size(one["saved_bytes"])) for one in target["lines"]
     ]
@@ -30,7 +40,15 @@ def show_target(target: Row) -> None:
 
 
 def notes_on(target: Row) -> list[str]:
-    notes = []
+    skips = target["skips"]
+    notes = [
+        f"{one['path']} does without it: {one['reason']}." for one in skips[:_MOST_SKIPS_NAMED]
+    ]
+    if len(skips) > _MOST_SKIPS_NAMED:
+        more = counted(len(skips) - _MOST_SKIPS_NAMED, "further source")
+        notes.append(f"The same holds for {more}, which --format json lists.")
+    if not target["is_named_by_the_build"]:
+        notes.append(unnamed_target_note(target))
     if target["hotspots"]:
         names = abridged(target["hotspots"], 5)
         notes.append(f"Hotspots stay out, since each change would rebuild all of it: {names}.")
@@ -40,31 +58,21 @@ def notes_on(target: Row) -> list[str]:
     return notes
 
 
+def unnamed_target_note(target: Row) -> str:
+    return (
+        f"The saving counts all {counted(len(target['units']), 'unit')} as one target, and each"
+        " real target needs these lines for itself. A run with CMake's or Meson's"
+        " --compile-commands gives each its own."
+    )
+
+
 def header_text(target: Row) -> str:
-    return "".join(f"#include {_operand(line)}\n" for line in target["lines"])
+    skipped = (printable(skip["path"]).replace("*/", "* /") for skip in target["skips"])
+    comments = [f"/* Compile {path} without this header. */\n" for path in skipped]
+    return "".join([*comments, *(f"#include {operand_of(line)}\n" for line in target["lines"])])
 
 
-def cmake_text(target: Row, *, is_named_by_the_build: bool) -> str:
-    """Each line is for one language, since a target may have sources of the other too."""
-    is_named = is_named_by_the_build and _NAME_OF_A_TARGET.fullmatch(target["target"])
-    language = "CXX" if target["language"] == "c++" else "C"
-    lines = (
-        []
-        if is_named
-        else ["# Put the name of your target for ${PROJECT_NAME}, if it has another."]
-    )
-    lines.append(
-        f"target_precompile_headers({target['target'] if is_named else '${PROJECT_NAME}'} PRIVATE"
-    )
-    for line in target["lines"]:
-        text = _operand(line).translate(_CMAKE_ESCAPES)
-        if not line["is_external"] and not line["spelled"]:
-            text = "${CMAKE_SOURCE_DIR}/" + line["included"].translate(_CMAKE_ESCAPES)
-        lines.append(f'  "$<$<COMPILE_LANGUAGE:{language}>:{text}>"')
-    return "\n".join([*lines, ")\n"])
-
-
-def _operand(line: Row) -> str:
+def operand_of(line: Row) -> str:
     name = line["spelled"] or line["included"]
     if not name.isprintable() or '"' in name or ">" in name:
         raise DoxtrendError(

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from doxtrend.pipeline.answers.precompile import shown, with_lines
+from doxtrend.pipeline.builds.cmake import shown_path
 from doxtrend.pipeline.cli.output import say
+from doxtrend.pipeline.cli.precompile_text import operand_of
 from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
-from doxtrend.pipeline.proof.precompiled import Bench, Tried, trying_headers
+from doxtrend.pipeline.proof.precompiled import Advised, Bench, Line, Tried, trying_headers
 from doxtrend.pipeline.system.workers import cores_for
-from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.warehouse.database import Row
 
 
@@ -23,16 +25,45 @@ def verified(home: Home, targets: list[Row], databases: list[Path]) -> list[Row]
 
 
 def _tried(bench: Bench, target: Row) -> Row:
-    lines = target["lines"]
-    names = [(line["included"], line["is_external"]) for line in lines]
-    tried = bench.try_header(target["target"], target["units"], names)
+    skips = [_placed(bench, skip, skip["path"]) for skip in target["skips"]]
+    lines = [_placed(bench, line, line["included"]) for line in target["lines"]]
+    advised = Advised(
+        target["target"],
+        target["language"] == "c++",
+        target["units"],
+        [Line(_operand(bench, line), line["saved_bytes"]) for line in lines],
+        {skip["cmake_path"] for skip in skips},
+    )
+    tried = bench.try_header(advised)
     _report(target, tried)
     if not tried.units:
-        return with_lines(target | {"reason_for_none": "no working command compiles it"}, [])
-    is_faster = tried.seconds_after < tried.seconds_before
-    kept = [line for number, line in enumerate(lines) if is_faster and number not in tried.dropped]
-    measured = {"seconds_before": tried.seconds_before, "seconds_after": tried.seconds_after}
-    return with_lines(target | {"reason_for_none": "it would not be faster"}, kept) | measured
+        reason = tried.obstacle or "no working command compiles it"
+        return with_lines(target | {"reason_for_none": reason}, [])
+    skips += [
+        {"target": target["target"], "path": shown_path(path), "cmake_path": path, "reason": reason}
+        for path, reason in sorted(tried.skipped.items())
+        if path not in advised.skipped
+    ]
+    kept = [line for number, line in enumerate(lines) if number not in tried.dropped]
+    reason = "it would not be faster" if kept else "each line breaks or changes a unit"
+    target = target | {
+        "skips": skips,
+        "reason_for_none": reason,
+        "seconds_before": tried.seconds_before,
+        "seconds_after": tried.seconds_after,
+    }
+    return with_lines(target, kept if tried.seconds_after < tried.seconds_before else [])
+
+
+def _placed(bench: Bench, row: Row, path: str) -> Row:
+    guess = row["cmake_path"]
+    return row | {"cmake_path": guess and bench.cmake_path(path, guess)}
+
+
+def _operand(bench: Bench, line: Row) -> str:
+    if line["is_external"] or line["spelled"]:
+        return operand_of(line)
+    return f'"{bench.location_in_the_copy(line["cmake_path"])}"'
 
 
 def _report(target: Row, tried: Tried) -> None:
@@ -46,5 +77,3 @@ def _report(target: Row, tried: Tried) -> None:
             f" of CPU time without the header, and {tried.seconds_after:.1f} s with it, its own"
             " compilation counted."
         )
-    if tried.changed:
-        say(f"Note: with the header, {abridged(sorted(tried.changed))} give other objects.")

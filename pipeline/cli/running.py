@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.remedies import BestAdvice, Remedy, remedies
+from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.next_steps import show_remedies
-from doxtrend.pipeline.cli.output import say, show
+from doxtrend.pipeline.cli.output import say, show, show_head
 from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
@@ -31,6 +32,7 @@ class _Newest(NamedTuple):
     release: str
     hotspots: list[Row]
     remedies: list[Remedy]
+    missing_weights: str | None
 
 
 @contextmanager
@@ -88,9 +90,11 @@ def summarise(refresh: Refresh) -> int:
 
 def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -> None:
     show()
-    show(f"Top hotspots of {project} {newest.release}:")
-    show_hotspots(newest.hotspots)
-    show()
+    show_head(newest.missing_weights, "table")
+    if newest.hotspots:
+        show(f"Top hotspots of {project} {newest.release}:")
+        show_hotspots(newest.hotspots)
+        show()
     if newest.remedies:
         show_remedies(newest.remedies, home, None if is_alone else project)
         show()
@@ -130,11 +134,12 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
         top = {
             facts["project"]: _Newest(
                 facts["release"],
-                found,
+                hotspots(connection, facts, _TOP),
                 remedies(connection, facts, BestAdvice.of(connection, facts, 1)),
+                missing_weights(connection, facts),
             )
             for facts in newest
-            if facts["project"] in projects and (found := hotspots(connection, facts, _TOP))
+            if facts["project"] in projects
         }
     return [_in_words(**warning) for warning in warnings], top
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from doxtrend.pipeline.cli.output import Figure, show, show_table, write
+from doxtrend.pipeline.answers.weights import lacks_many_weights
+from doxtrend.pipeline.cli.output import Figure, show, show_table, size, write
 from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.warehouse.database import Row
 
 Quote = Callable[[str], str]  # Makes a name from the input safe to show.
 
@@ -36,3 +38,10 @@ def show_markdown_sections(sections: Iterable[Section]) -> None:
 def spelled(edge: dict[str, object]) -> str:
     """What an include names. An external is in angle brackets."""
     return f"<{edge['included']}>" if edge["is_external"] else str(edge["included"])
+
+
+def with_its_bytes(facts: Row) -> str:
+    """Names a release, with what its build reads."""
+    least = "at least " if lacks_many_weights(facts) else ""
+    whole = size(facts["build_bytes"])
+    return f"{facts['project']} {facts['release']}, whose build reads {least}{whole}"

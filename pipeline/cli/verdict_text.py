@@ -27,11 +27,11 @@ def show_verdict(answer: Answer) -> None:
         show(line)
     show_sections(_tables(answer, str, str))
     show()
-    show(_VERDICTS[answer["verdict"]])
+    show(_verdict(answer))
 
 
 def show_verdict_as_markdown(answer: Answer) -> None:
-    write(f"### Includes: {_VERDICTS[answer['verdict']].lower().rstrip('.')}\n\n")
+    write(f"### Includes: {_verdict(answer).lower().rstrip('.')}\n\n")
     for line in (
         *map(markdown_text, answer["doubts"]),
         *_judged(answer, markdown_code, markdown_text),
@@ -43,6 +43,12 @@ def show_verdict_as_markdown(answer: Answer) -> None:
             write(f"\n> {markdown_text(note)}\n")
 
 
+def _verdict(answer: Answer) -> str:
+    if answer["verdict"] == "unknown" and answer["unpriced_includes"]:
+        return "Not judged: the change adds an include whose cost cannot be told."
+    return _VERDICTS[answer["verdict"]]
+
+
 def _findings(answer: Answer) -> list[Answer]:
     """The broken rules, then the growth that breaks none."""
     return [*answer["violations"], *(one for one in answer["growth"] if not one["is_broken"])]
@@ -51,7 +57,8 @@ def _findings(answer: Answer) -> list[Answer]:
 def _judged(answer: Answer, quote: Quote, words: Quote) -> Iterator[str]:
     for finding in _findings(answer):
         has_rule = finding.get("budget", 0) is not None
-        yield f"{quote(finding['rule'])}: " * has_rule + words(finding["message"])
+        message = words(finding["message"])
+        yield f"{quote(finding['rule'])}: {message}" if has_rule else message
 
 
 def _tables(answer: Answer, quote: Quote, words: Quote) -> Iterator[Section]:
@@ -86,17 +93,17 @@ def _includes(answer: Answer, quote: Quote) -> list[tuple[str, ...]]:
         (f"breaks {quote(one['rule'])}" if one.get("is_broken", True) else "added", one["includes"])
         for one in _findings(answer)
     ]
+    unknown = {"added_bytes": None, "added_cost": None}
+    groups.append(("cost unknown", [edge | unknown for edge in answer["unpriced_includes"]]))
     groups.append(("unused", answer["unused_includes"]))
     groups.append(("added in a skipped branch", answer["inactive_includes"]))
-    reasons: dict[tuple[str, ...], dict[str, None]] = {}
+    figures: dict[tuple[str, str], tuple[str, ...]] = {}
+    reasons: dict[tuple[str, str], dict[str, None]] = {}
     for reason, edges in groups:
         for e in edges:
-            cells = (
-                quote(f"{e['includer']}:{e['line']}" if e["line"] else e["includer"]),
-                quote(spelled(e)),
-                figure(e["units"]),
-                figure(e["added_bytes"]),
-                figure(0 if e["is_external"] else e["added_cost"]),
-            )
-            reasons.setdefault(cells, {})[reason] = None
-    return [(*cells, "; ".join(found)) for cells, found in reasons.items()]
+            place = f"{e['includer']}:{e['line']}" if e["line"] else e["includer"]
+            names = quote(place), quote(spelled(e))
+            costs = e["units"], e["added_bytes"], 0 if e["is_external"] else e["added_cost"]
+            figures.setdefault(names, tuple(map(figure, costs)))
+            reasons.setdefault(names, {})[reason] = None
+    return [(*names, *figures[names], "; ".join(found)) for names, found in reasons.items()]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.code.files import CodeFiles
 from doxtrend.pipeline.code.walking import Walked, Walks
+from doxtrend.pipeline.model.diagnostics import ambiguity
 from doxtrend.pipeline.preprocessor.search import File, Link
 from doxtrend.pipeline.readers.registry import SOURCE
 
@@ -55,7 +56,29 @@ class Edges:
             for link in skipped
             if (edge := self._edge(link)) not in self.from_file[edge.includer]
             and not _is_loop(edge)
+            and (link.found.file or not link.include.is_module)
         }
+
+    def possible_rows(self) -> Iterator[tuple[str, str, bool, int | None, str, str]]:
+        """Yields the rows of `possible_includes`. Some name a file that is not in the release."""
+        links: list[tuple[Link, str | None]]
+        links = [(link, None) for link in self.links if link.found.candidates]
+        for (file, include), (cause, search) in self._walks.undecided.items():
+            if not self._is_inside(file):
+                continue
+            if include.header is None:
+                yield file.path, include.text, True, include.line, include.text, cause
+                continue
+            links.append((link := search.link(file, include, include.header, 0), cause))
+            if not _is_loop(self._edge(link)):
+                yield *self.described(link), cause
+        for link, doubt in links:
+            where, spelled = link.include.line, link.header.spelled
+            for path in link.found.candidates:
+                yield link.includer.path, path, False, where, spelled, doubt or ambiguity(spelled)
+
+    def described(self, link: Link) -> tuple[str, str, bool, int | None, str]:
+        return *self._edge(link), link.include.line, link.header.spelled
 
     def untaken_by(self, compilations: list[Walked]) -> set[Edge]:
         """The edges of other units that start at a file which these compilations read."""

@@ -28,11 +28,11 @@ class CodeFiles:
         self._tree, self._scanner, self.in_scope = tree, scanner, in_scope
         members = list(tree.members())
         top = "" if isinstance(tree, Folder) else _wrapper([m.name for m in members if m.read])
-        self._names = {_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
+        self._names = {as_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
         self.paths = self._names.keys()
-        self.unreadable = [_storable(m.name.removeprefix(top)) for m in members if not m.read]
+        self.unreadable = [as_storable(m.name.removeprefix(top)) for m in members if not m.read]
         self.real_paths = {  # It maps each path that exists only through a link to the real one.
-            _storable(m.name.removeprefix(top)): _storable(m.real_name.removeprefix(top))
+            as_storable(m.name.removeprefix(top)): as_storable(m.real_name.removeprefix(top))
             for m in members
             if m.read and m.real_name
         }
@@ -95,6 +95,11 @@ class CodeFiles:
         self._on_disk[path] = location
         self.within_scope |= self.in_scope([path])
 
+    def generated(self) -> set[str]:
+        """The files that the build has made, and those with a template such as config.h.in."""
+        templates = {path.rpartition(".")[0] for path in self.paths if path.endswith(".in")}
+        return self._on_disk.keys() | (templates & self.paths)
+
     def headers_in(self, path: str) -> list[Header]:
         """Lists what the file includes, in every branch of its conditions."""
         directives = self.scans[path].directives if path in self.scans else ()
@@ -125,7 +130,7 @@ class CodeFiles:
                 continue  # `scan` notes each file that does not arrive.
 
 
-def _storable(path: str) -> str:
+def as_storable(path: str) -> str:
     """A name on disk need not be UTF-8."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 

@@ -28,10 +28,9 @@ def find_doubts(walks: Walks, edges: Edges, files: CodeFiles) -> Iterator[Diagno
     for link in (link for link in edges.links if link.found.file is None):
         path, spelled = link.includer.path, link.header.spelled
         if link.found.candidates:
-            others = ["the system's"] * (
-                spelled in STANDARD_HEADERS or len(link.found.candidates) == 1
-            )
-            fits = " or ".join([abridged(link.found.candidates), *others])
+            fits = abridged(link.found.candidates)
+            if spelled in STANDARD_HEADERS or len(link.found.candidates) == 1:
+                fits += " or the system's"
             message = f"{spelled} could be {fits}, so it counts as external."
             yield Diagnostic("ambiguous_include", path, message)
         elif file_name(spelled) in unreadable:

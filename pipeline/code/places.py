@@ -4,6 +4,7 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 
+from doxtrend.pipeline.builds.cmake import likely_folders
 from doxtrend.pipeline.builds.layout import checkout_root
 from doxtrend.pipeline.code.files import CodeFiles, as_spelled
 from doxtrend.pipeline.code.guessing import Guesser
@@ -26,6 +27,9 @@ class Places:
         compiled = [command.file for command in source.commands]
         self.root = checkout_root(compiled, files.paths) if compiled else _NOWHERE
         self._build = source.build_folder and f"{source.build_folder}/"
+        self.cmake = source.cmake_folders or likely_folders(
+            self.root, files.paths, source.build_folder
+        )
         self._linked = set(files.real_paths.values())
         self._at: dict[str, File | None] = {}
 
@@ -61,7 +65,8 @@ class Places:
         candidates, is_inferred = self._guesser.candidates(includer.path, header)
         is_of_system = header.spelled in STANDARD_HEADERS and not header.is_quoted
         if len(candidates) == 1 and not is_of_system:
-            return Found(self.of(candidates[0]), 0, is_inferred)
+            others = (path for path in self._guesser.fits(header.spelled) if path != candidates[0])
+            return Found(self.of(candidates[0]), 0, is_inferred, tuple(others))
         return Found(None, candidates=tuple(candidates))
 
     def interface_of(self, module: str) -> File | None:

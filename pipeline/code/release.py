@@ -9,13 +9,14 @@ from typing import NamedTuple
 import polars as pl
 
 from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.code.branches import skipped_lines
 from doxtrend.pipeline.code.edges import Edges
-from doxtrend.pipeline.code.files import CodeFiles
+from doxtrend.pipeline.code.files import CodeFiles, as_storable
 from doxtrend.pipeline.code.findings import DOUBTS, find_doubts, find_notices
 from doxtrend.pipeline.code.places import Places
 from doxtrend.pipeline.code.scanning import Scanner
 from doxtrend.pipeline.code.units import Build
-from doxtrend.pipeline.code.unset_options import unset_options
+from doxtrend.pipeline.code.unset_options import UnsetOption, unset_options
 from doxtrend.pipeline.code.walking import Walked, Walks, walk_release
 from doxtrend.pipeline.config.path_patterns import within_scope
 from doxtrend.pipeline.config.settings import Project
@@ -61,7 +62,7 @@ def read_source_code(
     paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
     files.scan(_lacking_names(paths, files, edges, names), with_names=True)
     findings = [
-        *options,
+        *(finding for option in options for finding in option.findings),
         *find_doubts(walks, edges, files),
         *find_notices(edges, files, build.missing),
     ]
@@ -69,13 +70,18 @@ def read_source_code(
     listings = {p: files.scans[p].listing for p in sorted(paths) if p in files.scans}
     built = {one.unit.file.path for one in walks.of_units} if source.commands else None
     tables = {
-        "files": _files(sorted(paths), files, walks, findings, built),
+        "files": _files(sorted(paths), files, walks, findings, built, places),
         "includes": table_of("includes", list(edges.include_rows())),
         "inactive_includes": table_of(
             "inactive_includes",
             sorted((a, b, n, is_external or b not in paths) for a, b, n, is_external in inactive),
         ),
-        **listing_tables(listings),
+        "possible_includes": _possible_includes(edges, options, paths),
+        "skipped_directives": _skipped_directives(walks, files, paths),
+        **listing_tables(listings, files.generated()),
+        "target_sources": table_of(
+            "target_sources", list(dict.fromkeys(build.source_rows(paths & (built or set()))))
+        ),
         **_unit_tables(walks, edges),
         "diagnostics": diagnostics_table(findings),
     }
@@ -151,14 +157,17 @@ def _files(
     walks: Walks,
     findings: list[Diagnostic],
     built: set[str] | None,
+    places: Places,
 ) -> pl.DataFrame:
+    located = {file.path: file.location for file in walks.searches}
     doubted = {finding.path for finding in findings if finding.code in DOUBTS}
     languages = {one.unit.file.path: _language(one) for one in reversed(walks.of_units)}
 
     def row(path: str) -> tuple[object, ...]:
         is_unit = None if built is None else path in built
+        in_cmake = as_storable(places.cmake.path_of(located.get(path, places.root + path)))
         if path not in files.scans:
-            return path, None, None, None, is_unit, None, False, None, False, False, None
+            return path, None, None, None, is_unit, None, False, None, False, False, None, in_cmake
         listing = files.scans[path].listing
         sizes = listing.lines, listing.code_bytes, listing.code_digest
         return (
@@ -171,9 +180,30 @@ def _files(
             True,
             False,
             languages.get(path),
+            in_cmake,
         )
 
     return table_of("files", list(map(row, paths)))
+
+
+def _possible_includes(edges: Edges, options: list[UnsetOption], paths: set[str]) -> pl.DataFrame:
+    rows = [*edges.possible_rows()]
+    for option in options:
+        cause = f"nothing sets {option.name}, which the build may set"
+        rows += [(*edges.described(link), cause) for link in option.links]
+    inside = {(a, b, is_external or b not in paths, *rest) for a, b, is_external, *rest in rows}
+    table = table_of("possible_includes", [row for row in inside if row[0] in paths])
+    return table.sort(pl.all()).unique(["includer", "included", "spelled"], maintain_order=True)
+
+
+def _skipped_directives(walks: Walks, files: CodeFiles, paths: set[str]) -> pl.DataFrame:
+    rows = [
+        (file.path, lines)
+        for file, decisions in walks.decisions.items()
+        if file.path in paths and file.path in files.scans
+        if (lines := skipped_lines(files.scans[file.path].directives, decisions))
+    ]
+    return table_of("skipped_directives", sorted(rows))
 
 
 def _language(walked: Walked) -> str:
@@ -187,7 +217,8 @@ def _unit_tables(walks: Walks, edges: Edges) -> dict[str, pl.DataFrame]:
     untaken = []
     for path, by_target in sorted(targets.items()):
         every = [walked for some in by_target.values() for walked in some]
-        for target, some in [(None, every), *(sorted(by_target.items()) * (len(by_target) > 1))]:
+        apart = sorted(by_target.items()) if len(by_target) > 1 else []
+        for target, some in [(None, every), *apart]:
             untaken += [(path, target, *edge) for edge in sorted(edges.untaken_by(some))]
     rows = sorted((path, target) for path, by_target in targets.items() for target in by_target)
     return {

@@ -2,14 +2,15 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.builds.compile_commands import Command
 from doxtrend.pipeline.builds.doxyfile import Doxyfile
+from doxtrend.pipeline.builds.flags import with_own_flags
 from doxtrend.pipeline.builds.options import Options, absolute, macro_of
-from doxtrend.pipeline.code.files import CodeFiles
+from doxtrend.pipeline.code.files import CodeFiles, as_storable
 from doxtrend.pipeline.code.places import Places
 from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
@@ -40,6 +41,8 @@ class Build:
         project, doxyfile = source.project, Doxyfile.of(source.project.doxyfile)
         self._files, self._places, self._check_time = files, places, check_time
         self._commands = [command for command in source.commands if not command.is_of_a_header]
+        unnamed = [command for command in self._commands if not command.target]
+        self._made_up_names = _names_for_targets(unnamed, places.root)
         self._precompiled = {c.output: c.file for c in source.commands if c.is_of_a_header}
         folders = [*project.include_paths, *doxyfile.include_paths]
         self._folders = tuple(absolute(places.root, folder) for folder in folders)
@@ -61,19 +64,40 @@ class Build:
 
     def units(self) -> Iterator[Unit]:
         """Yields a unit for each command."""
-        names = _names_for_targets([c for c in self._commands if not c.target], self._places.root)
         for command in self._commands:
             lacking = ", ".join(command.missing_files)
             doubt = f"Its flags are not all known, since {lacking} is missing." if lacking else None
             for file in self._compiled_by(command):
                 configuration = self.configuration(command.options, command.directory)
-                yield Unit(file, command.target or names[command.options], configuration, doubt)
+                yield Unit(file, self._target_of(command), configuration, doubt)
+
+    def source_rows(self, paths: Container[str]) -> Iterator[tuple[object, ...]]:
+        """Yields the rows of `target_sources`. `paths` are those of the units that were read."""
+        by_target = defaultdict(list)
+        for command in self._commands:
+            by_target[self._target_of(command)].append(command)
+        for target, commands in sorted(by_target.items()):
+            odd = with_own_flags(commands)
+            for command in commands:
+                file = self._places.at(command.file)
+                yield (
+                    target,
+                    file.path if file and file.path in paths else None,
+                    as_storable(self._places.cmake.path_of(command.file)),
+                    command.options.is_cpp,
+                    command in odd,
+                    command.header_of,
+                )
+
+    def _target_of(self, command: Command) -> str:
+        return command.target or self._made_up_names[command.options]
 
     def alone(self, file: File, *defines: str) -> Unit:
         """A file without a command gets the flags of the nearest that has one."""
         is_cpp = is_cpp_only(file.path) or (self._has_cpp and not is_source(file.path))
         near = (self._nearest.get((folder, is_cpp)) for folder in _folders_above(file.location))
-        options = next((command.options for command in near if command), Options(is_cpp))
+        assumed = Options(is_cpp, is_assumed=True)
+        options = next((command.options for command in near if command), assumed)
         options = options._replace(forced=(), macros=(*options.macros, *map(macro_of, defines)))
         return Unit(file, CPP if is_cpp else C, self.configuration(options, None))
 

@@ -16,7 +16,7 @@ from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_source
-from doxtrend.pipeline.preprocessor.search import File
+from doxtrend.pipeline.preprocessor.search import File, Link
 from doxtrend.pipeline.preprocessor.walk import Walk, walk
 from doxtrend.pipeline.weights.profile import Scale, load_profile
 
@@ -32,16 +32,22 @@ _FEWEST_BYTES = 10_000
 _SHARE_OF_UNITS = 0.25
 
 
+class UnsetOption(NamedTuple):
+    name: str
+    findings: list[Diagnostic]  # Each file has one if the macro hides its includes, or brings it.
+    links: set[Link]  # The units would take these includes besides.
+
+
 class _Gain(NamedTuple):
     """What a unit would read besides, with the macro."""
 
     bytes: int
     files: set[File]
+    links: set[Link]
     was_empty: bool  # Without it, the unit includes nothing at all.
 
 
-def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterator[Diagnostic]:
-    """Yields a finding for each file whose includes such a macro hides, or that only it brings."""
+def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterator[UnsetOption]:
     meeting = defaultdict(list)
     for walked in units:
         for name in walked.walk.unset.keys() - build.set_macros:
@@ -67,7 +73,8 @@ def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterat
                 f' settings, or give --compile-commands. If not, add undefines = ["{name}"].'
             )
             hidden = hiding.union(*(gain.files - reached for gain in gains))
-            yield from (Diagnostic("unset_option", file.path, message) for file in hidden)
+            findings = [Diagnostic("unset_option", file.path, message) for file in hidden]
+            yield UnsetOption(name, findings, set[Link]().union(*(gain.links for gain in gains)))
 
 
 def _sample(affected: list[Walked]) -> list[Walked]:
@@ -88,10 +95,12 @@ class _Weigher:
         after = walk(trial.file, trial.configuration)
         # A macro that swaps one header for another chooses between two whole configurations.
         if not before.walk.entered <= after.entered or len(after.errors) > len(before.walk.errors):
-            return _Gain(0, set(), False)
+            return _Gain(0, set(), set(), False)
         more = self.bytes_of(after) - self.bytes_of(before.walk)
         was_empty = bool(after.taken) and not before.walk.taken
-        return _Gain(more, after.entered - before.walk.entered, was_empty)
+        had = {link.include for link in before.walk.taken}
+        links = {link for link in after.taken if link.include not in had}
+        return _Gain(more, after.entered - before.walk.entered, links, was_empty)
 
     def bytes_of(self, walked: Walk) -> int:
         scans = (self._files.scans.get(file.path) for file in walked.entered)

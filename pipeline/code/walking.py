@@ -12,7 +12,7 @@ from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.model.languages import file_name, is_source, usual_units
 from doxtrend.pipeline.preprocessor.program import Branch, Include
 from doxtrend.pipeline.preprocessor.search import File, Link, Search
-from doxtrend.pipeline.preprocessor.walk import Walk, walk
+from doxtrend.pipeline.preprocessor.walk import Decisions, Walk, walk
 
 
 class Walked(NamedTuple):
@@ -29,9 +29,13 @@ class Walks:
     # Each file has the search that first read it.
     searches: dict[File, Search] = field(default_factory=dict)
     doubts: dict[File, str] = field(default_factory=dict)
+    # Each include that a real compiler may take, with the cause and the search that would find it.
+    undecided: dict[tuple[File, Include], tuple[str, Search]] = field(default_factory=dict)
+    decisions: Decisions = field(default_factory=lambda: defaultdict(set))
 
     def add_unit(self, unit: Unit) -> None:
-        walked = walk(unit.file, unit.configuration)
+        walked = walk(unit.file, unit.configuration, decisions=self.decisions)
+        self._add_undecided(unit, walked, walked.entered)
         self.of_units.append(Walked(unit, walked))
         # A header that stands for a unit may well refuse to be compiled alone.
         errors = walked.errors if is_source(unit.file.path) else {}
@@ -41,6 +45,7 @@ class Walks:
     def add_unreached(self, unit: Unit) -> None:
         walked = walk(unit.file, unit.configuration, self._not_worth_opening(unit))
         new = walked.entered - self.searches.keys()
+        self._add_undecided(unit, walked, new)
         taken = (link for link in walked.taken if link.includer in new)
         self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
 
@@ -57,6 +62,11 @@ class Walks:
                     break
                 found.add(step)
         return found
+
+    def _add_undecided(self, unit: Unit, walked: Walk, files: set[File]) -> None:
+        for (file, include), cause in walked.undecided.items():
+            if file in files:
+                self.undecided.setdefault((file, include), (cause, unit.configuration.search))
 
     def _add(
         self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]

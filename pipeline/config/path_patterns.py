@@ -1,9 +1,10 @@
 """Matching paths: against the settings' patterns, as in .gitignore, and against a checkout's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pathspec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from doxtrend.pipeline.config.settings import Scope
 from doxtrend.pipeline.model.languages import file_name
@@ -36,3 +37,14 @@ def alignment(paths: Collection[str], in_checkout: Collection[str]) -> tuple[str
             elif path.endswith(f"/{other}"):
                 votes[path.removesuffix(other), ""] += 1
     return min(votes, key=lambda change: (-votes[change], len("".join(change))), default=None)
+
+
+def covering(paths: Iterable[str], others: Iterable[str]) -> list[str]:
+    """Few patterns that match the paths: for each, its topmost folder without any of the others."""
+
+    def folders_of(path: str) -> list[str]:
+        return [path[: end + 1] for end, letter in enumerate(path) if letter == "/"]
+
+    shared = {folder for path in others for folder in folders_of(path)}
+    tops = {next((f for f in folders_of(path) if f not in shared), path) for path in paths}
+    return [f"/{GitIgnoreSpecPattern.escape(top)}" for top in sorted(tops)]

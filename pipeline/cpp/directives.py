@@ -15,6 +15,7 @@ _OPERAND = re.compile(r'\s*(?:<([^>]+)>|"([^"]+)")')
 _MODULE_LINE = re.compile(
     rb'\n[ \t]*(export[ \t]+)?(import|module)\b[ \t]*(<[^>\n]+>|"[^"\n]+"|[\w.:]+)[ \t]*;'
 )
+_GLOBAL_FRAGMENT = re.compile(rb"\n[ \t]*module[ \t]*;")
 _NOT_DEFINED = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
 _NAME, _LONGEST_NAME = re.compile(r"\w*"), 20
 _NEAREST_BRANCHES = 10
@@ -22,6 +23,11 @@ _CONTINUATION = re.compile(r"\\[ \t]*\n")
 # Every compiler defines these, and Doxygen only if its Doxyfile does.
 _COMPILER_MACROS = {"__cplusplus": 201703, "__has_include": 1, "__STDC__": 1}
 _MENTIONS_COMPILER = re.compile("|".join(_COMPILER_MACROS))
+# The answer to these depends on the build's standard, or on what is installed.
+_ONLY_A_BUILD_KNOWS = re.compile(
+    r"(?:__cplusplus|__STDC_VERSION__)\W*[<>=]|[<>=]\W*(?:__cplusplus|__STDC_VERSION__)"
+    r"|__cpp_\w|__has_include\w*\s*\("
+)
 
 
 class Condition(IntEnum):
@@ -44,6 +50,7 @@ class Inclusion(NamedTuple):
     condition: Condition
     compiler_takes: bool | None  # Set only where a compiler's own macros change the branch.
     is_module: bool = False
+    is_undecided: bool = False  # Only the build's compiler can tell whether its branch is taken.
 
 
 class Inclusions(NamedTuple):
@@ -70,8 +77,13 @@ def directives_in(code: bytes) -> list[Directive]:
 def included_by(data: bytes) -> list[str | None]:
     """What a file includes in any branch, as spelled. None stands for a name from a macro."""
     directives = directives_in(without_comments(as_utf_8(data)))
-    operands = (_OPERAND.match(rest) for _, name, rest in directives if name in _INCLUDES)
-    return [found and (found[1] or found[2]).strip() for found in operands]
+    return [spelling_of(directive) for directive in directives if directive.name in _INCLUDES]
+
+
+def spelling_of(include: Directive) -> str | None:
+    """Returns None where a macro names the file."""
+    found = _OPERAND.match(include.rest)
+    return found and (found[1] or found[2]).strip()
 
 
 def guard_macro(directives: list[Directive]) -> str | None:
@@ -113,12 +125,13 @@ class _Branch(NamedTuple):
     test: str = ""
     is_taken: tuple[bool, ...] = (True, True)
     is_settled: tuple[bool, ...] = (False, False)  # This branch of its #if is true, or one before.
+    is_undecided: bool = False
 
 
 def _branch(directive: Directive, outer: _Branch, before: _Branch | None = None) -> _Branch:
     _, name, test = directive
     if name.endswith("def"):
-        test = f"{'!' * name.endswith('ndef')}defined {test}"
+        test = f"!defined {test}" if name.endswith("ndef") else f"defined {test}"
     test = "1" if name == "else" else test
     is_false = test.strip("() ") in ("0", "false")
     values, was_settled = _values_of(test), before.is_settled if before else (False, False)
@@ -128,6 +141,7 @@ def _branch(directive: Directive, outer: _Branch, before: _Branch | None = None)
         test,
         tuple(around and not settled and value is not False for around, settled, value in sides),
         tuple(settled or bool(value) for settled, value in zip(was_settled, values, strict=True)),
+        (before or outer).is_undecided or bool(_ONLY_A_BUILD_KNOWS.search(test)),
     )
 
 
@@ -146,9 +160,9 @@ def _inclusion(directive: Directive, branches: list[_Branch]) -> Iterator[Inclus
     if name == "module":
         yield Inclusion(index, rest, False, condition, takes, is_module=True)
     elif operand := _OPERAND.match(rest):
-        yield Inclusion(
-            index, (operand[1] or operand[2]).strip(), bool(operand[2]), condition, takes
-        )
+        spelled, is_quoted = (operand[1] or operand[2]).strip(), bool(operand[2])
+        is_undecided = condition == Condition.IF and branches[-1].is_undecided
+        yield Inclusion(index, spelled, is_quoted, condition, takes, is_undecided=is_undecided)
     elif rest[:1].isidentifier() and not _is_optional(rest, branches):
         yield Inclusion(index, None, False, condition, takes)
 
@@ -170,13 +184,25 @@ def _module_lines(code: bytes) -> tuple[list[Directive], str | None]:
             imports.append(Directive(index, "import", name))
         elif match[2] == b"import":
             imports.append(Directive(index, "module", owner + name if name[0] == ":" else name))
-        elif name != ":private":
+        elif name != ":private" and _may_declare_a_module(code, match.start()):
             owner = name.partition(":")[0]
             if match[1] or ":" in name:
                 interface = name
             else:
                 imports.append(Directive(index, "module", name))
     return imports, interface
+
+
+def _may_declare_a_module(code: bytes, position: int) -> bool:
+    """A module is declared first in its file, or after `module;`.
+
+    Anywhere else, `module loaded;` declares a variable.
+    """
+    before = code[:position]
+    if _GLOBAL_FRAGMENT.search(before):
+        return True
+    has_includes = any(one.name in _INCLUDES for one in directives_in(before))
+    return not has_includes and not DIRECTIVE.sub(b"", before).strip()
 
 
 def _tested_macro(directive: Directive) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doxtrend.pipeline.cpp.directives import Directive
-from doxtrend.pipeline.cpp.names import KEYWORDS, Effect, is_like_a_macro
+from doxtrend.pipeline.cpp.names import KEYWORDS, Action, Effect, is_like_a_macro
 from doxtrend.pipeline.cpp.statements import tokens_of
 
 # These attributes make code run, or keep a definition that nothing names.
@@ -36,7 +36,8 @@ _PLAIN_PRAGMA = re.compile(
 _ATTRIBUTE_START = re.compile(r"__attribute(?:__)?\s*\(\s*\(|__declspec\s*\(|\[\[")
 _ATTRIBUTE_PART = re.compile(r"\w+(?:\s*::)?|[()\[\]]")
 _LONGEST_ATTRIBUTE = 300
-_WARNING_PRAGMA = re.compile(r"diagnostic|warning")
+_WARNING_PRAGMA = re.compile(r"diag|warning|poison")
+_PRAGMA_OPERATOR = re.compile(r"\b(?:_Pragma|__pragma)\s*\(")
 _INNERMOST_CALL = re.compile(r"\b(\w+) ?\([^()]*\)")
 _OPENS_A_SCOPE = re.compile(r'namespace(?: \w+)? \{|extern " " \{|\[ \[[^\]]*\] \]')
 _DEFINES_NOTHING = ("extern", "typedef", "using", "friend")
@@ -56,16 +57,41 @@ def effects_of_directives(directives: list[Directive]) -> Iterator[tuple[Effect,
             own.add(words[0] if name == "define" else words[-1])
         if name == "undef" and words[0] not in own:
             yield Effect.UNDEF, words[0]
-        elif name != "pragma" or _PLAIN_PRAGMA.match(" ".join(words)):
+        if name != "pragma" or not (kind := pragma_kind(rest)):
             continue
-        elif any(word.startswith("push") for word in words[:3]):
+        if kind[0] == Action.PUSH:
             pushed += 1
-        elif pushed and any(word.startswith("pop") for word in words[:3]):
+        elif pushed and kind[0] == Action.POP:
             pushed -= 1
         elif not pushed:
-            yield Effect.PRAGMA, " ".join(words[:2]) if words[0] in ("GCC", "clang") else words[0]
+            yield Effect.PRAGMA, kind[1]
     if pushed:
         yield Effect.PRAGMA, "push"
+
+
+def pragma_kind(text: str) -> tuple[Action, str] | None:
+    """What a pragma does to the code after it, and its name. Most do nothing there."""
+    words = re.findall(r"\w+", text[:200])
+    if not words or _PLAIN_PRAGMA.match(" ".join(words)):
+        return None
+    name = " ".join(words[:2]) if words[0] in ("GCC", "clang") else words[0]
+    for action in (Action.PUSH, Action.POP):
+        if any(word.startswith(action) for word in words[:3]):
+            return action, name
+    return Action.PRAGMA, name
+
+
+def is_about_warnings(pragma: str) -> bool:
+    return bool(_WARNING_PRAGMA.search(pragma))
+
+
+def sets_a_context(body: str, plain_body: str) -> bool:
+    """Whether a macro leaves a block open, or a pragma in force that is not about warnings."""
+    if plain_body.count("{") != plain_body.count("}"):
+        return True
+    if not (operator := _PRAGMA_OPERATOR.search(body)):
+        return False
+    return pragma_kind(body[operator.end() :]) is not None and not is_about_warnings(body)
 
 
 def unknown_attributes(text: str) -> Iterator[str]:

@@ -5,21 +5,30 @@ from collections.abc import Iterator
 
 from w3lib.encoding import read_bom
 
+_SPLICE = rb"\\[ \t]*\n"  # Compilers allow white space between the backslash and the line's end.
+# A quote opens a raw string only after a whole prefix, and not after a name such as ERROR.
+_AFTER_A_RAW_PREFIX = rb'(?<=R")(?:%s)' % b"|".join(
+    rb'(?<=%s")(?<![\w$\x80-\xff]%s")' % (prefix, prefix) for prefix in (b"R", b"[uUL]R", b"u8R")
+)
+_RAW_OPENING = rb'"%s([^\s()\\"]{0,16})\(' % _AFTER_A_RAW_PREFIX
 # A literal that never ends runs to the end of its line or file, which also keeps the search linear.
 _COMMENT_OR_LITERAL = re.compile(
-    rb"//(?:[^\n\\]+|\\.)*+"
-    rb"|/\*.*?(?:\*/|\Z)"
-    rb'|"(?<=R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)'
-    rb'|"(?:[^"\\\n]+|\\.)*+"?'
-    rb"|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,10}'",  # Not the separator in 1'000.
+    rb"/(?:SPLICE)*+/(?:[^\n\\]+|SPLICE|\\)*+"
+    rb"|/(?:SPLICE)*+\*(?:[^*]+|\*(?!(?:SPLICE)*+/))*+(?:\*(?:SPLICE)*+/)?"
+    rb'|RAW.*?(?:\)\1"|\Z)'
+    rb'|"(?:[^"\\\n]+|SPLICE|\\.)*+"?'
+    rb"|'(?:[^'\\\n]|\\.){1,10}'".replace(b"SPLICE", _SPLICE).replace(b"RAW", _RAW_OPENING),
     re.DOTALL,
 )
-_RAW_STRING_START, _SLASH = re.compile(rb'"[^\s()\\"]{0,16}\('), ord("/")
+_START_OF_A_NUMBER = re.compile(rb"(?<![\w$])\d[\w.']*\Z")
+_LONGEST_NUMBER = 100
+_DIGRAPH_DIRECTIVE = re.compile(rb"(\n[ \t\f\v]*)%:")
+_RAW_STRING_START, _SLASH, _APOSTROPHE = re.compile(_RAW_OPENING), ord("/"), ord("'")
 _IN_A_RAW_STRING = bytes.maketrans(b'"\\', b"'/")
 # A directive with its continuation lines: its name, then the rest.
 DIRECTIVE = re.compile(rb"\n[ \t\f\v]*#[ \t\f\v]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)")
-_DIRECTIVE_START = re.compile(rb"[ \t\f\v]*#")
-_OPEN_HEADER_NAME = re.compile(rb"[ \t\f\v]*#[ \t]*(?:include\w*|import)[ \t]*<[^>]*")
+_DIRECTIVE_START = re.compile(rb"[ \t\f\v]*(?:#|%:)")
+_OPEN_HEADER_NAME = re.compile(rb"[ \t\f\v]*(?:#|%:)[ \t]*(?:include\w*|import)[ \t]*<[^>]*")
 _LONGEST_INCLUDE = 300
 WHITE_SPACE = b" \t\r\n\f\v"
 
@@ -42,7 +51,9 @@ def comments_and_literals(text: bytes) -> Iterator[tuple[int, int, bool]]:
     position = 0
     while match := _COMMENT_OR_LITERAL.search(text, position):
         start, position = match.span()
-        if text[start] != _SLASH:
+        if text[start] == _APOSTROPHE and _is_in_number(text, start):
+            position = start + 1
+        elif text[start] != _SLASH:
             yield start, position, False
         elif text[start - 1 : start] not in b" \t\n" and _is_in_header_name(text, start):
             position = start + 1
@@ -57,13 +68,13 @@ def without_comments(text: bytes) -> bytes:
     for start, end, is_comment in comments_and_literals(text):
         lines = text.count(b"\n", start, end)
         if not is_comment:
-            if text[start - 1 : start] != b"R" or not _RAW_STRING_START.match(text, start):
+            if not _RAW_STRING_START.match(text, start):
                 continue
             inside = text[start + 1 : end - 1].translate(_IN_A_RAW_STRING, b"\n")
             found = b'"' + inside + b'"' + b"\n" * lines
         elif (
             lines
-            and text.startswith(b"/*", start)
+            and not text.startswith(b"//", start)
             and _is_in_directive(text, start, directive_goes_on_at)
         ):
             found, directive_goes_on_at = b" " + b"\\\n" * lines, end
@@ -71,7 +82,22 @@ def without_comments(text: bytes) -> bytes:
             found = b" " + b"\n" * lines
         pieces += (text[position:start], found)
         position = end
-    return b"".join([*pieces, text[position:]])
+    return without_digraphs(b"".join([*pieces, text[position:]]))
+
+
+def without_digraphs(code: bytes) -> bytes:
+    """`%:include` is another spelling of `#include`. A line feed precedes every line."""
+    if b"%:" not in code:
+        return code
+    code = _DIGRAPH_DIRECTIVE.sub(rb"\1#", code)
+    return DIRECTIVE.sub(lambda directive: directive[0].replace(b"%:%:", b"##"), code)
+
+
+def _is_in_number(text: bytes, position: int) -> bool:
+    """The apostrophe in 1'000 opens no literal."""
+    return text[position - 1 : position].isalnum() and bool(
+        _START_OF_A_NUMBER.search(text, max(position - _LONGEST_NUMBER, 0), position)
+    )
 
 
 def _is_in_header_name(text: bytes, position: int) -> bool:

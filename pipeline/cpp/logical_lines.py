@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.lexing import comments_and_literals
+from doxtrend.pipeline.cpp.lexing import comments_and_literals, without_digraphs
 
 _PHYSICAL_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LOGICAL_LINE = re.compile(rb"(?:[^\n\\]+|\\[ \t]*\n|\\)*+\n")
@@ -39,7 +39,8 @@ def logical_lines(data: bytes) -> list[Line]:
             above.count(b"\n") + 1 if len(left) < len(found[0]) - len(found[0].lstrip()) else 0
         )
         before_code = b"".join(rows[:skipped]) + b"".join(rows[skipped : skipped + 1])[: len(left)]
-        code = _CONTINUATION.sub(b"", found[0]).rstrip()
-        lines += [Line(b"".join(rows), code, row + 1, before_code)] * bool(rows)
+        code = without_digraphs(b"\n" + _CONTINUATION.sub(b"", found[0]).rstrip())[1:]
+        if rows:
+            lines.append(Line(b"".join(rows), code, row + 1, before_code))
         row += len(rows)
     return lines

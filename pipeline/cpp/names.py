@@ -9,6 +9,8 @@ from typing import NamedTuple
 STD = "std::"  # Starts a name that is used with this qualifier.
 USING = "using namespace "  # Starts the name under which such a directive is declared.
 
+OPERATOR, SPECIALISATION = "operator", "specialisation"
+
 BUILTIN_TYPES = frozenset("void char short int long float double signed unsigned auto".split())  # noqa: SIM905
 # Those that a C header can define, such as bool and static_assert, count as names.
 KEYWORDS = BUILTIN_TYPES | frozenset(
@@ -70,12 +72,17 @@ class Use(StrEnum):
     TESTED = "tested"  # #if X
     TESTED_EARLY = "tested_early"  # #if X, above the last include of the file.
     MACRO_ARGUMENT = "stems"  # DECLARE(X), which may declare any name that is made from X.
+    # These three are about objects that live as long as the program, and so may run code.
+    OBJECT_TYPE = "object_types"  # static X entry = {1};
+    INITIALISER = "initialisers"  # static int entry = X;
+    FIRST_ARGUMENT = "first_arguments"  # static Entry entry(X); which is an object if X is a value.
 
 
 class Effect(StrEnum):
     """How a file may change a program though no other file names anything in it."""
 
-    OBJECT = "object"  # static Entry entry("png");
+    OBJECT = "object"  # static Entry entry;
+    CALL = "call"  # static bool is_added = add("png");
     ATTRIBUTE = "attribute"  # __attribute__((constructor)) static void start() {}
     MACRO_CALL = "macro call"  # ENROL(Png); outside any class or function.
     PRAGMA = "pragma"  # #pragma pack(1)
@@ -102,7 +109,9 @@ class Declaration(NamedTuple):
     kind: Kind
     scope: str = ""  # Its namespaces, as `a::inline b`. For a member, its class.
     references: tuple[Reference, ...] = ()  # In its type, its bases, or the body of a macro.
-    head: str | None = None  # What declares a class again, as `struct`. None if nothing does.
+    # For a class, this is what declares it again, as `struct`, and None if nothing does. For an
+    # extension, it is OPERATOR or SPECIALISATION, and None for the definition of a member.
+    head: str | None = None
 
     @property
     def mentioned(self) -> list[str]:
@@ -120,6 +129,25 @@ class Part(NamedTuple):
         return not words.isdisjoint(f"{self.interface} {self.bodies}".split())
 
 
+class Action(StrEnum):
+    """What a directive does to the code that follows it, in this file or in others."""
+
+    INCLUDE = "include"
+    DEFINE = "define"
+    GUARD = "guard"  # It defines the macro of the file's include guard.
+    UNDEF = "undef"
+    TEST = "test"  # Its condition asks for these macros.
+    PRAGMA = "pragma"  # It holds until a POP that matches an earlier PUSH.
+    PUSH = "push"
+    POP = "pop"
+
+
+class Event(NamedTuple):
+    line: int
+    action: Action
+    subject: str  # This is an include as spelled, a kind of pragma, or macros parted by spaces.
+
+
 @dataclass
 class Names:
     declarations: list[Declaration] = field(default_factory=list)
@@ -131,6 +159,15 @@ class Names:
     effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)
+    # Its macros that set a pragma, or open a block, for the code after them.
+    context_macros: set[str] = field(default_factory=set)
+    # Its macros that keep the body of a function in the header, as `constexpr` does.
+    pinning_macros: set[str] = field(default_factory=set)
+    # Each macro that pastes a name, with the pieces of that name. `*` stands for an argument.
+    pastes: set[tuple[str, str]] = field(default_factory=set)
+    active_classes: set[str] = field(default_factory=set)  # To make or end one runs its own code.
+    events: list[Event] = field(default_factory=list)  # They are in the order of the file.
+    linked: set[str] = field(default_factory=set)  # These includes are inside `extern "C"`.
     late_includes: set[str] = field(default_factory=set)  # These stand below some of its code.
     parts: list[Part] = field(default_factory=list)  # Only what may be a header has them.
     is_guarded: bool = False  # It has an include guard, or `#pragma once`.

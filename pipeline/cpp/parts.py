@@ -7,7 +7,13 @@ from doxtrend.pipeline.cpp.names import KEYWORDS, MEMBER_KINDS, Declaration, Kin
 from doxtrend.pipeline.cpp.statements import STANDARD_QUALIFIER
 
 _WORD = re.compile(rf"{STANDARD_QUALIFIER}\w+")
-_BODIES_STAY = {"template", "constexpr", "consteval"}
+# With one of these in its declaration, the callers of a function need its body.
+_BODIES_STAY = frozenset(
+    """template constexpr consteval auto always_inline __always_inline__ __always_inline
+    __forceinline""".split()  # noqa: SIM905
+)
+# In `auto size() const -> int`, the keyword deduces nothing.
+_BEFORE_A_STATED_TYPE = re.compile(r"\bauto(?=\s+[\w:]+\s*\([^(){};]*\)[\w\s&]*->)")
 
 
 def part_from(declarations: list[Declaration], interface: str, bodies: str) -> Part | None:
@@ -17,9 +23,14 @@ def part_from(declarations: list[Declaration], interface: str, bodies: str) -> P
     if not is_a_macro_call and all(o.kind in (Kind.FORWARD, Kind.USING_DIRECTIVE) for o in own):
         return None
     outside, inside = set(_WORD.findall(interface)), set(_WORD.findall(bodies))
-    if not _BODIES_STAY.isdisjoint(outside):
+    if not _BODIES_STAY.isdisjoint(outside) and pins_bodies(interface):
         outside |= inside
     return Part(_joined(one.name for one in own), _joined(outside), _joined(inside - outside))
+
+
+def pins_bodies(declaration: str) -> bool:
+    """Whether the text has a word that keeps the body of a function in its header."""
+    return not _BODIES_STAY.isdisjoint(_WORD.findall(_BEFORE_A_STATED_TYPE.sub("", declaration)))
 
 
 def part_of_macro(macro: Declaration) -> Part:

@@ -12,12 +12,16 @@ from doxtrend.pipeline.cpp.effects import (
     BUILT_IN_CALLS,
     effects_of_directives,
     is_inert,
+    sets_a_context,
     unknown_attributes,
 )
+from doxtrend.pipeline.cpp.events import events_of, tested_names, with_pragma_operators
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
+    OPERATOR,
+    SPECIALISATION,
     USING,
     Declaration,
     Effect,
@@ -28,13 +32,14 @@ from doxtrend.pipeline.cpp.names import (
     is_feature_macro,
     is_like_a_macro,
 )
-from doxtrend.pipeline.cpp.parts import part_from, part_of_macro
+from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pins_bodies
+from doxtrend.pipeline.cpp.pasting import pasted_names
+from doxtrend.pipeline.cpp.start_up import has_call, note_start_up
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,
     after_angles,
     is_name,
-    may_run_code,
     read_statement,
     tokens_of,
 )
@@ -53,7 +58,9 @@ _NOISE = re.compile(
     r"\[\[(?:[^\[\]\n]+|\[[^\[\]\n]*+\])*+\]\]"
     r"|p(?<!\wp)(?:ublic|rotected|rivate)\s*(?:slots\s*|Q_SLOTS\s*)?:(?!:)"
 )
-_STRUCTURE, _BRACE, _END_OF_A_STATEMENT = map(re.compile, ("[{};]", "[{}]", "[;}]"))
+_STRUCTURE, _BRACE = re.compile("[{};]"), re.compile("[{}]")
+_LEADING_INCLUDES = re.compile(r"(?:\s+|\x01\d+\x02)*+")
+_DECLARATOR = re.compile(r"\s*([a-z_]\w*)\s*[;=,({\[]")
 _NAME = rf"{STANDARD_QUALIFIER}[^\W\d]\w*"
 _WORD = re.compile(rf"(\.\s*|->\s*)?(?<!\w)({_NAME})(?=(\s*\()?)")
 _ROUGH_WORD = re.compile(rf"(?:\. ?|-> ?|){STANDARD_QUALIFIER}\w+(?: ?\(|)")  # It is far quicker.
@@ -66,6 +73,7 @@ _IMPLIED = {r"typeid(?<!\wtypeid)\b": "std::type_info", r"new(?<!\wnew) ?\(": "s
 _NOT_EMITTED = frozenset(("inline", "__inline", "__inline__", "static", "constexpr"))
 _NO_VARIABLE = frozenset(("extern", "typedef"))
 _MAX_NESTING = 100
+_LONGEST_INITIALISER = 20_000  # Of a longer one, which is a table of data, only the start is read.
 _SMALL_FILE = 4096  # A file of fewer bytes may be a header even without a guard.
 # One statement may have this many, summed over the names that it declares.
 _MAX_REFERENCES = 100_000
@@ -95,7 +103,7 @@ def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
     if names is None:
         names = Names(is_understood=False)
         _add_bodies(names, text)
-    _add_directives(names, directives)
+    _add_directives(names, with_pragma_operators(code, directives))
     names.is_guarded = is_guarded
     if names.parts:
         names.parts += [part_of_macro(one) for one in names.declarations if one.kind == Kind.MACRO]
@@ -146,6 +154,7 @@ def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> 
     names.pasted = {
         included[int(n)] for n in _MARKED_INCLUDE.findall(bodies + "".join(parser.pasted))
     }
+    names.linked = {included[int(n)] for n in _MARKED_INCLUDE.findall("".join(parser.linked))}
     local = set(names.of(Use.LOCAL))
     _add_bodies(names, bodies)
     # A name that the parser made nothing of is a use.
@@ -159,7 +168,10 @@ def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> 
     names.of(Use.BY_VALUE).update(filter(is_name, unplaced))
     names.declarations = list(dict.fromkeys(names.declarations))
     if parser.has_opaque_namespaces:
-        names.declarations = [declared._replace(head=None) for declared in names.declarations]
+        names.declarations = [
+            one if one.kind == Kind.EXTENSION else one._replace(head=None)
+            for one in names.declarations
+        ]
     return names
 
 
@@ -180,8 +192,8 @@ def _add_bodies(names: Names, text: str) -> None:
 
 
 def _add_order(names: Names, text: str, included: list[str]) -> None:
-    if first_end := _END_OF_A_STATEMENT.search(text):
-        late = list(_MARKED_INCLUDE.finditer(text, first_end.end()))
+    if leading := _LEADING_INCLUDES.match(text):
+        late = list(_MARKED_INCLUDE.finditer(text, leading.end()))
         names.late_includes = {included[int(marker[1])] for marker in late}
         above = _WORD.findall(text[: late[-1].start()]) if late else ()
         names.of(Use.EARLY).update(word for _, word, _ in above if word not in KEYWORDS)
@@ -193,38 +205,43 @@ def _add_directives(names: Names, directives: list[Directive]) -> None:
     guard = guard_macro(directives)
     if guard and is_feature_macro(guard):  # A file that only sets one looks like a guard.
         guard = None
+    names.events = events_of(directives, guard)
     last_include = next((d for d in reversed(directives) if d.name == "include"), None)
     for directive in directives:
         _, name, rest = directive
         if directive is last_include:
             names.of(Use.TESTED_EARLY).update(names.of(Use.TESTED) - {guard})
         if name == "define" and (parts := _DEFINE.match(rest)) and parts[1] != guard:
-            macro, is_busy = _macro(*parts.groups(""))
-            names.declarations.append(macro)
-            (busy_macros if is_busy else names.inert_macros).add(macro.name)
+            is_busy = _add_macro(names, *parts.groups(""))
+            (busy_macros if is_busy else names.inert_macros).add(parts[1])
         elif (
             name.startswith(("if", "elif"))
             or name == "undef"
             or (name == "include" and rest.isidentifier())
         ):
-            names.of(Use.TESTED).update(
-                filter(is_name, tokens_of(re.sub(r'<[\w./]+>|"[^"]*"', "", rest)))
-            )
+            names.of(Use.TESTED).update(tested_names(directive))
     names.of(Use.TESTED).discard(guard or "")
     names.inert_macros -= busy_macros
 
 
-def _macro(name: str, parameters: str, body: str) -> tuple[Declaration, bool]:
-    """Also returns whether a call of it may define an object."""
+def _add_macro(names: Names, name: str, parameters: str, body: str) -> bool:
+    """Returns whether a call of it may define an object."""
     given, plain = set(tokens_of(parameters)), _plain(body)
     references = {
         Reference(word, Use.ACCESSED if access else Use.BY_VALUE)
         for access, word, _ in _WORD.findall(plain)
         if access or (word not in KEYWORDS and word not in given)
     }
-    is_number = body.strip()[:1].isdigit()  # Most macros are, and no statement starts with one.
-    is_busy = is_number or not is_inert(body, plain, given)
-    return Declaration(name, Kind.MACRO, "", tuple(sorted(references))), is_busy
+    names.declarations.append(Declaration(name, Kind.MACRO, "", tuple(sorted(references))))
+    if body.strip()[:1].isdigit():  # Most macros are numbers, and no statement starts with one.
+        return True
+    if "##" in plain:
+        names.pastes.update((name, pieces) for pieces in pasted_names(plain, given))
+    if sets_a_context(body, plain):
+        names.context_macros.add(name)
+    if pins_bodies(plain):
+        names.pinning_macros.add(name)
+    return not is_inert(body, plain, given)
 
 
 def _by_value(names: Iterable[str]) -> tuple[Reference, ...]:
@@ -240,7 +257,9 @@ class _Parser:
         self.names = Names()
         self.bodies: list[str] = []
         self.pasted: list[str] = []
+        self.linked: list[str] = []  # These are the texts of the `extern "C"` blocks.
         self.words: set[str] = set()  # It collects the words of every statement.
+        self._braced: list[str] | None = None  # The current statement's initialiser has these.
         self.has_opaque_namespaces = False  # A macro opens them.
 
     def scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
@@ -253,7 +272,8 @@ class _Parser:
         while found := _STRUCTURE.search(self.text, start):
             piece, start = self.text[start : found.start()], found.end()
             if _INCLUDE in piece:
-                self.pasted += [piece] * (owner is not None or bool(spaces))
+                if owner is not None or spaces:
+                    self.pasted.append(piece)
                 piece = _MARKED_INCLUDE.sub(" ", piece)
             pieces.append(piece)
             parentheses += piece.count("(") - piece.count(")")
@@ -281,7 +301,8 @@ class _Parser:
             texts = [self.text[a:b] for a, b in pairwise(edges)]
             declared = self.names.declarations[self._declared_before :]
             part = part_from(declared, " ".join(texts[::2]), " ".join(texts[1::2]))
-            self.names.parts += [part] if part else []
+            if part:
+                self.names.parts.append(part)
         self._start_part(end)
 
     def _start_part(self, start: int) -> None:
@@ -308,10 +329,12 @@ class _Parser:
         """Returns the start of the statement that goes on after the block, and the block's end."""
         if tokens[-3:] == ["extern", '"', '"']:
             self._statement(tokens[:-3], spaces, owner)
-            return "", self._inner(start, spaces, owner, nesting)
+            end = self._inner(start, spaces, owner, nesting)
+            self.linked.append(self.text[start:end])
+            return "", end
         if "namespace" in tokens:
             at = tokens.index("namespace")
-            inline = "inline " * (tokens[at - 1 : at] == ["inline"])
+            inline = "inline " if tokens[at - 1 : at] == ["inline"] else ""
             self._statement(tokens[: at - bool(inline)], spaces, owner)
             words = "".join(tokens[at + 1 :]).partition("__attribute__")[0].split("::")
             if len(words) > _MAX_NESTING:
@@ -323,17 +346,24 @@ class _Parser:
             self._start_part(start)
             return "", self._inner(start, inner, None, nesting)
         if (key := _class_key(tokens)) is None:
-            self._statement(tokens, spaces, owner, has_body=True)
             end = self._body(start)
             is_function = "(" in tokens and (
                 "=" not in tokens[: tokens.index("(")] or "operator" in tokens
             )
-            self._function_bodies += [(start, end)] * is_function
+            if is_function:
+                self._function_bodies.append((start, end))
+            else:
+                self._braced = tokens_of(self.bodies[-1][:_LONGEST_INITIALISER])
+            self._statement(tokens, spaces, owner, has_body=True)
+            self._braced = None
             return "", end
-        typedef = "typedef " * ("typedef" in tokens[:key])
+        typedef = "typedef " if "typedef" in tokens[:key] else ""
         name = self._class(tokens, key, spaces, owner)
         if tokens[key] != "enum":
-            return f"{typedef}int ", self._inner(start, spaces, name, nesting)
+            end = self._inner(start, spaces, name, nesting)
+            if owner is None and not typedef and _DECLARATOR.match(self.text, end):
+                self.names.of(Use.OBJECT_TYPE).add(name)
+            return f"{typedef}int ", end
         end = self._body(start)
         is_scoped = tokens[key + 1 : key + 2] in (["class"], ["struct"]) or owner is not None
         listed = read_statement(tokens_of(_MARKED_INCLUDE.sub(" ", self.bodies[-1])))
@@ -360,7 +390,8 @@ class _Parser:
             self._declare(name, Kind.MEMBER, [owner], _by_value(bases))
         elif "<" in title or "::" in own or name.startswith("std::"):
             self.names.of(Use.BY_VALUE).add(name)
-            self._declare("", Kind.EXTENSION, spaces, _by_value(filter(is_name, title)))
+            sort = SPECIALISATION if "<" in title else None
+            self._declare("", Kind.EXTENSION, spaces, _by_value(filter(is_name, title)), sort)
         elif name:
             is_plain = template is not None and tokens[at] != "enum" and "" not in spaces
             head = f"{template}{tokens[at]}" if is_plain else None
@@ -400,6 +431,9 @@ class _Parser:
         if not tokens:
             return
         self.words.update(tokens)
+        if tokens[0] == "asm" or (tokens[0] == "template" and tokens[1:2] != ["<"]):
+            # An explicit instantiation makes the static members of its class.
+            self.names.effects.add((Effect.CALL, tokens[0]))
         if owner is None and len(tokens) == 1 and is_like_a_macro(tokens[0]):
             self.names.effects.add((Effect.MACRO_CALL, tokens[0]))
             return
@@ -425,9 +459,7 @@ class _Parser:
             )
         else:
             self._template_parameters(tokens[2:start])
-            self._plain_statement(
-                rest, spaces, owner, has_body, tokens[:3] == ["template", "<", ">"]
-            )
+            self._plain_statement(rest, spaces, owner, has_body, tokens[:start])
 
     def _plain_statement(
         self,
@@ -435,8 +467,9 @@ class _Parser:
         spaces: list[str],
         owner: str | None,
         has_body: bool,
-        is_special: bool,
+        template_head: list[str],
     ) -> None:
+        is_special = template_head == ["template", "<", ">"]
         is_operator = "operator" in tokens
         if is_operator:  # Its symbol would be taken for a bracket or an initialiser.
             at = tokens.index("operator")
@@ -453,14 +486,20 @@ class _Parser:
             self.names.of(Use.BY_POINTER).add(tokens[2])
             self._declaration(found, Kind.ALIAS, spaces, owner, uses=False)
             return
+        is_defined_function = has_body and self._braced is None
+        if not (is_operator or is_defined_function or (template_head and not is_special)):
+            self._note_object(tokens, found, owner)
+        if owner in found.declared:
+            self.names.active_classes.add(owner)
         if has_body and found.is_function:
             self.names.of(Use.HANDLED).update(found.by_pointer)
             self.names.of(Use.BY_VALUE).update(found.by_reference)
         if owner is None and (is_operator or is_special or found.qualifiers):
             self.names.of(Use.BY_VALUE).update(filter(is_name, found.qualifiers))
-            self._declare(
-                "", Kind.EXTENSION, spaces, _by_value(name for name, _ in found.references)
-            )
+            is_free = is_operator and not found.qualifiers
+            sort = SPECIALISATION if is_special else OPERATOR if is_free else None
+            mentioned = _by_value(name for name, _ in found.references)
+            self._declare("", Kind.EXTENSION, spaces, mentioned, sort)
             self.names.of(Use.BY_VALUE).update(n for n in found.declared if n != "operator_")
             found = found._replace(declared=[])
         kind = (
@@ -474,9 +513,14 @@ class _Parser:
         is_visible = owner is None and "" not in spaces  # A nameless namespace hides its names.
         if is_visible and is_definition and _NOT_EMITTED.isdisjoint(tokens):
             self.names.emitted.update(found.declared)
-        if owner is None and may_run_code(tokens, found):
-            self.names.effects.update((Effect.OBJECT, name) for name in found.declared)
         self._declaration(found, kind, spaces, owner)
+
+    def _note_object(self, tokens: list[str], found: Statement, owner: str | None) -> None:
+        is_static_member = "static" in tokens and "inline" in tokens and not found.is_function
+        if owner is None or is_static_member:
+            note_start_up(self.names, tokens, self._braced, found)
+        elif not found.is_function and has_call([*found.initialisers, *(self._braced or ())]):
+            self.names.active_classes.add(owner)
 
     def _declaration(
         self,

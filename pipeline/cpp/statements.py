@@ -1,13 +1,11 @@
 """What one declaration declares and uses, from its tokens. In doubt, a name is both."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
-    STD,
     Reference,
     Use,
     is_like_a_macro,
@@ -20,7 +18,6 @@ _TOKEN = re.compile(rf"{STANDARD_QUALIFIER}[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=
 _AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
 _POINTERS = {"*", "&", "&&"}
 _QUALIFIERS = {"const", "volatile"}
-_RUN_NOTHING = frozenset(("extern", "typedef", "constexpr", "constinit"))
 _LONGEST_ARGUMENTS = 100  # Tokens. A template with more counts as used by value, which is safe.
 _NEED_NO_DEFINITION = {"std::shared_ptr", "std::weak_ptr"}
 
@@ -92,22 +89,6 @@ def read_statement(words: list[str]) -> Statement:
         elif is_name(token):
             _read_name(found, tokens, position, depth, angles)
     return found._replace(is_function=is_function)
-
-
-def may_run_code(tokens: list[str], found: Statement) -> bool:
-    """Whether it defines an object with a constructor or a call of the project's own."""
-
-    def is_own(name: str) -> bool:
-        return is_name(name) and not is_like_a_macro(name) and not name.startswith(STD)
-
-    if not _RUN_NOTHING.isdisjoint(tokens):
-        return False
-    if found.is_function:  # `Entry entry("name")` only looks like one.
-        first = "".join(tokens[tokens.index("(") + 1 :][:1])
-        return first in ('"', "&") or first[:1].isdigit()
-    if "=" in tokens:
-        return any(is_own(a) and b in "(<" for a, b in pairwise(found.initialisers))
-    return "*" not in tokens and any(map(is_own, found.by_value))
 
 
 def _read_name(found: Statement, tokens: list[str], position: int, depth: int, angles: int) -> None:

@@ -6,8 +6,10 @@ from typing import Any
 
 from doxtrend.pipeline.cpp.names import (
     USING,
+    Action,
     Declaration,
     Effect,
+    Event,
     Kind,
     Names,
     Part,
@@ -15,7 +17,11 @@ from doxtrend.pipeline.cpp.names import (
     Use,
 )
 
-_SETS = ("pasted", "emitted", "inert_macros", "late_includes")
+_SETS = (
+    *("pasted", "linked", "late_includes", "emitted", "active_classes"),
+    *("inert_macros", "context_macros", "pinning_macros"),
+)
+_ACTIONS = {action.value: action for action in Action}
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -25,6 +31,8 @@ def names_to_json(names: Names) -> str:
     values |= {name: sorted(getattr(names, name)) for name in _SETS}
     values |= {
         "effects": sorted(names.effects),
+        "pastes": sorted(names.pastes),
+        "events": names.events,
         "parts": names.parts,
         "is_guarded": names.is_guarded,
     }
@@ -39,6 +47,8 @@ def names_from_json(text: str) -> Names:
     names = Names(
         [_declaration(*row) for row in values.get("declarations", ())],
         parts=list(map(Part._make, values.get("parts", ()))),
+        pastes={(macro, pieces) for macro, pieces in values.get("pastes", ())},
+        events=[Event(line, _ACTIONS[how], what) for line, how, what in values.get("events", ())],
         is_guarded=values.get("is_guarded", False),
         is_understood=values.get("is_understood", True),
     )

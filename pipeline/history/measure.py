@@ -51,6 +51,7 @@ def measure(placed: Placed) -> PackedTables:
         "files": _files(release),
         "includes": read["includes"],
         "inactive_includes": read["inactive_includes"],
+        "possible_includes": read["possible_includes"],
         **analysis.tables,
         "diagnostics": pl.concat(findings).sort("code", "path", "message"),
     }

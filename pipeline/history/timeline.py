@@ -106,12 +106,14 @@ def build_timeline(
 
 
 def _times_of(
-    job: AdviceJob, stored: TableFolder | None, maker: "_Maker", errors: Errors
+    job: AdviceJob, stored: list[TableFolder] | None, maker: "_Maker", errors: Errors
 ) -> tuple[TableFolder | None, str | None]:
     """Returns the summed times of a release with their cache key."""
     if stored is None:
         return None, None
-    key = digest("times", job.placed.cache_key, stored.content_hash)
+    key = digest(
+        "times", job.placed.cache_key, job.placed.stored.origin, [t.content_hash for t in stored]
+    )
     times = maker.make(sum_times, {key: TimesJob(job.placed, job.measured, stored)})[key]
     return _unless_failed("times", times, key, job.placed.key, errors)
 

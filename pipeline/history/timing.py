@@ -8,7 +8,10 @@ import polars as pl
 
 from doxtrend.pipeline.analysis.sizes import SizedGraph
 from doxtrend.pipeline.history.measure import Placed, keyed
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release import diagnostics_table
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.store.timed_code import is_of
 from doxtrend.pipeline.weights.profile import load_profile
 
 _TEXT, _REAL = pl.String(), pl.Float64()
@@ -23,17 +26,24 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "header_seconds": {"path": _TEXT, "rebuild_seconds": _REAL},
     "target_seconds": {"target": _TEXT, "build_seconds": _REAL},
     "release_seconds": {"build_seconds": _REAL},
+    "time_diagnostics": dict(diagnostics_table([]).schema),
 }
 
 
 class TimesJob(NamedTuple):
     placed: Placed
     measured: TableFolder
-    times: TableFolder
+    times: list[TableFolder]
 
 
 def sum_times(job: TimesJob) -> PackedTables:
-    placed, release = job.placed, job.placed.load()
+    placed = job.placed
+    stored = next((times for times in job.times if is_of(times, placed.stored)), None)
+    if stored is None:
+        message = "Its times are NULL: they are of other code. Add new ones with `doxtrend times`."
+        findings = diagnostics_table([Diagnostic("times_of_other_code", None, message)])
+        return PackedTables.of(keyed(placed.key, {"time_diagnostics": findings}), {})
+    release = placed.load()
     sized = SizedGraph(release, load_profile(placed.profile))
     files = set(release.tables["files"]["path"])
     targets = defaultdict(list)
@@ -43,22 +53,22 @@ def sum_times(job: TimesJob) -> PackedTables:
     repeats = Counter[tuple[str, str | None]]()
     by_file: dict[int, list[float | None]] = defaultdict(list)
     by_target: dict[str | None, list[float | None]] = defaultdict(list)
-    for stored, target, seconds, frontend in job.times.read("compilations").rows():
-        if stored is None:  # It makes a precompiled header.
+    for as_stored, target, seconds, frontend in stored.read("compilations").rows():
+        if as_stored is None:  # It makes a precompiled header.
             by_target[target].append(seconds)
-        elif (path := placed.rebase.apply(stored)) in files:
+        elif (path := placed.rebase.apply(as_stored)) in files:
             # A release that was read without the build has other names for its targets.
             own = target if target in targets[path] else min(targets[path], default=target)
             if seconds is not None:  # A target that compiles a file twice gets a number for that.
                 repeats[path, target] += 1
-                again = f" ({repeats[path, target]})" * (repeats[path, target] > 1)
+                again = f" ({repeats[path, target]})" if repeats[path, target] > 1 else ""
                 units[path, f"{target or own or ''}{again}"] = seconds, frontend
             by_target[own].append(seconds)
             for file in sized.reach[sized.graph.index[path]]:
                 by_file[file].append(seconds)
     headers = [
         (path if is_external else placed.rebase.apply(path), is_external, *figures)
-        for path, is_external, *figures in job.times.read("headers").rows()
+        for path, is_external, *figures in stored.read("headers").rows()
     ]
     rows: dict[str, list[Any]] = {
         "unit_times": [(*unit, *times) for unit, times in units.items()],
@@ -69,7 +79,7 @@ def sum_times(job: TimesJob) -> PackedTables:
         "target_seconds": [(target, _sum(times)) for target, times in by_target.items()],
         "release_seconds": [(_sum(one for times in by_target.values() for one in times),)],
     }
-    tables = {name: pl.DataFrame(rows[name], SCHEMAS[name], orient="row") for name in SCHEMAS}
+    tables = {name: pl.DataFrame(rows[name], SCHEMAS[name], orient="row") for name in rows}
     return PackedTables.of(keyed(placed.key, tables), {})
 
 

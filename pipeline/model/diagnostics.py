@@ -29,9 +29,15 @@ SEVERITIES = {
     "missing_units": "info",
     "evidence_change": "info",
     "commits_unknown": "info",
+    "times_of_other_code": "info",
 }
 
 SELF_INCLUDE = "It includes itself, or a system header of its own name. That is no edge."
+
+
+def ambiguity(spelled: str) -> str:
+    """The cause of a possible include that only its name suggests."""
+    return f"the include of {spelled} is ambiguous"
 
 
 class Diagnostic(NamedTuple):

@@ -12,6 +12,7 @@ from pyroaring import BitMap
 
 Integers = npt.NDArray[np.int64]
 
+Flags = npt.NDArray[np.bool_]
 EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
 
 

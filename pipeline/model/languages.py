@@ -51,6 +51,11 @@ def is_source(path: str) -> bool:
     return suffix(path) in SOURCE_SUFFIXES
 
 
+def has_its_own_language(path: str) -> bool:
+    """Such a source cannot read a precompiled header of C or C++, though CMake may give it one."""
+    return suffix(path) in ("m", "mm", "cu", "hip", *MODULE_SUFFIXES)
+
+
 def usual_units(paths: Collection[str], included_by_headers: Collection[str]) -> set[str]:
     """The sources, less those that are part of a header. With hardly any, every file."""
     sources = set(filter(is_source, paths)).difference(included_by_headers)

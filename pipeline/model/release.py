@@ -25,6 +25,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "are_externals_named": _FLAG,
         "is_path_guessed": _FLAG,
         "language": _TEXT,  # As in cpp/dialects.py. NULL unless it was walked as a unit.
+        "cmake_path": _TEXT,  # As builds/cmake.py spells it. NULL for Doxygen's output.
     },
     "includes": {
         "includer": _TEXT,
@@ -45,11 +46,32 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "line": _INTEGER,
         "is_external": _FLAG,
     },
+    # The includes that a real build may have, besides those that were read.
+    "possible_includes": {
+        "includer": _TEXT,
+        "included": _TEXT,
+        "is_external": _FLAG,
+        "line": _INTEGER,
+        "spelled": _TEXT,
+        "cause": _TEXT,
+    },
+    # No unit comes to the directives on these lines.
+    "skipped_directives": {"path": _TEXT, "lines": pl.List(_INTEGER)},
+    "generated_files": {"path": _TEXT},
     "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
     "names": {"path": _TEXT, "names": _TEXT},  # As cpp/stored_names.py writes them.
     "iwyu_pragmas": {"path": _TEXT, "pragma": _TEXT, "argument": _TEXT},
     "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
     "unit_targets": {"path": _TEXT, "target": _TEXT},
+    # Every source of the build's targets. The path is NULL for one that was not read.
+    "target_sources": {
+        "target": _TEXT,
+        "path": _TEXT,
+        "cmake_path": _TEXT,
+        "is_cpp": _FLAG,
+        "has_own_flags": _FLAG,
+        "header_of": _TEXT,  # It is compiled with the precompiled header of this target.
+    },
     # The includes that only other units take, in the files that this unit reads. The target is
     # NULL for the unit as a whole, and set in further rows for a unit of several targets.
     "untaken_includes": {

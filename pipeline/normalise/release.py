@@ -1,7 +1,7 @@
 """From the observations of one release to its files and includes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import polars as pl
@@ -38,8 +38,8 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
     paths = sorted(set(catalogue.paths.values()))
     resolver = Resolver(catalogue, observations, _commonest(o.project for o in observations))
     graphs = read_graphs(observations, catalogue.paths, resolver)
-    claims = collect_claims(observations, catalogue.paths, graphs, resolver)
     may_be_cpp = any(map(is_cpp_only, paths)) or not any(map(is_source, paths))
+    claims = collect_claims(observations, catalogue.paths, graphs, resolver, may_be_cpp=may_be_cpp)
     reconciled = reconcile(claims, graphs.estimated, may_lack_macros=may_be_cpp)
     listings: dict[str, Listing] = {}
     # HTML before XML: it is what most releases have, and both show the same lines.
@@ -59,6 +59,7 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "files": _files(paths, catalogue, listings, reconciled, graphs, doubted),
         "includes": reconciled.includes,
         "inactive_includes": reconciled.inactive,
+        "possible_includes": table_of("possible_includes", sorted(claims.possible, key=str)),
         **listing_tables(listings),
         "own_graphs": table_of(
             "own_graphs",
@@ -81,12 +82,18 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
     return Release(tables, facts)
 
 
-def listing_tables(listings: dict[str, Listing]) -> dict[str, pl.DataFrame]:
+def listing_tables(
+    listings: dict[str, Listing], generated: Container[str] = ()
+) -> dict[str, pl.DataFrame]:
+    """The files in `generated` are known to be so, whatever their text says."""
     lines = [(p, one.digests, one.undocumented_digests) for p, one in listings.items()]
     names = [(p, one.names) for p, one in listings.items() if isinstance(one.names, str)]
     faults = [(p, *x.names) for p, x in listings.items() if isinstance(x.names, Fault)]
     rows: dict[str, list[Any]] = {"listings": lines, "names": names, "scan_faults": faults}
     rows["iwyu_pragmas"] = [(p, *found) for p, x in listings.items() for found in x.iwyu_pragmas]
+    rows["generated_files"] = [
+        (p,) for p, x in listings.items() if x.is_generated or p in generated
+    ]
     return {name: table_of(name, found) for name, found in rows.items()}
 
 
@@ -139,6 +146,7 @@ def _files(
             unnamed,
             unnamed is not None and names_externals,
             path in catalogue.guessed,
+            None,
             None,
         )
 

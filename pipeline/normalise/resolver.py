@@ -68,6 +68,20 @@ class Resolver:
             return target
         return Target(fits[0] if len(fits) == 1 else target.name, False, is_inferred=True)
 
+    def namesakes(self, includer: str, include: Include) -> list[str]:
+        """The files that an include may mean, if there are several."""
+        if (
+            include.spelled in STANDARD_HEADERS
+            or file_name(include.spelled) not in self._shared_names
+        ):
+            return []
+        fits = self._fits(includer, include)
+        return fits if len(fits) > 1 else []
+
+    @cached_property
+    def _shared_names(self) -> set[str]:
+        return {file_name(path) for path in self._paths if not self._is_alone(path)}
+
     def _is_alone(self, path: str) -> bool:
         return len(self._by_ending[file_name(path)]) == 1
 

@@ -1,7 +1,7 @@
 """Deciding a condition, or the header of a computed include, with one unit's macros."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from doxtrend.pipeline.preprocessor.arithmetic import evaluate
@@ -9,6 +9,7 @@ from doxtrend.pipeline.preprocessor.expansion import HEADER_TESTS, Expansion
 from doxtrend.pipeline.preprocessor.macros import Macros
 from doxtrend.pipeline.preprocessor.program import Branch, Header
 from doxtrend.pipeline.preprocessor.tokens import (
+    Definition,
     Doubtful,
     Meaning,
     Token,
@@ -41,6 +42,7 @@ class Conditions:
         self._earlier = earlier
         self._asked: dict[str, Meaning] = {}
         self._is_reusable = True
+        self._standard: dict[str, Definition | None] = {}  # These replace the assumed macros.
 
     def decide(self, branch: Branch) -> Answer:
         meaning_of = self._macros.meaning
@@ -49,12 +51,15 @@ class Conditions:
             meaning = meaning_of(name)
             definition, doubt = meaning if isinstance(meaning, Doubtful) else (meaning, None)
             is_defined = definition is not None or self.is_test(name)
+            others = self._standards_that_set(name)
+            if any((standard[name] is not None) != is_defined for standard in others):
+                doubt = doubt or _depends_on_the_standard(name)
             return Answer(is_defined != branch.is_negated, doubt, {name: meaning})
         earlier = self._earlier[branch.condition]
         for answer in earlier:
             if list(map(meaning_of, answer.asked)) == list(answer.asked.values()):
                 return answer
-        answer = self._evaluated(branch.condition)
+        answer = self._under_every_standard(branch.condition)
         if self._is_reusable:
             earlier[:] = [answer, *earlier[: _ANSWERS_KEPT - 1]]
         return answer
@@ -70,6 +75,26 @@ class Conditions:
         doubt = next((token.doubt for token in tokens if token.doubt), expansion.doubt)
         return header, doubt if header or doubt else f"{text[:60]} names no header"
 
+    def _under_every_standard(self, condition: str) -> Answer:
+        """Where the standard is assumed, an answer is sure only if each one gives it."""
+        answer = self._evaluated(condition)
+        name = next(filter(self._standards_that_set, answer.asked), None)
+        if name is None or answer.doubt:
+            return answer
+        try:
+            for standard in self._toolchain.other_standards:
+                self._standard = standard
+                other = self._evaluated(condition)
+                if other.doubt or other.is_true != answer.is_true:
+                    return answer._replace(doubt=other.doubt or _depends_on_the_standard(name))
+        finally:
+            self._standard = {}
+        return answer
+
+    def _standards_that_set(self, name: str) -> Sequence[dict[str, Definition | None]]:
+        others = self._toolchain.other_standards
+        return others if others and name in others[0] else ()
+
     def _evaluated(self, condition: str) -> Answer:
         self._asked, self._is_reusable, expansion = {}, True, Expansion(self)
         try:
@@ -80,6 +105,8 @@ class Conditions:
         return Answer(bool(value.number), value.doubt or expansion.doubt, self._asked)
 
     def meaning(self, name: str) -> Meaning:
+        if name in self._standard:
+            return self._standard[name]
         self._asked[name] = meaning = self._macros.meaning(name)
         return meaning
 
@@ -103,3 +130,7 @@ class Conditions:
             str(value or 0),
             doubt=None if value is not None else f"{operator}({operand}) is not known",
         )
+
+
+def _depends_on_the_standard(name: str) -> str:
+    return f"{name} depends on the standard of the language, which no command or setting tells"

@@ -22,7 +22,7 @@ class Found(NamedTuple):
     # An `#include_next` in the file goes on at this place in the list of folders.
     position: int = 0
     is_inferred: bool = False
-    candidates: tuple[str, ...] = ()  # The project files that an external might be instead.
+    candidates: tuple[str, ...] = ()  # The project files that it might be instead.
 
 
 @dataclass(eq=False, slots=True)

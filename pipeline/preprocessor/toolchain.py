@@ -3,13 +3,13 @@
 import json
 import lzma
 import re
-from collections.abc import Collection
+from collections.abc import Collection, KeysView
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from doxtrend.pipeline.builds.options import CLANG, GCC, MSVC, Options
-from doxtrend.pipeline.cpp.dialects import dialect_of
+from doxtrend.pipeline.cpp.dialects import GNU_C, dialect_of
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS, ISO_C_HEADERS
 from doxtrend.pipeline.preprocessor.tokens import Definition
 
@@ -19,6 +19,8 @@ CPP_YEARS = ("98", "11", "14", "17", "20", "2b")
 C_YEARS = ("90", "99", "11", "17", "2x")
 STRICT_C = "strict c"  # The dialect of `-std=c17` without a feature macro.
 
+_VERSION_MACROS = frozenset(("__cplusplus", "__STDC_VERSION__"))
+_OF_THE_STANDARD = re.compile(r"__cplusplus|__STDC_VERSION__|__cpp_\w+")
 _CPP_ALIASES = {"03": "98", "0x": "11", "1y": "14", "1z": "17", "2a": "20"}
 _C_ALIASES = {"89": "90", "9x": "99", "1x": "11", "18": "17"}
 _OF_MSVC = "_MSC_VER=1930 _WIN32=1 _WIN64=1 _M_X64=100 _M_AMD64=100 _MT=1 _CPPRTTI=1 _CPPUNWIND=1"
@@ -60,6 +62,53 @@ def _system_headers(dialect: str) -> SystemHeaders:
     return SystemHeaders({name: 1 << n for n, name in enumerate(data["names"])}, macros)
 
 
+@cache
+def headers_that_define(macro: str, *, is_cpp: bool) -> tuple[str, ...]:
+    """The standard and POSIX headers that may define a macro as anything but its own name."""
+    bits, macros = _system_headers(CPP_YEARS[-1] if is_cpp else GNU_C)
+    defining, definition = macros.get(macro, (0, ""))
+    if not defining or definition.strip() == macro:
+        return ()
+    return tuple(name for name, bit in bits.items() if bit & defining)
+
+
+def standard_macros(*, is_cpp: bool) -> KeysView[str]:
+    return _system_headers(CPP_YEARS[-1] if is_cpp else GNU_C).macros.keys()
+
+
+def _name_of_standard(year: str, is_gnu: bool, is_cpp: bool) -> str:
+    return f"{'gnu' if is_gnu else 'c'}{'++' if is_cpp else ''}{year}"
+
+
+def _language_macros(year: str, is_cpp: bool) -> dict[str, Definition]:
+    standards = _shipped()["compilers"][GCC]["standards"]
+    return dict(standards[_name_of_standard(year, True, is_cpp)]["macros"])
+
+
+@cache
+def _macros_by_standard(is_cpp: bool) -> tuple[dict[str, Definition | None], ...]:
+    """The macros that tell the standard, for each one from C++11 or C99 on."""
+    found = []
+    for year in (CPP_YEARS if is_cpp else C_YEARS)[1:]:
+        library = _system_headers(year).macros if is_cpp else {}
+        macros = _language_macros(year, is_cpp) | {n: text for n, (_, text) in library.items()}
+        found.append({n: text for n, text in macros.items() if _OF_THE_STANDARD.fullmatch(n)})
+    names = set[str]().union(*found)
+    return tuple({name: macros.get(name) for name in names} for macros in found)
+
+
+def _year_of_version_macro(options: Options) -> str | None:
+    """A setting such as `__cplusplus=202002L` chooses the whole standard."""
+    name = "__cplusplus" if options.is_cpp else "__STDC_VERSION__"
+    digits = re.search(r"\d{6}", dict(options.macros).get(name) or "")
+    if not digits:
+        return None
+    years = CPP_YEARS if options.is_cpp else C_YEARS
+    versions = {year: _language_macros(year, options.is_cpp).get(name, "") for year in years}
+    reached = [year for year in years if versions[year].strip(" L") <= digits[0]]
+    return reached[-1] if reached else None
+
+
 class Toolchain:
     """g++ 12 or clang 14 on x86-64 Linux, or the gist of MSVC, under one unit's flags."""
 
@@ -67,9 +116,17 @@ class Toolchain:
         self._options, self.is_cpp = options, options.is_cpp
         self._year, is_gnu = _standard(options)
         family = _shipped()["compilers"][CLANG if options.compiler == CLANG else GCC]
-        standard = family["standards"][
-            f"{'gnu' if is_gnu else 'c'}{'++' * self.is_cpp}{self._year}"
-        ]
+        standard = family["standards"][_name_of_standard(self._year, is_gnu, self.is_cpp)]
+        is_told = not _VERSION_MACROS.isdisjoint(name for name, _ in options.macros)
+        # Where the standard is assumed, these are the macros that others would give.
+        self.other_standards = (
+            _macros_by_standard(self.is_cpp) if options.is_assumed and not is_told else ()
+        )
+        self.has_modules = self.is_cpp and (
+            options.is_assumed
+            or self._year in ("20", "2b")
+            or any(switch.startswith("-fmodules") for switch in options.switches)
+        )
         self.macros: dict[str, Definition | None] = dict(standard["macros"])
         self.tests: dict[str, dict[str, int]] = standard["tests"]
         self._unknown_switch = None
@@ -146,6 +203,8 @@ def _standard(options: Options) -> tuple[str, bool]:
     """The year of the language, and whether it has GNU's extensions."""
     given = re.fullmatch(r"(gnu|c|iso9899:\d\d)(?:\+\+)?(\d\w|latest)\d*", options.standard or "")
     years, aliases = (CPP_YEARS, _CPP_ALIASES) if options.is_cpp else (C_YEARS, _C_ALIASES)
+    if not given and (told := _year_of_version_macro(options)):
+        return told, True
     if not given:
         return "14" if options.is_cpp and options.compiler == MSVC else "17", True
     year = aliases.get(given[2], given[2])

@@ -41,21 +41,42 @@ class Walk:
     entered: set[File] = field(default_factory=set)
     # Why a file may have other includes for a real compiler, as a sentence.
     doubts: dict[File, str] = field(default_factory=dict)
+    # A real compiler may take these includes, or find other files for them, for these causes.
+    undecided: dict[tuple[File, Include], str] = field(default_factory=dict)
     errors: dict[File, str] = field(default_factory=dict)  # The `#error` lines that were met.
     # For each macro that nothing had set, the files in which that hid includes.
     unset: defaultdict[str, set[File]] = field(default_factory=lambda: defaultdict(set))
     features: list[str] = field(default_factory=list)
 
 
-def walk(unit: File, configuration: Configuration, unopened: Collection[Include] = ()) -> Walk:
-    """The includes in `unopened` count as taken, and their files are not read."""
-    return _Walker(unit, configuration, unopened).run()
+# For each file, the line of each `#if` or `#elif`, with every answer that it has had. None stands
+# for a doubt.
+Decisions = defaultdict[File, set[tuple[int, bool | None]]]
+
+
+def walk(
+    unit: File,
+    configuration: Configuration,
+    unopened: Collection[Include] = (),
+    decisions: Decisions | None = None,
+) -> Walk:
+    """The includes in `unopened` count as taken, and their files are not read.
+
+    The walk adds its own to `decisions`, which the units of a release share.
+    """
+    decisions = defaultdict(set) if decisions is None else decisions
+    return _Walker(unit, configuration, unopened, decisions).run()
 
 
 class _Walker:
     def __init__(
-        self, unit: File, configuration: Configuration, unopened: Collection[Include]
+        self,
+        unit: File,
+        configuration: Configuration,
+        unopened: Collection[Include],
+        decisions: Decisions,
     ) -> None:
+        self._decisions = decisions
         self._walk, self._configuration, self._unopened = Walk(unit), configuration, unopened
         toolchain, self._search = configuration.toolchain, configuration.search
         self._macros = Macros(toolchain, configuration.own_names, self._place)
@@ -82,7 +103,7 @@ class _Walker:
         self._configuration.check_time()
         self._entered_at[file] = self._macros.changes
         steps, links, position = file.program.steps, self._search.links, self._stack[-1].position
-        taken, finished = self._walk.taken, self._finished
+        taken, finished, decisions = self._walk.taken, self._finished, self._decisions[file]
         at, end, doubted_until = 0, len(steps), 0
         while at < end:
             step = steps[at]
@@ -99,6 +120,7 @@ class _Walker:
                 if step.name is None:
                     self._configuration.check_time()
                 is_true, doubt, asked = self._conditions.decide(step)
+                decisions.add((step.line, None if doubt else is_true))
                 if doubt and at > doubted_until:
                     self._doubt(file, step, at, doubt)
                     doubted_until = step.end
@@ -116,11 +138,14 @@ class _Walker:
                 self._walk.errors.setdefault(file, message)
 
     def _link(self, file: File, include: Include, position: int) -> Link | None:
+        if include.is_module and not self._configuration.toolchain.has_modules:
+            return None  # There, `import kind;` declares a variable.
         header, doubt = include.header, None
         if header is None:
             header, doubt = self._conditions.header_named_by(include.text)
         if doubt:
             message = f"The include on line {include.line} is not certain: {doubt}."
+            self._walk.undecided.setdefault((file, include), doubt)
             self._walk.doubts.setdefault(file, message)
         return header and self._search.link(file, include, header, position)
 
@@ -161,6 +186,7 @@ class _Walker:
         for step in file.program.steps[start : branch.end]:
             if type(step) is Include:
                 message = f"The condition on line {branch.line} cannot be decided: {cause}."
+                self._walk.undecided.setdefault((file, step), cause)
                 self._walk.doubts.setdefault(file, message)
             elif type(step) is Defines:
                 for name in step.macros:
@@ -183,7 +209,7 @@ class _Walker:
         if self._search.find(current.file or self._walk.unit, header, after).file:
             return Token("1")
         is_installed = self._configuration.toolchain.has_header(header.spelled)
-        if is_installed is None and not header.is_quoted:
+        if is_installed is None:
             return Token("0", doubt=f"it is not known whether {header.spelled} is installed")
         return Token("1" if is_installed else "0")
 

@@ -6,22 +6,37 @@ Every file keeps its absolute path below one folder, so relative paths in the co
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
 from doxtrend.pipeline.builds.layout import build_folder, checkout_root, may_be_included
 from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.proof.processes import Processes
 from doxtrend.pipeline.system.errors import InputError, UsageError
+
+
+@contextmanager
+def scratch_copy(checkout: Path, databases: Sequence[Path]) -> Iterator["Scratch"]:
+    """Leaving ends every compiler that still runs, and removes the copy."""
+    with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
+        scratch = Scratch(Path(folder), checkout, databases)
+        try:
+            yield scratch
+        finally:
+            scratch.processes.stop()
 
 
 class Scratch:
     def __init__(self, folder: Path, checkout: Path, databases: Sequence[Path]) -> None:
-        """`folder` is empty, and the caller removes it."""
+        """`folder` is empty."""
+        self.processes = Processes()
         self.folder, self._mirror = folder.resolve(), f"{folder.resolve()}/files"
         self._checkout = checkout.resolve()
-        self.commands: list[Command] = []
+        self.builds: list[list[Command]] = []  # Each database has its commands.
         self.files: list[str] = []  # These are the locations of all that was copied.
         self._real: Callable[[Path | str], str] = cache(os.path.realpath)
         self._edited: dict[str, bytes] = {}
@@ -29,7 +44,7 @@ class Scratch:
         roots, builds = set(), set()
         for database in map(database_file, databases):
             commands = read_compile_commands(database)
-            self.commands += commands
+            self.builds.append(commands)
             try:
                 roots.add(root := checkout_root([c.file for c in commands], names).rstrip("/"))
             except InputError as error:
@@ -40,7 +55,11 @@ class Scratch:
         self._originals = sorted({*roots, *builds}, key=len, reverse=True)
         starts = "|".join(map(re.escape, self._originals))
         self._original = re.compile(rf"(?:^-[\w-]+|(?<![\w./-]))(?P<path>{starts})(?![\w.+-])")
+        self.commands = [command for commands in self.builds for command in commands]
         self._copy_all(names, builds)
+        for directory in {command.directory for command in self.commands}:
+            Path(self._mirror + directory).mkdir(parents=True, exist_ok=True)
+        self._link_the_surroundings()
 
     def moved(self, text: str) -> str:
         """Replaces each path into the checkout or a build with its path in the copy."""
@@ -48,10 +67,26 @@ class Scratch:
             lambda found: found[0].removesuffix(found["path"]) + self._mirror + found["path"], text
         )
 
+    def original(self, name: str) -> str:
+        """Returns where the builds have a file of the checkout."""
+        return f"{self._roots[0]}/{name}"
+
     def working_folder(self, command: Command) -> Path:
-        folder = Path(self._mirror + command.directory)
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return Path(self._mirror + command.directory)
+
+    def confined(self, path: str, folder: Path) -> str:
+        """Returns a path that a compiler may write to, and that has what the given one has."""
+        moved = self.moved(path)
+        real = Path(self._real(folder / moved))
+        if real.is_relative_to(self.folder) or real == Path(os.devnull):
+            return moved
+        stand_in = Path(f"{self.folder}/outside{real}")
+        stand_in.parent.mkdir(parents=True, exist_ok=True)
+        if real.is_dir():
+            stand_in.mkdir(exist_ok=True)
+        elif real.is_file():
+            shutil.copyfile(real, stand_in)
+        return str(stand_in)
 
     def name_of(self, location: Path) -> str | None:
         """Returns the name in the checkout of a file of the copy."""
@@ -90,6 +125,18 @@ class Scratch:
         for target in sorted(wanted, key=lambda target: Path(wanted[target]).is_symlink()):
             self._copy(Path(wanted[target]), Path(target))
         self.files = [target for target in wanted if Path(target).is_file()]
+
+    def _link_the_surroundings(self) -> None:
+        """A path such as checkout/../library must still lead to the real library."""
+        tops = [Path(top) for top in self._originals]
+        folders = {*tops, *(Path(command.directory) for command in self.commands)}
+        around = {above for folder in folders for above in folder.parents}
+        for above in (one for one in around if not any(map(one.is_relative_to, tops))):
+            with suppress(OSError):  # A folder that cannot be listed shows nothing.
+                for entry in above.iterdir():
+                    link = Path(f"{self._mirror}{entry}")
+                    if not os.path.lexists(link) and (entry.is_dir() or is_c_family(entry.name)):
+                        link.symlink_to(entry)
 
     def _copy(self, file: Path, copy: Path) -> None:
         if not copy.parent.resolve().is_relative_to(self._mirror):

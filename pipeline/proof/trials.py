@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from doxtrend.pipeline.model.languages import (
     suffix,
 )
 from doxtrend.pipeline.proof.compiling import Compilation, Reading
-from doxtrend.pipeline.proof.objects import difference
+from doxtrend.pipeline.proof.objects import difference, runs_code_at_start_up, sets_up_streams
 from doxtrend.pipeline.proof.parallel import Cores
 from doxtrend.pipeline.proof.scratch import Scratch
 from doxtrend.pipeline.system.digests import digest
@@ -36,6 +37,7 @@ class Check(NamedTuple):
 class _Result(NamedTuple):
     problem: str | None
     seconds: float
+    loses_streams: bool = False  # The unit no longer has what <iostream> put into it.
 
 
 class Measured(NamedTuple):
@@ -61,6 +63,10 @@ class Trials:
     def has_no_sound_unit(self) -> bool:
         return len(self.broken) == len(self._units) > 0
 
+    @property
+    def sources(self) -> set[str]:
+        return {unit.name for unit in self._units if unit not in self.broken}
+
     def survey(self, edited: Collection[str]) -> set[str]:
         """Finds what the units read before any edit. Returns the files that a sound unit reads."""
         self._scratch.edit({})
@@ -80,6 +86,22 @@ class Trials:
             self.broken |= {unit: error} if error else {}
         return self.broken.keys().isdisjoint(due)
 
+    @cached_property
+    def _starting_without_streams(self) -> str | None:
+        """A unit that runs code at start-up, and leaves it to others to set up the streams."""
+        self._scratch.edit({})
+        found = self._cores.each(self._may_lean_on_streams, self._units)
+        return next((unit.name for unit, may_lean in found if may_lean), None)
+
+    def _may_lean_on_streams(self, unit: Compilation) -> bool:
+        if unit in self._objects:
+            made = zlib.decompress(self._objects[unit])
+        elif unit.has_streams():
+            return False
+        else:
+            made = unit.compile().output
+        return bool(made) and runs_code_at_start_up(made) and not sets_up_streams(made)
+
     def first_failure(self, texts: Texts) -> Check | None:
         units = self._affected(texts)
         headers = (n for n in texts if not is_source(n) and suffix(n) not in TEXTUAL_SUFFIXES)
@@ -90,17 +112,22 @@ class Trials:
         ]
         checks = sorted([*checks, *map(Check, units)], key=lambda one: one not in self._suspects)
         self._scratch.edit(texts)
-        for check, problem in self._cores.each(
-            lambda one: self._result(one, texts).problem, checks
-        ):
-            if problem:
-                self._suspects.add(check)
-                return check
-        return None
+        failing = None
+        for check, result in self._cores.each(lambda one: self._result(one, texts), checks):
+            if result.problem:
+                failing = check
+                break
+        # Only now are all the compilers idle, which the search for start-up code needs.
+        failing = failing or next((check for check in checks if self.problem(check, texts)), None)
+        self._suspects.update([failing] if failing else [])
+        return failing
 
     def problem(self, check: Check, texts: Texts) -> str | None:
         self._scratch.edit(texts)
-        return self._result(check, texts).problem
+        result = self._result(check, texts)
+        if result.loses_streams and (starting := self._starting_without_streams):
+            return _without_streams(check.unit.name, starting)
+        return result.problem
 
     def is_excused(self, check: Check) -> bool:
         """Whether the check fails without any edit too. Then it is not made again."""
@@ -152,8 +179,17 @@ class Trials:
         error, seconds, made = unit.compile()
         if error:
             return _Result(f"{unit.name} no longer compiles: {error}", seconds)
-        place = difference(zlib.decompress(self._objects[unit]), made)
-        return _Result(place and f"the object of {unit.name} changes, in {place}", seconds)
+        before = zlib.decompress(self._objects[unit])
+        if place := difference(before, made):
+            return _Result(f"the object of {unit.name} changes, in {place}", seconds)
+        loses_streams = sets_up_streams(before) and not sets_up_streams(made)
+        if loses_streams and runs_code_at_start_up(made):
+            return _Result(_without_streams(unit.name, "its own code"), seconds)
+        return _Result(None, seconds, loses_streams)
+
+
+def _without_streams(unit: str, user: str) -> str:
+    return f"{unit} no longer sets up the standard streams, which {user} may use at start-up"
 
 
 def _graph_of_names(locations: list[str]) -> IncludeGraph:
@@ -169,6 +205,7 @@ def _graph_of_names(locations: list[str]) -> IncludeGraph:
             included = file_name(spelled.replace("\\", "/")) if spelled else _ANY_FILE
             if included != name and (included in by_name or not spelled):
                 edges.add((name, included))
-                pending += [included] * (included not in seen and bool(spelled))
+                if spelled and included not in seen:
+                    pending.append(included)
                 seen.add(included)
     return IncludeGraph([_ANY_FILE, *sorted(by_name)], sorted(edges))

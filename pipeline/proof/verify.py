@@ -1,6 +1,5 @@
 """Planning a patch again and again, until the compiler has proved every cut that is left."""
 
-import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from doxtrend.pipeline.advice.patch import Candidate, Cut, Patch
 from doxtrend.pipeline.proof.parallel import Advance, Cores
-from doxtrend.pipeline.proof.scratch import Scratch
+from doxtrend.pipeline.proof.scratch import scratch_copy
 from doxtrend.pipeline.proof.trials import Check, Measured, Texts, Trials
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged
@@ -20,6 +19,8 @@ class Proof:
     dropped: dict[Candidate, str] = field(default_factory=dict)  # The compiler refuses these.
     unproved: dict[Candidate, str] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)  # These units fail without the patch.
+    unbuilt: set[str] = field(default_factory=set)  # These files have left a cut unproved.
+    built: set[str] = field(default_factory=set)  # The commands compile or read these.
     measured: Measured | None = None
 
 
@@ -31,10 +32,8 @@ def verify(
 ) -> Proof:
     """`plan` makes the patch without the given cuts. `databases` are compile_commands.json."""
     proof = Proof(plan(()))
-    with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
-        trials = Trials(
-            Scratch(Path(folder), proof.patch.checkout.folder, databases), Cores(cores, advance)
-        )
+    with scratch_copy(proof.patch.checkout.folder, databases) as scratch:
+        trials = Trials(scratch, Cores(cores, advance))
         while proof.patch.cuts and not proof.measured:
             left_out = len(proof.dropped) + len(proof.unproved)
             _try(proof, trials)
@@ -52,11 +51,15 @@ def _try(proof: Proof, trials: Trials) -> None:
     patch = proof.patch
     texts = _texts(patch, patch.cuts)
     in_the_build = trials.survey(texts)
+    proof.built |= {patch.checkout.path_of(name) for name in in_the_build | trials.sources}
     for cut in patch.cuts:
         # What a build has generated elsewhere is no file of the checkout.
-        reached = map(patch.checkout.real_name, filter(patch.checkout.has, cut.reached))
-        if outside := [name for name in reached if name not in in_the_build]:
-            proof.unproved[cut.candidate] = f"no working command compiles {abridged(outside)}"
+        checkout = patch.checkout
+        reached = {path: checkout.real_name(path) for path in filter(checkout.has, cut.reached)}
+        if outside := {path: name for path, name in reached.items() if name not in in_the_build}:
+            names = abridged(list(outside.values()))
+            proof.unproved[cut.candidate] = f"no working command compiles {names}"
+            proof.unbuilt.update(outside)
     if any(cut.candidate in proof.unproved for cut in patch.cuts):
         return
     if not trials.compile_before(texts):

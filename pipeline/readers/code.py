@@ -77,6 +77,7 @@ def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[I
             found.compiler_takes,
             found.is_module,
             pragmas.get(index),
+            found.is_undecided,
         )
         for found in inclusions.found
         if found.spelled and (index := found.index_in_file) < len(lines)

@@ -22,6 +22,7 @@ class Include(NamedTuple):
     compiler_takes: bool | None = None  # Set only where a compiler's own macros change the branch.
     is_module: bool = False
     pragma: str | None = None  # `keep` or `export`, from an IWYU pragma.
+    is_undecided: bool = False  # Only the build's compiler can tell whether its branch is taken.
 
 
 class Listing(NamedTuple):
@@ -35,6 +36,7 @@ class Listing(NamedTuple):
     lines: int = 0
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
     iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
+    is_generated: bool = False  # A comment says that a tool has written it.
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from doxtrend.pipeline.cpp.directives import (
     directives_in,
     find_inclusions,
 )
+from doxtrend.pipeline.cpp.generated import has_generators_mark
 from doxtrend.pipeline.cpp.iwyu import pragmas_of_file, pragmas_of_lines
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
 from doxtrend.pipeline.cpp.scanner import scan_names
@@ -50,6 +51,7 @@ def scan(text: bytes) -> Scan:
             for found in inclusions.found
         ),
         iwyu_pragmas=pragmas_of_file(text),
+        is_generated=has_generators_mark(text),
         lines=text.count(b"\n") + (text[-1:] not in b"\n"),
     )
     return Scan(listing, inclusions, pragmas_of_lines(text), code, directives)

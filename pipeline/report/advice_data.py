@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from doxtrend.pipeline.answers.precompile import bytes_of_all_targets
 from doxtrend.pipeline.answers.remedies import BestAdvice, remedies
 from doxtrend.pipeline.answers.splits import how_to_split
 from doxtrend.pipeline.model.release_key import ReleaseKey
@@ -19,6 +20,7 @@ def advice_data(connection: Connection, facts: Row) -> dict[str, Any]:
         "cuts": list(map(_cut, advice.cuts)),
         "cut_count": rows(connection, query, **key._asdict())[0]["cuts"],
         "splits": [s | {"how": how_to_split(s)} for s in advice.splits],
+        "bytes_of_all_targets": bytes_of_all_targets(connection, facts),
         "precompiled": [t | {"units": len(t["units"])} for t in advice.targets[:_MOST_ITEMS]],
     }
 

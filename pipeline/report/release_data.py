@@ -6,7 +6,8 @@ from typing import Any
 from doxtrend.pipeline.answers.cuts import unjudged
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.origins import COMMIT, include_origins
-from doxtrend.pipeline.answers.selection import caveat, missing_bytes, unweighed_externals
+from doxtrend.pipeline.answers.selection import caveat, missing_bytes
+from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.advice_data import advice_data
 from doxtrend.pipeline.report.columns import Columns, columns
@@ -56,8 +57,9 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
             " group by 1, 2 order by severity = 'info', count desc, code"
         ),
         "caveat": caveat(facts),
-        "bytes_note": missing_bytes(facts) or unweighed_externals(connection, key),
-        "advice_note": unjudged(connection, key),
+        "bytes_note": missing_bytes(facts) or unweighed_externals(connection, facts),
+        "missing_weights": missing_weights(connection, facts),
+        "advice_note": unjudged(connection, facts),
     }
     return history, detail
 

@@ -26,7 +26,7 @@ def published_release(home: Home, key: ReleaseKey) -> Placed:
     overview = read_overview(home)
     built = overview.projects.get(key.project) if overview else None
     is_stored = project and key.release in project.releases
-    if not project or not is_stored or not built or built.cache_key != project.cache_key:
+    if not project or not is_stored or not built or built.code_key != project.code_key:
         raise DoxtrendError("The store or the settings have changed. Do a `doxtrend run` first.")
     return next(one for one in placed_releases(project) if one.key == key)
 

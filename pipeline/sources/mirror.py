@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -29,6 +30,13 @@ _LOCAL_SERVER = (
 _SHA_256_DIGITS = 64
 _ALL_HISTORY = "--depth=2147483647"  # Unlike --unshallow, this suits a whole repository too.
 _CHUNK_BYTES = 2**24
+# With these variables git would read another repository, as that of a hook which calls doxtrend,
+# or would match paths and compare files in another way.
+_NOT_FOR_GIT = re.compile(
+    r"GIT_(?:DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|OBJECT_DIRECTORY|INDEX_FILE|PREFIX"
+    r"|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|GRAFT_FILE|SHALLOW_FILE"
+    r"|REPLACE_REF_BASE|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)"
+)
 _WHOLE = "whole"  # A file that marks the mirror of a server that gives all or nothing.
 
 
@@ -259,12 +267,10 @@ def _specs(refs: Iterable[str]) -> bytes:
 
 
 def git_environment(configuration: dict[str, str]) -> dict[str, str]:
-    # A git hook that calls doxtrend would otherwise pass on its own repository.
-    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE")
     environment = {
         "GIT_HTTP_LOW_SPEED_LIMIT": "1",
         "GIT_HTTP_LOW_SPEED_TIME": "60",
-        **{name: value for name, value in os.environ.items() if name not in inherited},
+        **{name: value for name, value in os.environ.items() if not _NOT_FOR_GIT.fullmatch(name)},
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ASKPASS": "",
         "SSH_ASKPASS_REQUIRE": "never",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from doxtrend.pipeline.builds.cmake import CMakeFolders, configured_folders
 from doxtrend.pipeline.builds.compile_commands import Command, database_file, read_compile_commands
 from doxtrend.pipeline.builds.doxyfile import Doxyfile
 from doxtrend.pipeline.builds.layout import build_folder, may_be_included
@@ -25,6 +26,7 @@ class SourceCode(Tree):
     commands: tuple[Command, ...]
     build_folder: str | None
     build_fingerprint: str
+    cmake_folders: CMakeFolders | None
 
     def members(self) -> Iterator[Member]:
         return self.code.members()
@@ -37,17 +39,15 @@ class SourceCode(Tree):
 
 
 def as_source_code(releases: Mapping[str, Tree], search: Search) -> dict[str, Tree]:
-    commands, folder, fingerprint = [], None, ""
+    commands, folder, fingerprint, cmake = [], None, "", None
     if given := search.source.compile_commands:
         database = database_file(local_path(given, search.home.root))
         commands = read_compile_commands(database)
         folder = build_folder(commands, database)
-        fingerprint = digest(
-            [c._replace(arguments=()) for c in commands],
-            _generated_files(commands, folder, search.home.root),
-        )
+        cmake = configured_folders(folder)
+        fingerprint = digest(commands, cmake, _generated_files(commands, folder, search.home.root))
     return {
-        name: SourceCode(tree, search.project, tuple(commands), folder, fingerprint)
+        name: SourceCode(tree, search.project, tuple(commands), folder, fingerprint, cmake)
         for name, tree in releases.items()
     }
 

@@ -20,6 +20,7 @@ from doxtrend.pipeline.store.table_folder import (
     remove_table_folder,
     write_table_folder,
 )
+from doxtrend.pipeline.store.timed_code import CODE, is_of, of_release
 from doxtrend.pipeline.system.disk import children, remove, remove_if_empty, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
@@ -49,8 +50,8 @@ class Inventory:
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
     # Damaged releases have one too.
     manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
-    # `doxtrend times` has read these.
-    times: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
+    # `doxtrend times` has read these, the latest first. Each may be of another version's code.
+    times: dict[ReleaseKey, list[TableFolder]] = field(default_factory=dict)
     damaged_times: dict[ReleaseKey, str] = field(default_factory=dict)
     # These lead to a release from the one before. Damaged ones are left out, and read again.
     commits: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
@@ -70,6 +71,7 @@ class Store:
         self._restoring = home.store / "restoring"
         self._failures = home.store / "failures"
         self._times = home.store / "times"
+        self._earlier_times = home.store / "earlier_times"
         self._commits = home.store / "commits"
         self.version = self._read_version()
 
@@ -85,13 +87,15 @@ class Store:
                     found.stored[key] = stored
                 except DamagedTablesError as error:
                     found.damaged[key] = f"store/releases/{key.project}/{key.release}/{error}"
-        for key, folder in _entries(self._times, ""):
-            try:
-                if folder.is_dir() and has_tables(folder):
-                    (times := open_table_folder(folder)).verify()
-                    found.times[key] = times
-            except DamagedTablesError as error:
-                found.damaged_times[key] = f"store/times/{key.project}/{key.release}/{error}"
+        for part in (self._times, self._earlier_times):
+            for key, folder in _entries(part, ""):
+                try:
+                    if folder.is_dir() and has_tables(folder):
+                        (times := open_table_folder(folder)).verify()
+                        found.times.setdefault(key, []).append(times)
+                except DamagedTablesError as error:
+                    place = f"store/{part.name}/{key.project}/{key.release}"
+                    found.damaged_times[key] = f"{place}/{error}"
         for key, folder in _entries(self._commits, ""):
             with suppress(DamagedTablesError):
                 (commits := open_table_folder(folder)).verify()
@@ -110,6 +114,12 @@ class Store:
                 packed = pack_release(load_release(old))
                 inventory.stored[key] = _write(old.folder, packed, old.fingerprint, Origin.of(old))
                 inventory.manifests[key] = inventory.stored[key]
+        for key, (times, *earlier) in inventory.times.items():
+            # An older doxtrend did not note the code. It is that of the release, until a new read.
+            if CODE not in times.rows and key in inventory.stored:
+                packed = of_release(times.packed(), inventory.stored[key])
+                noted = write_table_folder(times.folder, packed, format=FORMAT_VERSION)
+                inventory.times[key] = [noted, *earlier]
         if self.version is not None:
             self._mark_format()
 
@@ -122,8 +132,13 @@ class Store:
         self.clear_failure(key)
         return stored
 
-    def put_times(self, key: ReleaseKey, packed: PackedTables) -> None:
-        write_table_folder(self._times / key.project / key.release, packed, format=FORMAT_VERSION)
+    def put_times(self, key: ReleaseKey, packed: PackedTables, release: TableFolder) -> None:
+        """The times of a version that was replaced are set aside, for `restore`."""
+        folder = self._times / key.project / key.release
+        with suppress(DamagedTablesError):
+            if not is_of(before := open_table_folder(folder), release):
+                _copy(before, self._earlier_times / key.project / key.release)
+        write_table_folder(folder, of_release(packed, release), format=FORMAT_VERSION)
 
     def put_commits(self, key: ReleaseKey, packed: PackedTables, fingerprint: str) -> TableFolder:
         folder = self._commits / key.project / key.release
@@ -186,7 +201,8 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        for folder in (self._commits, self._times, self._restoring, self._replaced, self._releases):
+        measured = (self._commits, self._earlier_times, self._times)
+        for folder in (*measured, self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
 
     def prune(self, inventory: Inventory) -> None:
@@ -199,7 +215,7 @@ class Store:
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
         versions = (self._releases, self._replaced, self._restoring)
-        for part in (*versions, self._failures, self._times, self._commits):
+        for part in (*versions, self._failures, self._times, self._earlier_times, self._commits):
             for project in filter(Path.is_dir, children(part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)

@@ -25,7 +25,7 @@ class SelectedProject:
     releases: dict[str, TableFolder]  # The oldest first.
     settings: Project
     profile: str | None  # The text of its own profile, if `calibrate` made one.
-    times: dict[str, TableFolder] = field(default_factory=dict)  # Only some releases have them.
+    times: dict[str, list[TableFolder]] = field(default_factory=dict)  # Only some have them.
     commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
 
     @cached_property
@@ -35,11 +35,15 @@ class SelectedProject:
         return digest(__version__, MODEL_VERSION, self.name, settings, self.profile)
 
     @cached_property
+    def code_key(self) -> str:
+        """A digest of the model and the releases, without their times and commits."""
+        return digest(self.model, [(name, one.content_hash) for name, one in self.releases.items()])
+
+    @cached_property
     def cache_key(self) -> str:
-        stored = (self.releases, self.times, self.commits)
-        return digest(
-            self.model, *([(n, one.content_hash) for n, one in part.items()] for part in stored)
-        )
+        times = [(name, [one.content_hash for one in some]) for name, some in self.times.items()]
+        commits = [(name, one.content_hash) for name, one in self.commits.items()]
+        return digest(self.code_key, times, commits)
 
 
 @dataclass

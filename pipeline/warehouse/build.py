@@ -35,6 +35,7 @@ _FACTS = {
     "is_exact": pl.Boolean(),
     "build_cost": pl.Int64(),
     "build_bytes": pl.Int64(),
+    "unweighed_units": pl.Int64(),
     "released_at": pl.String(),
     "commit": pl.String(),
 }

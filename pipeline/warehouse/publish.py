@@ -119,7 +119,10 @@ def _update(
             add_releases(connection, timeline.steps, len(now) - len(new), scratch)
             added += [ReleaseKey(name, release) for release in new]
         projects[name] = BuiltProject(
-            cache_key=project.cache_key, releases=now, errors=timeline.errors
+            cache_key=project.cache_key,
+            code_key=project.code_key,
+            releases=now,
+            errors=timeline.errors,
         )
     set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
     connection.commit()

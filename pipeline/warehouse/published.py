@@ -24,6 +24,7 @@ State = Literal["current", "outdated", "damaged", "missing"]
 
 class BuiltProject(BaseModel):
     cache_key: str
+    code_key: str
     releases: dict[str, str]  # The cache key of each one's rows, the oldest first.
     errors: Errors  # These releases are stored, and could not be measured.
 

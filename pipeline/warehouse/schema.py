@@ -395,6 +395,7 @@ _TABLES = (
             REAL,
             "The measured seconds of all compilations. NULL unless all have one.",
         ),
+        ("unweighed_units", INTEGER, "The units that reach an external whose bytes are unknown."),
     ),
     _table(
         "precompile_advice",
@@ -413,6 +414,16 @@ _TABLES = (
         ),
         key="target position",
         top="saved_bytes",
+    ),
+    _table(
+        "precompile_skips",
+        "answers",
+        "Which sources must be compiled without their target's precompiled header.",
+        "source that does without the header",
+        _TARGET,
+        _PATH,
+        ("reason", TEXT, "What the header could change in it, or why it cannot share one."),
+        key="target path",
     ),
     _table(
         "split_advice",
@@ -497,7 +508,7 @@ INTERNAL_TABLES = {
         _internal("untaken_includes", path=TEXT, **_INCLUDE),
         _internal(
             "precompile_candidates",
-            **dict.fromkeys(("target", "included", "spelled"), TEXT),
+            **dict.fromkeys(("target", "included", "spelled", "cmake_path"), TEXT),
             **dict.fromkeys(("position", "units", "saved_bytes"), INTEGER),
             is_external=FLAG,
             brings=TEXTS,
@@ -509,6 +520,12 @@ INTERNAL_TABLES = {
             is_cpp=FLAG,
             bytes=INTEGER,
         ),
+        _internal(
+            "precompile_odd_sources",
+            **dict.fromkeys(("target", "path", "cmake_path", "reason"), TEXT),
+        ),
+        _internal("possible_includes", **_INCLUDE, line=INTEGER, cause=TEXT),
+        _internal("unknown_verdicts", rule=TEXT, includes=INTEGER, example=TEXT),
         _internal("precompile_hotspots", target=TEXT, path=TEXT, change_rate=REAL),
         _internal("cycle_members", cycle_id=INTEGER, path=TEXT),
         _internal(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from doxtrend.pipeline.model.graph import Integers
+from doxtrend.pipeline.model.graph import Flags, Integers
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 SHIPPED = Path(__file__).with_name("standard.json")
@@ -52,18 +52,20 @@ class Scale:
         # Parts that none of these names tell apart are one part here.
         columns, part_of = np.unique(brings.T, axis=0, return_inverse=True)
         self._brings = columns.T.astype(np.float32)
-        self._sizes = np.bincount(part_of.ravel(), known.parts, len(columns)).astype(np.float64)
+        self.sizes = np.bincount(part_of.ravel(), known.parts, len(columns)).astype(np.float64)
         self._known: dict[int, int] = {0: 0}
 
     def weigh(self, sets: Sequence[int]) -> Integers:
         new = list(set(sets) - self._known.keys())
         for start in range(0, len(new), _ROWS_AT_ONCE):
             rows = new[start : start + _ROWS_AT_ONCE]
-            is_brought = _bits(rows, self._width).astype(np.float32) @ self._brings > 0
-            self._known.update(
-                zip(rows, (is_brought @ self._sizes).astype(int).tolist(), strict=True)
-            )
+            weights = (self.parts_of(rows) @ self.sizes).astype(int).tolist()
+            self._known.update(zip(rows, weights, strict=True))
         return np.array([self._known[one] for one in sets], dtype=np.int64)
+
+    def parts_of(self, sets: Sequence[int]) -> Flags:
+        """Each set has a row, which tells whether it brings each of the parts in `sizes`."""
+        return _bits(sets, self._width).astype(np.float32) @ self._brings > 0
 
 
 def _bits(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]":

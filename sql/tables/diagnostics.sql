@@ -7,6 +7,8 @@ with findings as (
     select * from stored_step_diagnostics
     union all by name
     select * from stored_commit_diagnostics
+    union all by name
+    select * from stored_time_diagnostics
 )
 
 select

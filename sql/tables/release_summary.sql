@@ -70,7 +70,8 @@ select
     c.files_changed,
     r.is_exact,
     r.build_bytes,
-    t.build_seconds
+    t.build_seconds,
+    r.unweighed_units
 from stored_releases as r
 inner join sizes as s on r.project = s.project and r.release = s.release
 inner join depths as d on r.project = d.project and r.release = d.release

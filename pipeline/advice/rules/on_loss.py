@@ -71,6 +71,25 @@ def effect_below(facts: Facts, loss: Loss) -> Objection:
 
 
 @rule(Loss, UNKNOWN)
+def streams_at_start_up(facts: Facts, loss: Loss) -> Objection:
+    """<iostream> sets up the standard streams for the code that runs before `main`.
+
+    log.h:   int say(const char* text);
+    a.cpp:   #include <iostream> // stays
+             #include "log.h"
+             static int status = say("starting");
+    """
+    if facts.project.external("iostream") not in loss.lost:
+        return None
+    starting = loss.after.every & facts.traits.starting_up
+    if not starting and facts.traits.is_source(loss.file):
+        starting = facts.starting_without_streams
+    if starting:
+        return f"{facts.shown(starting.min())} may use the standard streams at start-up"
+    return None
+
+
+@rule(Loss, UNKNOWN)
 def found_by_lookup(facts: Facts, loss: Loss) -> Objection:
     """A loop or a template may call a free function that the file never names.
 

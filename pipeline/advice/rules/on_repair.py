@@ -2,6 +2,7 @@
 
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.judgement import NEEDED, UNKNOWN
+from doxtrend.pipeline.advice.rules.on_include import line_numbers_of
 from doxtrend.pipeline.advice.rules.rule import Addition, Breakage, Objection, reason_if, rule
 from doxtrend.pipeline.cpp.standard_headers import AFTER_CPP_11, C_HEADERS, ISO_C_HEADERS
 
@@ -43,6 +44,32 @@ def no_safe_place(facts: Facts, breakage: Breakage) -> Objection:
         graph.is_in_cycle(file) or is_pasted or not any(graph.children[file].values()),
         f"{facts.shown(file)} uses {breakage.needs[0].name}, and has no safe place for an include",
     )
+
+
+@rule(Breakage, UNKNOWN)
+def repair_of_a_generated_file(facts: Facts, breakage: Breakage) -> Objection:
+    """A generated file leans on the include, and cannot be given one of its own.
+
+    a.h:     #include <vector> // stays
+             int a();
+    b.pb.cc: #include "a.h"
+             std::vector<int> all;
+    """
+    file, name = breakage.file, breakage.needs[0].name
+    is_generated = file in facts.project.generated
+    return reason_if(is_generated, f"{facts.shown(file)} uses {name}, and is generated")
+
+
+@rule(Breakage, UNKNOWN)
+def repair_moves_counted_lines(facts: Facts, breakage: Breakage) -> Objection:
+    """A new include would move lines whose numbers the code computes with.
+
+    a.h:     #include <vector> // stays
+             int a();
+    b.cpp:   #include "a.h"
+             std::vector<int> ids{__LINE__};
+    """
+    return line_numbers_of(facts, breakage.file)
 
 
 @rule(Addition, NEEDED)

@@ -11,6 +11,7 @@ from doxtrend.pipeline.answers.verdict import judge
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
     say,
+    show_head,
     show_json,
     show_records,
 )
@@ -43,6 +44,7 @@ _CSV_OF_FILES = ("path", "change")
 @click.option("--config", metavar="FILE", help="Settings to use in place of the home's.")
 @click.option("--compiler", metavar="CXX", help="Weigh the externals with this compiler first.")
 @click.option("--strict", is_flag=True, help="Exit 1 on the verdict `unknown` too.")
+@click.option("--allow-unknown", is_flag=True, help="Exit 0 on every verdict `unknown`.")
 @options.output_format("markdown", "sarif")
 def check(
     home: Home,
@@ -53,12 +55,15 @@ def check(
     config: str | None,
     compiler: str | None,
     strict: bool,
+    allow_unknown: bool,
     form: str,
     **of_source: Any,
 ) -> int:
     """Fail on a new cycle or a broken budget in a candidate."""
     if baseline is not None and release is not None:
         raise UsageError("Give --baseline or --release, not both.")
+    if strict and allow_unknown:
+        raise UsageError("Give --strict or --allow-unknown, not both.")
     settings = load_settings_file(local_path(config, Path())) if config else load_settings(home)
     candidate = given_source(source, **of_source)
     build = Path(candidate.compile_commands) if candidate.compile_commands else None
@@ -68,15 +73,22 @@ def check(
         paths = paths_of(both.connection, both.new)
     for note in answer["notes"]:
         say(f"{'Warning' if note in answer['warnings'] else 'Note'}: {note}")
+    show_head(answer["missing_weights"], form)
     if form == "json":
         show_json(answer)
     elif form == "sarif":
         show_json(as_sarif(answer, repository_paths(candidate, paths)))
     elif form == "csv":
-        causes = ((v, [*v["includes"], *v["files"]] or [{}]) for v in answer["violations"])
+        causes = [(v, [*v["includes"], *v["files"]] or [{}]) for v in answer["violations"]]
+        for edge in answer["unpriced_includes"]:
+            causes.append(({"rule": "unpriced_include", "message": edge["cause"]}, [edge]))
         show_records(_CSV + _CSV_OF_FILES, (v | cause for v, found in causes for cause in found))
     elif form == "markdown":
         show_verdict_as_markdown(answer)
     else:
         show_verdict(answer)
-    return int(answer["verdict"] == "failed" or (strict and answer["verdict"] == "unknown"))
+    if answer["verdict"] != "unknown" or allow_unknown:
+        return int(answer["verdict"] == "failed")
+    if answer["unpriced_includes"]:
+        say("The status is 1, since the budget in bytes may be broken. --allow-unknown makes it 0.")
+    return int(strict or bool(answer["unpriced_includes"]))

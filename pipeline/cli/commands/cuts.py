@@ -8,6 +8,7 @@ import click
 
 from doxtrend.pipeline.answers.cuts import Choice, chosen_cuts, followers, unjudged
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
+from doxtrend.pipeline.answers.weights import missing_weights, whole_bytes
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
     figure,
@@ -15,12 +16,20 @@ from doxtrend.pipeline.cli.output import (
     say_notes,
     share_of,
     show,
+    show_head,
     show_json,
     show_records,
     size,
+    with_share,
     write,
 )
-from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, spelled
+from doxtrend.pipeline.cli.sections import (
+    Quote,
+    Section,
+    show_markdown_sections,
+    spelled,
+    with_its_bytes,
+)
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
@@ -88,14 +97,15 @@ def cuts(
         choice = Choice(ranks, fewest_bytes, is_private)
         found, later = chosen_cuts(connection, key, choice), followers(connection, key, choice)
         guess = _guess_note(home, key) if found or is_private else None
-        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key), guess])
+        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, facts), guess])
+        show_head(missing_weights(connection, facts), form if patch is None else "patch")
     if patch is not None and found:
         # Not at the top: the list starts faster without it.
         from doxtrend.pipeline.cli.patch_output import write_patch
 
         folder, *paths = (local_path(text, Path()) for text in (patch, *databases))
         return write_patch(
-            home, key, folder, found + later, fewest_bytes, facts["build_bytes"], paths
+            home, key, folder, found + later, fewest_bytes, whole_bytes(facts), paths
         )
     is_limit_given = click.get_current_context().get_parameter_source("limit") != _BY_DEFAULT
     found = found[:limit] if is_limit_given or not ranks else found
@@ -113,12 +123,12 @@ def cuts(
         rows = [_cells(cut, facts, markdown_code, markdown_text) for cut in found]
         show_markdown_sections([Section("", ("rank", "in", "cut", "saves", "share", "why"), rows)])
     else:
-        whole = size(facts["build_bytes"])
-        show(f"Cuts of {key.project} {key.release}, whose build reads {whole}. Savings overlap.")
+        show(f"Cuts of {with_its_bytes(facts)}. Savings overlap.")
         for cut in found:
-            number, place, name, saving, share, reason = _cells(cut, facts, str, str)
+            number, place, name, saving, _, reason = _cells(cut, facts, str, str)
+            saving = with_share(saving, cut["net_bytes"], whole_bytes(facts))
             show()
-            show(f"{number}. {place}: cut {name}, to save {saving} ({share})")
+            show(f"{number}. {place}: cut {name}, to save {saving}")
             show(f"   {reason}")
     return 0
 
@@ -126,10 +136,10 @@ def cuts(
 def _cells(cut: Row, facts: Row, quote: Quote, words: Quote) -> tuple[str, ...]:
     return (
         figure(cut["rank"]),
-        quote(f"{cut['includer']}:{cut['line']}") + " (public)" * cut["is_public"],
+        quote(f"{cut['includer']}:{cut['line']}") + (" (public)" if cut["is_public"] else ""),
         quote(spelled(cut)),
         size(cut["net_bytes"]),
-        share_of(cut["net_bytes"], facts["build_bytes"]),
+        share_of(cut["net_bytes"], whole_bytes(facts)),
         words(cut["reason"]),
     )
 

@@ -15,6 +15,7 @@ from doxtrend.pipeline.cli.output import (
     say,
     say_notes,
     show,
+    show_head,
     show_json,
     show_records,
     size,
@@ -43,6 +44,7 @@ def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: 
     with open_current_warehouse(home, say) as connection:
         keys = (choose_release(connection, project, name) for name in (old, new))
         answer = differences.diff(connection, next(keys), next(keys), limit)
+    show_head(answer["missing_weights"], form)
     if form == "markdown":
         write(f"### {_headline(answer, markdown_code)}\n")
         for note in answer["notes"]:
@@ -72,7 +74,10 @@ def _headline(answer: Answer, quote: Quote) -> str:
         return f"{line} unknown"
     line += f" {old:,} to {new:,} {answer['cost_unit']}{share(old, new)}"
     old, new = answer["old_build_bytes"], answer["new_build_bytes"]
-    line += "" if old is None else f", {size(old)} to {size(new)}{share(old, new)}"
+    if old is not None:
+        line += (
+            f", {size(old)} to {size(new)}{'' if answer['missing_weights'] else share(old, new)}"
+        )
     old, new = answer["old_build_seconds"], answer["new_build_seconds"]
     if old is None or new is None:
         return line

@@ -8,11 +8,11 @@ from doxtrend.pipeline.answers.selection import (
     choose_release,
     missing_bytes,
     release_facts,
-    unweighed_externals,
 )
+from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
-from doxtrend.pipeline.cli.output import say, say_notes, show, show_json, show_records
+from doxtrend.pipeline.cli.output import say, say_notes, show, show_head, show_json, show_records
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 
@@ -36,8 +36,9 @@ def hotspots(
         key = choose_release(connection, project, release)
         facts = release_facts(connection, key)
         rows = ranking.hotspots(connection, facts, limit, by)
-        unweighed = facts["build_bytes"] and unweighed_externals(connection, key)
+        unweighed = facts["build_bytes"] and unweighed_externals(connection, facts)
         say_notes([caveat(facts), missing_bytes(facts), unweighed])
+        show_head(missing_weights(connection, facts), form)
     if by == "seconds" and all(row["rebuild_seconds"] is None for row in rows):
         say(f"Note: {key} has no times, so this is by bytes. Add them with `doxtrend times`.")
     if form == "json":

@@ -5,17 +5,19 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.answers.cuts import unjudged
-from doxtrend.pipeline.answers.precompile import precompiled_headers
+from doxtrend.pipeline.answers.precompile import bytes_of_all_targets, precompiled_headers
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
+from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import say, say_notes, show_json, write
-from doxtrend.pipeline.cli.precompile_text import cmake_text, header_text, notes_on, show_target
+from doxtrend.pipeline.cli.output import say, say_notes, show_head, show_json, write
+from doxtrend.pipeline.cli.precompile_cmake import cmake_text
+from doxtrend.pipeline.cli.precompile_text import header_text, notes_on, show_targets
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.model.languages import is_named_for_its_language
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.warehouse.database import Row
 
 
 @options.command(
@@ -53,8 +55,10 @@ def precompile(
             release_facts(connection, key),
             precompiled_headers(connection, key, target),
         )
-        why_none = None if targets else unjudged(connection, key) or f"{key} has no source file."
+        why_none = None if targets else unjudged(connection, facts) or f"{key} has no source file."
         say_notes([caveat(facts), missing_bytes(facts), why_none])
+        show_head(missing_weights(connection, facts), form)
+        whole = bytes_of_all_targets(connection, facts)
     gaining = [one["target"] for one in targets if one["lines"]]
     if form == "header" and len(gaining) > 1:
         raise UsageError(
@@ -67,18 +71,17 @@ def precompile(
         targets = verified(home, targets, [local_path(text, Path()) for text in databases])
     if form == "json":
         show_json(targets)
-        return
-    for number, one in enumerate(targets):
-        if form == "table":
-            write("\n" * bool(number))
-            show_target(one)
-        elif not one["lines"]:
-            say(f"Note: {one['target']} gets no header: {one['reason_for_none']}.")
-        else:
+    elif form == "table":
+        show_targets(targets, whole)
+    else:
+        _write_code(targets, form)
+
+
+def _write_code(targets: list[Row], form: str) -> None:
+    for one in targets:
+        if one["lines"]:
             say_notes(f"{one['target']}: {note}" for note in notes_on(one))
-            is_named = not is_named_for_its_language(one["target"])
-            write(
-                header_text(one)
-                if form == "header"
-                else cmake_text(one, is_named_by_the_build=is_named)
-            )
+        else:
+            say(f"Note: {one['target']} gets no header: {one['reason_for_none']}.")
+    gaining = [one for one in targets if one["lines"]]
+    write(cmake_text(gaining) if form == "cmake" else "".join(map(header_text, gaining)))

@@ -3,6 +3,7 @@
 from doxtrend.pipeline.answers.cuts import unjudged
 from doxtrend.pipeline.answers.selection import caveat, choose_release, missing_bytes, release_facts
 from doxtrend.pipeline.answers.splits import COLUMNS, best_splits, how_to_split
+from doxtrend.pipeline.answers.weights import missing_weights, whole_bytes
 from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.output import (
     figure,
@@ -10,12 +11,20 @@ from doxtrend.pipeline.cli.output import (
     say_notes,
     share_of,
     show,
+    show_head,
     show_json,
     show_records,
     size,
+    with_share,
     write,
 )
-from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, spelled
+from doxtrend.pipeline.cli.sections import (
+    Quote,
+    Section,
+    show_markdown_sections,
+    spelled,
+    with_its_bytes,
+)
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.text.escaping import markdown_code
@@ -33,7 +42,8 @@ def splits(home: Home, project: str | None, release: str | None, limit: int, for
         key = choose_release(connection, project, release)
         facts = release_facts(connection, key)
         found = best_splits(connection, key, limit)
-        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, key)])
+        say_notes([caveat(facts), missing_bytes(facts), unjudged(connection, facts)])
+        show_head(missing_weights(connection, facts), form)
     if form == "json":
         show_json(found)
     elif form == "csv":
@@ -49,11 +59,12 @@ def splits(home: Home, project: str | None, release: str | None, limit: int, for
             [Section("", ("rank", "header", "loses", "saves", "share", "how"), cells)]
         )
     else:
-        whole = size(facts["build_bytes"])
-        show(f"Splits of {key.project} {key.release}, whose build reads {whole}. Savings overlap.")
-        for number, header, name, saving, share, how in (_cells(one, facts, str) for one in found):
+        show(f"Splits of {with_its_bytes(facts)}. Savings overlap.")
+        for split in found:
+            number, header, name, saving, _, how = _cells(split, facts, str)
+            saving = with_share(saving, split["net_bytes"], whole_bytes(facts))
             show()
-            show(f"{number}. {header}: free it of {name}, to save {saving} ({share})")
+            show(f"{number}. {header}: free it of {name}, to save {saving}")
             show(f"   {how}")
 
 
@@ -63,6 +74,6 @@ def _cells(split: Row, facts: Row, quote: Quote) -> tuple[str, ...]:
         quote(split["path"]),
         quote(spelled(split)),
         size(split["net_bytes"]),
-        share_of(split["net_bytes"], facts["build_bytes"]),
+        share_of(split["net_bytes"], whole_bytes(facts)),
         how_to_split(split, quote),
     )

@@ -2,7 +2,7 @@
 import { commandFor, HOME_HINT } from "./commands.js";
 import { patchCommand } from "./cuts.js";
 import { element, fill, folded, hint } from "./dom.js";
-import { bytes, counted, includedName, percent } from "./format.js";
+import { bytes, counted, includedName, withShare } from "./format.js";
 import { figures, paths, prose, table } from "./table.js";
 
 /** @type {Record<Remedy["command"], {none: string, trust: string, more: (release: Release) => Child[]}>} */
@@ -36,13 +36,18 @@ const KINDS = {
 
 /** @param {Release} release @param {Precompiled} one */
 function target(release, one) {
-  const saving = `${bytes(one.saved_bytes)} (${percent(one.saved_bytes / one.build_bytes)})`;
+  const saving = withShare(one.saved_bytes, release.bytes_of_all_targets);
   return [
     element("h4", {}, `${one.target}, with ${counted(one.units, "unit")}: ${saving}`),
     table(`What ${one.target} should precompile`, one.lines, [
       paths("Header", includedName),
       figures("Saves", (line) => line.saved_bytes, bytes),
     ]),
+    one.skips.length > 0 &&
+      table(`The sources of ${one.target} that do without it`, one.skips, [
+        paths("Does without it", (skip) => skip.path),
+        prose("Why", (skip) => skip.reason),
+      ]),
     one.hotspots.length > 0 &&
       hint(`Left out, as they change too often: ${one.hotspots.join(", ")}.`),
     commandFor(release, "precompile", "--format", "header", "--target", one.target),
@@ -66,7 +71,7 @@ export function showAdvice(release) {
     element(
       "div",
       { class: "remedy" },
-      element("strong", {}, `Saves ${bytes(saved)} (${percent(saved / all)})`),
+      element("strong", {}, `Saves ${withShare(saved, all)}`),
       element("h3", {}, action),
       hint(
         ...KINDS[command].trust

@@ -58,7 +58,8 @@ function explain(diff) {
     : [diff.old_build_cost, diff.new_build_cost];
   const amount = (/** @type {Figure} */ value) =>
     hasBytes ? bytes(value) : `${whole(value)} ${diff.cost_unit}`;
-  const share = old && now != null ? ` (${signedPercent(now / old - 1)})` : "";
+  const isPartial = hasBytes && diff.lacks_many_weights;
+  const share = old && now != null && !isPartial ? ` (${signedPercent(now / old - 1)})` : "";
   /** @param {string} title @param {List} name @param {HTMLElement} listed @returns {Child[]} */
   function list(title, name, listed) {
     const [count, shown] = [diff.counts[name], diff[name].length];

@@ -2,7 +2,7 @@
 import { fileLink } from "./address.js";
 import { commandFor } from "./commands.js";
 import { element, fill, folded, hint } from "./dom.js";
-import { bytes, counted, includedName, percent, shortName, whole } from "./format.js";
+import { counted, includedName, shortName, whole, withShare } from "./format.js";
 
 const FIRST_CUTS = 3;
 
@@ -35,7 +35,7 @@ export function cutList(release, cuts) {
       element(
         "strong",
         {},
-        `${bytes(cut.net_bytes)} (${percent(cut.net_bytes / (facts.build_bytes ?? 1))})`,
+        withShare(cut.net_bytes, release.missing_weights ? null : facts.build_bytes),
       ),
       " Cut ",
       fileLink(includedName(cut), shortName(includedName(cut))),

@@ -71,3 +71,7 @@ export function describeChange(step) {
   const commits = step.commits ? ` in ${counted(step.commits, "commit")}` : "";
   return moved + amount + commits + (step.is_code_changed === false ? ", only in comments" : "");
 }
+
+/** Bytes with their share of a whole, if that is known. @param {number} part @param {Figure} all */
+export const withShare = (part, all) =>
+  all ? `${bytes(part)} (${percent(part / all)})` : bytes(part);

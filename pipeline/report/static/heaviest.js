@@ -4,7 +4,13 @@ import { bounded, bytes, percent, whole } from "./format.js";
 import { figures, paths, table } from "./table.js";
 
 /** @param {Release} release */
-export function showBytes({ facts, files, externals, bytes_note: note }) {
+export function showBytes({
+  facts,
+  files,
+  externals,
+  bytes_note: note,
+  missing_weights: isPartial,
+}) {
   const total = facts.build_bytes ?? 0;
   if (!total)
     return fill("bytes", hint(note ?? "Unknown: the documentation says nothing about includes."));
@@ -17,7 +23,7 @@ export function showBytes({ facts, files, externals, bytes_note: note }) {
       element("meter", {
         value,
         max: ordered[0].added_bytes,
-        "aria-label": percent((value ?? 0) / total),
+        "aria-label": bytes(value),
       });
     return table(
       label,
@@ -33,7 +39,7 @@ export function showBytes({ facts, files, externals, bytes_note: note }) {
               "span",
               { class: "share" },
               bar(row.added_bytes),
-              percent((row.added_bytes ?? 0) / total),
+              !isPartial && percent((row.added_bytes ?? 0) / total),
             ),
         },
       ],

@@ -22,7 +22,7 @@ const unitOf = (facts) => (index.measure === "build_bytes" ? "bytes" : facts.cos
 const sizeOf = (facts, unit) => (unitOf(facts) === unit ? facts[index.measure] : null);
 
 /** One sentence tells where the history up to this release has led. @param {Release} release */
-export function showDirection({ facts }) {
+export function showDirection({ facts, missing_weights: isPartial }) {
   const unit = unitOf(facts);
   const known = index.releases.filter((one) => one.ordinal <= facts.ordinal && sizeOf(one, unit));
   const [first, now] = [known[0], sizeOf(facts, unit)];
@@ -34,6 +34,12 @@ export function showDirection({ facts }) {
       `Release ${facts.release} is the first with a known size, so there is no direction yet.`,
     );
   const [then, format] = [sizeOf(first, unit) ?? 1, inUnit(unit)];
+  if (isPartial && unit === "bytes")
+    return fill(
+      "direction",
+      `Since ${first.release}, the part of a full build that has a weight has gone from`,
+      ` ${format(then)} to ${format(now)}.`,
+    );
   const moved = (/** @type {number} */ ratio) =>
     ratio === 1
       ? "stayed the same"
@@ -53,7 +59,7 @@ export function showDirection({ facts }) {
 }
 
 /** @param {Release} release */
-export function showFigures({ facts, caveat }) {
+export function showFigures({ facts, caveat, missing_weights: missingWeights }) {
   const before = factsOf.get(facts.previous_release ?? "");
   /**
    * @param {string} label
@@ -66,7 +72,8 @@ export function showFigures({ facts, caveat }) {
     const isComparable =
       now != null && then != null && (!isCost || before?.cost_unit === facts.cost_unit);
     const change = isComparable ? now - then : null;
-    const amount = isCost && change && then ? signedPercent(change / then) : signed(change);
+    const hasShare = isCost && !(missingWeights && name === "build_bytes");
+    const amount = hasShare && change && then ? signedPercent(change / then) : signed(change);
     const words =
       change == null ? "" : `${change ? `${amount} since` : "same as"} ${before?.release}`;
     const isTelling = !facts.scope_change && facts.coverage === 1 && before?.coverage === 1;
@@ -82,7 +89,7 @@ export function showFigures({ facts, caveat }) {
     figure("Include cycles", "cycles", bounded(facts, whole)),
     figure("Files", "files", whole),
   );
-  fill("caveat", notice(caveat), notice(facts.scope_change));
+  fill("caveat", notice(missingWeights), notice(caveat), notice(facts.scope_change));
 }
 
 /** @param {Release} release */

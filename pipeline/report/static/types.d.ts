@@ -120,7 +120,7 @@ interface Remedy {
   command: "precompile" | "splits" | "cuts";
   action: string;
   saved_bytes: number;
-  build_bytes: number;
+  build_bytes: Figure;
 }
 
 interface Split {
@@ -136,8 +136,8 @@ interface Precompiled {
   target: string;
   units: number;
   saved_bytes: number;
-  build_bytes: number;
   hotspots: string[];
+  skips: { path: string; reason: string }[];
   lines: { included: string; is_external: boolean; units: number; saved_bytes: number }[];
 }
 
@@ -204,6 +204,8 @@ interface PackedDetail {
   findings: { severity: string; code: string; count: number; example: string }[];
   caveat: Known<string>;
   bytes_note: Known<string>;
+  missing_weights: Known<string>;
+  bytes_of_all_targets: Figure;
   advice_note: Known<string>;
 }
 
@@ -220,6 +222,7 @@ interface Release extends Omit<PackedDetail, "files" | "externals" | "edges" | "
 }
 
 interface Diff {
+  lacks_many_weights: boolean;
   old: string;
   new: string;
   cost_unit: Known<string>;

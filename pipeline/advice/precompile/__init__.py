@@ -1,0 +1,1 @@
+"""What each target should precompile, so that no unit means anything else than before."""
