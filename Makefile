@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/doxtrend demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 15
 
 quick: .venv/installed-dev
 	$(BIN)/pytest -m quick --numprocesses auto --maxprocesses 4
@@ -19,7 +19,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy benchmarks scripts sample/regenerate.py
 	$(BIN)/lint-imports
 	npm run --silent lint
-	$(BIN)/sqlfluff lint sql
+	$(BIN)/sqlfluff lint sql pipeline
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -7,9 +7,8 @@ import dagster as dg
 
 from doxtrend.assets.automation import build_schedule, build_sensor
 from doxtrend.assets.jobs import (
-    build_add_source_job,
     build_assets,
-    build_forget_job,
+    build_other_jobs,
     build_refresh_job,
 )
 from doxtrend.assets.resource import RESOURCE, build_resource
@@ -37,8 +36,8 @@ def build_definitions(
     assets = build_assets(keys)
     refresh_job = build_refresh_job(assets)
     return dg.Definitions(
-        assets=[assets],
-        jobs=[refresh_job, build_add_source_job(keys), build_forget_job(keys)],
+        assets=assets,
+        jobs=[refresh_job, *build_other_jobs(keys)],
         schedules=[build_schedule(located, settings, keys, refresh_job)],
         sensors=[build_sensor(located, settings, keys, refresh_job)],
         resources={RESOURCE: build_resource(located)},

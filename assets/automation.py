@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from doxtrend.assets.jobs import ADD_SOURCE_JOB, Job
+from doxtrend.assets.jobs import ADD_SOURCE_JOB, UnresolvedJob
 from doxtrend.assets.ledger import Recorded
 from doxtrend.assets.partitions import SOURCES_TAG, run_for, wanted_partitions
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, load_settings
+from doxtrend.pipeline.database.published import read_overview
 from doxtrend.pipeline.runs.plan import Plan, Request, make_plan
 from doxtrend.pipeline.runs.refresh import has_work
 from doxtrend.pipeline.runs.state import is_run_in_progress
@@ -21,7 +22,6 @@ from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.escaping import printable
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.published import read_overview
 
 _FIRST_RETRY_SECONDS = 120
 _LONGEST_RETRY_SECONDS = 6 * 3600
@@ -39,7 +39,9 @@ class _Look(NamedTuple):
         return [str(task.key) for task in self.plan.tasks]
 
 
-def build_schedule(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.ScheduleDefinition:
+def build_schedule(
+    home: Home, settings: Settings, keys: Keys, job: UnresolvedJob
+) -> dg.ScheduleDefinition:
     @dg.schedule(
         job=job,
         cron_schedule=settings.schedule.cron,
@@ -59,7 +61,9 @@ def build_schedule(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.S
     return doxtrend_nightly
 
 
-def build_sensor(home: Home, settings: Settings, keys: Keys, job: Job) -> dg.SensorDefinition:
+def build_sensor(
+    home: Home, settings: Settings, keys: Keys, job: UnresolvedJob
+) -> dg.SensorDefinition:
     @dg.sensor(
         job=job,
         minimum_interval_seconds=settings.sensor.interval_seconds,

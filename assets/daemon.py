@@ -13,6 +13,7 @@ from importlib.metadata import entry_points
 
 import psutil
 
+from doxtrend.assets.quiet_logs import log_errors_without_tracebacks
 from doxtrend.pipeline.config.home import Home
 
 _LOOK_SECONDS = 1
@@ -45,6 +46,7 @@ def main() -> None:
     threading.Thread(
         target=_end_with_parent, args=(psutil.Process().parent(),), daemon=True
     ).start()
+    log_errors_without_tracebacks()
     (command,) = entry_points(group="console_scripts", name="dagster-daemon")
     with Home.locate().lock("daemon"):  # The daemon of a UI that was killed may still be ending.
         command.load()()

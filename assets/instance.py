@@ -106,7 +106,7 @@ def fail_dead_runs(instance: dg.DagsterInstance) -> None:
 
 
 def _runs(instance: dg.DagsterInstance, only: dg.RunsFilter | None = None) -> list[dg.DagsterRun]:
-    """The newest first."""
+    """Lists the runs, with the newest first."""
     return [record.dagster_run for record in instance.get_run_records(only)]
 
 

@@ -1,4 +1,4 @@
-"""The assets as one step, the job that runs it, and the jobs that add a source and forget one."""
+"""The assets in four steps, the job that runs them, and the jobs that add and forget."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,82 +7,104 @@ import dagster as dg
 
 from doxtrend.assets.resource import RESOURCE
 from doxtrend.assets.session import Session
-from doxtrend.assets.specs import ASSET_NAMES, Keys, asset_spec, check_specs
+from doxtrend.assets.specs import Keys, Phase, asset_spec, check_specs
 
-Job = Any  # What define_asset_job returns has no public name.
-
+UnresolvedJob = Any  # What define_asset_job returns has no public name.
 REFRESH_JOB, ADD_SOURCE_JOB = "doxtrend_refresh", "doxtrend_add_source"
 
+_DESCRIPTIONS = {
+    Phase.INGEST: "Reads the new and changed releases into the store.",
+    Phase.DERIVE: "Makes the figures, comparisons and advice that the cache lacks.",
+    Phase.PUBLISH: "Builds all tables aside, checks them, and publishes them together.",
+    Phase.REPORT: "Writes the HTML report of each project that has changed.",
+}
 
-def build_assets(keys: Keys) -> dg.AssetsDefinition:
-    """The tables are published together, so one step makes them all."""
 
+def build_assets(keys: Keys) -> list[dg.AssetsDefinition]:
+    return [_assets_of(phase, keys) for phase in Phase]
+
+
+def _assets_of(phase: Phase, keys: Keys) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        specs=[asset_spec(keys, name) for name in ASSET_NAMES],
-        check_specs=check_specs(keys),
+        name=phase.step,
+        description=_DESCRIPTIONS[phase],
+        specs=[asset_spec(keys, name) for name in phase.assets],
+        check_specs=check_specs(keys) if phase == Phase.PUBLISH else None,
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
         required_resource_keys={RESOURCE},
     )
-    def doxtrend_publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        yield from _session(context.op_execution_context).run(context.op_execution_context, keys)
+    def step(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        of_op = context.op_execution_context
+        yield from _session(of_op).run(of_op, keys, phase)
 
-    return doxtrend_publish
+    return step
 
 
-def build_refresh_job(assets: dg.AssetsDefinition) -> Job:
+def build_refresh_job(assets: list[dg.AssetsDefinition]) -> UnresolvedJob:
     return dg.define_asset_job(
         REFRESH_JOB,
-        selection=[assets],
+        selection=assets,
         description="Reads the chosen releases if they changed, and publishes the warehouse.",
         executor_def=dg.in_process_executor,
     )
 
 
-def build_add_source_job(keys: Keys) -> dg.JobDefinition:
-    """The UI launches no job of partitioned assets before there is a partition, so this is none."""
+def build_other_jobs(keys: Keys) -> list[dg.JobDefinition]:
+    """The UI launches no job of partitioned assets before a partition exists, so these are none."""
 
-    @dg.op(required_resource_keys={RESOURCE}, out={})
+    @dg.op(required_resource_keys={RESOURCE}, out=dg.Out(dg.Nothing))
     def doxtrend_read_source(context: dg.OpExecutionContext) -> Iterator[Any]:
-        """Records the source of the run config, reads it, and publishes all that follows."""
-        yield from _session(context).run(context, keys)
+        """Records the source of the run config, and reads it."""
+        yield from _session(context).run(context, keys, Phase.INGEST)
 
-    example = {"source": "/path/or/url", "from_source": False}
+    fields = {
+        "project": dg.Field(str, is_required=False, description="Without `release`: all of it."),
+        "release": dg.Field(str, is_required=False, description="Only this release."),
+    }
+
+    @dg.op(required_resource_keys={RESOURCE}, config_schema=fields, out=dg.Out(dg.Nothing))
+    def doxtrend_delete(context: dg.OpExecutionContext) -> Iterator[Any]:
+        """Deletes what the run config names."""
+        project, release = map(context.op_config.get, fields)
+        yield from _session(context).forget(context, keys, project, release)
+
+    @dg.op(
+        required_resource_keys={RESOURCE}, ins={"after": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing)
+    )
+    def doxtrend_phase(context: dg.OpExecutionContext) -> Iterator[Any]:
+        """Does what the step of the same name does in the job doxtrend_refresh."""
+        phase = next(phase for phase in Phase if phase.step == context.op_handle.name)
+        yield from _session(context).run(context, keys, phase)
+
+    def and_all_that_follows(done: object) -> None:
+        for phase in list(Phase)[Phase.DERIVE :]:
+            done = doxtrend_phase.alias(phase.step)(done)
 
     @dg.job(
         name=ADD_SOURCE_JOB,
         description="Adds a source. In the Launchpad, set `source`, and `project` if you like."
         " For a release from each tag of a repository, set `tags` too.",
         executor_def=dg.in_process_executor,
-        config={"resources": {RESOURCE: {"config": example}}},
+        config={
+            "resources": {RESOURCE: {"config": {"source": "/path/or/url", "from_source": False}}}
+        },
     )
     def add_source() -> None:
-        doxtrend_read_source()
+        and_all_that_follows(doxtrend_read_source())
 
-    return add_source
-
-
-def build_forget_job(keys: Keys) -> dg.JobDefinition:
-    fields = {
-        "project": dg.Field(str, is_required=False, description="Without `release`: all of it."),
-        "release": dg.Field(str, is_required=False, description="Only this release."),
-    }
-
-    @dg.op(required_resource_keys={RESOURCE}, config_schema=fields, out={})
-    def doxtrend_delete(context: dg.OpExecutionContext) -> Iterator[Any]:
-        """Deletes what the run config names, and publishes the warehouse without it."""
-        project, release = map(context.op_config.get, fields)
-        yield from _session(context).forget(context, keys, project, release)
+    example = {"project": "the-project", "release": "the-release"}
 
     @dg.job(
-        description="Deletes a stored release, or a whole project, as `doxtrend forget` does.",
+        description="Deletes a stored release. In the Launchpad, set `project` and `release`."
+        " Without the line `release`, it deletes the whole project.",
         executor_def=dg.in_process_executor,
-        config={"ops": {"doxtrend_delete": {"config": {}}}},
+        config={"ops": {"doxtrend_delete": {"config": example}}},
     )
     def doxtrend_forget() -> None:
-        doxtrend_delete()
+        and_all_that_follows(doxtrend_delete())
 
-    return doxtrend_forget
+    return [add_source, doxtrend_forget]
 
 
 def _session(context: dg.OpExecutionContext) -> Session:

@@ -4,7 +4,8 @@ import dagster as dg
 
 from doxtrend.assets.instance import open_instance, process_tag
 from doxtrend.assets.jobs import REFRESH_JOB, build_assets, build_refresh_job
-from doxtrend.assets.partitions import run_for
+from doxtrend.assets.partitions import SOURCES_TAG, run_for
+from doxtrend.assets.private_dagster import place_runs_in
 from doxtrend.assets.resource import RESOURCE, build_resource
 from doxtrend.assets.session import ReleasesFailed
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
@@ -18,18 +19,17 @@ def materialise(refresh: Refresh) -> None:
     """The caller holds the home's lock. Releases that fail are left for it to report."""
     assets = build_assets(Keys())
     resources = {RESOURCE: build_resource(refresh.home, refresh)}
-    definitions = dg.Definitions([assets], jobs=[build_refresh_job(assets)], resources=resources)
+    definitions = dg.Definitions(assets, jobs=[build_refresh_job(assets)], resources=resources)
     job = definitions.resolve_job_def(REFRESH_JOB)
     with open_instance(refresh.home) as instance:
+        present = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
         due = [str(task.key) for task in refresh.plan.tasks]
-        tags, selection = run_for(
-            Keys(), list(instance.get_dynamic_partitions(PARTITIONS_NAME)), due
-        )
+        tags, selection = run_for(Keys(), present, due)
+        tags |= {SOURCES_TAG: "all", **process_tag()}  # To re-execute it looks at every source.
         instance.add_dynamic_partitions(PARTITIONS_NAME, due)
+        place_runs_in("doxtrend", REFRESH_JOB, instance)
         try:
-            job.execute_in_process(
-                _QUIET, instance, tags=tags | process_tag(), asset_selection=selection
-            )
+            job.execute_in_process(_QUIET, instance, tags=tags, asset_selection=selection)
         except ReleasesFailed:
             pass
         except dg.Failure as failure:

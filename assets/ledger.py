@@ -4,8 +4,7 @@ The events carry no data versions. Dagster then takes an asset for current while
 later than those of its inputs, so each asset is recorded after its inputs, and whenever they are.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import dagster as dg
@@ -62,7 +61,7 @@ class Recorded(NamedTuple):
         return cls(
             str(told.metadata[_BUILD].value),
             {name: Entry(*entry) for name, entry in entries.items()},
-            {record.partition_key or "" for record in records},
+            {record.partition_key for record in records if record.partition_key},
         )
 
     def is_current(self, selection: Selection) -> bool:
@@ -77,20 +76,24 @@ class Ledger:
         refresh: Refresh,
         chosen: list[ReleaseKey],
     ) -> None:
-        self._context, self._keys, self._refresh, self._chosen = context, keys, refresh, chosen
+        self.context = context  # It is that of the step which is running.
+        self._keys, self.refresh, self.chosen = keys, refresh, chosen
         self._instance = context.instance
         self._before = Recorded.by(self._instance, keys)
         self._entries = dict(self._before.entries)
         self._read: set[ReleaseKey] = set()
+        self._derived: list[ReleaseKey] = []
+        # Dagster takes a while to tell this, so it is asked while the workers read.
+        self._shown = {name: self._partitions_shown(name) for name in PARTITIONED}
 
     @property
     def needed_runs(self) -> set[str]:
         """The runs that hold the latest event of some partition."""
-        entries = map(self._entry, self._refresh.selection.keys)
+        entries = map(self._entry, self.refresh.selection.keys)
         return {run for entry in entries for run in (entry.content_run, entry.rows_run)}
 
     def record_output(self) -> Iterator[dg.AssetMaterialization]:
-        refresh = self._refresh
+        refresh = self.refresh
         due = {*refresh.new, *refresh.replaced, *self._wanted([OUTPUT])}
         for key in refresh.selection.keys:
             stored, entry = refresh.plan.inventory.stored[key], self._entry(key)
@@ -98,18 +101,24 @@ class Ledger:
             if key in due or not is_recorded or str(key) in self._before.read_since:
                 self._read.add(key)
                 self._entries[str(key)] = entry._replace(
-                    content=stored.content_hash, content_run=self._context.run_id
+                    content=stored.content_hash, content_run=self.context.run_id
                 )
                 yield self._event(OUTPUT, metadata.of_output(stored), key)
 
     def record_history(self) -> Iterator[dg.AssetMaterialization]:
-        places = metadata.of_history(list(self._refresh.history()))
-        return (self._event(HISTORY, places[key], key) for key in self._due_rows)
+        places = metadata.of_history(list(self.refresh.history()))
+        self._derived = self._due_rows([HISTORY], ())
+        return (self._event(HISTORY, places[key], key) for key in self._derived)
 
     def record_tables(self) -> Iterator[Any]:
         """Every table, the warehouse and its checks."""
-        refresh = self._refresh
-        connection, cache_keys, due = refresh.warehouse(), refresh.history(), self._due_rows
+        refresh = self.refresh
+        connection, cache_keys = refresh.warehouse(), refresh.history()
+        rebuilt = refresh.rebuilt or []
+        if refresh.rebuilt == []:  # The newest event shows the total, which any build may change.
+            rebuilt = list(cache_keys)[-1:]
+        tables = [name for name in TABLE_NAMES if name in PARTITIONED]
+        due = self._due_rows(tables, [*self._derived, *rebuilt])
         for name in TABLE_NAMES:
             facts = metadata.TableFacts(connection, TABLES[name])
             if name not in PARTITIONED:
@@ -118,7 +127,7 @@ class Ledger:
                 described = facts.of_releases(due)
                 yield from (self._event(name, described[key], key) for key in due)
         for key in due:
-            entry = self._entry(key)._replace(rows=cache_keys[key], rows_run=self._context.run_id)
+            entry = self._entry(key)._replace(rows=cache_keys[key], rows_run=self.context.run_id)
             self._entries[str(key)] = entry
         entries = {str(key): list(self._entry(key)) for key in refresh.selection.keys}
         own = {_BUILD: refresh.selection.cache_key, _ENTRIES: dg.MetadataValue.json(entries)}
@@ -129,24 +138,25 @@ class Ledger:
         )
 
     def record_report(self) -> Iterator[dg.AssetMaterialization]:
-        home = self._refresh.home
+        home = self.refresh.home
         yield self._event(REPORT, metadata.of_report(home, is_own_instance(self._instance, home)))
 
     def record_checks(self, broken: Broken) -> Iterator[Any]:
         """The blocking checks come last, since Dagster stops at one that fails."""
         troubles = [
-            {"project": t.project, "problem": t.message} for t in self._refresh.plan.troubles
+            {"project": t.project, "problem": t.message} for t in self.refresh.plan.troubles
         ]
         broken = {**broken, SOURCES_CHECK: troubles}
         key = self._keys.of(WAREHOUSE)
         about = _latest_record(self._instance, key)
-        selected = {check.name for check in self._context.selected_asset_check_keys}
+        selected = {check.name for check in self.context.selected_asset_check_keys}
         for check in sorted(CHECKS, key=lambda one: (one.is_blocking, bool(broken[one.name]))):
             result: dict[str, Any] = {
                 "asset_key": key,
                 "check_name": check.name,
                 "passed": not broken[check.name],
                 "severity": dg.AssetCheckSeverity("ERROR" if check.is_error else "WARN"),
+                "description": metadata.of_check(check, broken[check.name]),
                 "metadata": {"examples": metadata.table(broken[check.name])},
             }
             is_selected = check.name in selected
@@ -154,13 +164,10 @@ class Ledger:
                 dg.AssetCheckResult(**result) if is_selected else unselected_check(about, **result)
             )
 
-    @cached_property
-    def _due_rows(self) -> list[ReleaseKey]:
-        refresh = self._refresh
-        cache_keys = refresh.history()
-        # The newest event of a table shows its total, which any build may change.
-        rebuilt = refresh.rebuilt or list(cache_keys)[-1:] * (refresh.rebuilt is not None)
-        due = {*self._read, *rebuilt, *self._wanted([n for n in PARTITIONED if n != OUTPUT])}
+    def _due_rows(self, assets: list[str], also: Collection[ReleaseKey]) -> list[ReleaseKey]:
+        cache_keys = self.refresh.history()
+        read = map(ReleaseKey.parse, self._before.read_since)  # Perhaps by another process.
+        due = {*self._read, *read, *also, *self._wanted(assets)}
         return [
             key
             for key, cache_key in cache_keys.items()
@@ -169,21 +176,29 @@ class Ledger:
 
     def _wanted(self, assets: list[str]) -> set[ReleaseKey]:
         """The releases that the run selects in these assets, or that Dagster shows otherwise."""
-        keys = {str(key): key for key in self._refresh.selection.keys}
-        present = set(self._instance.get_dynamic_partitions(PARTITIONS_NAME))
-        failing = {key for key, _ in self._refresh.errors}
-        wanted = {key for name, key in keys.items() if name not in present}
-        for asset in map(self._keys.of, assets):
-            shown = self._instance.get_status_by_partition(asset, list(keys), RELEASE_PARTITIONS)
-            wanted |= {
-                keys[name]
-                for name, status in (shown or {}).items()
-                if status is None or status.value == "FAILED"
-            }
+        keys = {str(key): key for key in self.refresh.selection.keys}
+        failing = {key for key, _ in self.refresh.errors}
+        wanted = {
+            key for name, key in keys.items() if any(name not in self._shown[a] for a in assets)
+        }
         is_selected = any(
-            self._keys.of(name) in self._context.selected_asset_keys for name in assets
+            self._keys.of(name) in self.context.selected_asset_keys for name in assets
         )
-        return (wanted - failing).union(self._chosen if is_selected else ())
+        if not is_selected:
+            return wanted - failing
+        # If a run fails, Dagster shows each asset as failed that was selected and has no event.
+        stored = [key for key in self.chosen if str(key) in keys]
+        return (wanted - failing).union(stored or list(keys.values())[-1:])
+
+    def _partitions_shown(self, asset: str) -> set[str]:
+        """Leaves out those that Dagster shows as missing or failed."""
+        present = self._instance.get_dynamic_partitions(PARTITIONS_NAME)
+        found = self._instance.get_status_by_partition(
+            self._keys.of(asset), present, RELEASE_PARTITIONS
+        )
+        return {
+            name for name, status in (found or {}).items() if status and status.value != "FAILED"
+        }
 
     def _entry(self, key: ReleaseKey) -> Entry:
         return self._entries.get(str(key), Entry())

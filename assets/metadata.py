@@ -10,15 +10,17 @@ from urllib.parse import quote
 import dagster as dg
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.report.published import report_path, written_reports
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.urls import redacted
-from doxtrend.pipeline.text.escaping import markdown_code, printable
+from doxtrend.pipeline.text.escaping import markdown_code, markdown_text, printable
 from doxtrend.pipeline.text.markdown import markdown_table
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
-from doxtrend.pipeline.warehouse.schema import Table
+from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.warehouse.checks import Check
 
 _PREVIEW_ROWS = 5
 _MOST_RELEASES = 30
@@ -70,6 +72,12 @@ def of_warehouse(refresh: Refresh) -> dict[str, Any]:
     }
 
 
+def of_check(check: Check, broken: list[Row]) -> str:
+    """Dagster shows this above the result of a check, where the rows are behind a link."""
+    found = [": ".join(str(value) for value in row.values()) for row in broken]
+    return markdown_text(abridged(found, _PREVIEW_ROWS)) if found else check.description
+
+
 def of_report(home: Home, is_served: bool) -> dict[str, Any]:
     """The links have no host, and so pass through an SSH tunnel. `doxtrend ui` serves them."""
     links = {
@@ -115,7 +123,8 @@ class TableFacts:
         return {
             key: {
                 "dagster/partition_row_count": self._counts.get(key, 0),
-                "dagster/row_count": total,
+                # Dagster would plot a number by partition, as if the total were a trend.
+                "all releases": counted(total, "row"),
                 "preview": table(top_rows[key]),
                 **figures[key],
             }
@@ -138,7 +147,7 @@ class TableFacts:
         return {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
 
     def _top_rows(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, list[Row]]:
-        top = f'"{self.of.preview_order}" desc nulls last, ' if self.of.preview_order else ""
+        top = f"{self.of.preview_order} nulls last, " if self.of.preview_order else ""
         order = top + ", ".join(f'"{name}"' for name in self.of.key)
         query = (
             f"from {self.of.name} where project = $project and release = $release"

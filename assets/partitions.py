@@ -10,13 +10,16 @@ from typing import NamedTuple
 
 import dagster as dg
 
+from doxtrend.assets.private_dagster import tag_run
 from doxtrend.assets.specs import PARTITIONS_NAME, UNPARTITIONED, Keys
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Errors, Selection
 
 # The run looks at these sources, whatever its partitions: `all`, or `settled`, or `settled local`.
 SOURCES_TAG = "doxtrend/sources"
 
+BACKFILL_TAG = "dagster/backfill"
 _START, _END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
 
@@ -28,10 +31,10 @@ class RunScope(NamedTuple):
 def wanted_partitions(
     selection: Selection, errors: Errors, kept: Collection[str] = ()
 ) -> list[str]:
-    """The releases in `kept` have a partition even if they failed."""
+    """The releases in `kept` have a partition even if they failed. So do all, if all failed."""
     failed = {str(key) for key, _ in errors}.difference(kept)
     names = [name for name in map(str, selection.keys) if name not in failed]
-    return [*names, *(name for name in kept if name not in names)]
+    return [*names, *(name for name in kept if name not in names)] or sorted(failed)
 
 
 def sync_partitions(instance: dg.DagsterInstance, refresh: Refresh, kept: Collection[str]) -> None:
@@ -47,15 +50,35 @@ def sync_partitions(instance: dg.DagsterInstance, refresh: Refresh, kept: Collec
         instance.delete_dynamic_partition(PARTITIONS_NAME, name)
     if lacking := wanted[len(in_place) :]:
         instance.add_dynamic_partitions(PARTITIONS_NAME, lacking)
+    if wanted and (gone := sorted(set(present).difference(wanted))):
+        _move_runs(instance, gone, wanted[-1])
+
+
+def chosen_releases(context: dg.OpExecutionContext) -> list[ReleaseKey]:
+    has_partitions = context.has_partition_key or context.has_partition_key_range
+    return list(map(ReleaseKey.parse, context.partition_keys)) if has_partitions else []
 
 
 def run_for(keys: Keys, present: list[str], due: list[str]) -> RunScope:
-    """A run takes one unbroken range. Those that are not `present` must be added before it.
+    """Those of `due` that are not `present` must be added before the run.
 
-    Where there is no such range, the run selects the other assets, whose step reads what is due.
+    A run reads whatever is due, but Dagster lets it name only one unbroken range, and starts the
+    partitioned steps only with one. So it names the last of what is due, or else the newest.
     """
     names = list(dict.fromkeys([*present, *due]))
-    places = sorted(map(names.index, set(due)))
-    if not places or places[-1] - places[0] >= len(places):
+    if not names:
         return RunScope({}, [keys.of(name) for name in UNPARTITIONED])
-    return RunScope({_START: names[places[0]], _END: names[places[-1]]}, None)
+    first = last = max(map(names.index, due), default=len(names) - 1)
+    while first and names[first - 1] in due:
+        first -= 1
+    return RunScope({_START: names[first], _END: names[last]}, None)
+
+
+def _move_runs(instance: dg.DagsterInstance, gone: list[str], newest: str) -> None:
+    """Dagster cannot re-execute a run whose range has lost an end, so that run gets another."""
+    for end in (_START, _END):
+        for record in instance.get_run_records(dg.RunsFilter(tags={end: gone})):
+            run = record.dagster_run
+            if BACKFILL_TAG not in run.tags:
+                sources = run.tags.get(SOURCES_TAG, "all")
+                tag_run(instance, run.run_id, {SOURCES_TAG: sources, _START: newest, _END: newest})

@@ -5,6 +5,7 @@ tests/test_assets.py checks that no other module does, and tests each part again
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData,
 )
 from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
@@ -40,6 +42,13 @@ def unselected_check(about: dg.EventLogRecord | None, **result: Any) -> dg.Asset
 def load_instance(folder: Path) -> dg.DagsterInstance:
     """The public way to open an instance goes through a variable of the whole process."""
     return dg.DagsterInstance.from_config(str(folder))
+
+
+def place_runs_in(location: str, job: str, instance: dg.DagsterInstance) -> None:
+    """The UI can re-execute only a run that names a code location, which none in a process does."""
+    repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(location), "__repository__")
+    create = partial(instance.create_run_for_job, remote_job_origin=repository.get_job_origin(job))
+    vars(instance)["create_run_for_job"] = create
 
 
 def tag_run(instance: dg.DagsterInstance, run_id: str, tags: dict[str, str]) -> None:

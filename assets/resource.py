@@ -1,5 +1,8 @@
 """The home as a resource, with the run config that forces a refresh or adds a source."""
 
+from collections.abc import Iterator
+from contextlib import closing
+
 import dagster as dg
 
 from doxtrend.assets.session import Session
@@ -35,7 +38,8 @@ def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDef
     @dg.resource(
         flags | texts | numbers, f"The home in {home.root}: settings, store and warehouse."
     )
-    def doxtrend_home(context: dg.InitResourceContext) -> Session:
-        return Session(home, dict(context.resource_config), started)
+    def doxtrend_home(context: dg.InitResourceContext) -> Iterator[Session]:
+        with closing(Session(home, dict(context.resource_config), started)) as session:
+            yield session
 
     return doxtrend_home

@@ -41,7 +41,7 @@ _TIMEOUTS = {
 
 
 def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> None:
-    """Until it is interrupted."""
+    """Serves the UI until it is interrupted."""
     workspace = home.dagster / "workspace.yaml"
     environment = {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(home.dagster)}
     os.environ.update({**_TIMEOUTS, **os.environ, **environment})

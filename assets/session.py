@@ -1,16 +1,17 @@
-"""One run inside Dagster: the lock, the refresh, and the events that tell of it."""
+"""One run inside Dagster: the lock, and the phase of the refresh that each step does."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import dagster as dg
 
 from doxtrend.assets.instance import fail_dead_runs, is_own_instance, process_tag, prune_runs
 from doxtrend.assets.ledger import Ledger
-from doxtrend.assets.partitions import SOURCES_TAG, sync_partitions
+from doxtrend.assets.partitions import BACKFILL_TAG, SOURCES_TAG, chosen_releases, sync_partitions
 from doxtrend.assets.private_dagster import silent_output, tag_run
-from doxtrend.assets.specs import ASSET_NAMES, HISTORY, OUTPUT, Keys
+from doxtrend.assets.specs import Keys, Phase
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.model.release_key import ReleaseKey
@@ -21,11 +22,9 @@ from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError, UsageError, describe
 from doxtrend.pipeline.system.urls import redacted
 from doxtrend.pipeline.text.escaping import printable
-from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.text.wording import abridged, counted
 
 Context = dg.OpExecutionContext
-
-_BACKFILL_TAG = "dagster/backfill"
 
 
 class ReleasesFailed(dg.Failure):
@@ -33,65 +32,121 @@ class ReleasesFailed(dg.Failure):
 
 
 class Session:
-    """The value of the resource. The command line has `started` its refresh already."""
+    """The value of the resource. The steps of a run that share a process share one refresh."""
 
     def __init__(self, home: Home, config: dict[str, Any], started: Refresh | None) -> None:
+        """The command line has `started` its refresh already."""
         self._home, self._config, self._started = home, config, started
+        self._stack = ExitStack()
+        self._ledger: Ledger | None = None
+        self._done: set[Phase] = set()
+        self._log: Callable[[str], None] = print  # Each step puts its own log here.
 
-    def run(self, context: Context, keys: Keys) -> Iterator[Any]:
-        with _errors_as_failures():
-            chosen = _chosen(context)
-            with self._refreshing(context, chosen) as refresh:
-                yield from self._events(context, keys, refresh, chosen)
-        if failures := _failures(refresh, chosen):
-            for failure in failures:
-                context.log.error(failure)
-            raise ReleasesFailed(abridged(failures, 20), allow_retries=False)
+    def close(self) -> None:
+        self._stack.close()
+
+    def run(self, context: Context, keys: Keys, phase: Phase) -> Iterator[Any]:
+        """Does a phase, after those before it. The last step of a run also does what follows."""
+        self._log = context.log.info
+        is_last = all(later.step not in _steps_of(context) for later in Phase if later > phase)
+        # Reading and deriving alone publish nothing. Whatever is published gets its report.
+        until = Phase.REPORT if is_last and phase >= Phase.PUBLISH else phase
+        with _errors_as_failures(), self._ending_on_errors():
+            ledger = self._ledger = self._ledger or self._begin(context, keys)
+            for due in (one for one in Phase if one <= until and one not in self._done):
+                yield from self._do(due, context, ledger)
+                self._done.add(due)
+            yield from _outputs(context, keys, phase)
+            if is_last:
+                self._end(context, ledger, until)
+        if is_last and (failures := _failures(context, ledger)):
+            message = f"All else is done, but not this: {abridged(failures, 20)}"
+            raise ReleasesFailed(message, allow_retries=False)
 
     def forget(
         self, context: Context, keys: Keys, project: str | None, release: str | None
     ) -> Iterator[Any]:
-        with _errors_as_failures(), self._home.lock():
-            context.log.info(printable(forget_stored(self._home, project, release)))
-            yield from self.run(context, keys)
+        with _errors_as_failures():
+            self._stack.enter_context(self._home.lock())
+            try:
+                context.log.info(printable(forget_stored(self._home, project, release)))
+            except UsageError as error:  # The launchpad has keys where the command has flags.
+                raise UsageError(re.sub(r"--(\w+)", r"`\1`", str(error))) from None
+        yield from self.run(context, keys, Phase.INGEST)
 
     @contextmanager
-    def _refreshing(self, context: Context, chosen: list[ReleaseKey]) -> Iterator[Refresh]:
-        tag_run(context.instance, context.run_id, process_tag())
-        if self._started:
-            yield self._started
-            return
+    def _ending_on_errors(self) -> Iterator[None]:
+        """The refresh must see the error, to record how the run has ended."""
+        with ExitStack() as on_error:
+            on_error.push(self._stack)
+            yield
+            on_error.pop_all()
 
-        def say(text: str) -> None:
-            context.log.info(printable(text))
-
-        progress = Progress(say, lambda done, total, text: say(f"[{done}/{total}] {text}"))
-        with self._home.lock():
-            request = self._request(context, chosen)
-            with refreshing(self._home, load_settings(self._home), request, progress) as refresh:
-                yield refresh
-
-    def _events(
-        self, context: Context, keys: Keys, refresh: Refresh, chosen: list[ReleaseKey]
-    ) -> Iterator[Any]:
-        instance, selected = context.instance, context.selected_asset_keys
-        if is_own := is_own_instance(instance, self._home):
+    def _begin(self, context: Context, keys: Keys) -> Ledger:
+        instance, chosen = context.instance, chosen_releases(context)
+        tag_run(instance, context.run_id, process_tag())
+        if is_own_instance(instance, self._home):
             fail_dead_runs(instance)
-        ledger = Ledger(context, keys, refresh, chosen)
-        refresh.ingest()
-        yield from ledger.record_output()
-        is_only_store = selected and selected <= {keys.of(OUTPUT), keys.of(HISTORY)}
-        if not is_only_store or context.selected_asset_check_keys:
-            yield from _published(refresh, ledger)
-            if is_own:
-                prune_runs(instance, self._home, ledger.needed_runs)
-        elif keys.of(HISTORY) in selected:
+        if self._started:
+            refresh, shown = self._started, self._started.progress
+        else:
+            self._stack.enter_context(self._home.lock())
+            self._done = _done_by_other_processes(context)
+            request = (
+                Request((), force=self._config["force"])
+                if self._done
+                else self._request(context, chosen)
+            )
+            settings, shown = load_settings(self._home), Progress()
+            refresh = self._stack.enter_context(
+                refreshing(self._home, settings, request, self._logging(shown))
+            )
+        refresh.progress = self._logging(shown)
+        return Ledger(context, keys, refresh, chosen)
+
+    def _logging(self, shown: Progress) -> Progress:
+        def say(text: str) -> None:
+            shown.say(text)
+            self._log(printable(text))
+
+        def advance(done: int, total: int, text: str) -> None:
+            shown.advance(done, total, text)
+            self._log(printable(f"[{done}/{total}] {text}"))
+
+        return Progress(say, advance)
+
+    def _do(self, phase: Phase, context: Context, ledger: Ledger) -> Iterator[Any]:
+        refresh = ledger.refresh
+        ledger.context = context
+        if phase == Phase.INGEST:
+            refresh.ingest()
+            self._log(f"Releases: {refresh.summary}.")
+            yield from ledger.record_output()
+        elif phase == Phase.DERIVE:
+            refresh.history()
+            self._log(printable(f"Made: {refresh.derived}."))
             yield from ledger.record_history()
-        for key in (keys.of(name) for name in ASSET_NAMES if keys.of(name) in selected):
-            yield silent_output(context.output_for_asset_key(key))
+        elif phase == Phase.PUBLISH:
+            try:
+                refresh.start_reports()  # Workers make them while Dagster records the tables.
+            except BlockedError as error:
+                yield from ledger.record_checks(error.checks)
+                raise
+            self._log(f"The rows of {counted(len(refresh.rebuilt or ()), 'release')} are new.")
+            yield from ledger.record_tables()
+        else:
+            written = refresh.start_reports().write()
+            self._log(printable(f"Reports written: {abridged(written, 20) or 'none'}."))
+            yield from ledger.record_report()
+
+    def _end(self, context: Context, ledger: Ledger, until: Phase) -> None:
+        instance = context.instance
+        if until == Phase.REPORT and is_own_instance(instance, self._home):
+            prune_runs(instance, self._home, ledger.needed_runs)
         # A backfill breaks off if one of its partitions goes.
-        kept = list(map(str, chosen)) if context.has_tag(_BACKFILL_TAG) else []
-        sync_partitions(instance, refresh, kept)
+        kept = list(map(str, ledger.chosen)) if context.has_tag(BACKFILL_TAG) else []
+        sync_partitions(instance, ledger.refresh, kept)
+        self.close()
 
     def _request(self, context: Context, chosen: list[ReleaseKey]) -> Request:
         config = dict(self._config)
@@ -109,23 +164,33 @@ class Session:
             return recorded_request(self._home, project, config.get("release"), force=force)
         if not sources:
             return Request({key.project for key in chosen}, only=set(chosen), force=force)
-        settle = load_settings(self._home).sensor.settle_seconds * ("settled" in sources)
+        settle = load_settings(self._home).sensor.settle_seconds if "settled" in sources else 0
         projects = [project] if project else None
         return Request(
             projects, force=force, is_local_only="local" in sources, settle_seconds=settle
         )
 
 
-def _published(refresh: Refresh, ledger: Ledger) -> Iterator[Any]:
-    try:
-        reports = refresh.start_reports()  # Workers make them while Dagster records the tables.
-    except BlockedError as error:
-        yield from ledger.record_checks(error.checks)
-        raise
-    yield from ledger.record_history()
-    yield from ledger.record_tables()
-    reports.write()
-    yield from ledger.record_report()
+def _steps_of(context: Context) -> Collection[str]:
+    """Names the steps that this run executes."""
+    return context.run.step_keys_to_execute or [node.name for node in context.job_def.nodes]
+
+
+def _done_by_other_processes(context: Context) -> set[Phase]:
+    """Another executor than doxtrend's own may give each step a process."""
+    success = dg.DagsterEventType.STEP_SUCCESS
+    records = context.instance.get_records_for_run(context.run_id, of_type=success).records
+    steps = {record.event_log_entry.step_key for record in records}
+    last = max((phase for phase in Phase if phase.step in steps), default=-1)
+    return {phase for phase in Phase if phase <= last}
+
+
+def _outputs(context: Context, keys: Keys, phase: Phase) -> Iterator[dg.Output[None]]:
+    if not context.has_assets_def:
+        yield dg.Output(None)
+    for key in map(keys.of, phase.assets):
+        if key in context.selected_asset_keys:
+            yield silent_output(context.output_for_asset_key(key))
 
 
 @contextmanager
@@ -136,14 +201,12 @@ def _errors_as_failures() -> Iterator[None]:
         raise dg.Failure(printable(describe(error)), allow_retries=False) from error
 
 
-def _chosen(context: Context) -> list[ReleaseKey]:
-    has_partitions = context.has_partition_key or context.has_partition_key_range
-    return list(map(ReleaseKey.parse, context.partition_keys)) if has_partitions else []
-
-
-def _failures(refresh: Refresh, chosen: list[ReleaseKey]) -> list[str]:
+def _failures(context: Context, ledger: Ledger) -> list[str]:
     """Lists the errors of the releases and sources that this run was about."""
-    about = {*chosen, *refresh.failed, *refresh.new, *refresh.replaced}
+    refresh = ledger.refresh
+    about = {*ledger.chosen, *refresh.failed, *refresh.new, *refresh.replaced}
+    if context.run.parent_run_id:  # What has failed is read again only once its input changes.
+        about.update(key for key, _ in refresh.errors)
     projects = refresh.request.projects
     failures = [f"{key}: {error.message}" for key, error in refresh.errors if key in about]
     failures += [

@@ -1,5 +1,6 @@
 """What Dagster knows of each asset and check before any run."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import dagster as dg
@@ -11,9 +12,24 @@ from doxtrend.pipeline.warehouse.schema import TABLES
 PARTITIONS_NAME = "doxtrend_releases"
 OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
 TABLE_NAMES = [name for name in BUILD_ORDER if name in TABLES]  # Each after its inputs.
-ASSET_NAMES = [OUTPUT, HISTORY, *TABLE_NAMES, WAREHOUSE, REPORT]
 PARTITIONED = [OUTPUT, HISTORY, *(name for name in TABLE_NAMES if TABLES[name].is_per_release)]
-UNPARTITIONED = [name for name in ASSET_NAMES if name not in PARTITIONED]
+
+UNPARTITIONED = [*(name for name in TABLE_NAMES if name not in PARTITIONED), WAREHOUSE, REPORT]
+
+
+class Phase(IntEnum):
+    """Each phase of a run is one step in Dagster."""
+
+    INGEST, DERIVE, PUBLISH, REPORT = range(4)
+
+    @property
+    def step(self) -> str:
+        return f"doxtrend_{self.name.lower()}"
+
+    @property
+    def assets(self) -> list[str]:
+        return [[OUTPUT], [HISTORY], [*TABLE_NAMES, WAREHOUSE], [REPORT]][self]
+
 
 RELEASE_PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 _OTHERS = {  # The group, kinds and description of each asset that is no table.
@@ -25,8 +41,8 @@ _OTHERS = {  # The group, kinds and description of each asset that is no table.
     HISTORY: (
         "store",
         {"polars", "parquet"},
-        "A release within the project's scope: measured, put in order, and paired file by file"
-        " with the release before, through renames.",
+        "A release within the project's scope: measured, paired file by file with the release"
+        " before, and given its advice.",
     ),
     WAREHOUSE: (
         "published",

@@ -14,6 +14,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.measure import Cost, python, side_by_side
+from doxtrend.pipeline.advice.kinds import part_of
+from doxtrend.pipeline.steps.step import Made
 from doxtrend.pipeline.text.markdown import markdown_table
 
 _LEFT_OUT = "DOXTREND_BENCHMARK_WITHOUT"  # It reaches the workers of a run too.
@@ -22,12 +24,10 @@ _REPEAT = 5
 
 def _leave_out(part: str) -> None:
     if part == "commits":
-        patch("doxtrend.pipeline.runs.refresh.start_commits", lambda *_: iter(())).start()
+        patch("doxtrend.pipeline.runs.refresh.start_commits", lambda *_, **__: iter(())).start()
     elif part == "advice":
-        from doxtrend.pipeline.advice import splitting, tables
-
-        patch.object(tables, "split_table", lambda *_: splitting.no_split_table()).start()
-        patch.object(tables, "precompile_tables", lambda *_: {}).start()
+        for kind in ("splits", "precompile"):
+            patch(part_of(kind, "step").STEP.work.replace(":", "."), lambda _: Made({})).start()
 
 
 def _cold_run(settings: str, without: str) -> Cost:

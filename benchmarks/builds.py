@@ -56,7 +56,8 @@ def agreement(code: Path, build: Path, scratch: Path) -> dict[str, str]:
         for entry, files in zip(entries, pool.map(read_by_compiler, entries), strict=True):
             unit = path_of(Path(entry["directory"], entry["file"]).resolve())
             theirs[unit] |= set(filter(None, map(path_of, files or ())))
-            refused.update([unit] * (files is None))
+            if files is None:
+                refused.add(unit)
     judged = {unit: files for unit, files in theirs.items() if unit and unit not in refused}
     sql = "select path from include_depth where is_exact"
     exact = {

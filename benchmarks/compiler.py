@@ -117,7 +117,7 @@ def from_html(trial: Trial) -> Trial:
         "INCLUDE_PATH": " ".join(flag[2:] for flag in flags if flag.startswith("-I")),
         "PREDEFINED": " ".join(flag[2:] for flag in flags if flag.startswith("-D"))
         + " __linux__ __GNUC__=12"
-        + " __cplusplus=201703L" * (not trial.units[0].endswith(".c")),
+        + ("" if trial.units[0].endswith(".c") else " __cplusplus=201703L"),
         "STRIP_FROM_PATH": ".",
     }
     _doxygen(
@@ -191,7 +191,9 @@ def iwyu(trial: Trial) -> dict[str, str]:
         subprocess.run(line, input=found, cwd=theirs.code, capture_output=True)
         failing = sum(map(bool, for_each(theirs.error_in, trial.units).values()))
         # A unit that fails stops early, so its time says nothing.
-        before, *after = _seconds([trial.compiler, ours, *[theirs] * (not failing)], trial.units)
+        before, *after = _seconds(
+            [trial.compiler, ours, *([] if failing else [theirs])], trial.units
+        )
         left = [sum(for_each(one.bytes_of, trial.units).values()) for one in (ours, theirs)]
     whole = sum(trial.sizes.values())
     return {

@@ -37,7 +37,7 @@ def saving(home: Path, build: Path, compiler: str) -> str:
         return "no header"
     dropped = len(best["lines"]) - len(tried["lines"])
     share = 1 - tried["seconds_after"] / tried["seconds_before"]
-    return f"{share:.0%}" + f", {dropped} dropped" * bool(dropped)
+    return f"{share:.0%}, {dropped} dropped" if dropped else f"{share:.0%}"
 
 
 def main() -> None:

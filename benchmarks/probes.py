@@ -36,13 +36,13 @@ def xml_with_doxmlparser(folder: Path) -> None:
 
 
 def xml_with_doxtrend(folder: Path) -> None:
-    from doxtrend.pipeline.analysis.metrics import analyse
-    from doxtrend.pipeline.analysis.scope import Rebase, scoped
     from doxtrend.pipeline.config.settings import Scope
+    from doxtrend.pipeline.figures.metrics import analyse
+    from doxtrend.pipeline.ingest.doxygen.readers.site import read_site
+    from doxtrend.pipeline.ingest.doxygen.reconciling.release import normalise
+    from doxtrend.pipeline.ingest.fetching.local import LocalFolder
     from doxtrend.pipeline.model.tree import BuildFacts
-    from doxtrend.pipeline.normalise.release import normalise
-    from doxtrend.pipeline.readers.site import read_site
-    from doxtrend.pipeline.sources.local import LocalFolder
+    from doxtrend.pipeline.store.scope import Rebase, scoped
     from doxtrend.pipeline.weights.profile import load_profile
 
     start = time.perf_counter()

@@ -105,7 +105,7 @@ class Compiler(NamedTuple):
             if marker := re.match(r'# \d+ "(.*)"', line):
                 current = self._relative(marker[1])
             elif current in files and (include := re.match(r'#include ([<"])(.*)[>"]', line)):
-                beside = [str(Path(current).parent)] * (include[1] == '"')
+                beside = [str(Path(current).parent)] if include[1] == '"' else []
                 paths = (self._relative(f"{folder}/{include[2]}") for folder in (*beside, *folders))
                 if target := next((path for path in paths if path in files), None):
                     found.add((current, target))

@@ -13,5 +13,5 @@ if __name__ == "__main__":
     source, home, *parts = sys.argv[1:]
     with ExitStack() as stack:
         for name in map(_FUNCTIONS.__getitem__, parts):
-            stack.enter_context(patch(f"doxtrend.pipeline.readers.scans.{name}", lambda *_: None))
+            stack.enter_context(patch(f"doxtrend.pipeline.cpp.scans.{name}", lambda *_: None))
         sys.exit(main(["run", source, "--home", home, "--project", "benchmark", "--jobs", "1"]))

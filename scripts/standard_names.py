@@ -22,15 +22,15 @@ from typing import NamedTuple
 from doxtrend.pipeline.advice.standard_names import SHIPPED
 from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.directives import directives_in
+from doxtrend.pipeline.cpp.name_scanner import scan_names
 from doxtrend.pipeline.cpp.names import MEMBER_KINDS, STD, Kind
-from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.cpp.standard_headers import (
     C_HEADERS,
     CPP_HEADERS,
     ISO_C_HEADERS,
     STANDARD_HEADERS,
 )
-from doxtrend.pipeline.weights.compiler import Compiler, RejectedError
+from doxtrend.pipeline.ingest.source.calibration import Compiler, RejectedError
 from doxtrend.pipeline.weights.profile import Scale, load_profile
 
 _MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)

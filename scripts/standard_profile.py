@@ -2,7 +2,7 @@
 
 import os
 
-from doxtrend.pipeline.weights.compiler import Compiler, calibrate
+from doxtrend.pipeline.ingest.source.calibration import Compiler, calibrate
 from doxtrend.pipeline.weights.profile import SHIPPED
 
 if __name__ == "__main__":

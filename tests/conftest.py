@@ -20,12 +20,16 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 QUICK = {
+    "test_advice_rules",
     "test_history",
     "test_metrics",
     "test_readers",
     "test_settings",
     "test_migration",
     "test_scanner",
+}
+WITH_DAGSTER = {
+    f"test_{name}" for name in ("assets", "automation", "crashes", "docs", "migration", "run", "ui")
 }
 TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
@@ -35,6 +39,15 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.stem in QUICK and item.name not in TOO_SLOW:
             item.add_marker(pytest.mark.quick)
+
+
+@pytest.fixture(autouse=True)
+def records_of_dagster(request, monkeypatch):
+    """Dagster takes seconds to record a run, so only the modules that test that wait for it."""
+    if request.path.stem not in WITH_DAGSTER:
+        monkeypatch.setattr(
+            "doxtrend.assets.launch.materialise", lambda run: run.start_reports().write()
+        )
 
 
 @pytest.fixture(scope="session")

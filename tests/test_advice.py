@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.compiler import Trial, cuts
 from benchmarks.real_code import PACKAGES, Compiler, fetch
-from doxtrend.pipeline.advice import advisor, tables
+from doxtrend.pipeline.advice import survey
+from doxtrend.pipeline.advice.cuts import advisor
 from tests.support.documenting import documented
 from tests.support.harness import (
     REPOSITORY,
@@ -244,7 +245,7 @@ def test_reasons_do_not_depend_on_the_order_of_sets(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "judged"), [(advisor, "MAX_STEPS", ["regex"]), (tables, "MAX_INCLUDES", [])]
+    ("module", "limit", "judged"), [(advisor, "MAX_STEPS", ["regex"]), (survey, "MAX_INCLUDES", [])]
 )
 def test_past_a_limit_the_dearest_come_first(tmp_path, monkeypatch, module, limit, judged):
     monkeypatch.setattr(module, limit, 1)

@@ -5,13 +5,9 @@ from collections import defaultdict
 
 import pytest
 
-from doxtrend.pipeline.advice.advisor import Advisor
-from doxtrend.pipeline.advice.rules import RULES, on_include, on_loss, on_repair
-from doxtrend.pipeline.advice.rules.rule import Rule
-from doxtrend.pipeline.history.timeline import placed_releases
-from doxtrend.pipeline.weights.profile import load_profile
-from tests.support.harness import build, column
-from tests.support.source_code import read_code
+from doxtrend.pipeline.advice.cuts.rules import RULES, on_include, on_loss, on_repair
+from doxtrend.pipeline.advice.cuts.rules.rule import Rule
+from tests.support.in_memory import advice_in, advisor_of, release_of
 
 
 def example_of(rule):
@@ -26,16 +22,14 @@ def example_of(rule):
 def test_the_example_of_a_rule(tmp_path, rule):
     files = example_of(rule)
     flags = files.pop("flags", "").strip()
-    home = read_code(tmp_path, files, [f"g++ {flags} -c a.cpp"] if flags else None)
+    advisor = advisor_of(release_of(tmp_path, files, [f"g++ {flags} -c a.cpp"] if flags else None))
     marked = [
         (path, number)
         for path, text in files.items()
         for number, line in enumerate(text.split("\n"), start=1)
         if line.endswith("// stays")
     ]
-    (placed,) = placed_releases(build(home).selection.projects["p"])
-    advisor = Advisor(placed.load(), load_profile(None), [])
-    includes = {(advisor.project.labels[i.includer], i.line): i for i in advisor.project.includes}
+    includes = {(advisor.codebase.labels[i.includer], i.line): i for i in advisor.codebase.includes}
     judgement = advisor.planner.judge(includes[marked[0] if marked else ("a.cpp", None)])
     assert (judgement.rule, judgement.verdict) == (rule.name, rule.verdict)
 
@@ -108,8 +102,9 @@ def test_a_header_may_be_there_for_what_it_does(tmp_path):
     for n, line in enumerate(EFFECTS):
         files[f"png{n}.h"] = f'#include "macros.h"\nstruct Png{n} {{}};\n{line}\n'
         files[f"main{n:02}.cpp"] = f'#include "png{n}.h"\nint main() {{}}\n'
-    sql = "select verdict from include_advice where includer like 'main%' order by includer"
-    assert dict(zip(EFFECTS, column(read_code(tmp_path, files), sql), strict=True)) == EFFECTS
+    advice = advice_in(release_of(tmp_path, files))
+    verdicts = [one.judgement.verdict for (path, _), one in advice.items() if "main" in path]
+    assert dict(zip(EFFECTS, verdicts, strict=True)) == EFFECTS
 
 
 def test_names_of_the_newest_library_have_the_standards_header(tmp_path):
@@ -119,9 +114,7 @@ def test_names_of_the_newest_library_have_the_standards_header(tmp_path):
         f"u{n}.cpp": f"#include <{header}>\nvoid run() {{ std::{name}(); }}\n"
         for n, (name, header) in enumerate(wanted.items())
     }
-    reasons = column(
-        read_code(tmp_path, files), "select reason from include_advice order by includer"
-    )
+    reasons = [one.reason for one in advice_in(release_of(tmp_path, files)).values()]
     assert reasons == [f"needed: uses std::{name}" for name in wanted]
 
 
@@ -133,9 +126,7 @@ def test_iwyu_can_forbid_a_declaration_and_a_private_header(tmp_path):
         "api.h": '#include "bits.h"\nint api();\n',
         "main.cpp": '#include "api.h"\nBits bits;\n',
     }
-    reasons = column(
-        read_code(tmp_path, files), "select reason from include_advice order by includer"
-    )
+    reasons = [one.reason for one in advice_in(release_of(tmp_path, files)).values()]
     assert [re.sub(r"an IWYU pragma ", "", reason) for reason in reasons] == [
         "needed: says private",
         "needed: uses Key",

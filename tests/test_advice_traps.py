@@ -144,7 +144,9 @@ TRAPS = {
 def patched_and_run(folder, files):
     """A spare source has a cut that is right, so that no patch is empty. Returns the home."""
     main = next(path for path in files if path.startswith("main."))
-    spare = "#include <stdio.h>\n" + "int main(void) { return 0; }\n" * ("main(" not in files[main])
+    spare = "#include <stdio.h>\n" + (
+        "" if "main(" in files[main] else "int main(void) { return 0; }\n"
+    )
     code = write_files(
         folder / "code", files | {main.replace("main", "spare"): spare + "int spare;\n"}
     )

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 
 import dagster as dg
 import polars as pl
@@ -72,6 +73,70 @@ def materialised(result):
     return {(e.asset_key.path[-1], e.materialization.partition) for e in events}
 
 
+def logs(home, result):
+    """What each step has logged itself."""
+    found = defaultdict(str)
+    with instance_of(home) as instance:
+        for entry in instance.all_logs(result.run_id):
+            if not entry.is_dagster_event:
+                found[entry.step_key] += f"{entry.user_message}\n"
+    return found
+
+
+def test_each_phase_is_a_step_that_does_its_own_work(tmp_path, known):
+    write_site(tmp_path / "docs" / "3", FILES)
+    result = launch(known)
+    steps = {e.asset_key.path[-1]: e.step_key for e in result.get_asset_materialization_events()}
+    assert steps == dict.fromkeys([*TABLES, "warehouse"], "doxtrend_publish") | {
+        "doxygen_output": "doxtrend_ingest",
+        "release_history": "doxtrend_derive",
+        "report": "doxtrend_report",
+    }
+    said = logs(known, result)
+    assert "p@3: 2 files" in said["doxtrend_ingest"]
+    assert "figures for 1 release, comparison for 1 release, cuts" in said["doxtrend_derive"]
+    assert "The rows of 1 release are new" in said["doxtrend_publish"]
+    assert "Reports written: p." in said["doxtrend_report"]
+    (known / "reports" / "p.html").unlink()
+    assert logs(known, launch(known, "report")).keys() == {"doxtrend_report"}
+    assert (known / "reports" / "p.html").exists()
+
+
+def definitions_of(home):
+    theirs = dg.Definitions(jobs=[dg.define_asset_job("theirs")])
+    return dg.Definitions.merge(build_definitions(home), theirs).resolve_job_def("theirs")
+
+
+def test_an_executor_may_give_each_step_a_process(tmp_path, known):
+    write_site(tmp_path / "docs" / "3", FILES)
+    tags = {"doxtrend/sources": "all", "dagster/partition": "p@2"}
+    job = dg.build_reconstructable_job(__name__, "definitions_of", (str(known),))
+    config = {"resources": {"doxtrend_home": {"config": {"force": True}}}}
+    with instance_of(known) as instance:
+        result = dg.execute_job(job, instance, config, tags=tags)
+    said = logs(known, result)
+    assert result.success and releases(known) == ["1", "2", "3"] and stale_assets(known) == set()
+    assert [step for step in said if "p@3: 2 files" in said[step]] == ["doxtrend_ingest"]
+
+
+def test_a_run_whose_partition_has_gone_can_be_executed_again(tmp_path, known):
+    (tmp_path / "docs" / "3.zip").write_bytes(b"cut")
+    tags = {f"dagster/asset_partition_range_{end}": "p@3" for end in ("start", "end")}
+    job = build_definitions(known).resolve_job_def("doxtrend_refresh")
+    with instance_of(known) as instance:
+        instance.add_dynamic_partitions("doxtrend_releases", ["p@3"])
+        failed = job.execute_in_process(instance=instance, tags=tags, raise_on_error=False)
+        # Dagster shows an asset as failed if its latest run has failed without an event of it.
+        assert {name for name, _ in materialised(failed)} == {*TABLES, *OTHERS}
+        (check,) = (c for c in failed.get_asset_check_evaluations() if not c.passed)
+        assert check.description.startswith("p: 3: Not read: the archive is damaged")
+        (tmp_path / "docs" / "3.zip").unlink()
+        write_site(tmp_path / "docs" / "3", FILES)
+        again = instance.get_run_by_id(failed.run_id).tags
+        assert not failed.success and job.execute_in_process(instance=instance, tags=again).success
+    assert releases(known) == ["1", "2", "3"]
+
+
 def test_workspace_yaml_loads(demo):
     line = [sys.executable, "-m", "dagster", "definitions", "validate", "-w", "workspace.yaml"]
     environment = {**os.environ, "DOXTREND_HOME": str(demo), "DAGSTER_HOME": str(demo / "dagster")}
@@ -106,10 +171,13 @@ def test_each_project_has_its_own_plot_and_each_partition_its_own_preview(demo):
     plotted = {key: one.get("kestrel: build cost (lines)") for key, one in shown.items()}
     assert plotted == {**dict(query(demo, sql)), "tiny@9": None}
     assert shown["tiny@9"]["tiny: build cost (files)"] == 2
-    for name, last in (("include_depth", "tiny@9"), ("hotspot_headers", None)):
-        facts = metadata(demo, name)[last]
-        assert [(facts["dagster/row_count"],)] == query(demo, f"select count(*) from {name}")
-        assert ("`kestrel`" in facts["preview"], "`tiny`" in facts["preview"]) == (not last, True)
+    ((total,),), last = query(demo, "select count(*) from include_depth"), shown["tiny@9"]
+    assert (last["all releases"], last["dagster/partition_row_count"]) == (f"{total} rows", 2)
+    assert "dagster/row_count" not in last and "`kestrel`" not in last["preview"]
+    hotspots = metadata(demo, "hotspot_headers")[None]
+    assert [(hotspots["dagster/row_count"],)] == query(demo, "select count(*) from hotspot_headers")
+    ranks = re.findall(r"`(kestrel|tiny)` *\| *`[\d.]+` *\| *(\d+)", hotspots["preview"])
+    assert ranks == [*(("kestrel", rank) for rank in "12345"), ("tiny", "1")]
     assert set(re.findall(r"`(1\.\d)`", shown["kestrel@1.2"]["preview"])) == {"1.2"}
     assert "docs" in metadata(demo, "warehouse")[None]["projects"]
     assert stale_assets(demo) == set()
@@ -132,7 +200,7 @@ def test_what_is_rebuilt_has_its_events_and_checks(known, asset):
     os.truncate(known / "warehouse.duckdb", 9000)
     result = launch(known, asset)
     assert dump(known) == tables
-    assert {*TABLES, *OTHERS} - {"doxygen_output"} == {name for name, _ in materialised(result)}
+    assert {*TABLES, "warehouse", "report"} == {name for name, _ in materialised(result)}
     assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 5
 
 
@@ -193,8 +261,8 @@ def test_run_config_starts_an_empty_home_and_forces_a_refresh(tmp_path, home):
         assert not refused.success and not (home / "doxtrend.toml").exists()
         assert launch(home, job="doxtrend_add_source", source=str(tmp_path / "lib")).success
     assert (releases(home), partitions(home), stale_assets(home)) == (["1.0"], ["lib@1.0"], set())
-    assert ("doxygen_output", "lib@1.0") not in materialised(launch(home))
-    assert ("doxygen_output", "lib@1.0") in materialised(launch(home, force=True))
+    assert "Releases: 0 new, 0 replaced" in logs(home, launch(home))["doxtrend_ingest"]
+    assert "0 new, 1 replaced" in logs(home, launch(home, force=True))["doxtrend_ingest"]
 
 
 def test_old_runs_are_pruned_and_every_table_stays_current(tmp_path, known, monkeypatch):

@@ -121,7 +121,7 @@ def test_the_daemon_publishes_what_the_sensor_and_the_schedule_find(tmp_path, ho
     write_site(tmp_path / "aside" / "1.1", FILES).rename(tmp_path / "docs" / "1.1")
     write_site(tmp_path / "pages" / "2.0", FILES)
     commit(tmp_path / "pages", "gh-pages")
-    with serve(home):
+    with serve(home) as service:
         wait_for(lambda: "p@1.1" in published(home))
         # A new project, and in git, which only the schedule fetches.
         configure(
@@ -132,6 +132,11 @@ def test_the_daemon_publishes_what_the_sensor_and_the_schedule_find(tmp_path, ho
         done, seen = runs(home), len(ticks(home, "doxtrend_folders"))
         wait_for(lambda: len(ticks(home, "doxtrend_folders")) >= seen + 3)
         assert len(runs(home)) == len(done)
+        (tmp_path / "docs" / "1.2.zip").write_bytes(b"half an archive")
+        wait_for(lambda: "p@1.2: Not read" in service.log() and runs(home)[-1].is_finished)
+        configure(home, "[projects.p]\nsorces = 'docs'")
+        wait_for(lambda: "there is no such setting" in service.log())
+        assert "Traceback" not in service.log() and "Stack Trace" not in service.log()
     assert published(home) == ["p@1.0", "p@1.1", "q@2.0"]
     assert all(run.is_success for run in done)
     assert any("dagster/sensor_name" in run.tags for run in done)

@@ -94,7 +94,7 @@ def test_c_is_weighed_with_its_feature_macros(tmp_path, home, is_of_the_build):
         "both.c": f'#define _DEFAULT_SOURCE\n#include "prefix.h"\n{body}',
     }
     write_files(tmp_path / "code", files)
-    defines = ["_GNU_SOURCE"] * is_of_the_build
+    defines = ["_GNU_SOURCE"] if is_of_the_build else []
     source = "{ location = '../code', release = '1', from_source = true }"
     configure(home, f"[projects.p]\nsources = [{source}]\ndefines = {defines}\n")
     assert doxtrend(home, "run").status == 0

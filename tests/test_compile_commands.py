@@ -126,8 +126,8 @@ def test_the_gate_does_not_pass_what_an_unset_option_hides(tmp_path, home):
     assert answer["verdict"] != "passed" and "PLATFORM_POSIX" in json.dumps(answer["doubts"])
 
 
-def test_the_lines_of_doxyfile_that_choose_files_and_macros(tmp_path):
-    lines = ["PREDEFINED = FAST=1", "INCLUDE_PATH = b", "EXCLUDE_PATTERNS = */skip*"]
+def test_the_settings_that_choose_files_and_macros(tmp_path):
+    settings = "defines = 'FAST=1'\ninclude_paths = 'b'\nexclude = 'skip*'"
     files = FILES | {"u.cpp": CHOICE, "skipped.cpp": "int s;\n"}
-    home = read_code(tmp_path, files, settings=f"doxyfile = {lines}")
+    home = read_code(tmp_path, files, settings=settings)
     assert read_by_units(home) == {"u.cpp": {"u.cpp", "yes.h", "b/cfg.h"}}

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from doxtrend.pipeline.advice.advisor import DECLARATION, INCLUDE, REMOVE, Edit
-from doxtrend.pipeline.advice.editing import EditedFile
+from doxtrend.pipeline.advice.cuts.advisor import DECLARATION, INCLUDE, REMOVE, Edit
+from doxtrend.pipeline.advice.cuts.editing import EditedFile
 from doxtrend.pipeline.cpp.names import Declaration, Kind
 from tests.support.harness import program, write_files
 

@@ -218,7 +218,7 @@ def test_maps_of_a_library_with_an_umbrella_header(tmp_path, most_boxes):
     program("dot")
     files = {"base.h": "#include <stddef.h>\n", "types.h": '#include "base.h"\n'}
     for n in range(12):
-        below = f'#include "part{n - 1}.h"\n' * (n % 3 > 0)
+        below = f'#include "part{n - 1}.h"\n' if n % 3 else ""
         files[f"part{n}.h"] = f'#include "types.h"\n{below}int part{n};\n'
         files[f"use{n}.c"] = '#include "all.h"\n' + "#include <stdio.h>\n" * (n % 2)
     files["all.h"] = "".join(f'#include "part{n}.h"\n' for n in range(12))

@@ -66,8 +66,9 @@ def test_a_checkout_stays_untouched_and_none_of_it_runs(tmp_path, home, monkeypa
     commit(write_files(tmp_path / "lib", CODE | extra))
     before = {path: path.stat().st_mtime_ns for path in (tmp_path / "lib").rglob("*")}
     source = "{location = '../lib', from_source = true}"
-    configure(home, f"[projects.p]\nsources = {source}\ndoxyfile = '{harm}'")
-    assert "INPUT_FILTER has no effect" in " ".join(build(home).plan.notes)
+    configure(home, f"[projects.p]\nsources = {source}")
+    build(home)
+    assert not (tmp_path / "ran").exists()
     assert edges(home) == EDGES and "out/made.cpp" not in column(home, "select path from files")
     assert column(home, "select is_exact from release_summary") == [True]
     assert query(home, "select code, path from diagnostics") == [

@@ -49,7 +49,9 @@ def test_a_move_is_new_where_it_breaks_a_rule(tmp_path, rule, move, expected):
     files = {"src/u.h": '#include <regex>\n#include "v.h"\nint u;\n', "src/v.h": "int v;\n"}
     checkout = changed(tmp_path, CODE | files, {})
     git(checkout, "mv", f"src/{move}", "include")
-    assert blamed(check(checkout, f"{rule}\nonly_new = true").json) == [expected] * bool(expected)
+    assert blamed(check(checkout, f"{rule}\nonly_new = true").json) == (
+        [expected] if expected else []
+    )
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.sites import write_site
-from doxtrend.pipeline.config.settings import Project
+from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.config.versions import in_order, is_version
 from tests.support.harness import build, doxtrend, program, project_of, query, releases, write_files
 from tests.support.repository import commit, git
@@ -57,7 +57,7 @@ def test_a_copy_or_a_branch_is_no_version(name):
     ],
 )
 def test_order(names):
-    assert in_order(sorted(names.split()), Project()) == names.split()
+    assert in_order(sorted(names.split()), ProjectSettings()) == names.split()
 
 
 def test_what_looks_like_a_release_is_read_or_noted(tmp_path, home):

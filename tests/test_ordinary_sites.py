@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.real_code import PACKAGES, fetch
-from doxtrend.pipeline.advice.advisor import Advisor
-from doxtrend.pipeline.readers import code as listings
-from doxtrend.pipeline.readers import scans
+from doxtrend.pipeline.advice.cuts.advisor import Advisor
+from doxtrend.pipeline.cpp import scan_cache, scans
+from doxtrend.pipeline.figures import work as figures
 from doxtrend.pipeline.runs import extract
 from sample.regenerate import check_out
 from tests.support.documenting import documented
@@ -23,6 +23,7 @@ from tests.support.harness import (
     codes,
     column,
     doxtrend,
+    dump,
     edges,
     program,
     project_of,
@@ -127,11 +128,24 @@ def test_advice_that_fails_takes_nothing_else(tmp_path, monkeypatch):
             whole, f"from {table} order by all"
         )
     assert column(home, "select distinct verdict from include_advice") == ["unknown"]
-    message, _ = column(home, "select message from diagnostics where code = 'advice_failed'")
+    message, _ = column(home, "select message from diagnostics where message like 'No include%'")
     assert "in fail\n" in traceback_named_in(message)
     assert "a planted fault" in doxtrend(home, "cuts").err
-    build(home, force=True)
-    assert "advice_failed" not in codes(home)
+    assert build(home).derived == "cuts for 2 releases, splits for 2 releases"
+    assert dump(home) == dump(whole) and not build(home).was_needed
+
+
+def test_a_release_that_cannot_be_measured_is_left_out_until_it_can(tmp_path, monkeypatch):
+    history = [project_of(a_c="a.h", a_h=""), project_of(b_h=""), project_of(a_c="", a_h="")]
+    measure = figures.measure
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            figures, "measure", lambda j: fail() if j.placed.key[1] == "2" else measure(j)
+        )
+        home = build_history(tmp_path, *history)
+    sql = "select release, previous_release from releases order by ordinal"
+    assert query(home, sql) == [("1", None), ("3", "1")] and "release_failed" in codes(home)
+    assert build(home).errors == [] and query(home, sql)[-1] == ("3", "2")
 
 
 def test_a_scan_that_fails_takes_only_the_names_of_its_file(tmp_path, monkeypatch):
@@ -145,7 +159,7 @@ def test_a_scan_that_fails_takes_only_the_names_of_its_file(tmp_path, monkeypatc
 
 
 def test_a_fault_in_reading_or_in_a_command_names_its_traceback(tmp_path, monkeypatch):
-    monkeypatch.setattr(extract, "normalise", fail)
+    monkeypatch.setattr(extract, "read_doxygen_output", fail)
     home = build_history(tmp_path, project_of(a_h=""))
     assert "in extract\n" in traceback_named_in(*column(home, "select message from diagnostics"))
     monkeypatch.setattr("doxtrend.pipeline.cli.commands.status.load_settings", fail)
@@ -160,7 +174,7 @@ def test_white_space_in_a_macro_is_not_taken_for_no_change(tmp_path):
         return {"limit.h": "enum { Limit = 4 };\n", "size.h": size, "a.c": '#include "size.h"\n'}
 
     build_history(tmp_path, release(""))
-    listings._recent.clear()  # A later run is another process.
+    scan_cache._remembered.clear()  # A later run is another process.
     home = build_history(tmp_path, release(""), release(" "))
     sql = "select verdict from include_advice where included = 'limit.h' order by release"
     assert column(home, sql) == ["unused", "needed"]

@@ -14,8 +14,8 @@ import pytest
 from benchmarks.sites import write_site
 from doxtrend.pipeline.cli.commands import restore as restore_command
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.ingest.fetching import http
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.sources import http
 from doxtrend.pipeline.store.releases import Store
 from tests.support.documenting import documented
 from tests.support.harness import (

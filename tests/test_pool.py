@@ -8,10 +8,11 @@ from benchmarks.projects import modular
 from benchmarks.sites import write_site
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
-from doxtrend.pipeline.history import compare, timeline
+from doxtrend.pipeline.history import work as compare
 from doxtrend.pipeline.report import data
 from doxtrend.pipeline.runs import pool
 from doxtrend.pipeline.runs.plan import Request, make_plan
+from doxtrend.pipeline.steps import runner as timeline
 from doxtrend.pipeline.system import workers
 from tests.support.harness import SAMPLE, build, configure, dump
 

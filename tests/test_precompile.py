@@ -31,7 +31,7 @@ HEADERS = {
 }  # fmt: skip
 INCLUDES = "".join(f'#include "{name}"\n' for name in HEADERS) + "#include <cassert>\n"
 CODE = HEADERS | {
-    f"u{n}.cpp": "#define SMALL\n" * (n == 0) + f"{INCLUDES}Core1 c{n};\n" for n in range(6)
+    f"u{n}.cpp": ("" if n else "#define SMALL\n") + f"{INCLUDES}Core1 c{n};\n" for n in range(6)
 }
 CODE["main.cpp"] = "#include <regex>\nint main() {}\n"
 
@@ -125,16 +125,19 @@ def test_the_manuals_recipes_use_the_header(tmp_path, tool):
 
 
 @pytest.mark.parametrize(
-    ("function", "command"), [("split_table", "splits"), ("precompile_tables", "precompile")]
+    ("function", "command"), [("find_splits", "splits"), ("plan_headers", "precompile")]
 )
 def test_each_kind_of_advice_fails_alone(tmp_path, monkeypatch, function, command):
-    monkeypatch.setattr(f"doxtrend.pipeline.advice.tables.{function}", lambda *_: 1 / 0)
+    monkeypatch.setattr(f"doxtrend.pipeline.advice.{command}.work.{function}", lambda *_: 1 / 0)
     home = read_code(tmp_path, CODE | SPLIT)
     assert "ZeroDivisionError" in doxtrend(home, command).err
     ending = doxtrend(home, "run").out.partition("What would help most")[2]
     assert set(re.findall(r"doxtrend (\w+) --home", ending)) == {"precompile", "splits", "cuts"} - {
         command
     }
+    monkeypatch.undo()
+    assert build(home).derived == f"{command} for 1 release"  # A fault that passes does not stick.
+    assert doxtrend(home, command).err.count("ZeroDivisionError") == 0
 
 
 def test_a_run_ends_with_what_would_help_most(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.dependencies import read_by_units
 from tests.support.harness import column, query
+from tests.support.in_memory import doubts_in, read_by_units_in, release_of
 from tests.support.source_code import compiler_reads, doubts, read_code
 
 EITHER = {"yes.h": "int yes;\n", "no.h": "int no;\n"}
@@ -50,11 +51,11 @@ def choosing(before, condition):
 
 
 def assert_as_the_compiler(folder, files, commands):
-    home = read_code(folder, files, commands)
+    release = release_of(folder, files, commands)
     wanted = {c.split()[-1]: compiler_reads(folder / "code", c) for c in commands}
-    assert read_by_units(home) == wanted
-    assert doubts(home) == {}
-    return home
+    assert read_by_units_in(release) == wanted
+    assert doubts_in(release) == {}
+    return release
 
 
 def test_conditions(tmp_path):
@@ -101,9 +102,13 @@ ODD_LINES = [
 @pytest.mark.parametrize("suffix", ["c", "cpp"])
 def test_lines_that_are_easily_misread(tmp_path, suffix):
     files = {f"u{n}.{suffix}": text for n, text in enumerate(ODD_LINES)}
-    home = assert_as_the_compiler(tmp_path, files | EITHER, [f"gcc -w -c {name}" for name in files])
-    sql = "select included from includes where is_external union select included from inactive_includes"
-    assert column(home, sql) == []
+    tables = assert_as_the_compiler(
+        tmp_path, files | EITHER, [f"gcc -w -c {n}" for n in files]
+    ).tables
+    assert (
+        tables["includes"].filter("is_external").is_empty()
+        and tables["inactive_includes"].is_empty()
+    )
 
 
 def test_only_a_condition_that_standards_answer_differently_is_in_doubt(tmp_path):
@@ -114,10 +119,10 @@ def test_only_a_condition_that_standards_answer_differently_is_in_doubt(tmp_path
         "defined __cpp_concepts",
     ]
     files = {f"u{n}.cpp": choosing("", test) for n, test in enumerate(tests)} | EITHER
-    assert set(doubts(read_code(tmp_path / "assumed", files))) == {"u2.cpp", "u3.cpp"}
-    home = read_code(tmp_path / "told", files, settings='defines = ["__cplusplus=202002L"]')
-    assert doubts(home) == {}
-    assert column(home, "select distinct included from includes") == ["yes.h"]
+    assert set(doubts_in(release_of(tmp_path / "assumed", files))) == {"u2.cpp", "u3.cpp"}
+    told = release_of(tmp_path / "told", files, defines=["__cplusplus=202002L"])
+    assert doubts_in(told) == {}
+    assert set(told.tables["includes"]["included"]) == {"yes.h"}
 
 
 def test_each_unit_pays_only_for_its_own_branch(tmp_path):
@@ -230,7 +235,7 @@ def test_generated_programs(tmp_path, seed):
     files = generator.project(headers=40, units=80)
     flags = ["", "-DA", "-DA=2 -DB=0", "-DC=D -DD=3"]
     commands = [f"gcc {generator.random.choice(flags)} -c u{n}.c" for n in range(80)]
-    ours = read_by_units(read_code(tmp_path, files, commands))
+    ours = read_by_units_in(release_of(tmp_path, files, commands))
     theirs = {c.split()[-1]: compiler_reads(tmp_path / "code", c) for c in commands}
     accepted = {unit: read for unit, read in theirs.items() if read}
     assert len(accepted) > 40 and max(map(len, accepted.values())) > 10
@@ -255,3 +260,9 @@ def test_no_jumble_of_directives_fails_a_release(tmp_path):
     home = read_code(tmp_path, files)
     assert column(home, "select count(*) from files") == [400]
     assert column(home, "select message from diagnostics where code = 'advice_failed'") == []
+
+
+def test_thousands_of_unset_options_are_not_each_tried(tmp_path):
+    branches = "".join(f'#elif OPTION_{n}\n#include "yes.h"\n' for n in range(5000))
+    files = EITHER | {"a.c": '#include "a.h"\n', "a.h": f"#if 0\n{branches}#endif\n"}
+    assert "too many to try each" in doubts_in(release_of(tmp_path, files))["a.h"]

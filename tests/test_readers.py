@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from doxtrend.pipeline.readers.batch import read_file
-from doxtrend.pipeline.readers.names import unescape
-from doxtrend.pipeline.readers.registry import classify
+from doxtrend.pipeline.ingest.doxygen.readers.batch import read_file
+from doxtrend.pipeline.ingest.doxygen.readers.names import unescape
+from doxtrend.pipeline.ingest.doxygen.readers.registry import classify
 from doxtrend.pipeline.system.errors import DamagedFileError
 from sample.regenerate import check_out, document
 from tests.support.harness import build, edges, program, query

@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import fsspec
 import pytest
 
-from doxtrend.pipeline.sources import web_site
+from doxtrend.pipeline.ingest.fetching import web_site
 from tests.support.documenting import documented
 from tests.support.harness import build, configure, doxtrend, dump, releases, write_files
 from tests.support.servers import nginx, s3_server

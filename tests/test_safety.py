@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.sites import write_site
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.sources.local import LocalFolder
+from doxtrend.pipeline.ingest.fetching.local import LocalFolder
 from tests.support.harness import (
     COMMAND,
     SAMPLE,

@@ -4,13 +4,13 @@ import json
 
 from benchmarks.projects import modular
 from benchmarks.sites import write_site
-from doxtrend.pipeline.history import timeline
-from doxtrend.pipeline.history.measure import measure
-from doxtrend.pipeline.history.timeline import build_timeline
+from doxtrend.pipeline.database.connection import create_database
 from doxtrend.pipeline.runs.refresh import project_cache
+from doxtrend.pipeline.steps.runner import Runner
+from doxtrend.pipeline.store.placed import placed_releases
 from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.warehouse.build import add_releases, create_schema
-from doxtrend.pipeline.warehouse.database import create_database
+from doxtrend.pipeline.warehouse.schema import STEPS
 from tests.support.harness import build, column
 
 
@@ -46,7 +46,11 @@ def test_no_model_pairs_every_file_with_every_other(tmp_path):
     refresh = build(tmp_path / "home", tmp_path / "docs")
     with Workers(1) as workers:
         cache = project_cache(refresh.home, "p")
-        steps = build_timeline(refresh.selection.projects["p"], cache, workers, tmp_path).steps
+        steps = (
+            Runner(cache, workers, tmp_path)
+            .derive(placed_releases(refresh.selection.projects["p"]), STEPS)
+            .releases
+        )
     with create_database(tmp_path / "profiled.duckdb", None) as connection:
         create_schema(connection)
         profiled = Profiled(connection)
@@ -56,14 +60,13 @@ def test_no_model_pairs_every_file_with_every_other(tmp_path):
     assert {table for table, rows in profiled.most_rows.items() if rows > 4 * includes} == set()
 
 
-def test_a_new_release_computes_nothing_for_others(tmp_path, home, monkeypatch):
+def test_a_new_release_computes_nothing_for_others(tmp_path, home):
     for name in ("a/1", "a/2", "b/1"):
         write_site(tmp_path / name, modular(105))
     build(home, tmp_path / "a", "a")
     build(home, tmp_path / "b", "b")
     report = (home / "reports" / "b.html").stat().st_mtime_ns
-    measured = []
-    monkeypatch.setattr(timeline, "measure", lambda one: measured.append(one.key) or measure(one))
     write_site(tmp_path / "a" / "3", modular(106))
-    assert build(home).rebuilt == measured == [("a", "3")]
+    run = build(home)
+    assert run.rebuilt == [("a", "3")] and "figures for 1 release," in run.derived
     assert (home / "reports" / "b.html").stat().st_mtime_ns == report

@@ -6,8 +6,8 @@ import pytest
 
 from doxtrend.pipeline.cpp.directives import directives_in
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
+from doxtrend.pipeline.cpp.name_scanner import scan_names
 from doxtrend.pipeline.cpp.names import Kind, Use
-from doxtrend.pipeline.cpp.scanner import scan_names
 from doxtrend.pipeline.cpp.stored_names import names_from_json, names_to_json
 
 

@@ -40,7 +40,10 @@ FILES = project_of(
         ("[projects.p.budgets]\nmax_depth = 'deep'", "projects.p.budgets.max_depth"),
         ("[projects.'../x']", "projects.../x"),
         ("[projects.p]\nexclude = ['[z-a]']", "projects.p.exclude"),
-        ("[projects.p]\ndoxyfile = '@INCLUDE = theirs'", "projects.p.doxyfile"),
+        (
+            "[projects.p]\ndoxyfile = '@INCLUDE = theirs'",
+            "doxyfile: there is no such setting. Use `include`",
+        ),
         ("[projects", "line 1"),
     ],
 )

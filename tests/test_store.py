@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.sites import write_site
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION
-from doxtrend.pipeline.warehouse.schema import TABLES
+from doxtrend.pipeline.warehouse.schema import STEPS, TABLES
 from tests.support.harness import (
     build,
     build_history,
@@ -92,9 +92,8 @@ def test_old_builds_and_files_are_pruned(tmp_path, home):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    assert (
-        len([*(home / "cache" / "projects" / "p").iterdir()]) == 6
-    )  # Three steps of two releases.
+    steps = len(STEPS) - 2  # These releases have neither times nor commits.
+    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 2 * steps
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.support.browser import open_page
 from tests.support.harness import SAMPLE, configure, doxtrend, dump, wait_for
 from tests.support.ports import free_port
-from tests.support.service import instance_of, runs, serve
+from tests.support.service import instance_of, runs, serve, ticks
 
 RARELY = "[sensor]\ninterval_seconds = 86400\n"
 
@@ -77,6 +77,16 @@ def test_a_backfill_of_every_release(served, path):
     assert dump(home) == tables
 
 
+def test_a_failed_run_names_its_release_and_can_be_executed_again(served):
+    home, service, page = served
+    page.goto(f"{service.url}/assets/warehouse?view=checks&checkDetail=failed_releases")
+    page.get_by_text("kestrel: 1.5: Not read: the archive is damaged").first.wait_for()
+    before = len(runs(home))
+    page.goto(f"{service.url}/runs/{next(r for r in runs(home) if r.is_failure).run_id}")
+    button(page, "Re-execute all").click()
+    assert next_run(home, before).is_failure
+
+
 def test_a_second_ui_on_one_home_is_refused(served):
     result = doxtrend(served[0], "ui", "--port", free_port())
     assert result.status == 1 and "running on" in result.err
@@ -91,7 +101,7 @@ def test_a_port_in_use(home):
 
 def test_ctrl_c_leaves_no_process(home):
     with serve(home) as service:
-        wait_for(lambda: len(service.alive()) >= 5)  # It, two services and their code servers.
+        wait_for(lambda: ticks(home, "doxtrend_folders"))  # The daemon and its code server run.
         os.killpg(service.process.pid, signal.SIGINT)
         assert service.process.wait() == 0
         assert service.alive() == []
@@ -99,6 +109,6 @@ def test_ctrl_c_leaves_no_process(home):
 
 def test_a_ui_that_is_killed_takes_its_daemon_along(home):
     with serve(home) as service:
-        wait_for(lambda: len(service.alive()) >= 5)
+        wait_for(lambda: ticks(home, "doxtrend_folders"))
         service.process.kill()
         wait_for(lambda: service.process.poll() and not service.alive())

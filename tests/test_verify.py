@@ -8,7 +8,7 @@ import subprocess
 import psutil
 import pytest
 
-from doxtrend.pipeline.proof.objects import difference
+from doxtrend.pipeline.advice.proof.objects import difference
 from tests.support.harness import build, doxtrend, finish, program, start, wait_for, write_files
 from tests.support.programs import apply_patch, runs
 from tests.support.source_code import entry_for

@@ -1,1 +1,1 @@
-"""Which includes can be cut, and with which edits. docs/advice.md has the method."""
+"""What the kinds of advice share, and a folder for each kind. kinds.py lists them."""

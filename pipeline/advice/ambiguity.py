@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.advice.codebase import Codebase, Include
 from doxtrend.pipeline.advice.needs import Needs
-from doxtrend.pipeline.advice.project import Include, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, USING, Kind, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
@@ -29,8 +29,8 @@ class Overload(NamedTuple):
 
 
 class Ambiguity:
-    def __init__(self, project: Project, graph: IncludeGraph, needs: Needs) -> None:
-        self._project, self._graph, self._needs = project, graph, needs
+    def __init__(self, codebase: Codebase, graph: IncludeGraph, needs: Needs) -> None:
+        self._codebase, self._graph, self._needs = codebase, graph, needs
         self.unknown_standard_name = cache(self._unknown_standard_name)
         self.out_of_reach = cache(self._out_of_reach)
         self.undeclared_name = cache(self._undeclared_name)
@@ -38,9 +38,9 @@ class Ambiguity:
     @cached_property
     def overloads(self) -> dict[int, list[Overload]]:
         """For each header, those that code may call without naming the header or the function."""
-        project, declared = self._project, self._project.declarations
+        codebase, declared = self._codebase, self._codebase.declarations
         callers: dict[str, BitMap] = defaultdict(BitMap)
-        for file, names in project.names.items():
+        for file, names in codebase.names.items():
             for name in names.of(Use.CALLED) & declared.of_name.keys():
                 callers[name].add(file)
         found = defaultdict(list)
@@ -57,7 +57,7 @@ class Ambiguity:
                 if name in _LOOKED_UP:
                     found[file].append(Overload(name, definers, None))
                 elif not callers[name]:  # Only a library's template can be meant to call it.
-                    found[file].append(Overload(name, definers, project.foreign))
+                    found[file].append(Overload(name, definers, codebase.foreign))
                 elif unaware := [f for f in callers[name] if file not in self._graph.reach[f]]:
                     found[file].append(Overload(name, definers, BitMap(unaware)))
         return found
@@ -69,11 +69,11 @@ class Ambiguity:
     @cached_property
     def hidden(self) -> dict[int, BitMap]:
         """For each file with includes in skipped branches, what only these would bring."""
-        project = self._project
-        skipped = [Include(a, b, None, None, True, None, None) for a, b in project.inactive]
-        whole = project.graph([*project.includes, *skipped]).reach
+        codebase = self._codebase
+        skipped = [Include(a, b, None, None, True, None, None) for a, b in codebase.inactive]
+        whole = codebase.graph([*codebase.includes, *skipped]).reach
         found: dict[int, BitMap] = defaultdict(BitMap)
-        for includer, included in project.inactive:
+        for includer, included in codebase.inactive:
             found[includer] |= whole[included] - self._graph.reach[includer]
         return dict(found)
 
@@ -84,29 +84,29 @@ class Ambiguity:
     @cached_property
     def opaque(self) -> BitMap:
         """These take none of their conditional includes, and one of those is of an unknown file."""
-        project = self._project
-        choosing = {one.includer for one in project.includes if one.is_conditional}
-        unsure = (file for file in range(project.files) if not project.is_certain[file])
-        return BitMap(project.skipping_foreign - choosing) | BitMap(unsure)
+        codebase = self._codebase
+        choosing = {one.includer for one in codebase.includes if one.is_conditional}
+        unsure = (file for file in range(codebase.files) if not codebase.is_certain[file])
+        return BitMap(codebase.skipping_foreign - choosing) | BitMap(unsure)
 
     def _out_of_reach(self, file: int) -> dict[int, str]:
         """The nodes that declare a name which the file uses and does not reach, with that name."""
-        project, reach, known = self._project, self._graph.reach[file], standard_names()
+        codebase, reach, known = self._codebase, self._graph.reach[file], standard_names()
         found: dict[int, str] = {}
         for name in sorted(self._needs.free_names(file)):
             declarers = (
-                project.declarations.declarers(name) if self._is_declared(name) else BitMap()
+                codebase.declarations.declarers(name) if self._is_declared(name) else BitMap()
             )
             if name in known:
                 headers = (*known[name].owners, *known[name].surely_in)
-                declarers = declarers | BitMap(map(project.external, headers))
+                declarers = declarers | BitMap(map(codebase.external, headers))
             if not declarers.intersect(reach):
                 found |= dict.fromkeys(declarers, name)
         return found
 
     def _undeclared_name(self, file: int) -> str | None:
-        known, members = standard_names(), self._project.declarations.member_names
-        names = self._needs.free_names(file) - self._project.names[file].of(Use.TESTED) - members
+        known, members = standard_names(), self._codebase.declarations.member_names
+        names = self._needs.free_names(file) - self._codebase.names[file].of(Use.TESTED) - members
         undeclared = (
             n for n in names if not self._is_declared(n) and not n.startswith(("_", USING))
         )
@@ -121,4 +121,4 @@ class Ambiguity:
         )
 
     def _is_declared(self, name: str) -> bool:
-        return name in self._project.declarations.of_name
+        return name in self._codebase.declarations.of_name

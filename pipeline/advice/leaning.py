@@ -2,7 +2,7 @@
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.uses import Uses
 from doxtrend.pipeline.cpp.names import Kind, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
@@ -10,14 +10,14 @@ from doxtrend.pipeline.model.languages import is_source
 
 
 def classes_leaned_on(
-    project: Project, graph: IncludeGraph, uses: dict[int, Uses]
+    codebase: Codebase, graph: IncludeGraph, uses: dict[int, Uses]
 ) -> dict[int, set[str]]:
     """For each file, the classes that it or a file below it leans on, and that it does not reach.
 
     Names cannot tell whether a body needs the whole class. One source that compiles the header
     without it shows that it does not.
     """
-    declared, sources = project.declarations, _sources_above(project, graph)
+    declared, sources = codebase.declarations, _sources_above(codebase, graph)
     definers = {
         name: BitMap(file for file, one in declared.of_name.get(name, ()) if one.kind == Kind.CLASS)
         for name in declared.classes
@@ -28,17 +28,17 @@ def classes_leaned_on(
     }
     found: dict[int, set[str]] = {}
     for file in (file for files in graph.components for file in files if file in uses):
-        used = (uses[file].whole | project.names[file].of(Use.HANDLED)) & declared.classes
+        used = (uses[file].whole | codebase.names[file].of(Use.HANDLED)) & declared.classes
         own = {name for name in used if sources[file] and sources[file] <= defining[name]}
         below = own.union(*(found.get(child, ()) for child in graph.children[file]))
         found[file] = {name for name in below if not definers[name].intersect(graph.reach[file])}
     return found
 
 
-def _sources_above(project: Project, graph: IncludeGraph) -> list[BitMap]:
+def _sources_above(codebase: Codebase, graph: IncludeGraph) -> list[BitMap]:
     above = [BitMap() for _ in graph.paths]
     for files in reversed(graph.components):
-        own = BitMap(file for file in files if is_source(project.labels[file]))
+        own = BitMap(file for file in files if is_source(codebase.labels[file]))
         shared = BitMap.union(own, *(above[file] for file in files))
         for node in {child for file in files for child in graph.children[file]}:
             above[node] |= shared

@@ -2,24 +2,24 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.codebase import Codebase, Include
 from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.model.graph import IncludeGraph
 
 
 class LiveGraph:
-    def __init__(self, project: Project, graph: IncludeGraph) -> None:
-        firm = project.graph([one for one in project.includes if not one.is_conditional])
+    def __init__(self, codebase: Codebase, graph: IncludeGraph) -> None:
+        firm = codebase.graph([one for one in codebase.includes if not one.is_conditional])
         self.reach = list(map(Reach, graph.reach, firm.reach))
         # Each file's includes in order. The value is false for one under an #if.
         self.children: dict[int, dict[int, bool]] = defaultdict(dict)
         self.parents: dict[int, set[int]] = defaultdict(set)
         self._under_if: dict[int, list[int]] = defaultdict(list)
-        for include in sorted(project.includes, key=lambda include: include.line or 0):
+        for include in sorted(codebase.includes, key=lambda include: include.line or 0):
             if include.is_conditional:
                 self._under_if[include.includer].append(include.included)
             self.link(include.includer, include.included, is_firm=not include.is_conditional)
@@ -39,21 +39,21 @@ class LiveGraph:
     def is_in_cycle(self, file: int) -> bool:
         return len(self._component[file]) > 1
 
-    def above(self, file: int) -> set[int]:
-        """The file, and all that reach it."""
-        found, pending = {file}, [file]
+    def above(self, *files: int) -> set[int]:
+        """The files, and all that reach them."""
+        found, pending = set(files), list(files)
         while pending:
             new = self.parents[pending.pop()] - found
             found |= new
             pending += new
         return found
 
-    def walk_up(self, start: int, visit: Callable[[int], bool]) -> None:
-        """Visits the file and those above it, each after all that it includes.
+    def walk_up(self, starts: Collection[int], visit: Callable[[int], bool]) -> None:
+        """Visits the files and those above them, each after all that it includes.
 
         The walk goes on to the includers of a file only if `visit` returns true for it.
         """
-        pending, seen = [(self.level[start], start)], {start}
+        pending, seen = sorted((self.level[file], file) for file in starts), set(starts)
         while pending:
             _, file = heapq.heappop(pending)
             for parent in self.parents[file] - seen if visit(file) else ():
@@ -63,15 +63,15 @@ class LiveGraph:
     def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
         """`changed` has the new reach of the files below it."""
         cycle, cut, reach = self._component[file], include[:2], self.reach
-        every, firm = [BitMap(cycle)], [BitMap(cycle)]
+        every, firm = BitMap(cycle), BitMap(cycle)
         for member in cycle:
             for child, is_firm in self.children[member].items():
                 if child not in cycle and (member, child) != cut:
                     below = changed.get(child) or reach[child]
-                    every.append(below.every)
+                    every |= below.every
                     if is_firm:
-                        firm.append(below.firm)
-        return Reach(BitMap.union(*every), BitMap.union(*firm))
+                        firm |= below.firm
+        return Reach(every, firm)
 
     def lost(self, file: int, after: Reach) -> BitMap:
         lost = self.reach[file].missing_from(after)

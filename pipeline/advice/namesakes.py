@@ -3,21 +3,25 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.uses import Uses
 from doxtrend.pipeline.cpp.names import USING, Declaration, Kind
 
-Found = list[tuple[int, Declaration]]  # Each with its file.
+Located = list[tuple[int, Declaration]]  # Each declaration comes with its file.
+
+_CLASSES = frozenset([Kind.CLASS, Kind.FORWARD])
 
 
 class Namesakes:
-    def __init__(self, project: Project, uses: dict[int, Uses]) -> None:
-        self._project, self._declared, self._uses = project, project.declarations, uses
+    def __init__(self, codebase: Codebase, uses: dict[int, Uses]) -> None:
+        self._codebase, self._declared, self._uses = codebase, codebase.declarations, uses
         self._named_by = cache(self._namespaces_named_by)
 
-    def meant(self, found: Found, namers: Iterable[int]) -> Found:
+    def meant(self, found: Located, namers: Iterable[int]) -> Located:
         """Without the classes in a namespace that none of the files that use the name knows of."""
-        scopes = {one.scope for _, one in found if one.kind in (Kind.CLASS, Kind.FORWARD)}
+        if len(found) < 2:
+            return found
+        scopes = {one.scope for _, one in found if one.kind in _CLASSES}
         if len(scopes) < 2:
             return found
         known = self._open_to_all.union(*map(self._named_by, namers))
@@ -26,15 +30,11 @@ class Namesakes:
         hidden = {scope for scope in scopes if not known.issuperset(_to_be_named(scope))}
         if hidden == scopes:  # It is found in some way that the names do not show.
             return found
-        return [
-            (f, d)
-            for f, d in found
-            if d.kind not in (Kind.CLASS, Kind.FORWARD) or d.scope not in hidden
-        ]
+        return [(f, d) for f, d in found if d.kind not in _CLASSES or d.scope not in hidden]
 
     def _namespaces_named_by(self, file: int) -> set[str]:
         opened = {
-            d.name for d in self._project.names[file].declarations if d.kind == Kind.NAMESPACE
+            d.name for d in self._codebase.names[file].declarations if d.kind == Kind.NAMESPACE
         }
         uses = self._uses[file]
         return opened | ((uses.whole | uses.of_own_macros) & self._namespaces)

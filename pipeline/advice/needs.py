@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum
+from enum import StrEnum
 from functools import cache, cached_property
 from itertools import filterfalse
 from operator import itemgetter
@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from pyroaring import BitMap, FrozenBitMap
 
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.leaning import classes_leaned_on
 from doxtrend.pipeline.advice.namesakes import Namesakes
-from doxtrend.pipeline.advice.project import Project
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
 from doxtrend.pipeline.advice.uses import Uses, find_uses
 from doxtrend.pipeline.cpp.names import (
@@ -32,9 +32,11 @@ _CPP_KEYWORDS = {"bool", "true", "false", "wchar_t", "char16_t", "char32_t", "st
 _CPP_KEYWORDS |= {"alignas", "alignof", "thread_local", "and", "or", "not", "xor", "complex", "I"}
 _SHORTEST_STEM = 3
 _NOTHING = FrozenBitMap()
+_MACROS, _TYPES = frozenset([Kind.MACRO]), frozenset([Kind.CLASS, Kind.ENUM])
+_DEFINITIONS = frozenset(Kind) - {Kind.FORWARD, Kind.NAMESPACE}
 
 
-class Why(Enum):
+class Why(StrEnum):
     """Why a file needs something. Each value completes "needed: ..."."""
 
     BASE = "base class {names}"
@@ -61,6 +63,9 @@ class Need(NamedTuple):
     is_namespace: bool = False  # What the file includes for its other needs usually meets it.
     leaner: str = ""  # The included file that has the need, where that is not the file itself.
 
+    def arising_with(self, nodes: Nodes) -> "Need":
+        return Need._make((*self[:5], nodes, *self[6:]))  # `_replace` takes four times as long.
+
     def explained(self, names: str) -> str:
         return self.why.value.format(names=names, leaner=self.leaner)
 
@@ -82,11 +87,11 @@ def _only(node: int) -> FrozenBitMap:
 
 
 class Needs:
-    def __init__(self, project: Project, graph: IncludeGraph, is_c: list[bool]) -> None:
-        self._project, self._graph, self._is_c = project, graph, is_c
-        self._declared = project.declarations
-        self._uses = find_uses(project, graph)
-        self._namesakes = Namesakes(project, self._uses)
+    def __init__(self, codebase: Codebase, graph: IncludeGraph, is_c: list[bool]) -> None:
+        self._codebase, self._graph, self._is_c = codebase, graph, is_c
+        self._declared = codebase.declarations
+        self._uses = find_uses(codebase, graph)
+        self._namesakes = Namesakes(codebase, self._uses)
         self.placed = cache(self._placed)
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
@@ -129,7 +134,8 @@ class Needs:
     def uses_any(self, file: int, names: set[str]) -> bool:
         """Whether the file names one of these, or works with objects of it."""
         uses = self._uses[file]
-        return not (names.isdisjoint(uses.named) and names.isdisjoint(uses.behind))
+        parts = uses.whole, uses.pointed, uses.of_own_macros, uses.behind.keys()
+        return not all(part.isdisjoint(names) for part in parts)
 
     def uses_of(self, file: int) -> Uses:
         return self._uses[file]
@@ -153,12 +159,12 @@ class Needs:
 
     def _placed(self, file: int) -> list[Need]:
         """What it must have before a later include, so that not just any route will do."""
-        early = sorted(self._project.names[file].of(Use.TESTED_EARLY) & self._declarable)
+        early = sorted(self._codebase.names[file].of(Use.TESTED_EARLY) & self._declarable)
         tested = [need for name in early for need in self._of_whole(file, name, Why.CONDITION)]
         return [*tested, *self._inherited(file)]
 
     def _own(self, file: int) -> Iterator[Need]:
-        names, reach = self._project.names[file], self._graph.reach[file]
+        names, reach = self._codebase.names[file], self._graph.reach[file]
         uses = self._uses[file]
         for name in sorted((uses.whole | uses.of_own_macros | uses.tested) & self._declarable):
             why = Why.BASE if name in names.of(Use.BASE) else Why.USE
@@ -168,8 +174,8 @@ class Needs:
             yield from self._of_pointed(file, name)
         for name, through in sorted(uses.behind.items(), key=itemgetter(0)):
             if name not in uses.whole or len(self._declared.declarers(name)) > 1:
-                needs = self._of_whole(file, name, Why.OBJECTS, through & reach)
-                yield from (need._replace(only_with=through) for need in needs)
+                for need in self._of_whole(file, name, Why.OBJECTS, through & reach):
+                    yield need.arising_with(through)
         for name in self._declared.using_directives:
             holders = self._declared.declarers(name) & reach
             if holders and name not in names.of(Use.IN_BODY) and not self._has(file, name):
@@ -181,23 +187,23 @@ class Needs:
         self, file: int, name: str, why: Why, through: BitMap | None = None
     ) -> Iterator[Need]:
         """With `through`, the name is that of a class, and these files name it for this one."""
-        reach, only = self._graph.reach[file], (Kind.CLASS, Kind.ENUM) if through else None
-        found = self._namesakes.meant(self._declared.within(name, reach), through or [file])
-        is_tested = why == Why.CONDITION
-        defined = [(f, d) for f, d in found if d.kind not in (Kind.FORWARD, Kind.NAMESPACE)]
-        for provider, declared in defined:
-            is_other = declared.kind not in (
-                (Kind.MACRO,) if is_tested else only or (declared.kind,)
-            )
-            if provider != file and not is_other:
-                can_move = name not in self._uses[file].tested
-                yield Need(name, why, _only(provider), provider, can_move=can_move)
-        if found and not defined and not only and not is_tested:  # A namespace, or an opaque type.
+        within = self._declared.within(name, self._graph.reach[file])
+        found = self._namesakes.meant(within, through or [file])
+        kinds = _MACROS if why == Why.CONDITION else _TYPES if through else _DEFINITIONS
+        can_move = name not in self._uses[file].tested
+        for provider, declared in found:
+            if declared.kind in kinds and provider != file:
+                yield Need(name, why, _only(provider), provider, None, None, can_move)
+        is_only_named = (
+            found and kinds is _DEFINITIONS and all(d.kind not in kinds for _, d in found)
+        )
+        if is_only_named:  # It is a namespace, or an opaque type.
             holders = BitMap(f for f, _ in found)
             lightest = min(holders, key=lambda holder: len(self._graph.reach[holder]))
             is_namespace = all(d.kind == Kind.NAMESPACE for _, d in found)
             yield Need(name, why, holders, lightest, is_namespace=is_namespace)
-        yield from self._of_standard(file, name, why, is_pointed=False)
+        if name in self._standard:
+            yield from self._of_standard(file, name, why, is_pointed=False)
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
         reach = self._graph.reach[file]
@@ -221,10 +227,10 @@ class Needs:
         yield from self._of_standard(file, name, Why.USE, is_pointed=True)
 
     def _of_standard(self, file: int, name: str, why: Why, *, is_pointed: bool) -> Iterator[Need]:
-        names, known = self._project.names[file], standard_names()
+        names, known = self._codebase.names[file], standard_names()
         if name in _CPP_KEYWORDS and not self._is_c[file]:
             return
-        spellings = [name] * (name in known)
+        spellings = [name] if name in known else []
         if STD + name in known and not self._is_c[file]:
             is_found_by_argument = (
                 name in names.of(Use.CALLED) and known[STD + name].role == "function"
@@ -249,7 +255,7 @@ class Needs:
                     yield need._replace(why=why, can_move=can_move)
 
     def _standard_need_of(self, name: str, is_pointed: bool) -> list[Need]:
-        entry, node = standard_names()[name], self._project.external
+        entry, node = standard_names()[name], self._codebase.external
 
         def nodes(headers: "frozenset[str] | set[str]") -> FrozenBitMap:
             return FrozenBitMap(map(node, headers))
@@ -308,17 +314,21 @@ class Needs:
             for name in sorted(self._unmet.get(child, ())):
                 for need in self._of_whole(file, name, Why.LEANING):
                     if need.provider != child:
-                        leaner = self._project.shown(child)
+                        leaner = self._codebase.shown(child)
                         yield need._replace(can_move=False, only_with=_only(child), leaner=leaner)
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
-        return names - self._project.names[file].of(Use.LOCAL) - self._members
+        return names - self._codebase.names[file].of(Use.LOCAL) - self._members
 
     @cached_property
     def _declarable(self) -> set[str]:
         """The names that some header declares. Most names in a file are its own variables."""
-        standard = standard_names()
-        return {*self._declared.of_name, *standard, *(name.removeprefix(STD) for name in standard)}
+        return {*self._declared.of_name, *self._standard}
+
+    @cached_property
+    def _standard(self) -> set[str]:
+        """The standard names, with and without their qualifier."""
+        return {form for name in standard_names() for form in (name, name.removeprefix(STD))}
 
     @cached_property
     def _members(self) -> set[str]:
@@ -340,7 +350,7 @@ class Needs:
     @cached_property
     def _own_kinds(self) -> dict[int, dict[str, set[str]]]:
         kinds: dict[int, dict[str, set[str]]] = {}
-        for file, names in self._project.names.items():
+        for file, names in self._codebase.names.items():
             kinds[file] = {}
             for declared in names.declarations:
                 kinds[file].setdefault(declared.name, set()).add(declared.kind)
@@ -350,12 +360,12 @@ class Needs:
     def sees_std(self) -> dict[int, bool]:
         opening = BitMap(
             file
-            for file, names in self._project.names.items()
+            for file, names in self._codebase.names.items()
             if self._has(file, f"{USING}std")
             or f"{USING}std" in names.of(Use.IN_BODY)
             or self._has(file, "std")
         )
-        return {file: self._graph.reach[file].intersect(opening) for file in self._project.names}
+        return {file: self._graph.reach[file].intersect(opening) for file in self._codebase.names}
 
     @cached_property
     def _extended(self) -> dict[int, set[FrozenBitMap]]:
@@ -384,10 +394,10 @@ class Needs:
         unmet: dict[int, set[str]] = defaultdict(set)
         included = {child for children in self._graph.children for child in children}
         in_order = defaultdict(list)
-        for include in sorted(self._project.includes, key=lambda include: include.line or 0):
+        for include in sorted(self._codebase.includes, key=lambda include: include.line or 0):
             in_order[include.includer].append(include.included)
         for file in (
-            f for files in self._graph.components for f in files if f in self._project.names
+            f for files in self._graph.components for f in files if f in self._codebase.names
         ):
             if file in included:
                 uses, reach = self._uses[file], self._graph.reach[file]
@@ -399,7 +409,7 @@ class Needs:
                     missing.update(n for n in leaned_on if self._is_unmet(file, n, earlier))
                     earlier |= self._graph.reach[child]
                 unmet[file] = {name for name in missing if not self._has(file, name)}
-        for file, classes in classes_leaned_on(self._project, self._graph, self._uses).items():
+        for file, classes in classes_leaned_on(self._codebase, self._graph, self._uses).items():
             unmet[file] |= classes if file in included else set()
         return unmet
 
@@ -410,4 +420,4 @@ class Needs:
         needs = list(self._of_standard(file, name, Why.USE, is_pointed=True))[:1]
         if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):
             return False
-        return bool(declarers or needs) and not (needs and reach.intersect(self._project.foreign))
+        return bool(declarers or needs) and not (needs and reach.intersect(self._codebase.foreign))

@@ -1,21 +1,23 @@
 """The declared names that a file may use through `##`, though its text has only their pieces."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection
 from functools import cache, cached_property
 
-from doxtrend.pipeline.advice.project import Declarations
+from doxtrend.pipeline.advice.codebase import Declarations
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.pasting import ARGUMENT
 
 _SHORTEST_STEM = 3  # With fewer letters of its own, a macro could paste nearly any name.
 _MOST_PIECES = 4
+_LAST_LETTER = "\U0010ffff"
 
 
 class Pasting:
     def __init__(self, declared: Declarations) -> None:
         self._declared = declared
+        self._following = cache(self._what_follows)
         self._fitting = cache(self._names_that_fit)
 
     def by_callers(self, macros: Collection[str], words: set[str]) -> set[str]:
@@ -52,20 +54,37 @@ class Pasting:
         is_plain = pieces.count(ARGUMENT) < 2
         return {found[0]: found.groups() if is_plain else () for found in matches if found}
 
-    def _joined(self, words: set[str]) -> Iterator[str]:
-        """The names that `a ## b` makes of these words."""
-        names = self._names
-        for word in words:
-            place = bisect_left(names, word)
-            while place < len(names) and names[place].startswith(word):
-                if names[place] != word and _is_made_of(names[place][len(word) :], words):
-                    yield names[place]
-                place += 1
+    def _joined(self, words: set[str]) -> set[str]:
+        """The names that `a ## b` makes of these words. The second may be pasted itself."""
+        found: set[str] = set()
+        starts, pieces = words, words | {"_"}
+        for _ in range(_MOST_PIECES):
+            longer: set[str] = set()
+            for start in starts:
+                following, numbered = self._following(start)
+                if following:
+                    longer.update([start + piece for piece in pieces & following])
+                    found.update(numbered)
+            found |= longer & self._every_name
+            starts = longer
+        return found
+
+    def _what_follows(self, start: str) -> tuple[set[str], list[str]]:
+        """Returns each text with which some name goes on, and the names that go on with a digit."""
+        names, length = self._names, len(start)
+        longer = names[bisect_right(names, start) : bisect_left(names, start + _LAST_LETTER)]
+        following = {
+            name[length:end] for name in longer for end in range(length + 1, len(name) + 1)
+        }
+        return following, [name for name in longer if name[length].isdigit()]
+
+    @cached_property
+    def _every_name(self) -> set[str]:
+        return {*self._declared.of_name, *self._declared.member_names, *standard_names()}
 
     @cached_property
     def _names(self) -> list[str]:
-        declared = self._declared
-        return sorted({*declared.of_name, *declared.member_names, *standard_names()})
+        return sorted(self._every_name)
 
 
 def _is_made_of(text: str, words: set[str], pieces: int = _MOST_PIECES) -> bool:

@@ -1,32 +1,31 @@
-"""What a cut saves after all of its edits, in the bytes of docs/metrics.md."""
+"""What a change of the graph saves, in the bytes of docs/metrics.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.judgement import Judgement
-from doxtrend.pipeline.advice.planner import Planner
-from doxtrend.pipeline.advice.spelling import declaration_text
-from doxtrend.pipeline.analysis.sizes import SizedGraph
+from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.cpp.dialects import CPP
+from doxtrend.pipeline.figures.sizes import SizedGraph
 from doxtrend.pipeline.model.graph import Flags, Integers, members
 from doxtrend.pipeline.weights.profile import Profile, Scale
 
 
 class Pricer:
-    def __init__(self, planner: Planner, sized: SizedGraph, profile: Profile) -> None:
-        project = planner.project
-        self._planner, self._files = planner, project.files
-        self._externals = BitMap(range(project.files, len(project.labels)))
-        self._code_bytes = np.zeros(len(project.labels), dtype=np.int64)
-        self._code_bytes[: project.files] = sized.code_bytes[: project.files]
+    def __init__(self, facts: Facts, sized: SizedGraph, profile: Profile) -> None:
+        codebase = facts.codebase
+        self._reach, self._files = facts.graph.reach, codebase.files
+        self._externals = BitMap(range(codebase.files, len(codebase.labels)))
+        self._code_bytes = np.zeros(len(codebase.labels), dtype=np.int64)
+        self._code_bytes[: codebase.files] = sized.code_bytes[: codebase.files]
         self._units, self._languages = sized.units.tolist(), sized.languages.tolist()
-        names = project.labels[project.files :]
+        names = codebase.labels[codebase.files :]
         # What the graph leads a unit to, and its own macros keep it from reading.
         self._unread = {
             unit: BitMap(
-                project.index[sized.graph.paths[n]] for n in sized.graph.reach[unit] - own.reach
+                codebase.index[sized.graph.paths[n]] for n in sized.graph.reach[unit] - own.reach
             )
             for unit, own in sized.unit_graphs.items()
         }
@@ -34,17 +33,12 @@ class Pricer:
             language: Scale(profile, language, names) for language in {*sized.scales, CPP}
         }
 
-    def net_bytes(self, cut: Judgement) -> int:
-        """Before the cut is applied."""
-        declared = {
-            file: sum(len("".join(declaration_text(d).split())) for d in repair.declarations)
-            for file, repair in cut.repairs.items()
-            if repair.declarations
-        }
+    def net_bytes(self, reach: Mapping[int, Reach], declared: Mapping[int, int]) -> int:
+        """`reach` has what would change, and `declared` the bytes that each file would gain."""
         saved = 0
         sets: dict[str, list[int]] = {language: [] for language in self._scales}
-        for unit in filter(self._units.__getitem__, cut.reach):
-            before, after = self._planner.reach[unit].every, cut.reach[unit].every
+        for unit in filter(self._units.__getitem__, reach):
+            before, after = self._reach[unit].every, reach[unit].every
             if unread := self._unread.get(unit):
                 before, after = before - unread, after - unread
             saved += int(self._code_bytes[members(before - after)].sum())

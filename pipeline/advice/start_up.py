@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Use, is_like_a_macro
 
@@ -10,9 +10,9 @@ _TYPES = (Kind.CLASS, Kind.ENUM, Kind.FORWARD, Kind.ALIAS)
 
 
 class StartUp:
-    def __init__(self, project: Project) -> None:
-        self._declared = project.declarations
-        self._active = set[str]().union(*(one.active_classes for one in project.names.values()))
+    def __init__(self, codebase: Codebase) -> None:
+        self._declared = codebase.declarations
+        self._active = set[str]().union(*(one.active_classes for one in codebase.names.values()))
         self._is_active_type = cache(self._has_code)
 
     def causes(self, names: Names) -> set[str]:

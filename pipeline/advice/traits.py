@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.project import Include, Project
+from doxtrend.pipeline.advice.codebase import Codebase, Include
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.advice.start_up import StartUp
 from doxtrend.pipeline.cpp.effects import ACTIVE_ATTRIBUTES, BUILT_IN_CALLS
@@ -17,8 +17,8 @@ _LANGUAGE_MACROS = BUILT_IN_CALLS | {*_PRAGMA_OPERATORS, "__VA_ARGS__", "__inlin
 
 
 class Traits:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
 
     def is_source(self, node: int) -> bool:
         return node in self._sources
@@ -28,9 +28,9 @@ class Traits:
         return file in self._umbrellas
 
     def is_textual(self, node: int) -> bool:
-        path = self._project.labels[node]
+        path = self._codebase.labels[node]
         is_odd = bool(suffix(path)) and not is_c_family(path)
-        return node < self._project.files and (
+        return node < self._codebase.files and (
             is_odd or is_source(path) or suffix(path) in TEXTUAL_SUFFIXES
         )
 
@@ -39,12 +39,12 @@ class Traits:
         return word in self._pinning_macros or self._is_unknown_macro(word)
 
     def _is_unknown_macro(self, word: str) -> bool:
-        is_known = word in self._project.declarations.every_name or word in standard_names()
+        is_known = word in self._codebase.declarations.every_name or word in standard_names()
         return is_like_a_macro(word) and not is_known and not word.startswith("__")
 
     @cached_property
     def _pinning_macros(self) -> set[str]:
-        declared, names = self._project.declarations, self._project.names.values()
+        declared, names = self._codebase.declarations, self._codebase.names.values()
         own = set[str]().union(*(one.pinning_macros for one in names))
         inner = {n for found in declared.macros.values() for _, one in found for n in one.mentioned}
         return declared.macros_using(own.union(filter(self._is_unknown_macro, inner)))
@@ -52,16 +52,16 @@ class Traits:
     @cached_property
     def unreadable(self) -> BitMap:
         """The files and externals whose names are not known."""
-        project, names = self._project, self._project.names
-        files = (f for f in range(project.files) if f not in names or not names[f].is_understood)
-        return project.foreign | BitMap(files)
+        codebase, names = self._codebase, self._codebase.names
+        files = (f for f in range(codebase.files) if f not in names or not names[f].is_understood)
+        return codebase.foreign | BitMap(files)
 
     @cached_property
     def private(self) -> set[int]:
         """An IWYU pragma says that another header stands for each of these."""
-        project = self._project
-        exported = {one.included for one in project.includes if one.pragma == "export"}
-        return exported | {file for file, word in project.iwyu_pragmas if word == "private"}
+        codebase = self._codebase
+        exported = {one.included for one in codebase.includes if one.pragma == "export"}
+        return exported | {file for file, word in codebase.iwyu_pragmas if word == "private"}
 
     @cached_property
     def effects(self) -> dict[int, tuple[Effect, str]]:
@@ -73,8 +73,8 @@ class Traits:
 
     @cached_property
     def every_effect(self) -> dict[int, set[tuple[Effect, str]]]:
-        found, start_up = {}, StartUp(self._project)
-        for file, names in self._project.names.items():
+        found, start_up = {}, StartUp(self._codebase)
+        for file, names in self._codebase.names.items():
             effects = {
                 (effect, name)
                 for effect, name in names.effects
@@ -100,17 +100,17 @@ class Traits:
     @cached_property
     def context_macros(self) -> set[str]:
         """These open a block or set a pragma, themselves or through another macro."""
-        own = (one.context_macros for one in self._project.names.values())
-        return self._project.declarations.macros_using(set[str]().union(*own))
+        own = (one.context_macros for one in self._codebase.names.values())
+        return self._codebase.declarations.macros_using(set[str]().union(*own))
 
     @cached_property
     def _pragma_macros(self) -> set[str]:
-        return self.context_macros & self._project.declarations.macros_using(_PRAGMA_OPERATORS)
+        return self.context_macros & self._codebase.declarations.macros_using(_PRAGMA_OPERATORS)
 
     @cached_property
     def line_number_macros(self) -> set[str]:
         """These give the number of their line, and not as a part of a place in a message."""
-        declared = self._project.declarations
+        declared = self._codebase.declarations
         places = declared.macros_using(("__FILE__", "__FILE_NAME__", "__BASE_FILE__"))
         return declared.macros_using(["__LINE__"]) - places
 
@@ -121,30 +121,30 @@ class Traits:
     @cached_property
     def declarer_counts(self) -> Counter[str]:
         """How many files declare or define each name that some file emits for the linker."""
-        names = self._project.names.values()
+        names = self._codebase.names.values()
         emitted = set[str]().union(*(one.emitted for one in names))
         return Counter(n for one in names for n in {d.name for d in one.declarations} & emitted)
 
     @cached_property
     def last_c_library(self) -> dict[int, Include]:
         """Each file's last include of a C header that is neither its project's nor standard."""
-        project = self._project
+        codebase = self._codebase
         foreign = (
-            i for i in project.includes if i.included in project.foreign and not i.is_conditional
+            i for i in codebase.includes if i.included in codebase.foreign and not i.is_conditional
         )
-        in_c = (i for i in foreign if project.labels[i.included].endswith(".h"))
+        in_c = (i for i in foreign if codebase.labels[i.included].endswith(".h"))
         return {i.includer: i for i in sorted(in_c, key=lambda i: i.line or 0)}
 
     @cached_property
     def feature_headers(self) -> BitMap:
         """These define a macro that changes what system headers declare."""
-        macros = self._project.declarations.macros
+        macros = self._codebase.declarations.macros
         return BitMap(file for name in filter(is_feature_macro, macros) for file, _ in macros[name])
 
     @cached_property
     def configurations(self) -> set[int]:
         """These headers have macros alone, of which another file tests one."""
-        names, macros = self._project.names, self._project.declarations.macros
+        names, macros = self._codebase.names, self._codebase.declarations.macros
         tested = {
             f
             for file, one in names.items()
@@ -156,13 +156,13 @@ class Traits:
 
     @cached_property
     def _sources(self) -> set[int]:
-        labels = self._project.labels
-        return {file for file in range(self._project.files) if is_source(labels[file])}
+        labels = self._codebase.labels
+        return {file for file in range(self._codebase.files) if is_source(labels[file])}
 
     @cached_property
     def _umbrellas(self) -> set[int]:
-        found = set(range(self._project.files)) - self._sources
-        for file, names in self._project.names.items():
+        found = set(range(self._codebase.files)) - self._sources
+        for file, names in self._codebase.names.items():
             has_code = names.of(Use.MACRO_ARGUMENT) or not names.is_understood
             if has_code or any(
                 d.references or d.kind not in (Kind.MACRO, Kind.NAMESPACE, Kind.FORWARD)
@@ -176,7 +176,7 @@ class Traits:
         if name in seen or name in _LANGUAGE_MACROS:
             return True
         seen.add(name)
-        names, macros = self._project.names, self._project.declarations.macros
+        names, macros = self._codebase.names, self._codebase.declarations.macros
         return name in macros and all(
             name in names[file].inert_macros
             and all(
@@ -191,7 +191,7 @@ class Traits:
     def _active_macros(self) -> set[str]:
         """These expand to an attribute such as `constructor`."""
         users = defaultdict(set)
-        for name, definitions in self._project.declarations.macros.items():
+        for name, definitions in self._codebase.declarations.macros.items():
             for _, macro in definitions:
                 inner = set(macro.mentioned)
                 for used in inner if inner & BUILT_IN_CALLS else inner - ACTIVE_ATTRIBUTES:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.advice.codebase import Codebase, Declarations
 from doxtrend.pipeline.advice.pasting import Pasting
-from doxtrend.pipeline.advice.project import Declarations, Project
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Reference, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
@@ -26,11 +26,11 @@ class Uses(NamedTuple):
         return self.whole | self.pointed | self.of_own_macros
 
 
-def find_uses(project: Project, graph: IncludeGraph) -> dict[int, Uses]:
-    finder = _Finder(project.declarations)
+def find_uses(codebase: Codebase, graph: IncludeGraph) -> dict[int, Uses]:
+    finder = _Finder(codebase.declarations)
     return {
         file: finder.uses_of(file, names, graph.reach[file])
-        for file, names in project.names.items()
+        for file, names in codebase.names.items()
     }
 
 
@@ -44,7 +44,7 @@ class _Finder:
             declared.classes | opaque_enums | streams | {name.removeprefix(STD) for name in streams}
         )
         self._pasting = Pasting(declared)
-        self._types_in = cache(self._types_behind)
+        self._types_in, self._types_of = cache(self._types_behind), cache(self._in_signatures)
 
     def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
         declared = self._declared
@@ -68,8 +68,8 @@ class _Finder:
         in_macros |= _as_references(self._pasting.by_anyone(own_macros | _free_names(in_macros)))
         accessed |= {name for name, use in in_macros if use == Use.ACCESSED}
         for name in working | accessed | _free_names(in_macros) | (by_value & declared.classes):
-            for reference, files in declared.signatures.get(name, {}).items():
-                if (types := self._types_in(reference)) and files.intersect(reach):
+            for types, files in self._types_of(name):
+                if files.intersect(reach):
                     touched[types] |= files
         tested = names.of(Use.TESTED) | _free_names(
             self._with_pasted(names.of(Use.TESTED), set(), reach)
@@ -107,6 +107,11 @@ class _Finder:
             for reference in types & needed:
                 behind[reference.name] |= files
         return behind
+
+    def _in_signatures(self, name: str) -> list[tuple[frozenset[Reference], BitMap]]:
+        """The types in the declarations of a name, each with the files that have it there."""
+        found = self._declared.signatures.get(name, {}).items()
+        return [(types, files) for one, files in found if (types := self._types_in(one))]
 
     def _types_behind(self, reference: Reference) -> frozenset[Reference]:
         found = self._declared.through_aliases(reference)

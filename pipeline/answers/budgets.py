@@ -9,8 +9,8 @@ from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Growth
 from doxtrend.pipeline.answers.lineage import Lineage
 from doxtrend.pipeline.config.settings import Budgets, Dependency, ForbiddenInclude
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 _MOST_BLAMED = 10
 
@@ -101,7 +101,8 @@ def idle_rules(budgets: Budgets, paths: list[str]) -> Iterator[str]:
             hint = " To ban an external or one file, use forbidden_includes."
             yield (
                 f"The forbidden_dependencies from {rule.from_directory} to {rule.to_directory} can"
-                f" match nothing: no project file is in {end}.{hint * (end == rule.to_directory)}"
+                f" match nothing: no project file is in {end}."
+                + (hint if end == rule.to_directory else "")
             )
     for ban in budgets.forbidden_includes:
         if is_empty(ban.from_directory):

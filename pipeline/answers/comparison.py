@@ -12,8 +12,8 @@ from doxtrend.pipeline.answers.cost_split import (
     split_cost,
 )
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes, step_notes
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.languages import is_own_header
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 Pair = tuple[str, str]  # The old release, and the new.
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.graph import IncludeGraph, part_of
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 PARTS = ("file_growth", "new_units", "removed_units", "include_changes")
 

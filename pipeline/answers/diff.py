@@ -10,8 +10,8 @@ from doxtrend.pipeline.answers.weights import (
     missing_weights_of_either,
     unweighed_externals,
 )
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 _MOST_COMMIT_NOTES = 2  # A shallow clone has the same one for each step.
 

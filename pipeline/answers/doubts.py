@@ -3,9 +3,9 @@
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Side
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, Unpriced
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 _MOST_NAMED = 10
 _NOT_JUDGED = "build_bytes_growth_percent cannot be judged"

@@ -7,8 +7,8 @@ from doxtrend.pipeline.answers.comparison import Comparison, culprits
 from doxtrend.pipeline.answers.cost_split import CostSplit, Growth
 from doxtrend.pipeline.answers.weights import lacks_many_weights
 from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.text.wording import percentage
-from doxtrend.pipeline.warehouse.database import Row
 
 _WORTH_NAMING = 0.02  # A cause is named if it has this share of the growth.
 

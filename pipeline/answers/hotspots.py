@@ -1,7 +1,7 @@
 """The ranking of headers, each with its reason and trend."""
 
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")

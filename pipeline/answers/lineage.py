@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from doxtrend.pipeline.answers.comparison import Comparison
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 
 _SKIPPED = """
 select includer, included, null as added_cost, null as added_bytes, null as units,

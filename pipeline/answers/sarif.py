@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import quote
 
 from doxtrend import __version__
+from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import Row
 
 _RULES = {
     "new_cycle": "Files include each other that did not before.",

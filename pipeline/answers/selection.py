@@ -3,10 +3,10 @@
 from difflib import get_close_matches
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows
 
 
 def choose_project(names: list[str], wanted: str | None) -> str:
@@ -78,6 +78,10 @@ def release_facts(connection: Connection, key: ReleaseKey) -> Row:
         " where project = $project and release = $release",
         **key._asdict(),
     )[0]
+
+
+def key_of(facts: Row) -> ReleaseKey:
+    return ReleaseKey(facts["project"], facts["release"])
 
 
 def step_notes(connection: Connection, project: str, *codes: str) -> list[Row]:

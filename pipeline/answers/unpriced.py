@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.answers.cost_split import Side
-from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
 
 Node = int | str  # A file has its number, which holds through renames, and an external its name.
 Edge = tuple[int, Node]

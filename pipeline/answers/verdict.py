@@ -23,9 +23,9 @@ from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
 from doxtrend.pipeline.answers.weights import missing_weights_of_either
 from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 _ENOUGH_COVERAGE = 0.9
 _MOST_NAMED = 10

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from doxtrend.pipeline.database.connection import Connection, Row
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
 from doxtrend.pipeline.text.wording import abridged, counted
-from doxtrend.pipeline.warehouse.database import Connection, Row
 
 if TYPE_CHECKING:  # A list of cuts starts faster without it.
     from doxtrend.pipeline.answers.comparison import Comparison

@@ -11,8 +11,8 @@ from doxtrend.pipeline.answers.selection import (
     release_facts,
     step_notes,
 )
+from doxtrend.pipeline.database.connection import Connection, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.warehouse.database import Connection, rows, sql_text
 
 
 def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict[str, Any]:

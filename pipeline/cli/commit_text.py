@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from doxtrend.pipeline.cli.sections import Section
+from doxtrend.pipeline.database.connection import Row
+from doxtrend.pipeline.terminal.sections import Section
 from doxtrend.pipeline.text.escaping import markdown_text
-from doxtrend.pipeline.warehouse.database import Row
 
 _DIGITS, _LONGEST_SUBJECT = 10, 72
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from doxtrend.pipeline.cli.output import duration, figure, show_table, size
+from doxtrend.pipeline.terminal.output import duration, figure, show_table, size
 
 
 def show_hotspots(rows: Sequence[Mapping[str, Any]], by: str = "score") -> None:

@@ -7,15 +7,16 @@ from importlib import import_module
 import click
 
 from doxtrend import __version__
+from doxtrend.pipeline.advice.kinds import KINDS
 from doxtrend.pipeline.cli.interrupts import sure_interrupts
-from doxtrend.pipeline.cli.output import flush, say
 from doxtrend.pipeline.system.errors import DoxtrendError, describe
 from doxtrend.pipeline.system.faults import Fault, temporary_folder
 from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
+from doxtrend.pipeline.terminal.output import flush, say
 
 COMMANDS = (
     *("demo", "run", "ui", "status", "calibrate", "times", "restore", "forget"),
-    *("hotspots", "cuts", "precompile", "splits", "why", "diff", "check", "report", "sql"),
+    *("hotspots", *KINDS, "why", "diff", "check", "report", "sql"),
 )
 
 _INTERRUPTED = 130
@@ -28,6 +29,10 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name in KINDS:
+            from doxtrend.pipeline.cli.advice_commands import advice_command
+
+            return advice_command(cmd_name)
         module = import_module(f"doxtrend.pipeline.cli.commands.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
         return command

@@ -2,9 +2,9 @@
 
 import shlex
 
-from doxtrend.pipeline.answers.remedies import Remedy
-from doxtrend.pipeline.cli.output import show, size, with_share
+from doxtrend.pipeline.advice.remedies import Remedy
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.terminal.output import show, size, with_share
 
 
 def command_line(words: str, home: Home, project: str | None) -> str:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from doxtrend.pipeline.advice.remedies import Remedy, best_advice
 from doxtrend.pipeline.answers.hotspots import hotspots
-from doxtrend.pipeline.answers.remedies import BestAdvice, Remedy, remedies
 from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.next_steps import show_remedies
-from doxtrend.pipeline.cli.output import say, show, show_head
-from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.config.versions import in_order
+from doxtrend.pipeline.database.connection import Row, open_warehouse, rows, sql_text
+from doxtrend.pipeline.database.published import refuse_foreign_file
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import report_path
 from doxtrend.pipeline.runs.plan import Request
@@ -21,9 +21,9 @@ from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
 from doxtrend.pipeline.runs.state import is_run_in_progress
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.terminal.output import say, show, show_head
+from doxtrend.pipeline.terminal.progress import progress_bar
 from doxtrend.pipeline.text.wording import abridged, counted
-from doxtrend.pipeline.warehouse.database import Row, open_warehouse, rows, sql_text
-from doxtrend.pipeline.warehouse.published import refuse_foreign_file
 
 _TOP = 5
 
@@ -135,7 +135,7 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
             facts["project"]: _Newest(
                 facts["release"],
                 hotspots(connection, facts, _TOP),
-                remedies(connection, facts, BestAdvice.of(connection, facts, 1)),
+                best_advice(connection, facts, 1).remedies,
                 missing_weights(connection, facts),
             )
             for facts in newest

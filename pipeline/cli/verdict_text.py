@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doxtrend.pipeline.cli.output import figure, show, write
-from doxtrend.pipeline.cli.sections import (
+from doxtrend.pipeline.terminal.output import figure, show, write
+from doxtrend.pipeline.terminal.sections import (
     Quote,
     Section,
     show_markdown_sections,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.commits.repository import Repository
 from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.spellings import in_any_branch, may_spell, under_no_condition
-from doxtrend.pipeline.normalise.catalogue import stripped
+from doxtrend.pipeline.model.paths import stripped
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import TableFolder
 
@@ -30,7 +30,7 @@ class _Include(NamedTuple):
     is_conditional: bool
 
 
-class Side:
+class Endpoint:
     """One of the two releases."""
 
     def __init__(self, revision: Revision, repository: Repository) -> None:
@@ -56,7 +56,7 @@ class _Difference(NamedTuple):
 
 
 class Attribution:
-    def __init__(self, span: Span, before: Side, after: Side) -> None:
+    def __init__(self, span: Span, before: Endpoint, after: Endpoint) -> None:
         self._span, self._sides = span, {REMOVED: before, ADDED: after}
         # For each path in a release, this has the name by which the span knows its file.
         self._files = {

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from doxtrend.pipeline.ingest.fetching.local_git import ask_git
+from doxtrend.pipeline.ingest.fetching.mirror import Mirror, next_blob
 from doxtrend.pipeline.model.tree import TooLargeError
-from doxtrend.pipeline.sources.local_git import ask_git
-from doxtrend.pipeline.sources.mirror import Mirror, next_blob
 
 _DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root")
 _MOST_RENAMES = 5_000  # git compares each added file of a commit with each deleted one.

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.commits.repository import Change
 
 # It tells something of a blob. None stands for a file that is not there.
-State = Callable[[str | None], bool]
+FileState = Callable[[str | None], bool]
 
 
 class Span:
@@ -49,7 +49,7 @@ class Span:
     def names_of(self, file: str) -> set[str]:
         return {file, *(change.renamed_from or file for change in self.changes_of(file))}
 
-    def commit_that_made(self, changes: list[Change], state: State, wanted: bool) -> str | None:
+    def commit_that_made(self, changes: list[Change], state: FileState, wanted: bool) -> str | None:
         """Returns the commit since which the state of their file has stayed as wanted."""
         turns = [c for c in changes if all(state(blob) != state(c.after) for blob in c.before)]
         # A parent that lacks the file may have it by another name, and the merge then made nothing.

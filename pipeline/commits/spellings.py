@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from doxtrend.pipeline.cpp.directives import Condition, directives_in, find_inclusions
+from doxtrend.pipeline.cpp.directives import Condition, directives_in
+from doxtrend.pipeline.cpp.inclusions import find_inclusions
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 
 _OPERAND = re.compile(rb'(?:_next)?[ \t]*(?:[<"\\]|/\*)[^\n]*')

@@ -27,7 +27,6 @@ ANY_PROJECT = "project"  # The name of one that has its keys at the top of a fil
 
 # The commonest schedules, which any cron takes: a minute, an hour, and perhaps a weekday.
 _PLAIN_CRON = re.compile(r"(?:\*|[0-5]?\d) (?:\*|[01]?\d|2[0-3]) \* \* [*0-6]")
-_DOXYFILE_LINE = re.compile(r"\s*[A-Z][A-Z0-9_]*\s*\+?=[^\r\n]*(?<!\\)")
 
 
 def _project_name(name: str) -> str:
@@ -68,14 +67,6 @@ def _globs(patterns: list[str]) -> list[str]:
     return patterns
 
 
-def _doxyfile_lines(texts: list[str]) -> list[str]:
-    lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
-    for line in lines:
-        if not _DOXYFILE_LINE.fullmatch(line):
-            raise ValueError(f"{line} is not one line of the form NAME = value")
-    return lines
-
-
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | dict) else value
 
@@ -84,8 +75,8 @@ def _as_source(value: object) -> object:
     return {"location": value} if isinstance(value, str) else value
 
 
-Names = Annotated[list[str], BeforeValidator(_as_list)]
-Globs = Annotated[Names, AfterValidator(_globs)]
+TextList = Annotated[list[str], BeforeValidator(_as_list)]
+Globs = Annotated[TextList, AfterValidator(_globs)]
 
 
 class _Table(BaseModel):
@@ -155,7 +146,7 @@ class Budgets(_Table):
 class Scope(_Table):
     """The settings that say which files count, and under which paths."""
 
-    strip_prefix: Names = []
+    strip_prefix: TextList = []
     include: Globs = []
     exclude: Globs = []
     units: Globs = []
@@ -166,18 +157,17 @@ class Scope(_Table):
         return digest(self.model_dump(include=set(Scope.model_fields), exclude_defaults=True))
 
 
-class Project(Scope):
+class ProjectSettings(Scope):
     sources: Annotated[
         list[Annotated[Source, BeforeValidator(_as_source)]], BeforeValidator(_as_list)
     ] = []
-    releases: Names = []
-    skip: Names = []
+    releases: TextList = []
+    skip: TextList = []
     order: Literal["version", "listed"] = "version"
     public_headers: Globs = []
-    include_paths: Names = []
-    defines: Names = []
-    undefines: Names = []
-    doxyfile: Annotated[Names, AfterValidator(_doxyfile_lines)] = []
+    include_paths: TextList = []
+    defines: TextList = []
+    undefines: TextList = []
     doxygen_timeout_seconds: int = Field(default=1800, ge=1)
     budgets: Budgets = Budgets()
 
@@ -201,11 +191,11 @@ class Settings(_Table):
     scheduler: str | None = None
     schedule: Schedule = Schedule()
     sensor: Sensor = Sensor()
-    projects: dict[Annotated[str, AfterValidator(_project_name)], Project] = {}
+    projects: dict[Annotated[str, AfterValidator(_project_name)], ProjectSettings] = {}
 
-    def project(self, name: str) -> Project:
+    def project(self, name: str) -> ProjectSettings:
         """A project that is stored but no longer in the settings has the defaults."""
-        return self.projects.get(name) or Project()
+        return self.projects.get(name) or ProjectSettings()
 
 
 def settings_text(home: Home) -> str:
@@ -222,7 +212,7 @@ def load_settings_file(path: Path) -> Settings:
         raise UsageError(f"{path} does not exist.")
     table = _table(_text(path), path)
     if "projects" not in table:
-        own = {key: table.pop(key) for key in list(table) if key in Project.model_fields}
+        own = {key: table.pop(key) for key in list(table) if key in ProjectSettings.model_fields}
         table["projects"] = {ANY_PROJECT: own}
     return _validated(table, path)
 
@@ -233,6 +223,8 @@ def describe_invalid(error: ValidationError) -> str:
     reason = first["msg"].removeprefix("Value error, ")
     if first["type"] == "extra_forbidden":
         reason = "there is no such setting"
+        if first["loc"][-1] == "doxyfile":
+            reason += ". Use `include`, `exclude`, `include_paths` and `defines` in its place"
     return f"{key}: {reason}" if key else reason
 
 

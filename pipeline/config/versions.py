@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from doxtrend.pipeline.config.settings import Project
+    from doxtrend.pipeline.config.settings import ProjectSettings
 
 # The first that fits wins, so that digits in a prefix (libxml2-2.9) are not the version.
 _NUMBERS = (
@@ -74,7 +74,7 @@ def version_key(name: str, *, has_patch_letters: bool = False) -> VersionKey:
     return group, tuple(numbers), 0, _natural(suffix), name
 
 
-def in_order(names: Iterable[str], project: "Project") -> list[str]:
+def in_order(names: Iterable[str], project: "ProjectSettings") -> list[str]:
     def position(name: str) -> int:
         fits = (n for n, pattern in enumerate(project.releases) if _fits(name, pattern))
         return next(fits, len(project.releases))
@@ -92,7 +92,7 @@ def in_order(names: Iterable[str], project: "Project") -> list[str]:
     return sorted(ordered, key=position) if project.order == "listed" else ordered
 
 
-def is_taken(name: str, project: "Project") -> bool:
+def is_taken(name: str, project: "ProjectSettings") -> bool:
     """Whether the settings let this release into the warehouse."""
     if name in project.skip:
         return False

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from w3lib.encoding import read_bom
+from w3lib.encoding import html_to_unicode
 
 _SPLICE = rb"\\[ \t]*\n"  # Compilers allow white space between the backslash and the line's end.
 # A quote opens a raw string only after a whole prefix, and not after a name such as ERROR.
@@ -35,8 +35,7 @@ WHITE_SPACE = b" \t\r\n\f\v"
 
 def as_utf_8(data: bytes) -> bytes:
     """A source file with line feeds. It is UTF-8 unless a byte order mark says otherwise."""
-    encoding, mark = read_bom(data)
-    text = data[len(mark or b"") :].decode(encoding or "utf-8", errors="replace")
+    _, text = html_to_unicode("text/plain; charset=utf-8", data)
     return (
         text.replace("\r\n", "\n")
         .replace("\r", "\n")

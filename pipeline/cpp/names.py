@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 STD = "std::"  # Starts a name that is used with this qualifier.
@@ -28,6 +29,7 @@ _FEATURE_MACRO = re.compile(
 )
 
 
+@lru_cache(maxsize=2**16)
 def is_like_a_macro(name: str) -> bool:
     return bool(_LIKE_A_MACRO.fullmatch(name))
 
@@ -102,6 +104,12 @@ class Effect(StrEnum):
 class Reference(NamedTuple):
     name: str
     use: Use = Use.BY_VALUE
+
+
+@lru_cache(maxsize=2**16)
+def reference_to(name: str) -> Reference:
+    """Makes a reference by value, faster than the class does."""
+    return Reference(name)
 
 
 class Declaration(NamedTuple):

@@ -1,6 +1,7 @@
 """What one declaration declares and uses, from its tokens. In doubt, a name is both."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.names import (
@@ -9,6 +10,7 @@ from doxtrend.pipeline.cpp.names import (
     Reference,
     Use,
     is_like_a_macro,
+    reference_to,
 )
 
 # A name keeps the qualifiers that tell which standard header has it.
@@ -16,6 +18,7 @@ STANDARD_QUALIFIER = r"(?:std::(?:ranges::|pmr::|)|)"
 
 _TOKEN = re.compile(rf"{STANDARD_QUALIFIER}[^\W\d]\w*|\d[\w.']*|::|->|&&|[<>=!]=|\S")
 _AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
+_STRUCTURE = frozenset("()[]<>=:")
 _POINTERS = {"*", "&", "&&"}
 _QUALIFIERS = {"const", "volatile"}
 _LONGEST_ARGUMENTS = 100  # Tokens. A template with more counts as used by value, which is safe.
@@ -35,14 +38,17 @@ class Statement(NamedTuple):
     @property
     def references(self) -> tuple[Reference, ...]:
         whole = self.by_value | self.by_reference
-        pointed = (Reference(name, Use.BY_POINTER) for name in self.by_pointer - whole)
-        return tuple(sorted([*map(Reference, whole), *pointed]))
+        return tuple(
+            reference_to(name) if name in whole else Reference(name, Use.BY_POINTER)
+            for name in sorted(whole | self.by_pointer)
+        )
 
 
 def tokens_of(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+@lru_cache(maxsize=2**16)
 def is_name(token: str) -> bool:
     return (token[:1].isalpha() or token[:1] == "_") and token not in KEYWORDS
 
@@ -66,7 +72,11 @@ def read_statement(words: list[str]) -> Statement:
     initialiser: int | None = None  # The depth at which the current one began.
     is_function = False
     for position in range(2, len(tokens) - 2):
-        token, before = tokens[position], tokens[position - 1]
+        token = tokens[position]
+        if initialiser is None and token not in _STRUCTURE:  # Most tokens are of this kind.
+            if is_name(token):
+                _read_name(found, tokens, position, depth, angles)
+            continue
         if token in "([":
             is_function |= depth == angles == 0 and initialiser is None and token == "("
             depth += 1
@@ -82,13 +92,11 @@ def read_statement(words: list[str]) -> Statement:
             initialiser = depth
         elif token == ":" and depth == 0:
             initialiser = -1  # A constructor's initialisers go on to the end.
-        elif token == "<" and (is_name(before) or before == "template"):
+        elif token == "<" and (is_name(before := tokens[position - 1]) or before == "template"):
             angles += 1
         elif token == ">" and angles:
             angles -= 1
-        elif is_name(token):
-            _read_name(found, tokens, position, depth, angles)
-    return found._replace(is_function=is_function)
+    return Statement(*found[:-1], is_function)
 
 
 def _read_name(found: Statement, tokens: list[str], position: int, depth: int, angles: int) -> None:
@@ -106,7 +114,7 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
             before == "*" and (earlier == "(" or is_like_a_macro(earlier))
         )
         is_perhaps = depth == 1 and before in ("(", "*") and (after, later) == (")", "(")
-        is_parameter = follows_a_type and earlier not in ("(", ",") * (before in _POINTERS)
+        is_parameter = follows_a_type and not (before in _POINTERS and earlier in ("(", ","))
         if depth and not is_declarator and is_parameter and after in (",", ")", "=", "["):
             found.local.add(name)
             if not is_like_a_macro(name) and not is_perhaps:

@@ -81,6 +81,7 @@ def _declaration(
     return Declaration(name, _KINDS[kind], scope, tuple(map(_reference, spelled)), head)
 
 
+@lru_cache(maxsize=2**16)
 def _spelled(reference: Reference) -> str:
     """`Layer*` is only pointed to, and `.size` is a member."""
     name, use = reference

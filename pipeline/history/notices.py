@@ -43,7 +43,7 @@ def scope_change(
 
 
 def _folders(path: str) -> list[str]:
-    """From the top down."""
+    """Lists the folders above a path, from the top down."""
     return ["", *(path[: end + 1] for end, letter in enumerate(path) if letter == "/")]
 
 

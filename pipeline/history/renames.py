@@ -18,12 +18,12 @@ _FEWEST_NEIGHBOURS = 3
 _SIMILAR_NAME = 0.6
 _BOILERPLATE = 10  # A line in more of the candidates than this nominates none.
 
-Scores = dict[tuple[str, str], float]  # By old and new path.
+Scores = dict[tuple[str, str], float]  # The key is the old path and the new one.
 
 
 class Matches(NamedTuple):
     paths: dict[str, str]  # The new path of each old file that is still there.
-    renamed: set[str]  # New paths.
+    renamed: set[str]  # These are the new paths.
 
 
 def match_files(
@@ -186,7 +186,7 @@ def _by_name(vanished: set[str], appeared: set[str], old: Snapshot, new: Snapsho
         if before and after:
             similarity = 2 * len(before & after) / (len(before) + len(after))
         else:
-            similarity = _SAME_NAME * (before == after and file_name(a) == file_name(b))
+            similarity = _SAME_NAME if before == after and file_name(a) == file_name(b) else 0
         if similarity >= _SAME_NAME:
             scores[a, b] = similarity + _path_likeness(a, b) / 1000
     return scores

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.ingest.doxygen.readers.registry import shows_every_file
 from doxtrend.pipeline.model.languages import file_name
-from doxtrend.pipeline.readers.registry import shows_every_file
+from doxtrend.pipeline.store.scope import ScopedRelease
 
 TABLES_COMPARED = ("files", "includes", "listings", "kept_figures")
 
 
-class File(NamedTuple):
+class ComparedFile(NamedTuple):
     evidence: str | None  # None where its includes are not fully known.
     is_path_guessed: bool
     code_bytes: int | None
@@ -26,8 +26,8 @@ class Snapshot:
         self.evidence: list[str] = release.facts["evidence"]
         self.strips_comments: bool = release.facts["strips_comments"]
         self._tables = release.tables
-        rows = release.tables["files"].select("path", *File._fields).iter_rows()
-        self.files = {path: File(*facts) for path, *facts in rows}
+        rows = release.tables["files"].select("path", *ComparedFile._fields).iter_rows()
+        self.files = {path: ComparedFile(*facts) for path, *facts in rows}
 
     def listings(self, *, with_doc_comments: bool) -> dict[str, bytes]:
         """Four bytes for each line that is not blank."""

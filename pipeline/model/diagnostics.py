@@ -21,6 +21,7 @@ SEVERITIES = {
     "too_many_lost_includes": "warning",
     "advice_limit": "warning",
     "advice_failed": "warning",
+    "step_failed": "warning",
     "self_include": "info",
     "stale_page": "info",
     "other_site": "info",

@@ -32,3 +32,7 @@ def check_expansion(expanded: int, packed: int) -> None:
         raise InputError(
             f"the archive expands past the limit of {limit // 2**20:,} MiB for one of its size"
         )
+
+
+# Most files are as in the release before, so a process keeps what it made of so many.
+REMEMBERED_FILES = 20_000

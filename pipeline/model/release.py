@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from doxtrend.pipeline.model.diagnostics import SEVERITIES, Diagnostic
+from doxtrend.pipeline.model.release_key import ReleaseKey
 
 _TEXT, _INTEGER, _FLAG = pl.String(), pl.Int64(), pl.Boolean()
 
@@ -140,3 +141,8 @@ def diagnostics_table(diagnostics: list[Diagnostic]) -> pl.DataFrame:
 def _valid(text: str) -> str:
     """A file name on disk need not be UTF-8."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def keyed(key: ReleaseKey, tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    columns = [pl.lit(value, pl.String).alias(name) for name, value in key._asdict().items()]
+    return {name: table.select(*columns, pl.all()) for name, table in tables.items()}

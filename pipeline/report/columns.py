@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from doxtrend.pipeline.warehouse.database import Connection
+from doxtrend.pipeline.database.connection import Connection
 
 Columns = dict[str, Sequence[Any]]
 

@@ -12,9 +12,9 @@ from typing import Any
 from doxtrend.pipeline.answers.comparison import Pair, compare_pairs
 from doxtrend.pipeline.answers.diff import explained
 from doxtrend.pipeline.answers.selection import release_facts
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.release_data import release_data
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
 
 # A release can be opened, and compared with any other that can, only within both of these.
 MOST_RELEASES = 20
@@ -25,9 +25,9 @@ _ROWS_OF_NEIGHBOURS, _ROWS_OF_OTHER_PAIRS = 1000, 50
 _RISES_MARKED = 3
 _PAIRS_WORTH_A_JOB = 20
 
-Parts = dict[str, str]  # Packed, by name.
+Parts = dict[str, str]  # It maps the name of each part to its packed data.
 Releases = tuple[str, ...]  # All that some parts depend on: one release, or a pair.
-Job = Callable[[Connection], dict[Releases, Parts]]
+PartsJob = Callable[[Connection], dict[Releases, Parts]]
 
 
 class Outline:
@@ -51,7 +51,7 @@ class Outline:
     def needs(self) -> list[Releases]:
         return [*((row["release"],) for row in self._opened), *self._pairs]
 
-    def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[Job]:
+    def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[PartsJob]:
         """They make what is not known, the longest first. Pairs are cheaper in few large jobs."""
         pairs = [pair for pair in self._pairs if pair not in known]
         share = max(math.ceil(len(pairs) / cores), _PAIRS_WORTH_A_JOB)

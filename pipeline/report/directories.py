@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from doxtrend.pipeline.warehouse.database import Row
+from doxtrend.pipeline.database.connection import Row
 
 _MOST_DIRECTORIES = 20
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from string import Template
 
 from doxtrend.pipeline.answers.selection import choose_release
+from doxtrend.pipeline.database.connection import Connection
 from doxtrend.pipeline.report.data import Outline, Parts, Releases
-from doxtrend.pipeline.warehouse.database import Connection
 
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)

@@ -6,6 +6,7 @@ from pydantic import RootModel
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.report.data import Parts, Releases
+from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.records import read_record, write_record
 
@@ -28,7 +29,7 @@ class PartCache:
         write_record(self._path, _Kept({self._key(need): parts for need, parts in made.items()}))
 
     def _key(self, releases: Releases) -> str:
-        return digest([self._cache_keys[release] for release in releases])
+        return digest(version_of_all(), [self._cache_keys[release] for release in releases])
 
 
 def parts_path(home: Home, project: str) -> Path:

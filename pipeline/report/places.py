@@ -3,9 +3,9 @@
 from typing import Any
 
 from doxtrend.pipeline.answers.selection import release_facts
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.columns import columns
-from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
 
 def places(connection: Connection, facts: Row, nodes: dict[str, int]) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.report.data import Job, Outline, Parts, Releases
+from doxtrend.pipeline.database.connection import Connection, open_database
+from doxtrend.pipeline.database.published import published_file, read_overview
+from doxtrend.pipeline.report.data import Outline, Parts, PartsJob, Releases
 from doxtrend.pipeline.report.page import render_page
 from doxtrend.pipeline.report.part_cache import PartCache, parts_path
 from doxtrend.pipeline.report.published import (
@@ -23,8 +25,6 @@ from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.disk import aside, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
-from doxtrend.pipeline.warehouse.database import Connection, open_database
-from doxtrend.pipeline.warehouse.published import published_file, read_overview
 
 
 class PendingReports:
@@ -40,7 +40,8 @@ class PendingReports:
             name: self._start(name) if name in self._cache_keys else None for name in due
         }
 
-    def write(self) -> None:
+    def write(self) -> list[str]:
+        """Returns the projects whose reports were due."""
         home, written = self._home, written_reports(self._home)
         for project, finish in self._pages.items():
             if finish:
@@ -53,6 +54,7 @@ class PendingReports:
                 remove_report(home, project)
                 del written[project]
             record_reports(home, written)
+        return list(self._pages)
 
     def _start(self, project: str) -> Callable[[], bytes]:
         outline = Outline(self._connection, choose_release(self._connection, project, None))
@@ -83,7 +85,7 @@ class PendingReports:
         return (result for _, result in started)
 
 
-def _in_a_worker(warehouse: Path, job: Job) -> dict[Releases, Parts]:
+def _in_a_worker(warehouse: Path, job: PartsJob) -> dict[Releases, Parts]:
     with open_database(warehouse) as connection:
         connection.execute("set threads = 1")
         return job(connection)

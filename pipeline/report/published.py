@@ -5,9 +5,10 @@ from pathlib import Path
 from pydantic import BaseModel, RootModel
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.published import read_overview
 from doxtrend.pipeline.system.checksums import Checksum
+from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.records import read_record, write_record
-from doxtrend.pipeline.warehouse.published import read_overview
 
 MARK = b"<!-- doxtrend "
 
@@ -35,7 +36,11 @@ def report_cache_keys(home: Home) -> dict[str, str]:
     """Returns the cache key of each project that the warehouse has."""
     overview = read_overview(home)
     projects = overview.projects if overview else {}
-    return {name: project.cache_key for name, project in projects.items() if project.releases}
+    return {
+        name: digest(project.cache_key, project.releases)
+        for name, project in projects.items()
+        if project.releases
+    }
 
 
 def report_path(home: Home, project: str) -> Path:

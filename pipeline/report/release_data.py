@@ -3,19 +3,19 @@
 from collections import defaultdict
 from typing import Any
 
-from doxtrend.pipeline.answers.cuts import unjudged
+from doxtrend.pipeline.advice.notes import unjudged
+from doxtrend.pipeline.advice.remedies import best_advice
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.report.advice_data import advice_data
 from doxtrend.pipeline.report.columns import Columns, columns
 from doxtrend.pipeline.report.directories import directory_matrix
 from doxtrend.pipeline.report.places import places
-from doxtrend.pipeline.warehouse.database import OF_RELEASE, Connection, Row, rows, sql_text
 
-_MOST_HOTSPOTS = 20
+_MOST_HOTSPOTS, _MOST_ADVICE = 20, 50
 _HISTORY = (
     *("file_id", "path", "status", "is_changed", "is_code_changed", "lines_changed", "commits"),
     *("rebuild_cost", "rebuild_bytes", "expanded_lines", "expanded_bytes"),
@@ -40,12 +40,14 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         "files": {name: files[name] for name in _HISTORY},
         "externals": {name: externals[name] for name in ("name", "units", "added_bytes")},
     }
+    advice = best_advice(connection, facts, _MOST_ADVICE)
     detail = {
         "files": {name: column for name, column in files.items() if name not in _HISTORY},
         "externals": externals,
         **_graph(connection, facts, own, outside),
         "hotspots": hotspots(connection, facts, _MOST_HOTSPOTS if facts["build_cost"] else 0),
-        **advice_data(connection, facts),
+        "remedies": [remedy._asdict() for remedy in advice.remedies],
+        **advice.for_the_report,
         **places(connection, facts, own),
         "directories": directory_matrix(
             of_release(f"from directory_dependencies {OF_RELEASE} order by all")

@@ -12,10 +12,11 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, Source, describe_invalid, load_settings
 from doxtrend.pipeline.config.settings_editor import record_source
 from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.ingest.discovery import discover_named
+from doxtrend.pipeline.ingest.fetching.lookup import Lookup
+from doxtrend.pipeline.ingest.fetching.registry import source_name
 from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.sources.registry import discover_named, source_name
-from doxtrend.pipeline.sources.search import Search
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import is_url, local_path, redacted
@@ -69,7 +70,7 @@ def add_source(home: Home, source: Source, project: str | None, *, force: bool) 
         # Naming a recorded location again keeps what the settings say about it.
         same = (s for s in known.sources if s.location == source.location and not s.release)
         source = next(same, source)
-    found = discover_named(Search(source, known, home))
+    found = discover_named(Lookup(source, known, home))
     if project is None:
         project = check_name(default_project(source, is_single=found.is_single), is_project=True)
         _refuse_another_product(project, source, settings, found.is_single)

@@ -4,26 +4,30 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import ANY_PROJECT, Project, Settings, Source
-from doxtrend.pipeline.history.advise import find_unused
-from doxtrend.pipeline.history.timeline import build_timeline, placed_releases
+from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
+from doxtrend.pipeline.database.connection import Connection, create_database
+from doxtrend.pipeline.figures.step import FIGURES
+from doxtrend.pipeline.history.step import COMPARISON
+from doxtrend.pipeline.ingest.discovery import discover_named
+from doxtrend.pipeline.ingest.fetching.lookup import Lookup
+from doxtrend.pipeline.ingest.fetching.work_tree import revision_of, why_no_revision
+from doxtrend.pipeline.ingest.source.calibration import Compiler, calibrate
+from doxtrend.pipeline.ingest.source.source_code import SourceCode, as_source_code
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import read_locally
-from doxtrend.pipeline.sources.checkout import revision_of, why_no_revision
-from doxtrend.pipeline.sources.registry import discover_named
-from doxtrend.pipeline.sources.search import Search
-from doxtrend.pipeline.sources.source_code import SourceCode, as_source_code
+from doxtrend.pipeline.steps.runner import Runner
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
+from doxtrend.pipeline.store.placed import placed_releases
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
@@ -34,8 +38,6 @@ from doxtrend.pipeline.system.urls import is_url
 from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.warehouse.build import add_releases, create_schema
-from doxtrend.pipeline.warehouse.database import Connection, create_database
-from doxtrend.pipeline.weights.compiler import Compiler, calibrate
 
 CANDIDATE, BASELINE = "the candidate", "the baseline"
 
@@ -44,7 +46,7 @@ class SideBySide(NamedTuple):
     connection: Connection
     old: ReleaseKey
     new: ReleaseKey
-    settings: Project
+    settings: ProjectSettings
 
 
 @contextmanager
@@ -77,7 +79,7 @@ def beside_baseline(
         Workers(settings.jobs) as workers,
     ):
         scratch = Home(Path(folder))
-        search = Search(source, rules.model_copy(update={"releases": []}), scratch)
+        search = Lookup(source, rules.model_copy(update={"releases": []}), scratch)
         trees = {BASELINE: _baseline(search, baseline)} if baseline is not None else {}
         trees[CANDIDATE] = _only_release(search)
         stored |= _read(name, trees, rules, workers, scratch, stored)
@@ -85,14 +87,14 @@ def beside_baseline(
         if compiler:
             selected = replace(selected, profile=_profile_of(selected, compiler, workers.cores))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
-        adviser = partial(find_unused, placed_releases(selected)[-2])
-        timeline = build_timeline(selected, cache, workers, temporary_folder(), adviser, newest=2)
+        runner = Runner(cache, workers, temporary_folder())
+        timeline = runner.derive(placed_releases(selected)[-2:], (FIGURES, COMPARISON, FOR_A_GATE))
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
         with create_database(scratch.warehouse, settings.jobs) as connection:
             create_schema(connection)
-            add_releases(connection, timeline.steps, 0, scratch.root)
-            yield SideBySide(connection, timeline.steps[0].key, timeline.steps[1].key, rules)
+            add_releases(connection, timeline.releases, 0, scratch.root)
+            yield SideBySide(connection, timeline.releases[0].key, timeline.releases[1].key, rules)
 
 
 def _profile_of(project: SelectedProject, compiler: Compiler, cores: int) -> str:
@@ -103,17 +105,17 @@ def _profile_of(project: SelectedProject, compiler: Compiler, cores: int) -> str
     return calibrate(compiler, externals, cores).profile.model_dump_json()
 
 
-def _only_release(search: Search) -> Tree:
+def _only_release(search: Lookup) -> Tree:
     source = search.source
     if source.from_source and source.is_url and not source.ref:
         source = source.model_copy(update={"release": "head"})  # And not each of its tags.
-    trees = discover_named(Search(source, search.project, search.home)).releases
+    trees = discover_named(Lookup(source, search.project, search.home)).releases
     if len(trees) > 1:
         raise UsageError(f"The source holds several releases ({abridged(list(trees))}). Name one.")
     return next(iter(trees.values()))
 
 
-def _baseline(search: Search, baseline: str) -> Tree:
+def _baseline(search: Lookup, baseline: str) -> Tree:
     """With source code, a git revision comes before a folder of the same name."""
     source = search.source
     if source.from_source and not source.is_url and (tree := revision_of(search, baseline)):
@@ -127,13 +129,13 @@ def _baseline(search: Search, baseline: str) -> Tree:
             f"The baseline {baseline} is no folder, no archive, and no git revision of"
             f" {source.location}. {why_no_revision(search.path)}"
         )
-    return _only_release(Search(other, search.project, search.home))
+    return _only_release(Lookup(other, search.project, search.home))
 
 
 def _read(
     project: str,
     trees: dict[str, Tree],
-    rules: Project,
+    rules: ProjectSettings,
     workers: Workers,
     scratch: Home,
     stored: dict[str, TableFolder],
@@ -146,12 +148,17 @@ def _read(
     ]
     if not isinstance(trees[CANDIDATE], SourceCode):
         return _outcomes(tasks, workers, scratch)
-    # The sides take turns on every core, so that the second scans only the files that differ.
-    read = _outcomes([replace(task, of_all_names=False) for task in tasks[:-1]], workers, scratch)
-    includes = load_release([*(stored | read).values()][-1], "includes").tables["includes"]
-    known = frozenset(includes.select("includer", "spelled").rows())
-    candidate = replace(tasks[-1], of_all_names=False, known_includes=known)
-    return read | _outcomes([candidate], workers, scratch)
+    read = _outcomes([replace(task, of_all_names=False) for task in tasks], workers, scratch)
+    # Names take longest to scan, so a gate has only those behind the includes that are new.
+    before, after = map(_spelled_includes, [*(stored | read).values()][-2:])
+    if includers := frozenset(includer for includer, _ in after - before):
+        candidate = replace(tasks[-1], of_all_names=False, names_below=includers)
+        read |= _outcomes([candidate], workers, scratch)
+    return read
+
+
+def _spelled_includes(stored: TableFolder) -> set[tuple[str, str]]:
+    return set(load_release(stored, "includes").tables["includes"]["includer", "spelled"].rows())
 
 
 def _outcomes(tasks: list[Task], workers: Workers, scratch: Home) -> dict[str, TableFolder]:

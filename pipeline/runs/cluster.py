@@ -6,11 +6,11 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import doxtrend
-from doxtrend.pipeline.model.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.extract import extract
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.runs.pool import Outcome, Result
+from doxtrend.pipeline.runs.pool import Extracted, Outcome
 from doxtrend.pipeline.store.releases import Failure
+from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 _CONNECT_SECONDS = 10
@@ -59,7 +59,7 @@ def run_on_cluster(tasks: list[Task], address: str) -> Generator[Outcome, None, 
 
 
 def _version() -> str:
-    return f"{doxtrend.__version__} (reader {READER_VERSION})"
+    return f"{doxtrend.__version__} (code {version_of_all()})"
 
 
 def _check_workers(client: Any) -> None:
@@ -82,7 +82,7 @@ def _mismatch(worker: str, found: str, wanted: str) -> DoxtrendError:
     )
 
 
-def _work(task: Task, version: str) -> Result:
+def _work(task: Task, version: str) -> Extracted:
     if version != _version():  # A worker that joined later.
         raise _mismatch("a worker", _version(), version)
     return extract(task, sees_home=False)

@@ -2,15 +2,12 @@
 
 from concurrent.futures import BrokenExecutor, Executor
 
-from doxtrend.pipeline.code.release import NamesWanted, read_source_code
-from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.ingest.doxygen.release import read_doxygen_output
+from doxtrend.pipeline.ingest.source.release import NamesWanted, read_source_code
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.model.release import Release
-from doxtrend.pipeline.normalise.release import normalise
-from doxtrend.pipeline.readers.code import keeping_names_in
-from doxtrend.pipeline.readers.scan_cache import ScanCache
-from doxtrend.pipeline.readers.site import read_site
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.sources.source_code import SourceCode
 from doxtrend.pipeline.store.migrations import pack_release
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
@@ -24,7 +21,7 @@ def extract(
     try:
         # A cluster may see other times on its files, so it compares two looks of its own.
         before = task.glance if sees_home else task.tree.glance()
-        with ScanCache(task.scans if sees_home else None, is_read=not task.is_forced) as cache:
+        with ScanCache(task.scans if sees_home else None) as cache:
             release = _read(task, cache, pool, sees_home)
         if task.tree.glance().fingerprint != before.fingerprint:
             return Failure("it changed while it was read")
@@ -40,14 +37,9 @@ def extract(
 
 def _read(task: Task, cache: ScanCache, pool: Executor | None, sees_home: bool) -> Release:
     if isinstance(task.tree, SourceCode):
-        names = NamesWanted(task.of_all_names, task.known_includes)
+        names = NamesWanted(task.of_all_names, task.names_below)
         with task.tree.code.opened(sees_home=sees_home) as tree:
-            return read_source_code(task.tree, tree, cache, pool, names)
-    with task.tree.opened(sees_home=sees_home) as tree, keeping_names_in(cache):
-        batch, revision, unfetched = read_site(tree, pool), tree.build_facts(), tree.unfetched()
-    message = "Not read: the list of files names it, and the server does not have it."
-    batch.diagnostics += [Diagnostic("damaged_file", name, message) for name in unfetched]
-    release = normalise(batch, task.strip_prefix, revision)
-    if task.glance.validators and (unfetched or batch.unread):
-        release.facts["unfetched"] = unfetched
-    return release
+            return read_source_code(task.tree, tree, cache, names)
+    with task.tree.opened(sees_home=sees_home) as tree:
+        is_served = bool(task.glance.validators)
+        return read_doxygen_output(tree, task.strip_prefix, cache, pool, is_served=is_served)

@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Project, Source
+from doxtrend.pipeline.config.settings import ProjectSettings, Source
 from doxtrend.pipeline.config.versions import is_taken, is_version
+from doxtrend.pipeline.ingest.discovery import discover
+from doxtrend.pipeline.ingest.fetching.lookup import (
+    Discovery,
+    Lookup,
+    MustFetchError,
+    NothingThereError,
+)
+from doxtrend.pipeline.ingest.fetching.registry import is_local
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.state import Trouble
-from doxtrend.pipeline.sources.registry import discover, is_local
-from doxtrend.pipeline.sources.search import Found, MustFetchError, NothingThereError, Search
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 
@@ -21,7 +27,7 @@ class Offer(NamedTuple):
 
 @dataclass
 class Offers:
-    releases: dict[str, Offer] = field(default_factory=dict)  # A later source's win.
+    releases: dict[str, Offer] = field(default_factory=dict)  # A later source wins.
     notes: list[str] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)
     looked_at: set[str] = field(default_factory=set)  # The identities of sources.
@@ -38,17 +44,17 @@ def is_pinned(source: Source) -> bool:
 def find_offers(
     home: Home,
     name: str,
-    project: Project,
+    project: ProjectSettings,
     is_stored: Callable[[str | None], bool],
     *,
     is_local_only: bool,
     may_write: bool,
-    found_already: Mapping[Source, Found] | None = None,
+    found_already: Mapping[Source, Discovery] | None = None,
 ) -> Offers:
     """`is_stored` tells whether the store has a release of the project, or with None, any."""
     offers = Offers()
     for source in project.sources:
-        search = Search(source, project, home, may_write)
+        search = Lookup(source, project, home, may_write)
         try:
             if is_local_only and not is_local(search):
                 offers.unavailable.add(source.identity)

@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Project, Settings, Source
+from doxtrend.pipeline.config.settings import ProjectSettings, Settings, Source
 from doxtrend.pipeline.config.versions import in_order, is_taken
+from doxtrend.pipeline.ingest.fetching.lookup import Discovery
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.model.result_versions import READER_VERSION
 from doxtrend.pipeline.model.tree import Glance, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
 from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
-from doxtrend.pipeline.sources.search import Found
 from doxtrend.pipeline.store.migrations import is_made_from, scope_of_kept_figures
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.system.code_versions import version_of
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged
@@ -30,7 +31,7 @@ class Request:
     only: Collection[ReleaseKey] | None = None
     named: Collection[ReleaseKey] = ()  # Only a release that the user names replaces a pinned one.
     force: bool = False
-    found_already: Mapping[Source, Found] | None = None
+    found_already: Mapping[Source, Discovery] | None = None
     is_local_only: bool = False
     settle_seconds: int = 0
     may_write: bool = True
@@ -43,18 +44,21 @@ class Task:
     tree: Tree
     strip_prefix: list[str]
     glance: Glance
-    source: str | None = None  # Its identity.
+    source: str | None = None  # This is the identity of its source.
     is_same_input: bool = False  # The stored release was read from the same input.
     scans: Path | None = None  # The folder of the project's cache of scans.
-    is_forced: bool = False
-    of_all_names: bool = True  # False in a gate, which needs only those behind its new includes.
-    known_includes: frozenset[tuple[str, str]] | None = field(default=None, repr=False)
+    of_all_names: bool = True  # It is false in a gate.
+    names_below: frozenset[str] = frozenset()  # A gate has the names of all that these reach.
 
     @property
     def fingerprint(self) -> str:
-        return digest(
-            self.glance.fingerprint, self.strip_prefix, self.tree.recipe(), READER_VERSION
-        )
+        return digest(self.glance.fingerprint, self.strip_prefix, self.tree.recipe(), self.reader)
+
+    @property
+    def reader(self) -> str:
+        """The version of the code that reads it."""
+        part = "source" if isinstance(self.tree, SourceCode) else "doxygen"
+        return version_of(f"doxtrend.pipeline.ingest.{part}.release")
 
     @property
     def attempt(self) -> str:
@@ -68,9 +72,9 @@ class Plan:
     inventory: Inventory
     troubles: list[Trouble]  # Each source has the troubles that the last look at it found.
     tasks: list[Task] = field(default_factory=list)
-    unsettled: list[ReleaseKey] = field(default_factory=list)  # Still being written.
+    unsettled: list[ReleaseKey] = field(default_factory=list)  # These are still being written.
     notes: list[str] = field(default_factory=list)
-    settled_failures: list[ReleaseKey] = field(default_factory=list)  # Gone, or undone.
+    settled_failures: list[ReleaseKey] = field(default_factory=list)  # These fail no longer.
     must_fetch: bool = False
 
 
@@ -91,7 +95,9 @@ def make_plan(home: Home, settings: Settings, request: Request) -> Plan:
     return plan
 
 
-def _plan_project(home: Home, name: str, project: Project, request: Request, plan: Plan) -> None:
+def _plan_project(
+    home: Home, name: str, project: ProjectSettings, request: Request, plan: Plan
+) -> None:
     stored = {key.release: r for key, r in plan.inventory.stored.items() if key.project == name}
     offers = find_offers(
         home,
@@ -121,7 +127,12 @@ def _plan_project(home: Home, name: str, project: Project, request: Request, pla
 
 
 def _plan_release(
-    key: ReleaseKey, project: Project, offers: Offers, request: Request, plan: Plan, scans: Path
+    key: ReleaseKey,
+    project: ProjectSettings,
+    offers: Offers,
+    request: Request,
+    plan: Plan,
+    scans: Path,
 ) -> bool:
     """True if what is stored is what should be."""
     offer, inventory = offers.releases[key.release], plan.inventory
@@ -141,7 +152,6 @@ def _plan_release(
         offer.source.identity,
         is_same_input,
         scans,
-        request.force,
     )
     is_retry = bool(failure and failure.fingerprint == task.attempt)
     is_named = key in request.named
@@ -174,7 +184,12 @@ def _fingerprints(glance: Glance) -> list[str]:
 
 
 def _reason_to_keep(
-    key: ReleaseKey, origin: Origin, offer: Offer, project: Project, offers: Offers, force: bool
+    key: ReleaseKey,
+    origin: Origin,
+    offer: Offer,
+    project: ProjectSettings,
+    offers: Offers,
+    force: bool,
 ) -> str | None:
     """Why an input that differs from the stored one must not replace it."""
     if is_pinned(offer.source):
@@ -186,7 +201,7 @@ def _reason_to_keep(
     return None
 
 
-def _outdated(stored: dict[str, TableFolder], project: Project) -> list[str]:
+def _outdated(stored: dict[str, TableFolder], project: ProjectSettings) -> list[str]:
     """Notes on the releases that are not read again, though that would change them."""
     old = {name: scope for name, one in stored.items() if (scope := scope_of_kept_figures(one))}
     rescoped = [name for name, scope in old.items() if scope != project.scope.digest]

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from itertools import chain
 
+from doxtrend.pipeline.ingest.fetching.local import LocalFolder
+from doxtrend.pipeline.ingest.source.scanning_ahead import Share, scan_share
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.sources.local import LocalFolder
-from doxtrend.pipeline.sources.source_code import SourceCode
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.faults import Fault
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
-Result = PackedTables | Failure | Fault
-Outcome = tuple[Task, Result]
+Extracted = PackedTables | Failure | Fault
+Outcome = tuple[Task, Extracted]
 
 _WORTH_A_POOL = 8 * 2**20  # Less is read before a worker has started.
 _WORTH_SHARING = 64 * 2**20  # One worker reads less while Dagster loads.
@@ -26,15 +27,24 @@ def read_locally(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
     # A release to each worker, or with too few releases, a share of each large folder's files.
     shared = [task for task in tasks if len(tasks) <= workers.cores / 2 and _is_worth_sharing(task)]
     whole = sorted((task for task in tasks if task not in shared), key=lambda t: -t.glance.size)
+    # Most files of a project's releases are alike, so all cores scan those of one of them first.
+    for task in {task.key.project: task for task in reversed(whole)}.values():
+        _scan_ahead(task, workers)
     workers.pool(workers.cores if shared else len(whole))
     started = _each_in_a_worker(whole, workers)
     return chain(started, chain.from_iterable(_shared(task, workers) for task in shared))
 
 
 def _is_worth_sharing(task: Task) -> bool:
-    if isinstance(task.tree, SourceCode):
-        return True  # Its files are scanned in the pool, wherever they come from.
     return isinstance(task.tree, LocalFolder) and task.glance.size >= _WORTH_SHARING
+
+
+def _scan_ahead(task: Task, workers: Workers) -> None:
+    if isinstance(task.tree, SourceCode) and task.tree.is_at_hand:
+        parts = (slice(first, None, workers.cores) for first in range(workers.cores))
+        workers.start(
+            scan_share, [Share(task.tree, task.scans, task.of_all_names, p) for p in parts]
+        )
 
 
 def _each_in_a_worker(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
@@ -50,7 +60,7 @@ def _shared(task: Task, workers: Workers) -> Iterator[Outcome]:
         yield from _each_in_a_worker([task], workers)
 
 
-def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> Result:
+def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> Extracted:
     # Not at the top: a worker limits its threads before it imports polars.
     from doxtrend.pipeline.runs.extract import extract
 

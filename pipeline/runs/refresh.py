@@ -1,42 +1,48 @@
 """Carrying out a plan, in four phases: ingest, history, warehouse and report."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from doxtrend.pipeline.commits.step import COMMITS
+from doxtrend.pipeline.commits.storing import start_commits
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
-from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.readers.scan_cache import SCAN_CACHE_NAME, SCAN_CACHE_PATTERN
-from doxtrend.pipeline.report.published import outdated_reports
-from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
-from doxtrend.pipeline.runs.pool import Outcome, Result, read_locally
-from doxtrend.pipeline.runs.replacement import failure_of_copy
-from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
-from doxtrend.pipeline.runs.tracing import start_commits
-from doxtrend.pipeline.sources.git import prune_mirrors
-from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.migrations import remove_older_layouts
-from doxtrend.pipeline.store.profiles import read_profiles
-from doxtrend.pipeline.store.releases import Failure, Origin, Store
-from doxtrend.pipeline.store.selection import Errors, Selection, select
-from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
-from doxtrend.pipeline.system.digests import DIGEST_PATTERN
-from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
-from doxtrend.pipeline.system.faults import Fault
-from doxtrend.pipeline.system.workers import Workers
-from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.published import (
+from doxtrend.pipeline.cpp.scan_cache import SCAN_CACHE_PATTERN, scan_cache_name
+from doxtrend.pipeline.database.published import (
+    is_build_due,
     prune_builds,
     read_overview,
     refuse_foreign_file,
     warehouse_state,
 )
+from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.report.published import outdated_reports
+from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
+from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally
+from doxtrend.pipeline.runs.replacement import failure_of_copy
+from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
+from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.migrations import remove_older_layouts
+from doxtrend.pipeline.store.profiles import read_profiles
+from doxtrend.pipeline.store.releases import Failure, Origin, Store
+from doxtrend.pipeline.store.selection import Errors, Selection, select
+from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN
+from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
+from doxtrend.pipeline.system.faults import Fault
+from doxtrend.pipeline.system.workers import Workers
+from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.warehouse.schema import STEPS
 
 if TYPE_CHECKING:
-    from doxtrend.pipeline.history.timeline import Timeline
+    from doxtrend.pipeline.database.connection import Connection
     from doxtrend.pipeline.report.publish import PendingReports
-    from doxtrend.pipeline.warehouse.database import Connection
+    from doxtrend.pipeline.steps.runner import Runner, Timeline
+    from doxtrend.pipeline.steps.step import Step
 
 
 class Progress(NamedTuple):
@@ -53,7 +59,7 @@ def has_work(home: Home, plan: Plan, selection: Selection) -> bool:
         return True
     if not plan.inventory.keys and not home.warehouse.is_symlink():
         return False
-    return warehouse_state(home, selection) != "current" or bool(outdated_reports(home))
+    return is_build_due(home, selection) or bool(outdated_reports(home))
 
 
 class Refresh:
@@ -72,13 +78,14 @@ class Refresh:
         self._workers = stack.enter_context(Workers(settings.jobs))
         self._store = Store(home)
         self._profiles = read_profiles(home)
+        self._runners: dict[str, Runner] = {}
         self._timelines: dict[str, Timeline] = {}
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
         self._commit_notes: Iterator[str] | None = None
         if not self.plan.tasks:  # New commits alone make a run needed.
-            self._store_commits()
+            self.store_commits()
         self.was_needed = request.force or has_work(home, self.plan, self.selection)
         for note in self.plan.notes:
             progress.say(f"Note: {note}.")
@@ -100,6 +107,13 @@ class Refresh:
     def summary(self) -> str:
         return f"{len(self.new)} new, {len(self.replaced)} replaced, {len(self.failed)} failed"
 
+    @property
+    def derived(self) -> str:
+        """Says which steps were done, and not taken from the cache."""
+        done = sum((runner.done for runner in self._runners.values()), Counter[str]())
+        parts = [f"{step} for {counted(count, 'release')}" for step, count in done.items()]
+        return ", ".join(parts) or "nothing that was not there"
+
     def ingest(self) -> None:
         self._store.migrate(self.plan.inventory)
         while self.plan.settled_failures:
@@ -116,19 +130,19 @@ class Refresh:
         cache_keys: dict[ReleaseKey, str] = {}
         for name, project in self.selection.projects.items():
             built = overview.projects.get(name) if overview else None
-            if built and built.cache_key == project.cache_key and not self.request.force:
+            if built and built.shows(project) and not self.request.force:
                 cache_keys |= {
                     ReleaseKey(name, r): cache_key for r, cache_key in built.releases.items()
                 }
             else:
-                cache_keys |= {step.key: step.cache_key for step in self._timeline(name).steps}
+                cache_keys |= {one.key: one.cache_key for one in self._timeline(name).releases}
         return cache_keys
 
     def warehouse(self) -> "Connection":
         """The published file, which is built first unless it is current and opens."""
         import duckdb  # These are slow to import, and a run with nothing new does without them.
 
-        from doxtrend.pipeline.warehouse.database import open_database
+        from doxtrend.pipeline.database.connection import open_database
         from doxtrend.pipeline.warehouse.publish import publish
 
         if self._connection:
@@ -138,7 +152,7 @@ class Refresh:
         if state == "damaged":
             self.progress.say("Note: the warehouse is not as it was built, so it is built again.")
         try:
-            if state == "current" and not from_nothing:
+            if not from_nothing and not is_build_due(self.home, self.selection):
                 self._connection = open_database(self.home.warehouse)
         except duckdb.Error:
             pass  # A user has it open for writing. A new build is free of that.
@@ -167,57 +181,73 @@ class Refresh:
         remove_older_layouts(home)
         sources = {source.identity for project in projects.values() for source in project.sources}
         prune(home.cache / "sources", DIGEST_PATTERN, sources)
-        for name, timeline in self._timelines.items():
-            project_cache(home, name).keep_only(timeline.cache_keys)
+        for name in self._timelines:
+            self._runners[name].prune_cache()
         kept = {key.project for key in self.plan.inventory.keys}
         for folder in children(home.cache / "projects"):
             if folder.name not in kept:
                 Cache(folder).keep_only(())
         for folder in children(home.scans):
-            prune(folder, SCAN_CACHE_PATTERN, [SCAN_CACHE_NAME] * (folder.name in kept))
+            prune(folder, SCAN_CACHE_PATTERN, [scan_cache_name()] if folder.name in kept else [])
             remove_if_empty(folder)
 
     def _start_commits(self) -> Iterator[str]:
-        self._commit_notes = self._commit_notes or start_commits(
-            self.home, self.selection, self.plan, self.request, self._workers
-        )
+        if self._commit_notes is None:
+            asked, projects = self.request.projects, self.selection.projects
+            names = [] if self.request.is_local_only else projects if asked is None else asked
+            self._commit_notes = start_commits(
+                self.home,
+                (project for name, project in projects.items() if name in names),
+                {(trouble.project, trouble.source) for trouble in self.plan.troubles},
+                self.plan.inventory,
+                self._workers,
+                force=self.request.force,
+            )
         return self._commit_notes
 
-    def _store_commits(self) -> Selection:
+    def store_commits(self) -> None:
         for note in self._start_commits():
             self.progress.say(f"Note: {note}.")
-        return self.selection
 
     def _fill_store(self) -> None:
-        """The new releases are measured meanwhile, since their commits take one core."""
+        """Commits take one core for long, so the other steps of new releases are done meanwhile."""
         self.ingest()
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
-            self._timeline(project)
-        self._store_commits()
+            if project not in self._runners:
+                self._derive(project, [step for step in STEPS if step is not COMMITS])
+        self.store_commits()
 
     def _timeline(self, project: str) -> "Timeline":
-        from doxtrend.pipeline.history.timeline import build_timeline
-
         if project not in self._timelines:
-            selected, cache = self.selection.projects[project], project_cache(self.home, project)
-
-            def commits() -> dict[str, TableFolder]:
-                return self._store_commits().projects[project].commits
-
-            self._timelines[project] = build_timeline(
-                selected, cache, self._workers, self.home.faults, commits=commits
-            )
+            self._timelines[project] = self._derive(project, STEPS)
         return self._timelines[project]
 
+    def _derive(self, project: str, steps: Sequence["Step"]) -> "Timeline":
+        from doxtrend.pipeline.steps.runner import Runner
+        from doxtrend.pipeline.store.placed import placed_releases
+
+        if project not in self._runners:
+            cache = project_cache(self.home, project)
+            self._runners[project] = Runner(cache, self._workers, self.home.faults)
+        return self._runners[project].derive(
+            placed_releases(self.selection.projects[project]), steps
+        )
+
     def _start_reading(self) -> Iterator[Outcome]:
+        for scans in {task.scans for task in self.plan.tasks if self.request.force}:
+            if scans:
+                prune(scans, SCAN_CACHE_PATTERN, ())
         if not self.settings.scheduler or not self.plan.tasks:
-            return read_locally(self.plan.tasks, self._workers)
+            read = read_locally(self.plan.tasks, self._workers)
+            if self._workers.is_started:  # The first that has nothing left to read does this.
+                self._workers.start(_import_work, [[step.work for step in STEPS]])
+            return read
         from doxtrend.pipeline.runs.cluster import run_on_cluster
 
         outcomes = run_on_cluster(self.plan.tasks, self.settings.scheduler)
         return self._stack.enter_context(closing(outcomes))
 
-    def _keep(self, task: Task, outcome: Result) -> str:
+    def _keep(self, task: Task, outcome: Extracted) -> str:
         """Returns the result in words."""
         key, inventory = task.key, self.plan.inventory
         old = inventory.stored.get(key)
@@ -230,7 +260,12 @@ class Refresh:
             inventory.failures[key] = outcome
             self.failed.append(key)
             return "failed"
-        origin = Origin(task.source, task.glance.fingerprint, validators=task.glance.validators)
+        origin = Origin(
+            task.source,
+            task.glance.fingerprint,
+            validators=task.glance.validators,
+            reader=task.reader,
+        )
         is_same = bool(old and old.content_hash == outcome.content_hash)
         # Reading one input again must not push out the version that another input replaced.
         if old and not is_same and not task.is_same_input:
@@ -244,6 +279,11 @@ class Refresh:
         return "unchanged" if is_unchanged else counted(outcome.rows["files"], "file")
 
 
+def _import_work(functions: list[str]) -> None:
+    for name in functions:
+        resolve_name(name)
+
+
 @contextmanager
 def refreshing(
     home: Home, settings: Settings, request: Request, progress: Progress
@@ -252,5 +292,6 @@ def refreshing(
     with recorded_run(home) as run, ExitStack() as stack:
         refresh = Refresh(home, settings, request, progress, stack)
         yield refresh
+        refresh.store_commits()  # A run that only reads has not waited for them yet.
         refresh.tidy()
         run.outcome = refresh.summary

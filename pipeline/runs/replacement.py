@@ -1,8 +1,7 @@
 """Telling a poorer copy of a release, such as a half-made upload, from a new build of it."""
 
-from doxtrend.pipeline.model.result_versions import READER_VERSION
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.store.releases import Failure
+from doxtrend.pipeline.store.releases import Failure, Origin
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.text.wording import abridged, counted
 
@@ -16,7 +15,7 @@ def failure_of_copy(task: Task, old: TableFolder | None, new: PackedTables) -> F
     remedy = (
         f"To take it all the same, run with --force --project {key.project} --release {key.release}"
     )
-    if pages := _newly_unfetched(old, new):
+    if pages := _newly_unfetched(task, old, new):
         return Failure(
             f"the server lacks {abridged(pages)}, which its list of files names. {remedy}"
         )
@@ -27,8 +26,8 @@ def failure_of_copy(task: Task, old: TableFolder | None, new: PackedTables) -> F
     return None
 
 
-def _newly_unfetched(old: TableFolder | None, new: PackedTables) -> list[str]:
-    if old and old.facts.get("reader") != READER_VERSION:
+def _newly_unfetched(task: Task, old: TableFolder | None, new: PackedTables) -> list[str]:
+    if old and Origin.of(old).reader != task.reader:
         return []  # An older reader may not have noted them, so only a loss can tell.
     known = set(old.facts.get("unfetched", ())) if old else set()
     # GitHub Pages never serves a name that starts with an underscore, unless it is told to.

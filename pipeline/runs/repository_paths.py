@@ -6,7 +6,7 @@ from pathlib import Path
 
 from doxtrend.pipeline.config.path_patterns import alignment
 from doxtrend.pipeline.config.settings import Source
-from doxtrend.pipeline.sources.checkout import place_in_repository, repository_files
+from doxtrend.pipeline.ingest.fetching.work_tree import place_in_repository, repository_files
 
 
 def repository_paths(source: Source, paths: Collection[str]) -> Callable[[str], str]:

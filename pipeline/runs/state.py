@@ -23,7 +23,7 @@ class LastRun(BaseModel):
 
 class Trouble(BaseModel):
     project: str
-    source: str  # Its identity.
+    source: str  # This is the identity of the source.
     message: str
     is_error: bool  # False for a source that is gone while its releases are stored.
 

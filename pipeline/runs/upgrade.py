@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.warehouse.database import Connection, open_warehouse
+from doxtrend.pipeline.database.connection import Connection, open_warehouse
 from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
 
 

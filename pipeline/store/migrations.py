@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 
 Tables = dict[str, "pl.DataFrame"]
-Facts = dict[str, Any]
+ReleaseFacts = dict[str, Any]
 
 # Outside this module, what format 1 had computed is known as a release's kept figures.
 _STORED_TABLES, _STORED_FACTS = {"kept_figures": "format_1_figures"}, {"kept_figures": "format_1"}
@@ -54,7 +54,7 @@ def pack_release(release: "Release") -> PackedTables:
     return PackedTables.of({_STORED_TABLES.get(n, n): t for n, t in tables.items()}, facts | counts)
 
 
-def _from_format_1(tables: Tables, facts: Facts) -> tuple[Tables, Facts]:
+def _from_format_1(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, ReleaseFacts]:
     """Format 1 held a release within the scope of the time, with its metrics."""
     import polars as pl
 
@@ -95,4 +95,6 @@ def remove_older_layouts(home: Home) -> None:
     prune(home.cache, DIGEST_PATTERN)  # Format 1 had its cache right there.
 
 
-_STEPS: dict[int, Callable[[Tables, Facts], tuple[Tables, Facts]]] = {1: _from_format_1}
+_STEPS: dict[int, Callable[[Tables, ReleaseFacts], tuple[Tables, ReleaseFacts]]] = {
+    1: _from_format_1
+}

@@ -37,6 +37,7 @@ class Origin(NamedTuple):
     input: str | None = None  # The fingerprint of its files.
     declined: str | None = None  # The same, of the input that `restore` set aside.
     validators: str | None = None  # These are the server's ETag and date for that input.
+    reader: str | None = None  # This is the version of the code that read it.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -46,7 +47,7 @@ class Origin(NamedTuple):
 @dataclass
 class Inventory:
     stored: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
-    damaged: dict[ReleaseKey, str] = field(default_factory=dict)  # Which file, and how.
+    damaged: dict[ReleaseKey, str] = field(default_factory=dict)  # Each names its damaged file.
     failures: dict[ReleaseKey, Failure] = field(default_factory=dict)
     # Damaged releases have one too.
     manifests: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
@@ -140,9 +141,10 @@ class Store:
                 _copy(before, self._earlier_times / key.project / key.release)
         write_table_folder(folder, of_release(packed, release), format=FORMAT_VERSION)
 
-    def put_commits(self, key: ReleaseKey, packed: PackedTables, fingerprint: str) -> TableFolder:
-        folder = self._commits / key.project / key.release
-        return write_table_folder(folder, packed, fingerprint, format=FORMAT_VERSION)
+    def put_commits(
+        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
+    ) -> TableFolder:
+        return _write(self._commits / key.project / key.release, packed, fingerprint, origin)
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)

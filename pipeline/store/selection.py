@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from doxtrend import __version__
-from doxtrend.pipeline.config.settings import Project, Settings
+from doxtrend.pipeline.config.settings import ProjectSettings, Settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.model.result_versions import COMMITS_VERSION, MODEL_VERSION
 from doxtrend.pipeline.store.releases import Inventory
 from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
 
 Errors = list[tuple[ReleaseKey, Diagnostic]]
@@ -23,7 +22,7 @@ _MODEL_SETTINGS = {"strip_prefix", "include", "exclude", "units", "public_header
 class SelectedProject:
     name: str
     releases: dict[str, TableFolder]  # The oldest first.
-    settings: Project
+    settings: ProjectSettings
     profile: str | None  # The text of its own profile, if `calibrate` made one.
     times: dict[str, list[TableFolder]] = field(default_factory=dict)  # Only some have them.
     commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
@@ -32,7 +31,7 @@ class SelectedProject:
     def model(self) -> str:
         """A digest of all that its tables depend on, besides the releases."""
         settings = self.settings.model_dump(include=_MODEL_SETTINGS)
-        return digest(__version__, MODEL_VERSION, self.name, settings, self.profile)
+        return digest(self.name, settings, self.profile)
 
     @cached_property
     def code_key(self) -> str:
@@ -43,7 +42,7 @@ class SelectedProject:
     def cache_key(self) -> str:
         times = [(name, [one.content_hash for one in some]) for name, some in self.times.items()]
         commits = [(name, one.content_hash) for name, one in self.commits.items()]
-        return digest(self.code_key, times, commits)
+        return digest(version_of_all(), self.code_key, times, commits)
 
 
 @dataclass
@@ -60,13 +59,13 @@ class Selection:
     @property
     def cache_key(self) -> str:
         cache_keys = [project.cache_key for project in self.projects.values()]
-        return digest(__version__, MODEL_VERSION, cache_keys, self.errors)
+        return digest(version_of_all(), cache_keys, self.errors)
 
 
 def commits_fingerprint(old: TableFolder, new: TableFolder) -> str | None:
     """It identifies the commits between two releases. Only code that was read from git has any."""
     if all(one.facts.get("is_from_source") and one.facts.get("commit") for one in (old, new)):
-        return digest(old.content_hash, new.content_hash, COMMITS_VERSION)
+        return digest(old.content_hash, new.content_hash, 1)  # Stores hold it in this form.
     return None
 
 

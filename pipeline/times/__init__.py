@@ -1,1 +1,1 @@
-"""Reading the times that a build has left in its folder."""
+"""The times that a build has left in its folder: reading, storing and summing them."""

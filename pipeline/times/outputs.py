@@ -7,9 +7,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.builds.compile_commands import read_compile_commands, target_in
-from doxtrend.pipeline.builds.layout import checkout_root
-from doxtrend.pipeline.builds.options import absolute
+from doxtrend.pipeline.ingest.source.builds.compile_commands import read_compile_commands, target_in
+from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
+from doxtrend.pipeline.ingest.source.builds.options import absolute
 from doxtrend.pipeline.model.languages import file_name, is_source
 from doxtrend.pipeline.system.errors import InputError
 
@@ -18,7 +18,7 @@ _PRECOMPILED = re.compile(r"\.[gp]ch$|cmake_pch\.\w+$")
 _FOLDER_OF_A_TARGET = re.compile(r"CMakeFiles/[^/]+\.dir/|[^/]+\.p/|(?:\.\.|__)[/_]")
 
 
-class Compiled(NamedTuple):
+class BuiltFrom(NamedTuple):
     path: str | None  # It is None for a precompiled header.
     target: str | None
 
@@ -35,20 +35,20 @@ class Outputs:
         """`paths` are those of the release."""
         self.root: str | None = None  # The build was made for the checkout there.
         self.directory = str(folder.resolve())  # The commands ran there.
-        self.expected: dict[str, Compiled] | None = None
+        self.expected: dict[str, BuiltFrom] | None = None
         self._by_ending = defaultdict(list)
         for path in filter(is_source, paths):
             self._by_ending[_last_word(path)].append(path)
         if (folder / "compile_commands.json").is_file():
             self._read_commands(folder, paths)
 
-    def of(self, stem: str) -> Compiled | None:
+    def of(self, stem: str) -> BuiltFrom | None:
         """`stem` starts at the build folder. Returns None for what is no unit of the release."""
         if self.expected is not None:
             return self.expected.get(stem)
         target = target_in(f"/{stem}")
         if _PRECOMPILED.search(stem):
-            return Compiled(None, target)
+            return BuiltFrom(None, target)
         # Meson writes src/a.cpp as src_a.cpp, and make may drop the suffix.
         whole, tail = (
             _flat(_FOLDER_OF_A_TARGET.sub("", stem)),
@@ -64,7 +64,7 @@ class Outputs:
         fits = fits or [
             path for path, name in named.items() if name.endswith(tail) or whole.endswith(name)
         ]
-        return Compiled(fits[0], target) if len(fits) == 1 else None
+        return BuiltFrom(fits[0], target) if len(fits) == 1 else None
 
     def _read_commands(self, folder: Path, paths: Collection[str]) -> None:
         commands = read_compile_commands(folder)
@@ -85,7 +85,7 @@ class Outputs:
             made = command.output or absolute(command.directory, f"{Path(command.file).stem}.o")
             if command.is_of_a_header or path in paths:
                 stem = stem_of(posixpath.relpath(made, self.directory))
-                self.expected[stem] = Compiled(
+                self.expected[stem] = BuiltFrom(
                     None if command.is_of_a_header else path, command.target
                 )
 

@@ -9,28 +9,20 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.builds.layout import checkout_root
-from doxtrend.pipeline.builds.options import absolute
+from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
+from doxtrend.pipeline.ingest.source.builds.options import absolute
 from doxtrend.pipeline.system.errors import InputError, UsageError
 from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.times.clang_traces import Trace, find_traces, read_trace
 from doxtrend.pipeline.times.ninja_log import NinjaLog, read_ninja_log
-from doxtrend.pipeline.times.outputs import Compiled, Outputs, stem_of
-from doxtrend.pipeline.times.traces import Trace, find_traces, read_trace
+from doxtrend.pipeline.times.outputs import BuiltFrom, Outputs, stem_of
+from doxtrend.pipeline.times.step import HEADER_TIMES, UNIT_TIMES
 
 _TOO_FAST_TO_COMPILE = 40e6  # It is in bytes a second. A compiler reads about a twentieth of that.
 _FEWEST_BYTES_TO_TELL = 100_000
 _WORTH_A_POOL = 2**26
 _TRACES_AT_ONCE = 256
-
-# A row without seconds is a compilation that the build has not timed. One without a path makes
-# a precompiled header.
-_COMPILATIONS = pl.Schema(
-    {"path": pl.String, "target": pl.String, "seconds": pl.Float64, "frontend_seconds": pl.Float64}
-)
-_HEADERS = pl.Schema(
-    {"path": pl.String, "is_external": pl.Boolean, "units": pl.Int64, "seconds": pl.Float64}
-)
 
 
 class Times(NamedTuple):
@@ -77,9 +69,11 @@ def read_times(
         rows.append((path, target, whole, frontend))
     if outputs.expected is None:
         untimed = unit_bytes.keys() - {one.path for one in compiled.values()}
-        rows += [(*Compiled(path, None), None, None) for path in sorted(untimed)]
+        rows += [(*BuiltFrom(path, None), None, None) for path in sorted(untimed)]
     tables = {
-        "compilations": pl.DataFrame(rows, _COMPILATIONS, orient="row"),
+        # A row without seconds is a compilation that the build has not timed. One without a
+        # path makes a precompiled header.
+        "compilations": UNIT_TIMES.frame(rows),
         "headers": _headers(seconds_in, units_in, outputs.root, paths),
     }
     lacking = [
@@ -113,7 +107,7 @@ def _headers(
         rows.append(
             (path if path in paths else place, path not in paths, units[place], seconds[place])
         )
-    return pl.DataFrame(rows, _HEADERS, orient="row")
+    return HEADER_TIMES.frame(rows)
 
 
 def _notes(log: NinjaLog, damaged: list[str], hits: list[str], lacking: list[str]) -> Iterator[str]:

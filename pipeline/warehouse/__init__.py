@@ -1,1 +1,1 @@
-"""Building, checking, publishing and opening the DuckDB file."""
+"""Building, checking and publishing the DuckDB file."""

@@ -7,23 +7,24 @@ from pathlib import Path
 
 import polars as pl
 
-from doxtrend.pipeline.history import commits, timing
-from doxtrend.pipeline.history.timeline import Step, origins
+from doxtrend.pipeline.database.connection import Connection, sql_text
+from doxtrend.pipeline.figures.step import FIGURES
+from doxtrend.pipeline.history.lost_includes import find_lost_includes
+from doxtrend.pipeline.history.origins import origins
 from doxtrend.pipeline.model.diagnostics import SEVERITIES
+from doxtrend.pipeline.model.tables import Table
+from doxtrend.pipeline.steps.runner import Derived
 from doxtrend.pipeline.store.selection import Errors
-from doxtrend.pipeline.warehouse.database import Connection, sql_text
-from doxtrend.pipeline.warehouse.lost_includes import find_lost_includes
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, model_sql
 from doxtrend.pipeline.warehouse.schema import (
+    DECLARED,
     INTERNAL_MACROS,
     INTERNAL_TABLES,
     MACROS,
     TABLES,
-    Table,
 )
 
 _ALL_TABLES = TABLES | INTERNAL_TABLES
-_OPTIONAL = timing.SCHEMAS | commits.PLACED_SCHEMAS  # Only some releases have these tables.
 _ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
 _PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
 _PLACE |= {"previous_release": pl.String()}
@@ -57,11 +58,13 @@ def delete_releases(connection: Connection, project: str, releases: Collection[s
         connection.execute(statement, [project, list(releases)])
 
 
-def add_releases(connection: Connection, steps: Sequence[Step], first: int, scratch: Path) -> None:
-    """`steps` are all of a project's. Those before the position `first` are there already."""
+def add_releases(
+    connection: Connection, releases: Sequence[Derived], first: int, scratch: Path
+) -> None:
+    """`releases` are all of a project's. Those before the position `first` are there already."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name)
-        _stage(connection, steps, first, folder)
+        _stage(connection, releases, first, folder)
         for table in BUILD_ORDER:
             if table == "lost_includes":
                 for kind, frame in find_lost_includes(connection).items():
@@ -81,17 +84,20 @@ def set_errors(connection: Connection, errors: Errors) -> None:
 
 def _loading(table: Table) -> str:
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
-    return f"select {columns} from stored_{table.name.removeprefix('internal.')}"
+    return f"select {columns} from stored_{table.stem}"
 
 
 def _definition(table: Table) -> str:
     """Without a primary key, which would double the build time: checks.py covers keys."""
     columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+    creation = f"create table {table.name} ({columns})"
+    if table.name not in TABLES:
+        return creation
     comments = [f"comment on table {table.name} is {_literal(table.description)}"] + [
         f'comment on column {table.name}."{column.name}" is {_literal(column.description)}'
         for column in table.columns
     ]
-    return ";".join([f"create table {table.name} ({columns})", *comments * (table.name in TABLES)])
+    return ";".join([creation, *comments])
 
 
 def _literal(text: str) -> str:
@@ -99,36 +105,36 @@ def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _stage(connection: Connection, steps: Sequence[Step], first: int, folder: Path) -> None:
+def _stage(connection: Connection, releases: Sequence[Derived], first: int, folder: Path) -> None:
     """The models read each kind of cached table through a view named stored_<kind>.
 
     The variables `project`, `releases` and `previous_releases` say which rows they are to make.
     """
-    pending = steps[first:]
+    pending = releases[first:]
     files: dict[str, list[Path]] = {}
-    made = (
-        tables
-        for step in pending
-        for tables in (step.measured, step.advice, step.comparison, step.times, step.commits)
-    )
-    for tables in filter(None, made):
+    for tables in (tables for release in pending for tables in release.made.values()):
         for name in tables.rows:
             files.setdefault(name, []).append(tables.path(name))
     for name, paths in files.items():
         _stage_files(connection, name, paths)
-    for name in _OPTIONAL.keys() - files.keys():
-        schema = {"project": pl.String(), "release": pl.String()} | _OPTIONAL[name]
-        _stage_frame(connection, name, pl.DataFrame(schema=schema), folder)
+    for table in (table for table in DECLARED if table.stem not in files):
+        nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
+        _stage_query(connection, table.stem, f"select {nulls} where false")
     rows = [
-        (*step.key, step.ordinal, step.previous, *(step.measured.facts[name] for name in _FACTS))
-        for step in pending
+        (
+            *release.key,
+            release.ordinal,
+            release.previous,
+            *(release.made[FIGURES.name].facts[name] for name in _FACTS),
+        )
+        for release in pending
     ]
     _stage_frame(connection, "releases", pl.DataFrame(rows, _PLACE | _FACTS, orient="row"), folder)
-    moves = pl.DataFrame(list(origins(steps)), _ORIGINS, orient="row")
+    moves = pl.DataFrame(list(origins(releases)), _ORIGINS, orient="row")
     _stage_frame(connection, "origins", moves, folder)
-    connection.execute("set variable project = ?", [steps[0].key.project])
-    connection.execute("set variable releases = ?", [[step.key.release for step in pending]])
-    previous = [step.previous for step in pending]
+    connection.execute("set variable project = ?", [releases[0].key.project])
+    connection.execute("set variable releases = ?", [[release.key.release for release in pending]])
+    previous = [release.previous for release in pending]
     connection.execute("set variable previous_releases = ?::varchar[]", [previous])
     connection.execute(sql_text("internal", "is_pending"))
 
@@ -141,7 +147,9 @@ def _stage_frame(connection: Connection, name: str, frame: pl.DataFrame, folder:
 
 def _stage_files(connection: Connection, name: str, paths: list[Path]) -> None:
     connection.execute(f"set variable {name}_paths = ?", [[glob.escape(str(p)) for p in paths]])
-    connection.execute(
-        f"create or replace temporary view stored_{name} as"
-        f" from read_parquet(getvariable('{name}_paths'), hive_partitioning = false)"
-    )
+    source = f"read_parquet(getvariable('{name}_paths'), hive_partitioning = false)"
+    _stage_query(connection, name, f"from {source}")
+
+
+def _stage_query(connection: Connection, name: str, query: str) -> None:
+    connection.execute(f"create or replace temporary view stored_{name} as {query}")

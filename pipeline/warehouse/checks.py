@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doxtrend.pipeline.warehouse.database import Connection, Row, rows, sql_text
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.warehouse.schema import TABLES
 
 SOURCES_CHECK = "sources"
@@ -20,13 +20,18 @@ class Check(NamedTuple):
 
 
 CHECKS = (
-    Check("unique_keys", "No table has two rows with one key.", True, True),
-    Check("dangling_edges", "Both ends of every project include are project files.", True, True),
-    Check("coverage", "In every release, the includes of every file are known.", False, False),
-    Check("failed_releases", "No release has failed or is damaged in the store.", False, True),
+    Check("unique_keys", "It fails if a table has two rows with one key.", True, True),
     Check(
-        SOURCES_CHECK, "Every source was there at the last look, and could be read.", False, True
+        "dangling_edges", "It fails if an end of a project include is no project file.", True, True
     ),
+    Check("coverage", "It fails while the includes of some file are unknown.", False, False),
+    Check(
+        "failed_releases",
+        "It fails while a release cannot be read, or is damaged in the store.",
+        False,
+        True,
+    ),
+    Check(SOURCES_CHECK, "It fails while a source is missing or cannot be read.", False, True),
 )
 
 

@@ -6,7 +6,7 @@ from doxtrend.pipeline.warehouse.schema import MACROS, TABLES
 _INTRODUCTION = """\
 # Tables
 
-<!-- Generated from pipeline/warehouse/schema.py by `make docs`. -->
+<!-- Generated from the declarations of the steps by `make docs`. -->
 
 Every table starts with `project` and `release`, both text. Sort releases by `releases.ordinal`.
 What the documentation cannot tell is NULL. Costs are in `releases.cost_unit`.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from graphlib import TopologicalSorter
 
-from doxtrend.pipeline.warehouse.database import has_sql, parsed_sql, sql_text
+from doxtrend.pipeline.database.connection import has_sql, parsed_sql, sql_text
 from doxtrend.pipeline.warehouse.schema import INTERNAL_MACROS, INTERNAL_TABLES, TABLES
 
 STORED = "stored"  # Stands for the cached tables of a release, where a model reads them.
@@ -17,6 +17,9 @@ _MODELS = {*TABLES, *INTERNAL_TABLES, *(f"internal.{name}" for name in INTERNAL_
 
 def model_sql(name: str) -> str | None:
     """A table without a file in sql/ is loaded as it was computed."""
+    table = (TABLES | INTERNAL_TABLES).get(name)
+    if table and table.sql:
+        return table.sql.read_text(encoding="utf-8")
     folder, _, stem = name.rpartition(".")
     return sql_text(folder or "tables", stem) if has_sql(folder or "tables", stem) else None
 
@@ -36,7 +39,7 @@ def _reads(name: str) -> list[str]:
         return [STORED]
     names = set(_names_in(json.loads(parsed_sql(_MACRO_HEAD.sub("", text)))))
     is_from_store = any(read.startswith(f"{STORED}_") for read in names)
-    return sorted(names & _MODELS) + [STORED] * is_from_store
+    return [*sorted(names & _MODELS), STORED] if is_from_store else sorted(names & _MODELS)
 
 
 def _names_in(node: object) -> Iterator[str]:

@@ -10,13 +10,21 @@ from pathlib import Path
 
 import duckdb
 
-from doxtrend import __version__
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.history.timeline import Timeline
+from doxtrend.pipeline.database.connection import Connection, create_database, open_database
+from doxtrend.pipeline.database.published import (
+    OVERVIEW,
+    BuiltProject,
+    Overview,
+    published_file,
+    read_overview,
+    refuse_foreign_file,
+)
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.model.result_versions import MODEL_VERSION
+from doxtrend.pipeline.steps.runner import Timeline
 from doxtrend.pipeline.store.selection import Selection
 from doxtrend.pipeline.system.checksums import Checksum
+from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.disk import remove
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
 from doxtrend.pipeline.system.records import write_record
@@ -27,17 +35,6 @@ from doxtrend.pipeline.warehouse.build import (
     set_errors,
 )
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
-from doxtrend.pipeline.warehouse.database import Connection, create_database, open_database
-from doxtrend.pipeline.warehouse.published import (
-    OVERVIEW,
-    BuiltProject,
-    Overview,
-    published_file,
-    read_overview,
-    refuse_foreign_file,
-)
-
-MODEL = f"{__version__} {MODEL_VERSION}"
 
 
 def publish(
@@ -61,7 +58,7 @@ def publish(
             projects, added = _update(connection, built, selection, timeline_of, folder)
             connection.execute("checkpoint")  # Closing would do it too, but hides a failed write.
         overview = Overview(
-            model=MODEL,
+            model=version_of_all(),
             cache_key=selection.cache_key,
             checksum=Checksum.of(path),
             projects=projects,
@@ -80,7 +77,7 @@ def publish(
 
 def _copy_last_build(home: Home, path: Path) -> dict[str, BuiltProject] | None:
     overview = read_overview(home)
-    if not overview or overview.model != MODEL or not home.warehouse.exists():
+    if not overview or overview.model != version_of_all() or not home.warehouse.exists():
         return None
     shutil.copyfile(home.warehouse, path)
     if overview.checksum.holds(path):
@@ -104,25 +101,26 @@ def _update(
         delete_releases(connection, name, built[name].releases)
     projects, added = {}, []
     for name, project in selection.projects.items():
-        if name in built and built[name].cache_key == project.cache_key:
+        if name in built and built[name].shows(project):
             projects[name] = built[name]
             continue
         timeline = timeline_of(name)
         before = built[name].releases if name in built else {}
-        now = {step.key.release: step.cache_key for step in timeline.steps}
+        now = {one.key.release: one.cache_key for one in timeline.releases}
         delete_releases(
             connection, name, [r for r, cache_key in before.items() if now.get(r) != cache_key]
         )
         if new := [
             release for release, cache_key in now.items() if before.get(release) != cache_key
         ]:
-            add_releases(connection, timeline.steps, len(now) - len(new), scratch)
+            add_releases(connection, timeline.releases, len(now) - len(new), scratch)
             added += [ReleaseKey(name, release) for release in new]
         projects[name] = BuiltProject(
             cache_key=project.cache_key,
             code_key=project.code_key,
             releases=now,
             errors=timeline.errors,
+            may_mend=timeline.may_mend,
         )
     set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
     connection.commit()

@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 4096
 class Language(BaseModel):
     """A part is all the lines that exactly the same externals bring in."""
 
-    parts: list[int]  # The bytes of each.
+    parts: list[int]  # It has the bytes of each part.
     externals: dict[str, str]  # For each, a bit for each of its parts, in hexadecimal.
 
 

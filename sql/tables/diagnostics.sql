@@ -1,16 +1,4 @@
--- One row per finding about a release, or about the step that leads to it.
-with findings as (
-    select * from stored_diagnostics
-    union all by name
-    select * from stored_advice_diagnostics
-    union all by name
-    select * from stored_step_diagnostics
-    union all by name
-    select * from stored_commit_diagnostics
-    union all by name
-    select * from stored_time_diagnostics
-)
-
+-- One row per finding of any step about a release.
 select
     project,
     release,
@@ -18,5 +6,5 @@ select
     code,
     path,
     message
-from findings
+from stored_diagnostics
 order by all

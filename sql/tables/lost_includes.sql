@@ -1,5 +1,5 @@
 -- One row per release that lost an include, with its graph and the one before, both under its own
--- paths. pipeline/warehouse/lost_includes.py finds what each header reaches no longer.
+-- paths. pipeline/history/lost_includes.py finds what each header reaches no longer.
 with steps as (
     select distinct
         project,

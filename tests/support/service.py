@@ -10,7 +10,8 @@ from dagster._core.definitions.partitions.context import partition_loading_conte
 from dagster._core.loader import LoadingContextForTest
 
 from doxtrend.assets import build_definitions
-from doxtrend.assets.specs import UNPARTITIONED
+from doxtrend.assets.partitions import run_for
+from doxtrend.assets.specs import Keys
 from tests.support.ports import free_port
 from tests.support.processes import watched
 
@@ -69,9 +70,12 @@ def partitions(home):
 def launch(home, *assets, partition=None, job="doxtrend_refresh", **config):
     """A run as the UI would launch it, but in this process."""
     is_everything = not assets and not partition and job == "doxtrend_refresh"
-    assets = UNPARTITIONED if is_everything else assets
     with instance_of(home) as instance:
         instance.add_dynamic_partitions("doxtrend_releases", [partition] if partition else [])
+        tags, selection = {}, [dg.AssetKey(name) for name in assets] or None
+        if is_everything:  # As the schedule asks for it.
+            tags, selection = run_for(Keys(), partitions(home), [])
+            tags["doxtrend/sources"] = "all"
         return (
             build_definitions(home)
             .resolve_job_def(job)
@@ -80,8 +84,8 @@ def launch(home, *assets, partition=None, job="doxtrend_refresh", **config):
                 instance,
                 partition,
                 raise_on_error=False,
-                tags={"doxtrend/sources": "all"} if is_everything else {},
-                asset_selection=[dg.AssetKey(name) for name in assets] or None,
+                tags=tags,
+                asset_selection=selection,
             )
         )
 

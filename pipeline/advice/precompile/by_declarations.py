@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.precompile.influence import Cause, Influence, places_of_code
 from doxtrend.pipeline.advice.precompile.layout import Layout
-from doxtrend.pipeline.advice.precompile.order import Span
+from doxtrend.pipeline.advice.precompile.order import Stretch
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import (
     MEMBER_KINDS,
@@ -41,24 +41,24 @@ class _Meaning(NamedTuple):
 class DeclarationInfluences:
     def __init__(self, facts: Facts, layout: Layout, firm: list[BitMap], *, is_cpp: bool) -> None:
         """`firm` has what each file reaches through no `#if`."""
-        self._facts, self._project, self._layout = facts, facts.project, layout
+        self._facts, self._codebase, self._layout = facts, facts.codebase, layout
         self._firm, self._is_cpp = firm, is_cpp
         # For each name, the files that declare it as each kind of thing in each scope.
         self._declared: dict[str, dict[_Meaning, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
         self._spans_of = cache(self._spans_of_headers)
-        for file, names in self._project.names.items():
+        for file, names in self._codebase.names.items():
             for one in names.declarations:
                 if one.kind not in _NO_RIVALS and not self._is_misread(one):
                     self._declared[one.name][_Meaning(one.scope, one.kind)].add(file)
 
     def on(self, file: int, givers: BitMap) -> Iterator[Influence]:
         """Yields those of the givers, and of standard headers, on the names in the file."""
-        names, uses = self._project.names[file], self._facts.needs.uses_of(file)
+        names, uses = self._codebase.names[file], self._facts.needs.uses_of(file)
         own = {one.name for one in names.declarations if one.kind not in _NO_RIVALS}
         words = own | uses.whole | uses.pointed
         others = givers - self._firm[file]
         seen = self._facts.graph.reach[file].every
-        places = places_of_code(self._project, self._layout, file)
+        places = places_of_code(self._codebase, self._layout, file)
         for name in words & self._declared.keys():
             is_early = name in names.of(Use.EARLY)
             rivals = set(self._rivals(file, name, givers if is_early else others, seen))
@@ -85,19 +85,19 @@ class DeclarationInfluences:
 
     def at_instantiation(self, giver: int) -> Iterator[Influence]:
         """A template may find the giver's function, operator or specialisation for another type."""
-        span, start = (Span(self._layout.end(giver)),), self._layout.start
+        span, start = (Stretch(self._layout.end(giver)),), self._layout.start
         for name, definers, callers in self._facts.ambiguity.overloads.get(giver, ()):
             if callers is None or callers:
                 places = tuple(map(start, definers))
                 yield Influence(span, places, Cause.DECLARATION, name, True, tuple(callers or ()))
         for name in self._operators.get(giver, set()) | self._specialisations.get(giver, set()):
-            if definers := BitMap(self._project.declarations.definers(name)):
+            if definers := BitMap(self._codebase.declarations.definers(name)):
                 places = tuple(map(start, definers))
                 yield Influence(span, places, Cause.DECLARATION, f"more for {name}", True)
 
     def extends_foreign_types(self, file: int) -> bool:
         """Whether it has an operator or a specialisation for no type of the project's."""
-        declared = self._project.declarations
+        declared = self._codebase.declarations
         return any(
             one.head and not any(name in declared.of_name for name in one.mentioned)
             for one in declared.extensions.get(file, ())
@@ -105,17 +105,17 @@ class DeclarationInfluences:
 
     def _is_misread(self, declared: Declaration) -> bool:
         """In doubt, the scanner takes an attribute, a destructor or a type for a function too."""
-        name, every = declared.name, self._project.declarations
+        name, every = declared.name, self._codebase.declarations
         if declared.kind not in (Kind.FUNCTION, Kind.VALUE):
             return False
         is_a_type = name in every.classes or (name.endswith("_t") and name in standard_names())
         return name.startswith("__") or name in every.macros or is_a_type
 
     def _between(self, giver: int, file: int, name: str, *, is_early: bool) -> Iterator[Influence]:
-        places = places_of_code(self._project, self._layout, file)
-        for start in places_of_code(self._project, self._layout, giver):
+        places = places_of_code(self._codebase, self._layout, file)
+        for start in places_of_code(self._codebase, self._layout, giver):
             for place in places if is_early else places[:1]:
-                yield Influence((Span(start),), (place,), Cause.DECLARATION, name)
+                yield Influence((Stretch(start),), (place,), Cause.DECLARATION, name)
 
     def _rivals(self, file: int, name: str, givers: BitMap, seen: BitMap) -> Iterator[int]:
         """The givers that declare the name as something else than the file may mean by it."""
@@ -138,10 +138,10 @@ class DeclarationInfluences:
 
     def _may_be_foreign(self, file: int, name: str, seen: BitMap) -> bool:
         """Whether the file may mean something of the standard's or of a library's by a name."""
-        is_plain = name not in self._project.names[file].of(Use.LOCAL)
+        is_plain = name not in self._codebase.names[file].of(Use.LOCAL)
         if name in standard_names() or STD + name in standard_names():
             return is_plain
-        is_a_member = name in self._project.declarations.member_names
+        is_a_member = name in self._codebase.declarations.member_names
         return is_plain and not is_a_member and seen.intersect(self._facts.traits.unreadable)
 
     def _can_see(self, file: int, declared: _Meaning, seen: BitMap) -> bool:
@@ -154,7 +154,7 @@ class DeclarationInfluences:
         )
         return scope[-1] in opened
 
-    def _standard_rivals(self, file: int, name: str, seen: BitMap) -> Iterator[tuple[Span, ...]]:
+    def _standard_rivals(self, file: int, name: str, seen: BitMap) -> Iterator[tuple[Stretch, ...]]:
         """The standard headers that have the name too, which the file means as the project's."""
         known = standard_names()
         if name not in known and STD + name not in known:
@@ -162,7 +162,7 @@ class DeclarationInfluences:
         meant = [one for one, files in self._declared[name].items() if files.intersect(seen)]
         opened = set[str]().union(*(self._directives[f] for f in seen & self._with_directives))
         is_global = any(opened.issuperset(_named_parts(one.scope)[-1:]) for one in meant)
-        is_called = name in self._project.names[file].of(Use.CALLED)
+        is_called = name in self._codebase.names[file].of(Use.CALLED)
         spellings = [name] if is_global else []
         if self._is_cpp and meant and STD + name in known:
             is_found_by_argument = is_called and known[STD + name].role == "function"
@@ -178,11 +178,11 @@ class DeclarationInfluences:
         self, file: int, words: set[str]
     ) -> Iterator[tuple[str, frozenset[str]]]:
         """With <math.h>, `sqrt` of a float gives a float. With <locale>, `toupper` is ambiguous."""
-        known, called = standard_names(), self._project.names[file].of(Use.CALLED)
+        known, called = standard_names(), self._codebase.names[file].of(Use.CALLED)
         for name in words & known.keys() if self._is_cpp else ():
             if name in called and not name.startswith(STD):
                 is_of_maths = "math.h" in known[name].owners or name in ("abs", "div")
-                if is_of_maths and name not in self._project.declarations.member_names:
+                if is_of_maths and name not in self._codebase.declarations.member_names:
                     yield name, _MATHS_OR_INTEGERS if name in ("abs", "div") else _MATHS
             elif _OVERLOADED_BY_LOCALE.fullmatch(name) and name not in called:
                 yield name, known["std::ctype"].surely_in
@@ -200,15 +200,15 @@ class DeclarationInfluences:
                 yield f"using namespace {min(spaces)}"
                 return
 
-    def _spans_of_headers(self, headers: Iterable[str]) -> tuple[Span, ...]:
-        nodes, parents = self._project.externals(headers), self._facts.graph.parents
-        return tuple(Span(self._layout.start(node)) for node in nodes if parents.get(node))
+    def _spans_of_headers(self, headers: Iterable[str]) -> tuple[Stretch, ...]:
+        nodes, parents = self._codebase.externals(headers), self._facts.graph.parents
+        return tuple(Stretch(self._layout.start(node)) for node in nodes if parents.get(node))
 
     @cached_property
     def _directives(self) -> dict[int, set[str]]:
         """For each file with using-directives outside its functions, the namespaces they open."""
         found = defaultdict(set)
-        for file, names in self._project.names.items():
+        for file, names in self._codebase.names.items():
             for one in names.declarations:
                 if one.kind == Kind.USING_DIRECTIVE:
                     found[file].add(one.name.removeprefix(USING).rpartition("::")[2])
@@ -222,7 +222,7 @@ class DeclarationInfluences:
     def _opened(self) -> dict[int, set[str]]:
         """The namespaces that each file has code in, or opens inside a function."""
         found = {}
-        for file, names in self._project.names.items():
+        for file, names in self._codebase.names.items():
             spaces = {one.name for one in names.declarations if one.kind == Kind.NAMESPACE}
             in_bodies = (word for word in names.of(Use.IN_BODY) if word.startswith(USING))
             spaces.update(word.removeprefix(USING).rpartition("::")[2] for word in in_bodies)
@@ -242,7 +242,7 @@ class DeclarationInfluences:
 
     def _extended_by(self, sort: str) -> dict[int, set[str]]:
         """Each header has the types of other files that it has such extensions for."""
-        declared = self._project.declarations
+        declared = self._codebase.declarations
         found: dict[int, set[str]] = defaultdict(set)
         types = declared.classes | declared.enums
         for file, extensions in declared.extensions.items():

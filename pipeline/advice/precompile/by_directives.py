@@ -16,11 +16,11 @@ from doxtrend.pipeline.advice.precompile.influence import (
     places_of_code,
 )
 from doxtrend.pipeline.advice.precompile.layout import Layout, Place
-from doxtrend.pipeline.advice.precompile.order import Span
+from doxtrend.pipeline.advice.precompile.order import Stretch
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.effects import is_about_warnings
 from doxtrend.pipeline.cpp.names import KEYWORDS, STD, Action, Effect, Kind, Use
-from doxtrend.pipeline.preprocessor.toolchain import headers_that_define, standard_macros
+from doxtrend.pipeline.cpp.preprocessor.toolchain import headers_that_define, standard_macros
 
 # These macros change what system headers declare. C++ has those that end in _SOURCE on anyway.
 _FOR_THE_SYSTEM = (
@@ -35,7 +35,7 @@ _WORD = re.compile(r"[a-z]{2,}")
 
 
 class _Change(NamedTuple):
-    span: Span
+    span: Stretch
     action: Action
 
     @property
@@ -46,21 +46,21 @@ class _Change(NamedTuple):
 class DirectiveInfluences:
     def __init__(self, facts: Facts, layout: Layout, firm: list[BitMap], *, is_cpp: bool) -> None:
         """`firm` has what each file reaches through no `#if`."""
-        self._facts, self._project, self._layout = facts, facts.project, layout
+        self._facts, self._codebase, self._layout = facts, facts.codebase, layout
         self._firm, self._is_cpp = firm, is_cpp
         self._changes: dict[str, list[_Change]] = defaultdict(list)
-        for file in self._project.names:
+        for file in self._codebase.names:
             self._add_changes(file)
-        self._externals = BitMap(range(self._project.files, len(self._project.labels)))
-        self._everything = BitMap(range(len(self._project.labels)))
+        self._externals = BitMap(range(self._codebase.files, len(self._codebase.labels)))
+        self._everything = BitMap(range(len(self._codebase.labels)))
         self._standard_macros = standard_macros(is_cpp=is_cpp)
         self._standard_spans = cache(self._spans_of_standard_definers)
         self._alike_spans = cache(self._spans_of_alike_libraries)
-        self._asserts = self._project.externals(("assert.h", "cassert"))
+        self._asserts = self._codebase.externals(("assert.h", "cassert"))
 
     def on(self, file: int) -> Iterator[Influence]:
         """Yields those by the macros that the file names."""
-        layout, names = self._layout, self._project.names[file]
+        layout, names = self._layout, self._codebase.names[file]
         for above, (_, action, subject) in layout.events[file]:
             if action in (Action.TEST, Action.DEFINE, Action.UNDEF):
                 for name in set(subject.split()) - _WITHOUT_EFFECT:
@@ -72,7 +72,7 @@ class DirectiveInfluences:
         for above, child in enumerate(layout.children[file]):
             if child in self._asserts:  # It is read anew at each include.
                 yield from self._of_own_macro("NDEBUG", layout.place(file, above))
-            elif child in self._project.foreign:  # So may be a part of a library's header.
+            elif child in self._codebase.foreign:  # So may be a part of a library's header.
                 for name in self._switches:
                     yield from self._of_own_macro(name, layout.place(file, above))
         uses = self._facts.needs.uses_of(file)
@@ -82,7 +82,7 @@ class DirectiveInfluences:
         words |= {word.removeprefix(STD) for word in words if word.startswith(STD)}
         if "assert" in words:
             words.add("NDEBUG")
-        end, *early = places_of_code(self._project, layout, file)
+        end, *early = places_of_code(self._codebase, layout, file)
         for name in words & self._changes.keys():
             yield from self._of_own_macro(name, end, self._firm[file])
             for place in early if name in names.of(Use.EARLY) else ():
@@ -91,7 +91,7 @@ class DirectiveInfluences:
             if (
                 name in own_words
                 or not names.is_understood
-                or name in self._project.declarations.of_name
+                or name in self._codebase.declarations.of_name
             ):
                 yield from self._of_standard_macro(name, end)
 
@@ -108,13 +108,13 @@ class DirectiveInfluences:
             for change in changes:
                 if change.action != Action.GUARD and (audience := self._audience(name, change)):
                     yield Broadcast(change.span, audience, change.cause, name)
-        for file in self._project.names:
+        for file in self._codebase.names:
             for span, name in self.pragmas_of(file):
                 if not is_about_warnings(name):
                     yield Broadcast(span, self._everything, Cause.PRAGMA, name)
             yield from self._blocks_of(file)
 
-    def pragmas_of(self, file: int) -> Iterator[tuple[Span, str]]:
+    def pragmas_of(self, file: int) -> Iterator[tuple[Stretch, str]]:
         """A pragma lasts until the pop that follows its push, or else to the end of the unit."""
         levels: list[list[tuple[Place, str]]] = [[]]
         for above, (_, action, name) in self._layout.events[file]:
@@ -122,15 +122,15 @@ class DirectiveInfluences:
             if action == Action.PUSH:
                 levels.append([(place, name)])
             elif action == Action.POP and len(levels) > 1:
-                yield from ((Span(at, place), one) for at, one in levels.pop() if at != place)
+                yield from ((Stretch(at, place), one) for at, one in levels.pop() if at != place)
             elif action in (Action.PRAGMA, Action.POP):
                 levels[-1].append((place, name))
-        yield from ((Span(at), name) for level in levels for at, name in level)
+        yield from ((Stretch(at), name) for level in levels for at, name in level)
         for effect, name in self._facts.traits.every_effect.get(file, ()):
             if effect == Effect.PRAGMA and name in self._facts.traits.context_macros:
-                is_early = name in self._project.names[file].of(Use.EARLY)
-                places = places_of_code(self._project, self._layout, file)
-                yield Span(places[-1] if is_early else places[0]), name
+                is_early = name in self._codebase.names[file].of(Use.EARLY)
+                places = places_of_code(self._codebase, self._layout, file)
+                yield Stretch(places[-1] if is_early else places[0]), name
 
     def _add_changes(self, file: int) -> None:
         """A macro lasts until the same file undefines it."""
@@ -138,11 +138,11 @@ class DirectiveInfluences:
         for above, (_, action, subject) in self._layout.events[file]:
             if action not in (Action.DEFINE, Action.GUARD, Action.UNDEF):
                 continue
-            change = _Change(Span(self._layout.place(file, above)), action)
+            change = _Change(Stretch(self._layout.place(file, above)), action)
             for name in set(subject.split()) - _WITHOUT_EFFECT:
                 before = open_since.pop(name, None)
                 if before and before.span != change.span:
-                    closed = Span(before.span.start, change.span.start)
+                    closed = Stretch(before.span.start, change.span.start)
                     self._changes[name].append(before._replace(span=closed))
                 is_tidied = before and (before.action, action) == (Action.DEFINE, Action.UNDEF)
                 if not is_tidied or self._may_be_defined_elsewhere(name, file):
@@ -151,8 +151,8 @@ class DirectiveInfluences:
             self._changes[name].append(change)
 
     def _may_be_defined_elsewhere(self, name: str, file: int) -> bool:
-        definers = self._project.declarations.macros.get(name, ())
-        names = self._project.names
+        definers = self._codebase.declarations.macros.get(name, ())
+        names = self._codebase.names
         return name == "NDEBUG" or any(
             other != file and name not in names[other].of(Use.TESTED) for other, _ in definers
         )
@@ -179,21 +179,21 @@ class DirectiveInfluences:
         for spans in filter(None, (self._spans_of_libraries, self._alike_spans(name))):
             yield Influence(spans, (place,), Cause.DEFINE, name)
 
-    def _spans_of_standard_definers(self, macro: str) -> tuple[Span, ...]:
+    def _spans_of_standard_definers(self, macro: str) -> tuple[Stretch, ...]:
         headers = headers_that_define(macro, is_cpp=self._is_cpp)
-        return self._spans_of(self._project.externals(headers))
+        return self._spans_of(self._codebase.externals(headers))
 
-    def _spans_of_alike_libraries(self, macro: str) -> tuple[Span, ...]:
+    def _spans_of_alike_libraries(self, macro: str) -> tuple[Stretch, ...]:
         words = set(_WORD.findall(macro.lower()))
         return self._spans_of(BitMap(n for n, own in self._library_words.items() if own & words))
 
     @cached_property
-    def _spans_of_libraries(self) -> tuple[Span, ...]:
-        return self._spans_of(self._project.foreign)
+    def _spans_of_libraries(self) -> tuple[Stretch, ...]:
+        return self._spans_of(self._codebase.foreign)
 
-    def _spans_of(self, externals: BitMap) -> tuple[Span, ...]:
+    def _spans_of(self, externals: BitMap) -> tuple[Stretch, ...]:
         parents = self._facts.graph.parents
-        return tuple(Span(self._layout.start(node)) for node in externals if parents.get(node))
+        return tuple(Stretch(self._layout.start(node)) for node in externals if parents.get(node))
 
     def _is_a_feature(self, name: str, change: _Change) -> bool:
         is_off = change.action == Action.UNDEF
@@ -209,8 +209,8 @@ class DirectiveInfluences:
         known = standard_names()
         entries = (known[one] for one in (name, STD + name) if one in known)
         headers = {h for entry in entries for h in (*entry.owners, *entry.perhaps_in)}
-        standard = self._project.externals(headers)
-        return standard if self._is_the_projects(name) else standard | self._project.foreign
+        standard = self._codebase.externals(headers)
+        return standard if self._is_the_projects(name) else standard | self._codebase.foreign
 
     def _is_the_projects(self, macro: str) -> bool:
         """It starts with the name of a namespace or folder of the project, and of no library."""
@@ -218,10 +218,10 @@ class DirectiveInfluences:
 
     def _blocks_of(self, file: int) -> Iterator[Broadcast]:
         """Standard headers set their own linkage, and so only a namespace changes them."""
-        names, layout, traits = self._project.names[file], self._layout, self._facts.traits
+        names, layout, traits = self._codebase.names[file], self._layout, self._facts.traits
         unknown = {n for e, n in traits.every_effect.get(file, ()) if e == Effect.MACRO_CALL}
         opening = names.of(Use.EARLY) & (unknown | traits.context_macros)
-        not_standard = BitMap(range(self._project.files)) | self._project.foreign
+        not_standard = BitMap(range(self._codebase.files)) | self._codebase.foreign
         for spellings, audience, name in (
             (
                 names.pasted if names.is_understood else names.late_includes,
@@ -232,24 +232,24 @@ class DirectiveInfluences:
             (names.late_includes if opening else (), not_standard, min(opening, default="")),
         ):
             for above in layout.positions_of(file, spellings) if spellings else ():
-                span = Span(layout.place(file, above), layout.place(file, above + 1))
+                span = Stretch(layout.place(file, above), layout.place(file, above + 1))
                 below = self._facts.graph.reach[layout.children[file][above]].every
                 yield Broadcast(span, audience & below, Cause.BLOCK, name)
 
     @cached_property
     def _library_words(self) -> dict[int, set[str]]:
-        labels = self._project.labels
+        labels = self._codebase.labels
         return {
-            n: set(_WORD.findall(labels[n].lower().rsplit(".")[0])) for n in self._project.foreign
+            n: set(_WORD.findall(labels[n].lower().rsplit(".")[0])) for n in self._codebase.foreign
         }
 
     @cached_property
     def _own_words(self) -> set[str]:
-        project = self._project
+        codebase = self._codebase
         folders = {
-            part for path in project.labels[: project.files] for part in path.split("/")[:-1]
+            part for path in codebase.labels[: codebase.files] for part in path.split("/")[:-1]
         }
-        kinds = project.declarations.every_name.items()
+        kinds = codebase.declarations.every_name.items()
         spaces = {name for name, of_name in kinds if Kind.NAMESPACE in of_name}
         guards = {e.subject for events in self._layout.events.values() for _, e in events
                   if e.action == Action.GUARD}  # fmt: skip
@@ -260,7 +260,7 @@ class DirectiveInfluences:
     @cached_property
     def _switches(self) -> list[str]:
         """The project defines these macros and has no use for them, so they are for others."""
-        uses = map(self._facts.needs.uses_of, self._project.names)
+        uses = map(self._facts.needs.uses_of, self._codebase.names)
         unused = set(self._changes).difference(*(one.named for one in uses))
         return sorted(
             name

@@ -29,19 +29,19 @@ class Costs(NamedTuple):
         return int(users.sum(axis=0) @ sizes - (WRITING + LOADING * len(users)) * sizes.sum())
 
 
-class Line(NamedTuple):
+class ChosenLine(NamedTuple):
     node: int
     added: set[int]
     objections: Objections
 
 
 @dataclass
-class Plan:
+class HeaderPlan:
     skipped: Units
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ChosenLine] = field(default_factory=list)
     gain: int = 0
     # Each was left out for its objections, and would otherwise have gained so much.
-    refused: list[tuple[int, Line]] = field(default_factory=list)
+    refused: list[tuple[int, ChosenLine]] = field(default_factory=list)
 
 
 class Chooser:
@@ -56,7 +56,7 @@ class Chooser:
         self._skipped, self._must_have = skipped, must_have
         self._judged: dict[tuple[int, ...], tuple[list[HeaderOrder], Objections]] = {}
 
-    def best(self, kept: list[int], candidates: list[int], opener: int | None) -> Plan:
+    def best(self, kept: list[int], candidates: list[int], opener: int | None) -> HeaderPlan:
         """The header starts with the lines in `kept`. Most units read `opener` before all else."""
         plan = self._greedy(kept, candidates, (), ())
         if opener is not None and (plan.refused or plan.skipped != self._skipped):
@@ -71,8 +71,8 @@ class Chooser:
         return self._judge(tuple(lines))[1]
 
     def _reconsidered(
-        self, plan: Plan, kept: list[int], candidates: list[int], forced: list[int]
-    ) -> Plan:
+        self, plan: HeaderPlan, kept: list[int], candidates: list[int], forced: list[int]
+    ) -> HeaderPlan:
         """To skip a source for one line may cost the later lines more, or may pay for them."""
         banned: list[int] = []
         tried: set[int] = set()
@@ -100,8 +100,8 @@ class Chooser:
         candidates: list[int],
         forced: Collection[int],
         banned: Collection[int],
-    ) -> Plan:
-        costs, plan = self._costs, Plan(self._skipped)
+    ) -> HeaderPlan:
+        costs, plan = self._costs, HeaderPlan(self._skipped)
         content = np.zeros(len(costs.sizes), dtype=bool)
         for node in dict.fromkeys([*kept, *candidates]):
             trial = content | costs.of_lines[node]
@@ -110,7 +110,7 @@ class Chooser:
             if node in banned or (at_best <= 0 and not is_due):
                 continue
             orders, objections = self._judge((*(line.node for line in plan.lines), node))
-            line = Line(node, orders[0].added, Objections() if node in kept else objections)
+            line = ChosenLine(node, orders[0].added, Objections() if node in kept else objections)
             skipped = plan.skipped | line.objections.odd
             gain = plan.gain + at_best if skipped == plan.skipped else costs.gain(trial, skipped)
             is_possible = not line.objections.refusal and not skipped & self._must_have

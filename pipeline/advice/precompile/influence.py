@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.precompile.layout import Layout, Place
-from doxtrend.pipeline.advice.precompile.order import Span
-from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.precompile.order import Stretch
 
 
 class Cause(Enum):
@@ -24,7 +24,7 @@ class Cause(Enum):
 class Influence(NamedTuple):
     """The code at the first of the places depends on whether one of the spans is in force."""
 
-    spans: tuple[Span, ...]
+    spans: tuple[Stretch, ...]
     places: tuple[Place, ...]
     cause: Cause
     name: str
@@ -39,14 +39,14 @@ class Influence(NamedTuple):
 class Broadcast(NamedTuple):
     """A span that bears on all the code of many nodes, whatever names they have."""
 
-    span: Span
+    span: Stretch
     audience: BitMap
     cause: Cause
     name: str
 
 
-def places_of_code(project: Project, layout: Layout, node: int) -> list[Place]:
+def places_of_code(codebase: Codebase, layout: Layout, node: int) -> list[Place]:
     """Code stands below the includes of a file, and in some files above one too."""
-    names = project.names.get(node)
+    names = codebase.names.get(node)
     late = layout.positions_of(node, names.late_includes) if names else []
     return [layout.end(node), *(layout.place(node, above) for above in late[:1])]

@@ -15,7 +15,7 @@ from doxtrend.pipeline.advice.precompile.influence import (
     places_of_code,
 )
 from doxtrend.pipeline.advice.precompile.layout import Layout
-from doxtrend.pipeline.advice.precompile.order import Span
+from doxtrend.pipeline.advice.precompile.order import Stretch
 from doxtrend.pipeline.cpp.names import Kind, Use
 
 # These define macros with everyday names, such as `I` and `and`.
@@ -35,7 +35,7 @@ class Influences:
     ) -> None:
         """Some unit reads each node in `read`, and `candidates` may come into some header."""
         self._read = read
-        self._facts, self._project, self._layout = facts, facts.project, layout
+        self._facts, self._codebase, self._layout = facts, facts.codebase, layout
         self._candidates, self._is_cpp = candidates, is_cpp
         self._directives = DirectiveInfluences(facts, layout, firm, is_cpp=is_cpp)
         self._declarations = DeclarationInfluences(facts, layout, firm, is_cpp=is_cpp)
@@ -45,36 +45,38 @@ class Influences:
         """Why no precompiled header may have the node."""
         name = self._facts.shown(node)
         if self.is_unknown(node) or (
-            node < self._project.files and node in self._facts.traits.unreadable
+            node < self._codebase.files and node in self._facts.traits.unreadable
         ):
             return f"the code or the includes of {name} are not known"
-        for span, pragma in self._directives.pragmas_of(node) if node < self._project.files else ():
+        for span, pragma in (
+            self._directives.pragmas_of(node) if node < self._codebase.files else ()
+        ):
             if span.end is None:  # A compiler need not keep a pragma in a precompiled header.
                 return f"{name} leaves #pragma {pragma} in force"
         return None
 
     def why_only_for_its_readers(self, node: int) -> str | None:
         """Why a unit that does not read the node today must not get it."""
-        name, project = self._facts.shown(node), self._project
-        if node in project.foreign or node in self._layout.may_bring_a_library:
+        name, codebase = self._facts.shown(node), self._codebase
+        if node in codebase.foreign or node in self._layout.may_bring_a_library:
             return f"it does not read {name}, whose names are not all known"
         if node in self._ordered:
             return f"it does not read {name}, which may run code at start-up"
-        if node < project.files and self._declarations.extends_foreign_types(node):
+        if node < codebase.files and self._declarations.extends_foreign_types(node):
             return f"it does not read {name}, which has operators or specialisations for any code"
         if (
-            node >= project.files
-            and project.labels[node] in _WITH_EVERYDAY_MACROS
-            and not (self._is_cpp and project.labels[node] == "stdbool.h")
+            node >= codebase.files
+            and codebase.labels[node] in _WITH_EVERYDAY_MACROS
+            and not (self._is_cpp and codebase.labels[node] == "stdbool.h")
         ):
             return f"it does not read {name}, whose macros have everyday names"
         return None
 
     def is_unknown(self, file: int) -> bool:
         """Of a guarded file whose braces do not match, the words at least are known."""
-        if file >= self._project.files:
+        if file >= self._codebase.files:
             return False
-        names = self._project.names.get(file)
+        names = self._codebase.names.get(file)
         may_leave_a_block_open = names and not names.is_understood and not names.is_guarded
         if may_leave_a_block_open and not self._facts.traits.is_source(file):
             return True
@@ -91,22 +93,22 @@ class Influences:
             else:
                 continue
             for taker in takers & self._in_use:
-                for place in places_of_code(self._project, self._layout, taker):
+                for place in places_of_code(self._codebase, self._layout, taker):
                     if taker != giver:
                         found.append(Influence((span,), (place,), cause, name))
         if node in self._ordered:
             end = self._layout.end
             for other in self._ordered - BitMap([node]):
-                found.append(Influence((Span(end(node)),), (end(other),), Cause.START_UP, ""))
-                found.append(Influence((Span(end(other)),), (end(node),), Cause.START_UP, ""))
-        if node < self._project.files:
+                found.append(Influence((Stretch(end(node)),), (end(other),), Cause.START_UP, ""))
+                found.append(Influence((Stretch(end(other)),), (end(node),), Cause.START_UP, ""))
+        if node < self._codebase.files:
             found += self._declarations.at_instantiation(node)
         return found
 
     @cached_property
     def _broadcasts(self) -> list[Broadcast]:
         """Those of one span are one. A source's own bear on nothing below its last include."""
-        found: dict[Span, Broadcast] = {}
+        found: dict[Stretch, Broadcast] = {}
         for one in self._directives.broadcasts():
             giver = one.span.start.node
             is_included = bool(self._facts.graph.parents.get(giver))
@@ -120,7 +122,7 @@ class Influences:
     @cached_property
     def _by_node(self) -> dict[int, list[Influence]]:
         """Those that names bring about, under each candidate that has a part in them."""
-        found, everything = defaultdict(list), BitMap(self._project.names) & self._read
+        found, everything = defaultdict(list), BitMap(self._codebase.names) & self._read
         influences = list(self._directives.on_the_system())
         for file in everything:
             givers = everything if file in self._candidates else self._candidates
@@ -136,20 +138,20 @@ class Influences:
     @cached_property
     def _in_use(self) -> BitMap:
         """The files with code, and the externals that some file includes."""
-        project, parents = self._project, self._facts.graph.parents
+        codebase, parents = self._codebase, self._facts.graph.parents
         with_code = (
             file
-            for file, names in project.names.items()
+            for file, names in codebase.names.items()
             if names.of(Use.IN_BODY) or any(one.kind != Kind.MACRO for one in names.declarations)
         )
-        externals = (n for n in range(project.files, len(project.labels)) if parents.get(n))
+        externals = (n for n in range(codebase.files, len(codebase.labels)) if parents.get(n))
         return BitMap([*with_code, *externals]) & self._read
 
     @cached_property
     def _ordered(self) -> BitMap:
         """The order of these files matters: they run code at start-up, or draw on __COUNTER__."""
         needs = self._facts.needs
-        counting = (f for f in self._project.names if "__COUNTER__" in needs.uses_of(f).whole)
+        counting = (f for f in self._codebase.names if "__COUNTER__" in needs.uses_of(f).whole)
         return (self._facts.traits.starting_up | BitMap(counting)) & self._read
 
 

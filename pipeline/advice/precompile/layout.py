@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.project import Project
-from doxtrend.pipeline.analysis.scope import ScopedRelease
+from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.cpp.names import Action, Event
 from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.model.languages import is_precompiled_header
+from doxtrend.pipeline.store.scope import ScopedRelease
 
-Edge = tuple[int, int]
+NodePair = tuple[int, int]
 
 
 class Place(NamedTuple):
@@ -24,25 +24,25 @@ class Place(NamedTuple):
 
 
 class Layout:
-    def __init__(self, project: Project, release: ScopedRelease) -> None:
-        self._project = project
+    def __init__(self, codebase: Codebase, release: ScopedRelease) -> None:
+        self._codebase = codebase
         self._by_spelling: dict[int, dict[str | int | None, list[int]]] = defaultdict(dict)
-        self.children: list[list[int]] = [[] for _ in project.labels]
+        self.children: list[list[int]] = [[] for _ in codebase.labels]
         # Each event has the number of includes above it.
         self.events: dict[int, list[tuple[int, Event]]] = defaultdict(list)
-        self.possible: set[Edge] = set()  # It is in doubt whether any unit takes these.
+        self.possible: set[NodePair] = set()  # It is in doubt whether any unit takes these.
         self.may_bring_a_library = BitMap()
         self.with_unknown_includes = BitMap()
-        real = {include[:2] for include in project.includes}
+        real = {include[:2] for include in codebase.includes}
         # The build precompiles these already.
-        self.existing = {b for _, b in real if b < project.files and self._is_precompiled(b)}
+        self.existing = {b for _, b in real if b < codebase.files and self._is_precompiled(b)}
         self.into_existing = {edge for edge in real if edge[1] in self.existing}
-        for include in project.includes:
+        for include in codebase.includes:
             self._note(*include[:2], include.spelled, include.line)
         self._note_possible(release, real)
         skipped = dict(release.tables["skipped_directives"].rows())
-        for file in range(project.files):
-            self._lay_out(file, set(skipped.get(project.labels[file], ())))
+        for file in range(codebase.files):
+            self._lay_out(file, set(skipped.get(codebase.labels[file], ())))
         self._first_slots = [0, *accumulate(len(children) + 1 for children in self.children)]
 
     def place(self, node: int, includes_above: int) -> Place:
@@ -54,7 +54,7 @@ class Layout:
     def end(self, node: int) -> Place:
         return self.place(node, len(self.children[node]))
 
-    def read(self, top: int, seen: set[int], untaken: Container[Edge]) -> list[int]:
+    def read(self, top: int, seen: set[int], untaken: Container[NodePair]) -> list[int]:
         """Returns the slots in the order in which a compiler passes them, and adds to `seen`."""
         if top in seen:
             return []
@@ -81,14 +81,14 @@ class Layout:
         return [place for place, child in enumerate(self.children[file]) if child in wanted]
 
     def _is_precompiled(self, file: int) -> bool:
-        return is_precompiled_header(self._project.labels[file])
+        return is_precompiled_header(self._codebase.labels[file])
 
     def _note(self, includer: int, included: int, spelled: str | None, line: int | None) -> None:
         for key in (spelled, line):
             self._by_spelling[includer].setdefault(key, []).append(included)
 
-    def _note_possible(self, release: ScopedRelease, real: set[Edge]) -> None:
-        index = self._project.index
+    def _note_possible(self, release: ScopedRelease, real: set[NodePair]) -> None:
+        index = self._codebase.index
         for includer, name, is_external, line, spelled, _ in release.tables[
             "possible_includes"
         ].rows():
@@ -101,7 +101,7 @@ class Layout:
 
     def _lay_out(self, file: int, skipped_lines: set[int]) -> None:
         """An include that no line shows, such as one that a flag forces, comes first."""
-        names, known = self._project.names.get(file), self._by_spelling[file]
+        names, known = self._codebase.names.get(file), self._by_spelling[file]
         listed: list[int] = []
         events = []
         for event in names.events if names else ():
@@ -111,7 +111,7 @@ class Layout:
                 events.append((len(listed), event))
             elif nodes := known.get(event.subject or event.line):
                 listed += nodes
-            elif not event.subject and not self._project.is_certain[file]:
+            elif not event.subject and not self._codebase.is_certain[file]:
                 self.with_unknown_includes.add(file)
         shown = set(listed)
         unlisted = dict.fromkeys(n for nodes in known.values() for n in nodes if n not in shown)

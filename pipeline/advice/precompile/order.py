@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.precompile.layout import Edge, Layout, Place
+from doxtrend.pipeline.advice.precompile.layout import Layout, NodePair, Place
 from doxtrend.pipeline.model.graph import Flags, Integers
 
 Units = int  # A set of the target's units, with a bit for each.
@@ -16,7 +16,7 @@ Units = int  # A set of the target's units, with a bit for each.
 _NEVER = np.iinfo(np.int64).max
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """A stretch of a unit in which a macro, a pragma or a declaration is in force."""
 
     start: Place
@@ -35,7 +35,9 @@ def as_flags(units: Units, count: int) -> Flags:
 class Readings:
     """How each unit reads its files today."""
 
-    def __init__(self, layout: Layout, units: Sequence[int], untaken: Sequence[set[Edge]]) -> None:
+    def __init__(
+        self, layout: Layout, units: Sequence[int], untaken: Sequence[set[NodePair]]
+    ) -> None:
         self.layout, self.count = layout, len(units)
         self.reach: list[BitMap] = []
         orders = []
@@ -57,7 +59,7 @@ class Readings:
             edge for edge, count in skippers.items() if count == self.readers(edge[0]).bit_count()
         }
 
-    def in_force(self, spans: Sequence[Span], places: Sequence[Place]) -> Units:
+    def in_force(self, spans: Sequence[Stretch], places: Sequence[Place]) -> Units:
         """The units that come to the first of the places while one of the spans is in force."""
         arrival = np.minimum.reduce([self._times(place.slot) for place in places])
         found = np.zeros(self.count, dtype=bool)
@@ -97,7 +99,7 @@ class HeaderOrder(NamedTuple):
         times = self.times | {slot: time for time, slot in enumerate(slots, len(self.times))}
         return HeaderOrder(times, nodes, nodes - self.nodes)
 
-    def is_in_force(self, spans: Sequence[Span], places: Sequence[Place]) -> bool:
+    def is_in_force(self, spans: Sequence[Stretch], places: Sequence[Place]) -> bool:
         """A place that the header lacks comes after all of it."""
         times, after_all = self.times, len(self.times)
         arrival = min(times.get(place.slot, after_all) for place in places)

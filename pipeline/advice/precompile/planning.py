@@ -9,17 +9,29 @@ import numpy as np
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.choosing import LOADING, WRITING, Chooser, Costs, Plan
+from doxtrend.pipeline.advice.precompile.choosing import (
+    LOADING,
+    WRITING,
+    Chooser,
+    Costs,
+    HeaderPlan,
+)
 from doxtrend.pipeline.advice.precompile.influences import Influences
-from doxtrend.pipeline.advice.precompile.layout import Edge, Layout
-from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Readings, Span, Units, as_units
+from doxtrend.pipeline.advice.precompile.layout import Layout, NodePair
+from doxtrend.pipeline.advice.precompile.order import (
+    HeaderOrder,
+    Readings,
+    Stretch,
+    Units,
+    as_units,
+)
 from doxtrend.pipeline.advice.precompile.safety import Safety
 from doxtrend.pipeline.advice.precompile.targets import Target
 from doxtrend.pipeline.advice.pricing import Pricer
-from doxtrend.pipeline.analysis.scope import ScopedRelease
 from doxtrend.pipeline.cpp.names import Action
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS, ISO_C_HEADERS, STANDARD_HEADERS
 from doxtrend.pipeline.model.graph import EXTERNAL
+from doxtrend.pipeline.store.scope import ScopedRelease
 
 _SHARE_FOR_OWN_HEADERS = 0.4  # So many of the units must reach a header of the project.
 _MOST_LINES = 200
@@ -29,7 +41,7 @@ _ON_EVERY_SYSTEM = CPP_HEADERS | ISO_C_HEADERS
 
 
 class Planned(NamedTuple):
-    plan: Plan
+    plan: HeaderPlan
     costs: Costs
     readings: Readings
     existing: list[int]  # The header that the build has now has these lines.
@@ -40,13 +52,13 @@ class HeaderPlanner:
     def __init__(
         self, facts: Facts, release: ScopedRelease, pricer: Pricer, targets: list[Target]
     ) -> None:
-        self._facts, self._project, self._pricer = facts, facts.project, pricer
+        self._facts, self._codebase, self._pricer = facts, facts.codebase, pricer
         self._release, self._targets = release, targets
-        self.layout = Layout(facts.project, release)
+        self.layout = Layout(facts.codebase, release)
         # A header that is precompiled already would make every unit seem to need all that it has.
-        own = [one for one in self._project.includes if one.included not in self.layout.existing]
-        self._every = self._project.graph(own).reach
-        self._firm = self._project.graph([one for one in own if not one.is_conditional]).reach
+        own = [one for one in self._codebase.includes if one.included not in self.layout.existing]
+        self._every = self._codebase.graph(own).reach
+        self._firm = self._codebase.graph([one for one in own if not one.is_conditional]).reach
         self._influences = cache(self._influences_for)
         self._candidates = {target.name: self._candidates_of(target) for target in targets}
 
@@ -92,7 +104,7 @@ class HeaderPlanner:
 
     def _candidates_of(self, target: Target) -> list[int]:
         """Externals come first, the commonest first. Then each header follows what it includes."""
-        files, units = self._project.files, target.units
+        files, units = self._codebase.files, target.units
         sure = BitMap.union(BitMap(), *(self._firm[unit] for unit in units))
         counts = Counter(node for unit in units for node in self._every[unit] & sure)
         overhead = WRITING + LOADING * len(units)
@@ -103,23 +115,23 @@ class HeaderPlanner:
         return [*externals, *sorted(headers[:_MOST_LINES], key=self._facts.graph.level.__getitem__)]
 
     def _may_be_a_line(self, node: int, readers: int, target: Target, today: Safety) -> bool:
-        project, traits = self._project, self._facts.traits
-        name = project.labels[node]
+        codebase, traits = self._codebase, self._facts.traits
+        name = codebase.labels[node]
         if not readers:
             return False
-        if node >= project.files:
+        if node >= codebase.files:
             is_of_posix = name in STANDARD_HEADERS and name not in _ON_EVERY_SYSTEM
             return name not in _NEVER and (not is_of_posix or readers == len(target.units))
         return (
             node not in traits.unreadable
-            and project.names[node].is_guarded
+            and codebase.names[node].is_guarded
             and not traits.is_textual(node)
             and node not in traits.private
             and not self._facts.graph.is_in_cycle(node)
             and today.stands_alone(node)
         )
 
-    def _readings(self, target: Target, untaken: set[Edge]) -> Readings:
+    def _readings(self, target: Target, untaken: set[NodePair]) -> Readings:
         """Where a unit may take the possible includes, it may take those that others do too."""
         own, is_doubtful = self._untaken, not self.layout.possible <= untaken
         edges = []
@@ -130,7 +142,7 @@ class HeaderPlanner:
 
     def _costs(self, readings: Readings, lines: list[int], language: str) -> Costs:
         brought = [BitMap(HeaderOrder.empty().followed_by(n, readings).nodes) for n in lines]
-        files = BitMap.union(BitMap(), BitMap(), *brought) & BitMap(range(self._project.files))
+        files = BitMap.union(BitMap(), BitMap(), *brought) & BitMap(range(self._codebase.files))
         parts, sizes = self._pricer.parts_of([*readings.reach, *brought], language, files)
         of_lines = dict(zip(lines, parts[readings.count :], strict=True))
         return Costs(parts[: readings.count], of_lines, sizes)
@@ -139,7 +151,7 @@ class HeaderPlanner:
         self, target: Target, readings: Readings, today: Readings | None
     ) -> dict[int, str]:
         """`today` has the readings with the header that the build has, if it has one."""
-        influences, labels = self._influences(target.is_cpp), self._project.labels
+        influences, labels = self._influences(target.is_cpp), self._codebase.labels
         unknown = BitMap(filter(influences.is_unknown, readings.read))
         existing, found = BitMap(self.layout.existing), {}
         for position, unit in enumerate(target.units):
@@ -173,7 +185,7 @@ class HeaderPlanner:
             found |= chooser.objections_to(existing[: count + 1]).odd
         needs, graph = self._facts.needs, self._facts.graph
         leaning = [
-            unit in self._project.names
+            unit in self._codebase.names
             and bool(needs.broken(unit, graph.reach[unit].every - own, own))
             for unit in target.units
             for own in [self._every[unit]]
@@ -183,11 +195,11 @@ class HeaderPlanner:
 
     def _opener(self, readings: Readings, candidates: list[int]) -> int | None:
         """The header that most units finish before they read any external, as config.h may be."""
-        layout, files = self.layout, self._project.files
+        layout, files = self.layout, self._codebase.files
         externals = [layout.start(node) for node in readings.read if node >= files]
         headers = (node for node in candidates if node < files and externals)
         counts = {
-            node: readings.in_force([Span(layout.start(node))], externals).bit_count()
+            node: readings.in_force([Stretch(layout.start(node))], externals).bit_count()
             for node in headers
             if any(event.action == Action.DEFINE for _, event in layout.events[node])
         }
@@ -195,15 +207,15 @@ class HeaderPlanner:
         return best if best is not None and 2 * counts[best] > readings.count else None
 
     @cached_property
-    def _untaken(self) -> dict[tuple[int, str | None], set[Edge]]:
-        index, found = self._project.index, defaultdict(set)
+    def _untaken(self) -> dict[tuple[int, str | None], set[NodePair]]:
+        index, found = self._codebase.index, defaultdict(set)
         for path, target, a, b, is_external in self._release.tables["untaken_includes"].rows():
             found[index[path], target].add((index[a], index[EXTERNAL + b if is_external else b]))
         return found
 
     @cached_property
-    def _doubted(self) -> set[Edge]:
-        index = self._project.index
+    def _doubted(self) -> set[NodePair]:
+        index = self._codebase.index
         rows = self._release.tables["possible_includes"]["includer", "included", "is_external"]
         return {
             (index[a], index.get(EXTERNAL + b if is_out else b, -1)) for a, b, is_out in rows.rows()

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.precompile.influence import Influence
 from doxtrend.pipeline.advice.precompile.influences import Influences
-from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Readings, Span, Units
+from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Readings, Stretch, Units
 from doxtrend.pipeline.cpp.names import Kind
 
 
@@ -52,14 +52,14 @@ class Safety:
         """It may seem to lean on a name, but a unit that reads it without that disproves it."""
         layout, readers = self.readings.layout, self.readings.readers(header)
         for name in self._facts.needs.leaned_on(header):
-            spans = [Span(layout.start(node)) for node in self._providers(name, header)]
+            spans = [Stretch(layout.start(node)) for node in self._providers(name, header)]
             if self.readings.in_force(spans, [layout.start(header)]) == readers:
                 return False
         return True
 
     def _providers(self, name: str, header: int) -> BitMap:
         """A header that declares a class itself can lean only on its definition."""
-        declared = self._facts.project.declarations
+        declared = self._facts.codebase.declarations
         if declared.declarers(name).intersect(self._facts.graph.reach[header].every):
             return BitMap(declared.definers(name))
         return declared.declarers(name) | self._facts.needs.standard_providers(header, name)
@@ -105,7 +105,7 @@ class Safety:
         return influence.explained(shown(givers), shown([place.node for place in influence.places]))
 
     def _reading_twice(self, node: int, order: HeaderOrder) -> Units:
-        names = self._facts.project.names.get(node)
+        names = self._facts.codebase.names.get(node)
         if not names or names.is_guarded or all(d.kind == Kind.MACRO for d in names.declarations):
             return 0
         outside = self._facts.graph.parents[node] - order.nodes - self.readings.layout.existing

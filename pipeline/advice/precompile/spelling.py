@@ -5,15 +5,15 @@ from collections import Counter
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.project import Project
+from doxtrend.pipeline.advice.codebase import Codebase
 
 
 class Spellings:
-    def __init__(self, project: Project, read: BitMap) -> None:
+    def __init__(self, codebase: Codebase, read: BitMap) -> None:
         """`read` has the nodes that the target reads."""
-        self._labels, roots = project.labels[: project.files], Counter[str]()
-        for one in project.includes:
-            if one.includer in read and one.included < project.files and one.spelled:
+        self._labels, roots = codebase.labels[: codebase.files], Counter[str]()
+        for one in codebase.includes:
+            if one.includer in read and one.included < codebase.files and one.spelled:
                 path = self._labels[one.included]
                 root = path.removesuffix(one.spelled)
                 is_beside = root.rstrip("/") == posixpath.dirname(self._labels[one.includer])

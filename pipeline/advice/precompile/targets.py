@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doxtrend.pipeline.advice.project import Project
-from doxtrend.pipeline.analysis.scope import ScopedRelease
-from doxtrend.pipeline.analysis.sizes import SizedGraph
-from doxtrend.pipeline.builds.cmake import SOURCE, shown_path
+from doxtrend.pipeline.advice.codebase import Codebase
+from doxtrend.pipeline.figures.sizes import SizedGraph
+from doxtrend.pipeline.ingest.source.builds.cmake import SOURCE, shown_path
 from doxtrend.pipeline.model.languages import has_its_own_language, is_source
-
-_FIRST_READER_WITH_EVENTS = 5
+from doxtrend.pipeline.store.scope import ScopedRelease
 
 
 class Skip(NamedTuple):
@@ -32,13 +30,13 @@ class Target:
 
 
 def targets_of(
-    project: Project, release: ScopedRelease, sized: SizedGraph, unit_targets: pl.DataFrame
+    codebase: Codebase, release: ScopedRelease, sized: SizedGraph, unit_targets: pl.DataFrame
 ) -> Iterator[Target]:
     """`unit_targets` has the `path`, `target` and `bytes` of each unit."""
     members, sources = defaultdict(list), defaultdict(list)
     for path, name, size in unit_targets.sort("target", "path")["path", "target", "bytes"].rows():
         if is_source(path):
-            members[name].append((project.index[path], size or 0))
+            members[name].append((codebase.index[path], size or 0))
     for row in release.tables["target_sources"].rows(named=True):
         sources[row["target"]].append(row)
     reused = {
@@ -55,11 +53,11 @@ def targets_of(
             sizes[not sized.is_c[unit]] += size
         is_cpp = max(sizes, key=sizes.__getitem__)
         target = Target(name, is_cpp, [unit for unit, _ in units if is_cpp != sized.is_c[unit]])
-        if (release.facts.get("reader") or 0) < _FIRST_READER_WITH_EVENTS:
+        if not release.facts.get("has_events"):
             target.obstacle = "an older doxtrend read it, and kept too little to tell what is safe"
         for user, owner in sorted(pair for pair in reused if name in pair):
             target.obstacle = f"{user} has the header of {owner} by REUSE_FROM"
-        read = {project.labels[unit] for unit, _ in units}
+        read = {codebase.labels[unit] for unit, _ in units}
         for path in sorted(filter(has_its_own_language, read)):
             target.skips[path] = Skip(path, paths[path], "it has a language of its own")
         for row in (row for row in sources[name] if row["is_cpp"] == is_cpp):

@@ -6,21 +6,21 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.answers.selection import choose_project
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import say, show
-from doxtrend.pipeline.cli.progress import progress_bar
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.database.connection import rows
+from doxtrend.pipeline.ingest.source import calibration as weighing
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.store.profiles import forget_profile, write_profile
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.system.workers import cores_for
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import say, show
+from doxtrend.pipeline.terminal.progress import progress_bar
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import rows
-from doxtrend.pipeline.weights import compiler as weighing
 
 
 @options.command("calibrate --compiler clang++ -- -std=c++20 -I/opt/boost/include")

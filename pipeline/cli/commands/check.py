@@ -8,22 +8,22 @@ import click
 from doxtrend.pipeline.answers.sarif import as_sarif
 from doxtrend.pipeline.answers.selection import paths_of
 from doxtrend.pipeline.answers.verdict import judge
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import (
-    say,
-    show_head,
-    show_json,
-    show_records,
-)
 from doxtrend.pipeline.cli.verdict_text import show_verdict, show_verdict_as_markdown
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings, load_settings_file
+from doxtrend.pipeline.ingest.source.calibration import Compiler
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.candidate import beside_baseline
 from doxtrend.pipeline.runs.repository_paths import repository_paths
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
-from doxtrend.pipeline.weights.compiler import Compiler
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import (
+    say,
+    show_head,
+    show_json,
+    show_records,
+)
 
 _CSV = ("rule", "message", "includer", "included", "added_cost", "line", "units", "added_bytes")
 _CSV_OF_FILES = ("path", "change")

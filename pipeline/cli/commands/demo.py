@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.next_steps import command_line
-from doxtrend.pipeline.cli.output import figure, show, show_table, size
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Source, load_settings
 from doxtrend.pipeline.config.settings_editor import record_source
+from doxtrend.pipeline.database.connection import open_warehouse, rows
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.system.disk import write_atomically
 from doxtrend.pipeline.system.errors import UsageError
-from doxtrend.pipeline.warehouse.database import open_warehouse, rows
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import figure, show, show_table, size
 
 PROJECT = "kestrel"
 

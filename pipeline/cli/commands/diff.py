@@ -7,9 +7,11 @@ import click
 
 from doxtrend.pipeline.answers import diff as differences
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections, markdown_commit_cell
-from doxtrend.pipeline.cli.output import (
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import (
     duration,
     figure,
     say,
@@ -21,9 +23,12 @@ from doxtrend.pipeline.cli.output import (
     size,
     write,
 )
-from doxtrend.pipeline.cli.sections import Quote, Section, show_markdown_sections, show_sections
-from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.terminal.sections import (
+    Quote,
+    Section,
+    show_markdown_sections,
+    show_sections,
+)
 from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
 from doxtrend.pipeline.text.wording import abridged, percentage
 
@@ -100,11 +105,12 @@ def _sections(answer: Answer, quote: Quote, commit: Callable[[Answer], str]) -> 
                 quote(e["included"]),
                 figure(e[measure]),
                 figure(e["added_bytes"]),
-                *[commit(e)] * has_commits,
+                *([commit(e)] if has_commits else []),
             )
             for e in answer[name]
         ]
-        return listed(name, title, ("includer", *columns, "bytes", *["commit"] * has_commits), rows)
+        names = ("includer", *columns, "bytes")
+        return listed(name, title, (*names, "commit") if has_commits else names, rows)
 
     if answer["change"] is None:
         return

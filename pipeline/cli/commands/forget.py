@@ -2,13 +2,13 @@
 
 import click
 
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import show
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.forgetting import forget_stored
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import show
 
 
 @options.command("forget --release 2.0-rc1", "forget --project engine")

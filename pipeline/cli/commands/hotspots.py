@@ -10,11 +10,18 @@ from doxtrend.pipeline.answers.selection import (
     release_facts,
 )
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
-from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
-from doxtrend.pipeline.cli.output import say, say_notes, show, show_head, show_json, show_records
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import (
+    say,
+    say_notes,
+    show,
+    show_head,
+    show_json,
+    show_records,
+)
 
 
 @options.command("hotspots --by expected --limit 10")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import say, show
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.report.page import render_report
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.urls import local_path
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import say, show
 
 
 @options.command("report --output report.html")

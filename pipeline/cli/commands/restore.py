@@ -3,14 +3,14 @@
 import click
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import show
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.versions import version_key
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import DoxtrendError, describe
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import show
 from doxtrend.pipeline.text.wording import counted
 
 

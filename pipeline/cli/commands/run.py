@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.adding import add_source, given_source, recorded_request
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.text.wording import abridged
 
 

@@ -5,11 +5,11 @@ import sys
 import click
 import duckdb
 
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import say, show_csv, show_json, show_table
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import say, show_csv, show_json, show_table
 
 
 @options.command('sql "from release_summary" --format csv', ignore_unknown_options=True)

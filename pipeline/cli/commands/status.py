@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import figure, show, show_json, show_records, show_table
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, load_settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
+from doxtrend.pipeline.database.published import read_overview, warehouse_state
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
@@ -16,7 +15,8 @@ from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Inventory, Store
 from doxtrend.pipeline.store.selection import select
 from doxtrend.pipeline.system.urls import redacted
-from doxtrend.pipeline.warehouse.published import read_overview, warehouse_state
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import figure, show, show_json, show_records, show_table
 
 _COLUMNS = ("project", "release", "state", "files", "coverage", "evidence", "problem")
 

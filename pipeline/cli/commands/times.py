@@ -5,17 +5,17 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.answers.selection import choose_release, release_facts
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import duration, say, say_notes, show
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
-from doxtrend.pipeline.cli.sections import Section, show_sections
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.connection import OF_RELEASE, rows
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.runs.timing import store_times
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.urls import local_path
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import duration, say, say_notes, show
+from doxtrend.pipeline.terminal.sections import Section, show_sections
 from doxtrend.pipeline.text.wording import counted
-from doxtrend.pipeline.warehouse.database import OF_RELEASE, rows
+from doxtrend.pipeline.times.storing import store_times
 
 _TOP = 5
 

@@ -5,12 +5,12 @@ import socket
 
 import click
 
-from doxtrend.pipeline.cli import options
-from doxtrend.pipeline.cli.output import flush, say, show
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import flush, say, show
 
 _HOST = "127.0.0.1"
 

@@ -6,12 +6,12 @@ import click
 
 from doxtrend.pipeline.answers import why as chains
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.cli import options
 from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections
-from doxtrend.pipeline.cli.output import say, say_notes, show, show_csv, show_json, show_table
-from doxtrend.pipeline.cli.sections import show_sections
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
+from doxtrend.pipeline.terminal import options
+from doxtrend.pipeline.terminal.output import say, say_notes, show, show_csv, show_json, show_table
+from doxtrend.pipeline.terminal.sections import show_sections
 from doxtrend.pipeline.text.wording import counted
 
 

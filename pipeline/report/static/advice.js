@@ -5,7 +5,7 @@ import { element, fill, folded, hint } from "./dom.js";
 import { bytes, counted, includedName, withShare } from "./format.js";
 import { figures, paths, prose, table } from "./table.js";
 
-/** @type {Record<Remedy["command"], {none: string, trust: string, more: (release: Release) => Child[]}>} */
+/** @type {Record<string, {none: string, trust: string, more: (release: Release) => Child[]}>} */
 const KINDS = {
   precompile: {
     none: "Nothing is known to be worth precompiling.",
@@ -63,6 +63,20 @@ export const splitTable = (splits) =>
     prose("How", (split) => split.how),
   ]);
 
+/**
+ * A kind of advice that KINDS does not know shows only its command.
+ * @param {Release} release @param {string} command
+ */
+function details(release, command) {
+  const kind = KINDS[command];
+  if (!kind) return [commandFor(release, command)];
+  const words = kind.trust.split(/(--verify)/);
+  return [
+    hint(...words.map((text, at) => (at % 2 ? element("code", { class: "flag" }, text) : text))),
+    ...kind.more(release),
+  ];
+}
+
 /** @param {Release} release */
 export function showAdvice(release) {
   const { remedies, advice_note: note } = release;
@@ -73,12 +87,7 @@ export function showAdvice(release) {
       { class: "remedy" },
       element("strong", {}, `Saves ${withShare(saved, all)}`),
       element("h3", {}, action),
-      hint(
-        ...KINDS[command].trust
-          .split(/(--verify)/)
-          .map((text, at) => (at % 2 ? element("code", { class: "flag" }, text) : text)),
-      ),
-      ...KINDS[command].more(release),
+      ...details(release, command),
     ),
   );
   const lacking = Object.entries(KINDS).filter(

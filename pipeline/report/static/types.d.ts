@@ -117,7 +117,7 @@ interface NamedEdge extends Priced, Committed {
 }
 
 interface Remedy {
-  command: "precompile" | "splits" | "cuts";
+  command: string;
   action: string;
   saved_bytes: number;
   build_bytes: Figure;

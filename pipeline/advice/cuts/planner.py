@@ -1,0 +1,140 @@
+"""Judging one include: what its includer, and each file above, would lose and must get instead."""
+
+from collections import defaultdict
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.codebase import Include
+from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNUSED, Judgement, Repair
+from doxtrend.pipeline.advice.cuts.rules import RULES
+from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Loss, Rule, Visit, WholeCut
+from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.needs import Need
+from doxtrend.pipeline.advice.routes import Reach
+
+_STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
+
+
+class _RefusalError(Exception):
+    def __init__(self, rule: Rule, objection: str | list[Need]) -> None:
+        self.rule, self.objection = rule, objection
+
+
+class Planner:
+    """Its graph changes as cuts are applied, so that each next one is judged after them."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.codebase, self.facts = facts.codebase, facts
+        self.graph, self._needs = self.facts.graph, self.facts.needs
+        self.reach = self.graph.reach
+        self._visits = 0
+        self._rules: dict[type, list[Rule]] = defaultdict(list)
+        for rule in RULES:
+            self._rules[rule.stage].append(rule)
+
+    @property
+    def steps(self) -> int:
+        """The effort so far. Unlike a time, it is the same on every machine."""
+        return self._needs.made + _STEPS_A_VISIT * self._visits
+
+    def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
+        """With `is_local`, only the includer counts, and not the files that reach it."""
+        cut = Judgement(include, UNUSED)
+        try:
+            self._ask_rules(include)
+            if is_local:
+                self._visit(include.includer, cut)
+            else:
+                self.graph.walk_up([include.includer], lambda file: self._visit(file, cut))
+                self._ask_rules(WholeCut(cut))
+        except _RefusalError as refusal:
+            rule, said = refusal.rule, refusal.objection
+            reason, needs = (said, []) if isinstance(said, str) else ("", said)
+            return Judgement(include, rule.verdict, reason, needs, rule.name)
+        if own := cut.repairs.get(include.includer):
+            is_lighter = set(own.includes) <= {self.codebase.external("iosfwd")}
+            cut.verdict, cut.needs = DECLARE if is_lighter else NARROW, own.needs
+        return cut
+
+    def apply(self, cut: Judgement) -> None:
+        self.graph.unlink(cut.include)
+        for file, repair in cut.repairs.items():
+            for node in repair.includes:
+                self.graph.link(file, node, is_firm=True)
+            for declaration in repair.declarations:
+                self._needs.add_declaration(file, declaration)
+        for file, reach in cut.reach.items():
+            self.reach[file] = reach
+
+    def _ask_rules(self, subject: Include | Visit | Loss | Breakage | Addition | WholeCut) -> None:
+        for rule in self._rules[type(subject)]:
+            if objection := rule.check(self.facts, subject):
+                raise _RefusalError(rule, objection)
+
+    def _visit(self, file: int, cut: Judgement) -> bool:
+        """Repairs the file, and returns whether its reach changes."""
+        self._visits += 1
+        before, after = self.reach[file], self.graph.reach_without(file, cut.include, cut.reach)
+        visit = Visit(file, after, cut)
+        if after != before and file in self.codebase.names and self.codebase.is_certain[file]:
+            after = self._repaired(file, after, cut)
+            lost, gone = self.graph.lost(file, after), before.every - after.every
+            self._ask_rules(Loss(file, after, cut, lost, gone))
+        self._ask_rules(visit)
+        if after != before:
+            cut.reach[file] = after
+        return after != before
+
+    def _repaired(self, file: int, after: Reach, cut: Judgement) -> Reach:
+        repair = Repair()
+        while broken := self._broken(file, self.graph.lost(file, after), after.every, repair):
+            self._ask_rules(Breakage(file, broken, cut))
+            to_include = [need for need in broken if not self.facts.can_declare(file, need)]
+            to_include = [need for need in to_include if not need.is_namespace] or to_include
+            repair.needs += to_include or broken
+            if not to_include:
+                repair.declarations += dict.fromkeys(n.declaration for n in broken if n.declaration)
+                break
+            entries = {self._entry(file, need, after, cut) for need in to_include}
+            # One that another brings is not written, unless it is a standard header.
+            widest = sorted(entries, key=lambda node: (-len(self.reach[node].firm), node))
+            for node in widest:
+                if node not in after.firm:
+                    repair.includes.append(node)
+                    after = after.joined(self.reach[node])
+        if repair.needs:
+            cut.repairs[file] = repair
+        return after
+
+    def _broken(self, file: int, lost: BitMap, reached: BitMap, repair: Repair) -> list[Need]:
+        met = set(map(id, repair.needs))
+        broken = [need for need in self._needs.broken(file, lost, reached) if id(need) not in met]
+        return sorted(broken, key=lambda need: (need.name, need.provider))
+
+    def _entry(self, file: int, need: Need, after: Reach, cut: Judgement) -> int:
+        """What the file includes for a need: its provider, or the header that stands for that."""
+        node, included, level = need.provider, cut.include.included, self.graph.level
+        below = self.reach[included]
+        while (
+            node < self.codebase.files and node != included and not self._is_includable(node, below)
+        ):
+            parents = [
+                p for p in self.graph.parents[node] if p in below.every and level[p] > level[node]
+            ]
+            node = min(parents, key=level.__getitem__, default=included)
+        # The spelling that the code had is kept, as <cstdio> for <stdio.h>.
+        lost = self.graph.lost(file, after) & need.any_of
+        had = [one for one in lost if self.facts.is_same(node, one)] or list(lost & need.owners)
+        node = node if node in had or not had else had[0]
+        self._ask_rules(Addition(file, node, need, cut))
+        return node
+
+    def _is_includable(self, header: int, below: Reach) -> bool:
+        traits = self.facts.traits
+        return (
+            header in below.firm
+            and header not in traits.private
+            and not self.graph.is_in_cycle(header)
+            and self._needs.is_self_contained(header)
+            and not traits.is_textual(header)
+        )

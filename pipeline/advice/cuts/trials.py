@@ -1,0 +1,215 @@
+"""The units of the builds in the scratch copy: what they were before a patch, and are after it."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from doxtrend.pipeline.advice.proof.compiling import Reading, ScratchCommand
+from doxtrend.pipeline.advice.proof.objects import (
+    difference,
+    runs_code_at_start_up,
+    sets_up_streams,
+)
+from doxtrend.pipeline.advice.proof.parallel import Cores
+from doxtrend.pipeline.advice.proof.scratch import Scratch
+from doxtrend.pipeline.cpp.directives import included_by
+from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.languages import (
+    TEXTUAL_SUFFIXES,
+    file_name,
+    is_c_family,
+    is_source,
+    suffix,
+)
+from doxtrend.pipeline.system.digests import digest
+
+Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
+
+_ANY_FILE = "/"  # It stands for what an include names through a macro.
+
+
+class Trial(NamedTuple):
+    """A unit must give the same object. Or, with that unit's flags, a header must compile alone."""
+
+    unit: ScratchCommand
+    header: str | None = None
+
+
+class _Result(NamedTuple):
+    problem: str | None
+    seconds: float
+    loses_streams: bool = False  # The unit no longer has what <iostream> put into it.
+
+
+class Measurement(NamedTuple):
+    units: int
+    bytes: tuple[int, int]  # Each pair is before and after.
+    seconds: tuple[float, float]
+
+
+class Trials:
+    def __init__(self, scratch: Scratch, cores: Cores) -> None:
+        self._scratch, self._cores = scratch, cores
+        self._units = [ScratchCommand(c, scratch) for c in scratch.commands if not c.is_of_a_header]
+        self.broken: dict[ScratchCommand, str] = {}  # These prove nothing, for these reasons.
+        self._readings: dict[ScratchCommand, Reading] = {}
+        self._objects: dict[ScratchCommand, bytes] = {}  # They are compressed.
+        self._seconds: dict[ScratchCommand, float] = {}
+        self._results: dict[tuple[Trial, str], _Result] = {}
+        self._suspects: set[Trial] = set()  # These have failed once, and so are tried first.
+        self._never_alone: set[str] = set()
+        self._names = _graph_of_names(scratch.files)
+
+    @property
+    def has_no_sound_unit(self) -> bool:
+        return len(self.broken) == len(self._units) > 0
+
+    @property
+    def sources(self) -> set[str]:
+        return {unit.name for unit in self._units if unit not in self.broken}
+
+    def survey(self, edited: Collection[str]) -> set[str]:
+        """Finds what the units read before any edit. Returns the files that a sound unit reads."""
+        self._scratch.edit({})
+        due = [u for u in self._units if u not in self._readings and self._may_read(u, edited)]
+        for unit, reading in self._cores.each(ScratchCommand.read, due):
+            self._readings[unit] = reading
+            self.broken |= {unit: reading.error} if reading.error else {}
+        sound = (one.files for unit, one in self._readings.items() if unit not in self.broken)
+        return set[str]().union(*sound)
+
+    def compile_before(self, edited: Collection[str]) -> bool:
+        """Returns whether every unit that reads one of these files compiles as it is."""
+        self._scratch.edit({})
+        due = [unit for unit in self._affected(edited) if unit not in self._objects]
+        for unit, (error, seconds, made) in self._cores.each(ScratchCommand.compile, due):
+            self._objects[unit], self._seconds[unit] = zlib.compress(made, 1), seconds
+            self.broken |= {unit: error} if error else {}
+        return self.broken.keys().isdisjoint(due)
+
+    @cached_property
+    def _starting_without_streams(self) -> str | None:
+        """A unit that runs code at start-up, and leaves it to others to set up the streams."""
+        self._scratch.edit({})
+        found = self._cores.each(self._may_lean_on_streams, self._units)
+        return next((unit.name for unit, may_lean in found if may_lean), None)
+
+    def _may_lean_on_streams(self, unit: ScratchCommand) -> bool:
+        if unit in self._objects:
+            made = zlib.decompress(self._objects[unit])
+        elif unit.has_streams():
+            return False
+        else:
+            made = unit.compile().output
+        return bool(made) and runs_code_at_start_up(made) and not sets_up_streams(made)
+
+    def first_failure(self, texts: Texts) -> Trial | None:
+        units = self._affected(texts)
+        headers = (n for n in texts if not is_source(n) and suffix(n) not in TEXTUAL_SUFFIXES)
+        checks = [
+            Trial(next(unit for unit in units if header in self._readings[unit].files), header)
+            for header in headers
+            if header not in self._never_alone
+        ]
+        checks = sorted([*checks, *map(Trial, units)], key=lambda one: one not in self._suspects)
+        self._scratch.edit(texts)
+        failing = None
+        for check, result in self._cores.each(lambda one: self._result(one, texts), checks):
+            if result.problem:
+                failing = check
+                break
+        # Only now are all the compilers idle, which the search for start-up code needs.
+        failing = failing or next((check for check in checks if self.problem(check, texts)), None)
+        self._suspects.update([failing] if failing else [])
+        return failing
+
+    def problem(self, check: Trial, texts: Texts) -> str | None:
+        self._scratch.edit(texts)
+        result = self._result(check, texts)
+        if result.loses_streams and (starting := self._starting_without_streams):
+            return _without_streams(check.unit.name, starting)
+        return result.problem
+
+    def is_excused(self, check: Trial) -> bool:
+        """Whether the check fails without any edit too. Then it is not made again."""
+        if not self.problem(check, {}):
+            return False
+        if check.header:
+            self._never_alone.add(check.header)
+        else:
+            self.broken[check.unit] = "it gives another object each time"
+        return True
+
+    def measure(self, texts: Texts) -> Measurement:
+        """Every check has passed with these texts."""
+        self._scratch.edit(texts)
+        units = self._affected(texts)
+        after = sum(reading.bytes for _, reading in self._cores.each(ScratchCommand.read, units))
+        seconds = sum(self._result(Trial(unit), texts).seconds for unit in units)
+        sizes = sum(self._readings[unit].bytes for unit in units), after
+        return Measurement(len(units), sizes, (sum(map(self._seconds.__getitem__, units)), seconds))
+
+    def _affected(self, edited: Collection[str]) -> list[ScratchCommand]:
+        sound = (u for u in self._units if u in self._readings and u not in self.broken)
+        return [unit for unit in sound if not self._readings[unit].files.isdisjoint(edited)]
+
+    def _may_read(self, unit: ScratchCommand, files: Iterable[str]) -> list[str]:
+        """Returns those of the files that it reaches by their names, in any branch."""
+        index, reach = self._names.index, self._names.reach
+        forced = (file_name(name).removesuffix(".pch") for name in unit.command.options.forced)
+        starts = [reach[index[name]] for name in (unit.file.name, *forced) if name in index]
+        if unit.file.name not in index or any(index[_ANY_FILE] in one for one in starts):
+            return list(files)
+        return [f for f in files if any(index[file_name(f)] in one for one in starts)]
+
+    def _result(self, check: Trial, texts: Texts) -> _Result:
+        """The scratch copy has these texts. A result holds until a file in reach changes."""
+        key = (
+            check,
+            digest([(name, texts[name].hex()) for name in self._may_read(check.unit, texts)]),
+        )
+        if key not in self._results:
+            self._results[key] = self._run(check)
+        return self._results[key]
+
+    def _run(self, check: Trial) -> _Result:
+        unit, header = check
+        if header:
+            error, seconds, _ = unit.compile_alone(header)
+            return _Result(error and f"{header} no longer compiles alone: {error}", seconds)
+        error, seconds, made = unit.compile()
+        if error:
+            return _Result(f"{unit.name} no longer compiles: {error}", seconds)
+        before = zlib.decompress(self._objects[unit])
+        if place := difference(before, made):
+            return _Result(f"the object of {unit.name} changes, in {place}", seconds)
+        loses_streams = sets_up_streams(before) and not sets_up_streams(made)
+        if loses_streams and runs_code_at_start_up(made):
+            return _Result(_without_streams(unit.name, "its own code"), seconds)
+        return _Result(None, seconds, loses_streams)
+
+
+def _without_streams(unit: str, user: str) -> str:
+    return f"{unit} no longer sets up the standard streams, which {user} may use at start-up"
+
+
+def _graph_of_names(locations: list[str]) -> IncludeGraph:
+    """Files of one name are one node, so that no flag can make a unit read more than it shows."""
+    by_name = defaultdict(list)
+    for location in locations:
+        by_name[file_name(location)].append(Path(location))
+    edges = set()
+    pending = [name for name in by_name if is_c_family(name)]
+    seen = set(pending)
+    for name in pending:
+        for spelled in (one for file in by_name[name] for one in included_by(file.read_bytes())):
+            included = file_name(spelled.replace("\\", "/")) if spelled else _ANY_FILE
+            if included != name and (included in by_name or not spelled):
+                edges.add((name, included))
+                if spelled and included not in seen:
+                    pending.append(included)
+                seen.add(included)
+    return IncludeGraph([_ANY_FILE, *sorted(by_name)], sorted(edges))

@@ -1,0 +1,19 @@
+"""Every kind of advice. docs/architecture.md tells how to add one."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Literal
+
+from doxtrend.pipeline.steps.step import Step
+
+# Each is the name of a folder here, and of a command. A kind comes after those that it needs.
+KINDS = ("cuts", "precompile", "splits")
+
+
+def part_of(kind: str, part: Literal["step", "answer", "command"]) -> ModuleType:
+    """A part is imported only when it is needed, so that each command starts fast."""
+    return import_module(f"{__package__}.{kind}.{part}")
+
+
+def advice_steps() -> list[Step]:
+    return [part_of(kind, "step").STEP for kind in KINDS]

@@ -1,0 +1,81 @@
+"""A precompiled header as a table, as the text of a header, and as CMake."""
+
+from doxtrend.pipeline.advice.precompile.answer import shown
+from doxtrend.pipeline.database.connection import Row
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.terminal.output import figure, share_of, show, show_table, size
+from doxtrend.pipeline.text.escaping import printable
+from doxtrend.pipeline.text.wording import abridged, counted
+
+_MOST_SKIPS_NAMED = 10
+
+
+def show_targets(targets: list[Row], whole: int | None) -> None:
+    """Each saving is a share of `whole`, as at the end of a run."""
+    for number, target in enumerate(targets):
+        if number:
+            show()
+        _show_target(target, whole)
+    if len(gaining := [target["saved_bytes"] for target in targets if target["lines"]]) > 1:
+        show()
+        show(f"Together they save {_saving(sum(gaining), whole)}.")
+
+
+def _saving(saved: int, whole: int | None) -> str:
+    return f"{size(saved)} ({share_of(saved, whole)} of the build)" if whole else size(saved)
+
+
+def _show_target(target: Row, whole: int | None) -> None:
+    title = f"{target['target']} ({counted(len(target['units']), 'unit')})"
+    if not target["lines"]:
+        show(f"{title} gets no header: {target['reason_for_none']}.")
+        return
+    show(f"{title} saves {_saving(target['saved_bytes'], whole)} with these:")
+    cells = [
+        (shown(one), figure(one["units"]), size(one["saved_bytes"])) for one in target["lines"]
+    ]
+    show_table(("header", "units", "saves"), cells, indent="  ")
+    for note in notes_on(target):
+        show(f"  {note}")
+
+
+def notes_on(target: Row) -> list[str]:
+    skips = target["skips"]
+    notes = [
+        f"{one['path']} does without it: {one['reason']}." for one in skips[:_MOST_SKIPS_NAMED]
+    ]
+    if len(skips) > _MOST_SKIPS_NAMED:
+        more = counted(len(skips) - _MOST_SKIPS_NAMED, "further source")
+        notes.append(f"The same holds for {more}, which --format json lists.")
+    if not target["is_named_by_the_build"]:
+        notes.append(unnamed_target_note(target))
+    if target["hotspots"]:
+        names = abridged(target["hotspots"], 5)
+        notes.append(f"Hotspots stay out, since each change would rebuild all of it: {names}.")
+    if target["existing"] and target["lines"]:
+        add, drop = (abridged(target[name], 50) or "nothing" for name in ("add", "drop"))
+        notes.append(f"It has a precompiled header already. Add {add}. Drop {drop}.")
+    return notes
+
+
+def unnamed_target_note(target: Row) -> str:
+    return (
+        f"The saving counts all {counted(len(target['units']), 'unit')} as one target, and each"
+        " real target needs these lines for itself. A run with CMake's or Meson's"
+        " --compile-commands gives each its own."
+    )
+
+
+def header_text(target: Row) -> str:
+    skipped = (printable(skip["path"]).replace("*/", "* /") for skip in target["skips"])
+    comments = [f"/* Compile {path} without this header. */\n" for path in skipped]
+    return "".join([*comments, *(f"#include {operand_of(line)}\n" for line in target["lines"])])
+
+
+def operand_of(line: Row) -> str:
+    name = line["spelled"] or line["included"]
+    if not name.isprintable() or '"' in name or ">" in name:
+        raise DoxtrendError(
+            f"No include can spell {name}. Leave it out with the setting `exclude`."
+        )
+    return f"<{name}>" if line["is_external"] else f'"{name}"'

@@ -1,1 +1,0 @@
-"""Graph metrics of one release."""

@@ -1,0 +1,136 @@
+"""Deciding a condition, or the header of a computed include, with one unit's macros."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.preprocessor.arithmetic import evaluate
+from doxtrend.pipeline.cpp.preprocessor.expansion import HEADER_TESTS, Expansion
+from doxtrend.pipeline.cpp.preprocessor.macros import Macros
+from doxtrend.pipeline.cpp.preprocessor.program import Branch, Header
+from doxtrend.pipeline.cpp.preprocessor.tokens import (
+    Definition,
+    Doubtful,
+    Meaning,
+    Token,
+    UndecidedError,
+    spelling,
+    tokens_in,
+)
+from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
+
+_ANSWERS_KEPT = 8  # One condition keeps this many. Most meet the same macros in every unit.
+
+HasHeader = Callable[[Header, bool], Token]  # The flag is for `__has_include_next`.
+
+
+class Decision(NamedTuple):
+    is_true: bool
+    doubt: str | None
+    asked: dict[str, Meaning]  # The macros that it rests on.
+
+
+# The units of one toolchain share the answers to each condition.
+EarlierDecisions = defaultdict[str, list[Decision]]
+
+
+class Conditions:
+    def __init__(
+        self, macros: Macros, toolchain: Toolchain, has_header: HasHeader, earlier: EarlierDecisions
+    ) -> None:
+        self._macros, self._toolchain, self._has_header = macros, toolchain, has_header
+        self._earlier = earlier
+        self._asked: dict[str, Meaning] = {}
+        self._is_reusable = True
+        self._standard: dict[str, Definition | None] = {}  # These replace the assumed macros.
+
+    def decide(self, branch: Branch) -> Decision:
+        meaning_of = self._macros.meaning
+        if name := branch.name:
+            self._asked = {}
+            meaning = meaning_of(name)
+            definition, doubt = meaning if isinstance(meaning, Doubtful) else (meaning, None)
+            is_defined = definition is not None or self.is_test(name)
+            others = self._standards_that_set(name)
+            if any((standard[name] is not None) != is_defined for standard in others):
+                doubt = doubt or _depends_on_the_standard(name)
+            return Decision(is_defined != branch.is_negated, doubt, {name: meaning})
+        earlier = self._earlier[branch.condition]
+        for answer in earlier:
+            if list(map(meaning_of, answer.asked)) == list(answer.asked.values()):
+                return answer
+        answer = self._under_every_standard(branch.condition)
+        if self._is_reusable:
+            earlier[:] = [answer, *earlier[: _ANSWERS_KEPT - 1]]
+        return answer
+
+    def header_named_by(self, text: str) -> tuple[Header | None, str | None]:
+        """The header of `#include CONFIG_FILE`, and any doubt about it."""
+        self._asked, expansion = {}, Expansion(self)
+        try:
+            tokens = expansion.expand(tokens_in(text))
+        except UndecidedError as error:
+            return None, str(error)
+        header = Header.parse(spelling(tokens))
+        doubt = next((token.doubt for token in tokens if token.doubt), expansion.doubt)
+        return header, doubt if header or doubt else f"{text[:60]} names no header"
+
+    def _under_every_standard(self, condition: str) -> Decision:
+        """Where the standard is assumed, an answer is sure only if each one gives it."""
+        answer = self._evaluated(condition)
+        name = next(filter(self._standards_that_set, answer.asked), None)
+        if name is None or answer.doubt:
+            return answer
+        try:
+            for standard in self._toolchain.other_standards:
+                self._standard = standard
+                other = self._evaluated(condition)
+                if other.doubt or other.is_true != answer.is_true:
+                    return answer._replace(doubt=other.doubt or _depends_on_the_standard(name))
+        finally:
+            self._standard = {}
+        return answer
+
+    def _standards_that_set(self, name: str) -> Sequence[dict[str, Definition | None]]:
+        others = self._toolchain.other_standards
+        return others if others and name in others[0] else ()
+
+    def _evaluated(self, condition: str) -> Decision:
+        self._asked, self._is_reusable, expansion = {}, True, Expansion(self)
+        try:
+            tokens = expansion.expand(tokens_in(condition), is_condition=True)
+            value = evaluate(tokens, is_cpp=self._toolchain.is_cpp)
+        except UndecidedError as error:
+            return Decision(False, str(error), self._asked)
+        return Decision(bool(value.number), value.doubt or expansion.doubt, self._asked)
+
+    def meaning(self, name: str) -> Meaning:
+        if name in self._standard:
+            return self._standard[name]
+        self._asked[name] = meaning = self._macros.meaning(name)
+        return meaning
+
+    def is_test(self, name: str) -> bool:
+        is_built_in = name in HEADER_TESTS or name in self._toolchain.tests
+        return is_built_in and self.meaning(name) is None  # A project may define its own.
+
+    def test(self, operator: str, operand: str) -> Token:
+        if operator in HEADER_TESTS:
+            self._is_reusable = False  # The answer depends on the folders and on the includer.
+            if header := Header.parse(operand):
+                return self._has_header(header, operator.endswith("next"))
+            raise UndecidedError(f"{operator} is given no header")
+        name = operand.replace(" ", "")
+        if "attribute" in operator or "feature" in operator:  # `__cold__` is `cold`.
+            name = "::".join(
+                part.removeprefix("__").removesuffix("__") for part in name.split("::")
+            )
+        value = self._toolchain.tests[operator].get(name)
+        return Token(
+            str(value or 0),
+            doubt=None if value is not None else f"{operator}({operand}) is not known",
+        )
+
+
+def _depends_on_the_standard(name: str) -> str:
+    return f"{name} depends on the standard of the language, which no command or setting tells"

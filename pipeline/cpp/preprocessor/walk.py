@@ -1,0 +1,218 @@
+"""Following the directives of one unit, as its compiler would."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.preprocessor.conditions import Conditions, EarlierDecisions
+from doxtrend.pipeline.cpp.preprocessor.macros import Macros
+from doxtrend.pipeline.cpp.preprocessor.program import (
+    Branch,
+    Defines,
+    Error,
+    Header,
+    IncludeLine,
+    Jump,
+    Pragma,
+)
+from doxtrend.pipeline.cpp.preprocessor.search import File, Found, Link, Search
+from doxtrend.pipeline.cpp.preprocessor.tokens import Definition, Token
+from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
+from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
+from doxtrend.pipeline.model.limits import MAX_FILES_ENTERED, MAX_INCLUDE_DEPTH
+
+
+class Configuration(NamedTuple):
+    """All that the flags of a unit decide. Units with the same flags share one."""
+
+    toolchain: Toolchain
+    search: Search
+    forced: tuple[tuple[Header, Found], ...]  # Those of `-imacros` come before those of `-include`.
+    own_names: OwnNames
+    answers: EarlierDecisions
+    check_time: Callable[[], None]  # It raises an error once the release has taken too long.
+
+
+@dataclass
+class Walk:
+    unit: File
+    taken: set[Link] = field(default_factory=set)
+    entered: set[File] = field(default_factory=set)
+    # Why a file may have other includes for a real compiler, as a sentence.
+    doubts: dict[File, str] = field(default_factory=dict)
+    # A real compiler may take these includes, or find other files for them, for these causes.
+    undecided: dict[tuple[File, IncludeLine], str] = field(default_factory=dict)
+    errors: dict[File, str] = field(default_factory=dict)  # The `#error` lines that were met.
+    # For each macro that nothing had set, the files in which that hid includes.
+    unset: defaultdict[str, set[File]] = field(default_factory=lambda: defaultdict(set))
+    features: list[str] = field(default_factory=list)
+
+
+# For each file, the line of each `#if` or `#elif`, with every answer that it has had. None stands
+# for a doubt.
+Decisions = defaultdict[File, set[tuple[int, bool | None]]]
+
+
+def walk(
+    unit: File,
+    configuration: Configuration,
+    unopened: Collection[IncludeLine] = (),
+    decisions: Decisions | None = None,
+) -> Walk:
+    """The includes in `unopened` count as taken, and their files are not read.
+
+    The walk adds its own to `decisions`, which the units of a release share.
+    """
+    decisions = defaultdict(set) if decisions is None else decisions
+    return _Walker(unit, configuration, unopened, decisions).run()
+
+
+class _Walker:
+    def __init__(
+        self,
+        unit: File,
+        configuration: Configuration,
+        unopened: Collection[IncludeLine],
+        decisions: Decisions,
+    ) -> None:
+        self._decisions = decisions
+        self._walk, self._configuration, self._unopened = Walk(unit), configuration, unopened
+        toolchain, self._search = configuration.toolchain, configuration.search
+        self._macros = Macros(toolchain, configuration.own_names, self._place)
+        self._conditions = Conditions(
+            self._macros, toolchain, self._has_header, configuration.answers
+        )
+        self._stack = [Found(unit)]
+        self._once: set[File] = set()
+        self._finished: set[File] = set()  # These have `#pragma once`, and only one path.
+        self._entered_at: dict[File, int] = {}  # The count of changes to the macros back then.
+        self._first_paths: dict[str, File] = {}
+        self._entries_left = MAX_FILES_ENTERED
+
+    def run(self) -> Walk:
+        unit = self._walk.unit
+        for header, found in self._configuration.forced:
+            self._follow(Link(unit, IncludeLine(None, header), header, found))
+        self._read(unit)
+        self._walk.entered = set(self._entered_at)
+        self._walk.features = self._macros.features or []
+        return self._walk
+
+    def _read(self, file: File) -> None:
+        self._configuration.check_time()
+        self._entered_at[file] = self._macros.changes
+        steps, links, position = file.program.steps, self._search.links, self._stack[-1].position
+        taken, finished, decisions = self._walk.taken, self._finished, self._decisions[file]
+        at, end, doubted_until = 0, len(steps), 0
+        while at < end:
+            step = steps[at]
+            at += 1
+            if type(step) is IncludeLine:
+                if link := links.get(step) or self._link(file, step, position):
+                    if link.found.file in finished:  # Most includes are of this kind.
+                        taken.add(link)
+                    else:
+                        self._follow(link)
+            elif type(step) is Defines:
+                self._macros.define(step.macros)
+            elif type(step) is Branch:
+                if step.name is None:
+                    self._configuration.check_time()
+                is_true, doubt, asked = self._conditions.decide(step)
+                decisions.add((step.line, None if doubt else is_true))
+                if doubt and at > doubted_until:
+                    self._doubt(file, step, at, doubt)
+                    doubted_until = step.end
+                if not is_true:
+                    at = step.otherwise
+                    for name in asked if step.has_includes else ():
+                        if asked[name] is None and name not in self._macros.defined:
+                            self._walk.unset[name].add(file)
+            elif type(step) is Jump:
+                at = step.end
+            elif type(step) is Pragma:
+                self._obey(file, step)
+            elif type(step) is Error and at > doubted_until:
+                message = f"The #error on line {step.line} is met ({step.text[:100]})."
+                self._walk.errors.setdefault(file, message)
+
+    def _link(self, file: File, include: IncludeLine, position: int) -> Link | None:
+        if include.is_module and not self._configuration.toolchain.has_modules:
+            return None  # There, `import kind;` declares a variable.
+        header, doubt = include.header, None
+        if header is None:
+            header, doubt = self._conditions.header_named_by(include.text)
+        if doubt:
+            message = f"The include on line {include.line} is not certain: {doubt}."
+            self._walk.undecided.setdefault((file, include), doubt)
+            self._walk.doubts.setdefault(file, message)
+        return header and self._search.link(file, include, header, position)
+
+    def _follow(self, link: Link) -> None:
+        file = link.found.file
+        if file and file.real_location:  # A file that has two paths is still read as one.
+            first = self._first_paths.setdefault(file.real_location, file)
+            link, file = (
+                (link, file) if first is file else (self._search.redirected(link, first), first)
+            )
+        self._walk.taken.add(link)
+        if link.include.is_module or link.include in self._unopened:
+            return
+        if file is None:
+            self._macros.include_external(link.header)
+            return
+        if file in self._entered_at and (
+            file in self._once
+            or link.include.is_once
+            or self._macros.defined.get(file.program.guard or "") is not None
+            # With the same macros it would do the same again, perhaps without end.
+            or self._entered_at[file] == self._macros.changes
+        ):
+            return
+        if link.include.is_once:
+            self._once.add(file)
+        self._entries_left -= 1
+        if len(self._stack) >= MAX_INCLUDE_DEPTH or self._entries_left < 0:
+            limits = f"{MAX_INCLUDE_DEPTH} deep, or {MAX_FILES_ENTERED:,} for a unit"
+            self._walk.doubts.setdefault(link.includer, f"Includes pass the limit of {limits}.")
+            return
+        self._stack.append(link.found)
+        self._read(file)
+        self._stack.pop()
+
+    def _doubt(self, file: File, branch: Branch, start: int, cause: str) -> None:
+        """Any branch from here to the `#endif` may be the one that a compiler takes."""
+        for step in file.program.steps[start : branch.end]:
+            if type(step) is IncludeLine:
+                message = f"The condition on line {branch.line} cannot be decided: {cause}."
+                self._walk.undecided.setdefault((file, step), cause)
+                self._walk.doubts.setdefault(file, message)
+            elif type(step) is Defines:
+                for name in step.macros:
+                    self._macros.doubt(name, cause)
+            elif type(step) is Pragma and step.name:
+                self._macros.doubt(step.name, cause)
+
+    def _obey(self, file: File, pragma: Pragma) -> None:
+        if pragma.action == "once":
+            self._once.add(file)
+            self._finished.update(() if file.real_location else [file])
+        elif pragma.action == "push":
+            self._macros.push(pragma.name)
+        else:
+            self._macros.pop(pragma.name)
+
+    def _has_header(self, header: Header, is_next: bool) -> Token:
+        current = self._stack[-1]
+        after = current.position if is_next else None
+        if self._search.find(current.file or self._walk.unit, header, after).file:
+            return Token("1")
+        is_installed = self._configuration.toolchain.has_header(header.spelled)
+        if is_installed is None:
+            return Token("0", doubt=f"it is not known whether {header.spelled} is installed")
+        return Token("1" if is_installed else "0")
+
+    def _place(self, name: str) -> Definition:
+        file = self._stack[-1].file or self._walk.unit
+        return f' "{file.location}"' if name == "__FILE__" else f" {len(self._stack) - 1}"

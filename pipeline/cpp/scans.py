@@ -1,0 +1,83 @@
+"""All that the text of one file tells on its own, from a listing or from the code itself."""
+
+import re
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.directives import Condition, Directive, directives_in, with_imports
+from doxtrend.pipeline.cpp.generated import has_generators_mark
+from doxtrend.pipeline.cpp.inclusions import Inclusion, find_inclusions
+from doxtrend.pipeline.cpp.iwyu import pragmas_of_file, pragmas_of_lines
+from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
+from doxtrend.pipeline.cpp.name_scanner import scan_names
+from doxtrend.pipeline.cpp.stored_names import names_to_json
+from doxtrend.pipeline.model.limits import MAX_BYTES_FOR_NAMES
+from doxtrend.pipeline.system.digests import number_of
+from doxtrend.pipeline.system.faults import Fault
+
+_DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
+
+
+class Listing(NamedTuple):
+    digests: bytes  # A CRC-32 of each line that is not blank, without its white space.
+    undocumented_digests: bytes | None  # The same without doc comments, if it has any.
+    code_bytes: int
+    code_digest: int  # It covers the text without comments and white space.
+    module: str | None  # The C++20 module that it is the interface of.
+    has_computed_include: bool  # A macro names a file that it includes.
+    names: str | Fault | None = None  # As JSON, or why the scan failed. None if it is not C or C++.
+    lines: int = 0
+    has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
+    iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
+    is_generated: bool = False  # A comment says that a tool has written it.
+
+
+class Scan(NamedTuple):
+    listing: Listing
+    inclusions: list[Inclusion]
+    pragmas: dict[int, str]  # The key is the index of the line.
+    directives: list[Directive]  # The imports of modules are among them.
+    has_names: bool  # Its names were looked for, which takes far longer than all the rest.
+
+
+def scan(text: bytes, *, with_names: bool) -> Scan:
+    """`text` is UTF-8 with line feeds."""
+    squeezed = text.translate(None, b" \t\f\v")
+    undocumented, comments = _DOC_COMMENT.subn(lambda m: b"\n" * m[0].count(b"\n"), squeezed)
+    code = without_comments(text)
+    directives = directives_in(code)
+    inclusions, module = find_inclusions(code, directives)
+    listing = Listing(
+        digests=_line_digests(squeezed),
+        undocumented_digests=_line_digests(undocumented) if comments else None,
+        code_bytes=code_bytes(code),
+        code_digest=number_of(code.translate(None, WHITE_SPACE)),
+        module=module,
+        has_computed_include=any(
+            found.spelled is None and found.condition != Condition.NEVER for found in inclusions
+        ),
+        names=_names_in(code, directives) if with_names else None,
+        iwyu_pragmas=pragmas_of_file(text),
+        is_generated=has_generators_mark(text),
+        lines=text.count(b"\n") + (text[-1:] not in b"\n"),
+    )
+    pragmas = pragmas_of_lines(text)
+    return Scan(listing, inclusions, pragmas, with_imports(code, directives), with_names)
+
+
+def _names_in(code: bytes, directives: list[Directive]) -> str | Fault | None:
+    """Returns JSON, or None if the text is not C or C++, or is past the limit."""
+    if len(code) > MAX_BYTES_FOR_NAMES:
+        return None
+    try:
+        names = scan_names(code, directives)
+    except Exception as error:  # Names serve only the advice, so the release does without them.
+        return Fault.of(error)
+    return names_to_json(names) if names else None
+
+
+def _line_digests(squeezed: bytes) -> bytes:
+    sums = list(map(zlib.crc32, filter(None, squeezed.split(b"\n"))))
+    return struct.pack(f"<{len(sums)}I", *sums)

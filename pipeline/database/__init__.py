@@ -1,0 +1,1 @@
+"""Opening the DuckDB file, and telling which build is published."""

@@ -1,0 +1,1 @@
+"""The figures of one release: depth, reach, costs and savings."""

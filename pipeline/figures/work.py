@@ -1,0 +1,43 @@
+"""The figures of one release that need no other release."""
+
+import polars as pl
+
+from doxtrend.pipeline.figures.gaps import find_gaps
+from doxtrend.pipeline.figures.metrics import analyse
+from doxtrend.pipeline.ingest.doxygen.readers.registry import FORMATS, shows_every_file
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.steps.step import Job, Made
+from doxtrend.pipeline.store.scope import ScopedRelease
+from doxtrend.pipeline.system.digests import number_of
+from doxtrend.pipeline.weights.profile import load_profile
+
+_CARRIED_FACTS = ("doxygen_version", "evidence", "released_at", "commit")
+
+
+def measure(job: Job) -> Made:
+    placed, release = job.placed, job.placed.load()
+    analysis = analyse(release, load_profile(placed.profile))
+    read = release.tables
+    findings = list(map(Diagnostic._make, read["diagnostics"].drop("severity").rows()))
+    tables = {
+        "files": _files(release),
+        "includes": read["includes"],
+        "inactive_includes": read["inactive_includes"],
+        "possible_includes": read["possible_includes"],
+        **analysis.tables,
+    }
+    facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts
+    return Made(tables, [*findings, *find_gaps(release, analysis)], facts)
+
+
+def _files(release: ScopedRelease) -> pl.DataFrame:
+    """With what sql/internal/include_differences.sql must know of each file's evidence."""
+    rows = release.tables["listings"].iter_rows()
+    contents = {path: number_of(whole if bare is None else bare) for path, whole, bare in rows}
+    files = release.tables["files"]
+    unnaming = [name for name, format in FORMATS.items() if not format.names_externals]
+    return files.with_columns(
+        content=pl.Series([contents.get(path) for path in files["path"]], dtype=pl.Int64),
+        is_from_boxes=pl.col("evidence").is_in(unnaming),
+        shows_every_file=shows_every_file(release.facts["evidence"]),
+    )

@@ -1,0 +1,1 @@
+"""Reading a release of Doxygen's output."""

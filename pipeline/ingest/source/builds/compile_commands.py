@@ -1,0 +1,111 @@
+"""What a compile_commands.json tells: each compilation, with its flags and its target."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.cpp.preprocessor.options import Options
+from doxtrend.pipeline.ingest.source.builds.options import absolute, is_like_msvc, read_flags
+from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.system.errors import UsageError
+
+_TARGET = re.compile(r"/CMakeFiles/([^/]+)\.dir/|/([^/]+)\.p/|/_objs/([^/]+)/")
+_WINDOWS_WORD = re.compile(r'(?:\\"|[^\s"]|"(?:\\"|[^"])*")+')
+_PLAIN_COMMAND = re.compile(r"[^\\\"']*")
+_MAX_RESPONSE_NESTING = 10
+
+
+class Command(NamedTuple):
+    file: str  # It is absolute, as are the other paths.
+    directory: str
+    options: Options
+    output: str | None
+    is_of_a_header: bool  # It makes a precompiled header, and so is no unit.
+    missing_files: tuple[str, ...]  # The response files that could not be read.
+    arguments: tuple[str, ...]  # They have their response files in place.
+
+    @property
+    def target(self) -> str | None:
+        return target_in(self.output or "")
+
+    @property
+    def header_of(self) -> str | None:
+        """The target whose precompiled header CMake gives it."""
+        return next((target_in(n) for n in self.options.forced if "/cmake_pch." in n), None)
+
+    @property
+    def configuration(self) -> str | None:
+        """Its name, in a build that has several, such as Debug and Release."""
+        return dict(self.options.macros).get("CMAKE_INTDIR")
+
+
+def target_in(output: str) -> str | None:
+    """CMake, Meson and Bazel name the target in the path of its object."""
+    found = _TARGET.findall(output)
+    return "".join(found[-1]) if found else None
+
+
+def database_file(path: Path) -> Path:
+    return path / "compile_commands.json" if path.is_dir() else path
+
+
+def read_compile_commands(path: Path) -> list[Command]:
+    """Reading it runs none of its commands."""
+    path = database_file(path)
+    try:
+        commands = [_command(entry, path.parent) for entry in json.loads(path.read_bytes())]
+    except FileNotFoundError:
+        raise UsageError(f"{path} does not exist") from None
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        reason = f"an entry lacks {error}" if isinstance(error, KeyError) else error
+        raise UsageError(f"{path} is not a compilation database: {reason}") from None
+    if found := list(filter(None, commands)):
+        return found
+    raise UsageError(f"{path} lists no file of C or C++")
+
+
+def _command(entry: dict[str, Any], beside: Path) -> Command | None:
+    directory = absolute(str(beside.absolute()), entry["directory"])
+    file = absolute(directory, entry["file"])
+    is_of_windows = directory[2:3] == ":"
+    arguments = entry.get("arguments") or _words(entry["command"], is_of_windows)
+    # Bear also records the second process that clang starts for each file.
+    if not is_c_family(file) or "-cc1" in arguments:
+        return None
+    missing: list[str] = []
+    arguments = list(_with_responses(arguments, directory, is_like_msvc(arguments), missing, 0))
+    options, output, is_of_a_header = read_flags(arguments, directory, file)
+    output = output or (absolute(directory, entry["output"]) if entry.get("output") else None)
+    is_of_a_header |= (output or "").endswith((".gch", ".pch"))
+    return Command(
+        file, directory, options, output, is_of_a_header, tuple(missing), tuple(arguments)
+    )
+
+
+def _words(text: str, is_of_windows: bool) -> list[str]:
+    """A backslash escapes in a POSIX shell, and parts the folders in Windows."""
+    if _PLAIN_COMMAND.fullmatch(text):
+        return text.split()
+    words = [re.sub(r'\\(")|"', r"\1", word) for word in _WINDOWS_WORD.findall(text)]
+    return words if is_of_windows or is_like_msvc(words) else shlex.split(text)
+
+
+def _with_responses(
+    arguments: list[str], directory: str, is_of_windows: bool, missing: list[str], nesting: int
+) -> Iterator[str]:
+    words = iter(arguments)
+    for word in words:
+        name = next(words, "") if word == "--options-file" else word.removeprefix("@")
+        if name == word:
+            yield word
+            continue
+        path = Path(absolute(directory, name))
+        if path.is_file() and nesting < _MAX_RESPONSE_NESTING:
+            inner = _words(as_utf_8(path.read_bytes()).decode(), is_of_windows)
+            yield from _with_responses(inner, directory, is_of_windows, missing, nesting + 1)
+        elif path.suffix != ".modmap":  # CMake writes that while it builds, with no macro in it.
+            missing.append(name)

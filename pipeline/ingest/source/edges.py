@@ -1,0 +1,124 @@
+"""The includes of a release as rows: those that some unit takes, and those that each does not."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.directives import Condition
+from doxtrend.pipeline.cpp.preprocessor.search import File, Link
+from doxtrend.pipeline.ingest.source.files import CodeFiles
+from doxtrend.pipeline.ingest.source.walking import Walked, Walks
+from doxtrend.pipeline.model.diagnostics import ambiguity
+from doxtrend.pipeline.model.evidence import SOURCE
+
+
+class Edge(NamedTuple):
+    includer: str
+    included: str
+    is_external: bool
+
+
+class Edges:
+    """A file outside the scope includes nothing here, and is an external to those inside."""
+
+    def __init__(self, walks: Walks, files: CodeFiles) -> None:
+        self._walks, self._files = walks, files
+        self._unconditional = cache(self._unconditional_lines)
+        self._of = {
+            link: self._edge(link) for link in walks.taken if self._is_inside(link.includer)
+        }
+        self.self_includers = {e.includer for e in self._of.values() if _is_loop(e)}
+        self._of = {link: edge for link, edge in self._of.items() if not _is_loop(edge)}
+        self.links = sorted(self._of, key=self._order)
+        self.from_file: dict[str, set[Edge]] = defaultdict(set)
+        for edge in self._of.values():
+            self.from_file[edge.includer].add(edge)
+
+    def include_rows(self) -> Iterator[tuple[object, ...]]:
+        """Of two directives for one file, the less conditional one counts."""
+        first: dict[Edge, Link] = {}
+        for link in self.links:
+            first.setdefault(self._of[link], link)
+        for edge, link in first.items():
+            line, scanned = link.include.line, self._files.scans.get(edge.includer)
+            pragma = scanned.pragmas.get(line - 1) if scanned and line else None
+            how = (line, *link.header, self._is_conditional(link), pragma)
+            yield *edge, SOURCE, link.found.is_inferred, False, *how
+
+    def inactive_rows(self) -> set[tuple[str, str, int | None, bool]]:
+        taken = {link.include for link in self._walks.taken}
+        skipped = (
+            search.link(file, include, include.header, 0)
+            for file, search in self._walks.searches.items()
+            for include in (file.program.includes if self._is_inside(file) else ())
+            if include.header and include not in taken
+        )
+        return {
+            (edge.includer, edge.included, link.include.line, edge.is_external)
+            for link in skipped
+            if (edge := self._edge(link)) not in self.from_file[edge.includer]
+            and not _is_loop(edge)
+            and (link.found.file or not link.include.is_module)
+        }
+
+    def possible_rows(self) -> Iterator[tuple[str, str, bool, int | None, str, str]]:
+        """Yields the rows of `possible_includes`. Some name a file that is not in the release."""
+        links: list[tuple[Link, str | None]]
+        links = [(link, None) for link in self.links if link.found.candidates]
+        for (file, include), (cause, search) in self._walks.undecided.items():
+            if not self._is_inside(file):
+                continue
+            if include.header is None:
+                yield file.path, include.text, True, include.line, include.text, cause
+                continue
+            links.append((link := search.link(file, include, include.header, 0), cause))
+            if not _is_loop(self._edge(link)):
+                yield *self.described(link), cause
+        for link, doubt in links:
+            where, spelled = link.include.line, link.header.spelled
+            for path in link.found.candidates:
+                yield link.includer.path, path, False, where, spelled, doubt or ambiguity(spelled)
+
+    def described(self, link: Link) -> tuple[str, str, bool, int | None, str]:
+        return *self._edge(link), link.include.line, link.header.spelled
+
+    def untaken_by(self, compilations: list[Walked]) -> set[Edge]:
+        """The edges of other units that start at a file which these compilations read."""
+        taken = {self._of.get(link) for one in compilations for link in one.walk.taken}
+        entered = {file.path for one in compilations for file in one.walk.entered}
+        return {edge for path in entered for edge in self.from_file[path] if edge not in taken}
+
+    def _edge(self, link: Link) -> Edge:
+        file = link.found.file
+        if file and self._is_inside(file):
+            return Edge(link.includer.path, file.path, False)
+        # The build's own files include by absolute paths, which would differ on each machine.
+        is_absolute = file and link.header.spelled.startswith("/")
+        return Edge(
+            link.includer.path, file.path if file and is_absolute else link.header.spelled, True
+        )
+
+    def _is_inside(self, file: File) -> bool:
+        return file.path in self._files.within_scope
+
+    def _is_conditional(self, link: Link) -> bool:
+        path, line = link.includer.path, link.include.line
+        return bool(line and path in self._files.scans and line not in self._unconditional(path))
+
+    def _unconditional_lines(self, path: str) -> set[int]:
+        """The includes on these lines are under no `#if` but a guard."""
+        found = self._files.scans[path].inclusions
+        return {one.index_in_file + 1 for one in found if one.condition == Condition.NONE}
+
+    def _order(self, link: Link) -> tuple[Edge, bool, int, str]:
+        return (
+            self._of[link],
+            self._is_conditional(link),
+            link.include.line or 0,
+            link.header.spelled,
+        )
+
+
+def _is_loop(edge: Edge) -> bool:
+    return edge.includer == edge.included and not edge.is_external

@@ -1,0 +1,169 @@
+"""The files of a release of source code. Each is read and scanned once something needs it."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from doxtrend.pipeline.config.path_patterns import within_scope
+from doxtrend.pipeline.config.settings import ProjectSettings
+from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.cpp.preprocessor.program import Header
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.cpp.scans import Scan
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.fetching.folder import Folder
+from doxtrend.pipeline.model.languages import file_name, is_c_family
+from doxtrend.pipeline.model.limits import MAX_CODE_FILE_BYTES
+from doxtrend.pipeline.model.tree import TooLargeError, Tree
+from doxtrend.pipeline.system.errors import DoxtrendError
+
+_NO_WRAPPERS = ("src/", "include/", "lib/", "source/")
+
+
+def as_spelled(path: str) -> str:
+    """Spells a path as an include has it, even if it is not UTF-8 or has a no-break space."""
+    return path if path.isascii() else as_utf_8(os.fsencode(path)).decode()
+
+
+class CodeFiles:
+    def __init__(
+        self, tree: Tree, scope: ProjectSettings, cache: ScanCache, check_time: Callable[[], None]
+    ) -> None:
+        self._tree, self._cache, self._check_time = tree, cache, check_time
+        self.in_scope = partial(within_scope, scope)
+        members = list(tree.members())
+        top = "" if isinstance(tree, Folder) else _wrapper([m.name for m in members if m.read])
+        self._names = {as_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
+        self.paths = self._names.keys()
+        self._sizes = {member.name: member.size for member in members}
+        self.unreadable = [as_storable(m.name.removeprefix(top)) for m in members if not m.read]
+        self.real_paths = {  # It maps each path that exists only through a link to the real one.
+            as_storable(m.name.removeprefix(top)): as_storable(m.real_name.removeprefix(top))
+            for m in members
+            if m.read and m.real_name
+        }
+        self.within_scope = self.in_scope(self.paths)
+        # A second path to a file counts only once an include leads there.
+        self.own = sorted(
+            path
+            for path in filter(is_c_family, self.within_scope)
+            if self.real_paths.get(path) not in self.within_scope
+        )
+        self.scans: dict[str, Scan] = {}
+        self.too_large: set[str] = set()
+        self._on_disk: dict[str, str] = {}
+        self._by_spelling = {
+            as_spelled(name.removeprefix(top)): p for p, name in self._names.items()
+        }
+
+    def own_by_size(self) -> list[str]:
+        return sorted(self.own, key=lambda path: self._sizes[self._names[path]])
+
+    def path_spelled(self, spelled: str) -> str | None:
+        return self._by_spelling.get(spelled)
+
+    def scan_own(self, *, with_names: bool) -> None:
+        """Scans the files named like C or C++, and all that they may include, such as table.inc.
+
+        An archive can only be read from its start, so this spares reading it for single files.
+        """
+        by_name = defaultdict(list)
+        for path in self.paths:
+            by_name[file_name(path)].append(path)
+        wanted = self.own
+        self.scan(wanted, with_names=with_names)
+        while wanted:
+            spelled = {header.spelled for path in wanted for header in self.headers_in(path)}
+            named = (
+                p for name in spelled - STANDARD_HEADERS for p in by_name.pop(file_name(name), ())
+            )
+            wanted = [path for path in named if not self._is_scanned(path)]
+            self.scan(wanted, with_names=False)
+
+    def scan(self, paths: Iterable[str], *, with_names: bool) -> None:
+        paths_of = defaultdict(list)  # Several paths may lead to one real file, which is read once.
+        for path in paths:
+            real = self.real_paths.get(path)
+            paths_of[real if real and real in self.paths else path].append(path)
+        known = self.scans.keys() & paths_of.keys() if not with_names else set()
+        found = {}
+        for path, data in self._read(paths_of.keys() - known):
+            self._check_time()
+            found[path] = self._cache.scan(as_utf_8(data), with_names=with_names)
+        for real, same in paths_of.items():
+            if scanned := found.get(real) or self.scans.get(real):
+                self.scans |= dict.fromkeys([real, *same], scanned)
+            else:
+                self.too_large.update(same)
+
+    def scanned(self, path: str) -> Scan | None:
+        """Returns None for a file that is past the limit."""
+        if not self._is_scanned(path):
+            self.scan([path], with_names=False)
+        return self.scans.get(path)
+
+    def add_from_disk(self, path: str, location: str) -> None:
+        """A file that the build has made, and that the release lacks."""
+        self._on_disk[path] = location
+        self.within_scope |= self.in_scope([path])
+
+    def generated(self) -> set[str]:
+        """The files that the build has made, and those with a template such as config.h.in."""
+        templates = {path.rpartition(".")[0] for path in self.paths if path.endswith(".in")}
+        return self._on_disk.keys() | (templates & self.paths)
+
+    def headers_in(self, path: str) -> list[Header]:
+        """Lists what the file includes, in every branch of its conditions."""
+        directives = self.scans[path].directives if path in self.scans else ()
+        named = (
+            Header.parse(rest) for _, name, rest in directives if name.startswith(("inc", "imp"))
+        )
+        return list(filter(None, named))
+
+    def _is_scanned(self, path: str) -> bool:
+        return path in self.scans or path in self.too_large
+
+    def _read(self, paths: set[str]) -> Iterator[tuple[str, bytes]]:
+        for path in sorted(paths & self._on_disk.keys()):
+            with open(self._on_disk[path], "rb") as file:  # noqa: PTH123
+                if len(data := file.read(MAX_CODE_FILE_BYTES + 1)) <= MAX_CODE_FILE_BYTES:
+                    yield path, data
+        wanted = {self._names[path]: path for path in paths & self.paths}
+        chosen = (
+            self._tree.chosen(lambda m: m.name in wanted and m.size <= MAX_CODE_FILE_BYTES)
+            if wanted
+            else ()
+        )
+        for member, read in chosen:
+            try:
+                if len(data := read()) <= MAX_CODE_FILE_BYTES:
+                    yield wanted[member.name], data
+            except TooLargeError:
+                continue  # `scan` notes each file that does not arrive.
+
+
+def as_storable(path: str) -> str:
+    """A name on disk need not be UTF-8."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _wrapper(names: list[str]) -> str:
+    """The one folder, such as engine-1.2/, that an archive has around everything."""
+    tops = {name[: name.find("/") + 1] for name in names}
+    return tops.pop() if len(tops) == 1 and tops.isdisjoint(_NO_WRAPPERS) else ""
+
+
+def time_limit(project: ProjectSettings) -> Callable[[], None]:
+    """Returns a function that raises an error once a release has taken too long."""
+    seconds = project.doxygen_timeout_seconds
+    deadline = time.monotonic() + seconds
+
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise DoxtrendError(
+                f"reading it did not end within {seconds:,} s, the setting doxygen_timeout_seconds"
+            )
+
+    return check

@@ -1,0 +1,68 @@
+"""Which project file an include means, where no folder of a build or a setting says so."""
+
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+
+from doxtrend.pipeline.cpp.preprocessor.program import Header
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.source.files import CodeFiles, as_spelled
+from doxtrend.pipeline.model.languages import file_name, is_other_language
+
+
+class Guesser:
+    def __init__(self, files: CodeFiles) -> None:
+        self._files = files
+        self._by_name = defaultdict(list)
+        for path in sorted(files.paths):
+            if not is_other_language(path):
+                self._by_name[as_spelled(file_name(path)).lower()].append(path)
+
+    def candidates(self, includer: str, header: Header) -> tuple[list[str], bool]:
+        """The files that it may mean, and whether more than its spelling chose them."""
+        spelled = posixpath.normpath(header.spelled.replace("\\", "/"))
+        fits = self.fits(spelled)
+        if spelled in STANDARD_HEADERS and not header.is_quoted:
+            return [path for path in fits if _root(path, spelled) in self._roots], True
+        if len(fits) == 1:
+            return fits, False
+        if not fits and (header.is_quoted or "/" in spelled) and spelled not in STANDARD_HEADERS:
+            return self._in_another_case(includer, spelled), True
+        likely = [path for path in fits if _root(path, spelled) in self._roots]
+        above = [path for path in likely if includer.startswith(_root(path, spelled))]
+        return [max(above, key=len)] if above else likely or fits, True
+
+    def fits(self, spelled: str) -> list[str]:
+        """The paths that end so. One within the scope, and one that is no link, goes first."""
+        namesakes = self._by_name.get(file_name(spelled).lower(), ())
+        fits = [path for path in namesakes if f"/{as_spelled(path)}".endswith(f"/{spelled}")]
+        fits = [path for path in fits if path in self._files.within_scope] or fits
+        linked = [path for path in fits if path in self._files.real_paths]
+        shortest = {self._files.real_paths[p]: p for p in sorted(linked, key=len, reverse=True)}
+        return [path for path in fits if path not in linked] or sorted(shortest.values())
+
+    def _in_another_case(self, includer: str, spelled: str) -> list[str]:
+        """Code for Windows or macOS may spell a name in any case."""
+        namesakes = self._by_name.get(file_name(spelled).lower(), ())
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled)).lower()
+        return [path for path in namesakes if path.lower() == beside] or [
+            path for path in namesakes if f"/{path}".lower().endswith(f"/{spelled}".lower())
+        ]
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        """The folders in which some include has its only fit."""
+        roots: set[str] = set()
+        for path in self._files.own:
+            for spelled, is_quoted in self._files.headers_in(path):
+                beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled))
+                is_beside = is_quoted and beside in self._files.paths
+                if not is_beside and spelled not in STANDARD_HEADERS:
+                    fits = self.fits(spelled)
+                    roots.update([_root(fits[0], spelled)] if len(fits) == 1 else ())
+        return roots
+
+
+def _root(path: str, spelled: str) -> str:
+    """The folder to search for an include to find this file, empty or with a slash at its end."""
+    return as_spelled(path).removesuffix(spelled)

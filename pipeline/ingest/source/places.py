@@ -1,0 +1,107 @@
+"""A release in the place of the checkout that its build was made for, with that build's files."""
+
+import posixpath
+from functools import cached_property
+from pathlib import Path
+
+from doxtrend.pipeline.cpp.preprocessor.program import Header, program_of
+from doxtrend.pipeline.cpp.preprocessor.search import File, Found
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.fetching.work_tree import tracked_locations
+from doxtrend.pipeline.ingest.source.builds.cmake import likely_folders
+from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
+from doxtrend.pipeline.ingest.source.files import CodeFiles, as_spelled
+from doxtrend.pipeline.ingest.source.guessing import Guesser
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
+
+_GENERATED = "generated/"  # Starts the path of a file from a build folder outside the checkout.
+_NOWHERE = "/release/"  # The place of a release that has no build.
+
+
+class Places:
+    """The files as a unit's flags and includes spell them: by absolute paths."""
+
+    def __init__(self, files: CodeFiles, source: SourceCode) -> None:
+        self._files, self._has_build = files, bool(source.commands)
+        self._guesser = Guesser(files)
+        compiled = [command.file for command in source.commands]
+        self.root = checkout_root(compiled, files.paths) if compiled else _NOWHERE
+        self._build = source.build_folder and f"{source.build_folder}/"
+        self.cmake = source.cmake_folders or likely_folders(
+            self.root, files.paths, source.build_folder
+        )
+        self._linked = set(files.real_paths.values())
+        self._at: dict[str, File | None] = {}
+
+    def of(self, path: str) -> File:
+        """The file of a path that the release has."""
+        location = self.root + as_spelled(path)
+        if (file := self._at.get(location)) is None:
+            file = self._at[location] = self._file(path, location)
+        return file
+
+    def at(self, location: str) -> File | None:
+        if location not in self._at:
+            is_inside = location.startswith(self.root)
+            path = is_inside and self._files.path_spelled(location.removeprefix(self.root))
+            self._at[location] = self._file(path, location) if path else self._from_disk(location)
+        return self._at[location]
+
+    def folder(self, location: str) -> str:
+        """A folder of the flags, which may lead into the checkout through a link."""
+        real = f"{Path(location).resolve()}/"
+        if f"{location}/".startswith(self.root) or not real.startswith(self._real_root):
+            return location
+        return posixpath.normpath(self.root + real.removeprefix(self._real_root))
+
+    def of_the_system(self, _includer: File, header: Header) -> Found:
+        """A compiler looks among the system's headers for what its folders do not have."""
+        is_like_own = header.is_quoted and header.spelled not in STANDARD_HEADERS
+        fits = self._guesser.fits(header.spelled) if is_like_own else []
+        return Found(None, candidates=tuple(fits))
+
+    def guess(self, includer: File, header: Header) -> Found:
+        """Finds a header for a file that no command compiles, whose folders are not all known."""
+        candidates, is_inferred = self._guesser.candidates(includer.path, header)
+        is_of_system = header.spelled in STANDARD_HEADERS and not header.is_quoted
+        if len(candidates) == 1 and not is_of_system:
+            others = (path for path in self._guesser.fits(header.spelled) if path != candidates[0])
+            return Found(self.of(candidates[0]), 0, is_inferred, tuple(others))
+        return Found(None, candidates=tuple(candidates))
+
+    def interface_of(self, module: str) -> File | None:
+        return self.of(self._interfaces[module]) if module in self._interfaces else None
+
+    def _file(self, path: str, location: str) -> File:
+        scanned = self._files.scanned(path)
+        real = self._files.real_paths.get(path, path if path in self._linked else None)
+        program = program_of(scanned.directives if scanned else ())
+        return File(path, location, program, real and self.root + real)
+
+    def _from_disk(self, location: str) -> File | None:
+        """What the build has generated. A file that git tracks is of another release."""
+        if location.startswith(self.root) and self._has_build and location not in self._tracked:
+            path = location.removeprefix(self.root)
+        elif (
+            self._build and location.startswith(self._build) and not location.startswith(self.root)
+        ):
+            path = _GENERATED + location.removeprefix(self._build)
+        else:
+            return None
+        if path in self._files.paths or not posixpath.isfile(location):
+            return None
+        self._files.add_from_disk(path, location)
+        return self._file(path, location)
+
+    @cached_property
+    def _real_root(self) -> str:
+        return f"{Path(self.root).resolve()}/"
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return tracked_locations(Path(self.root))
+
+    @cached_property
+    def _interfaces(self) -> dict[str, str]:
+        modules = ((self._files.scans.get(path), path) for path in self._files.own)
+        return {one.listing.module: path for one, path in modules if one and one.listing.module}

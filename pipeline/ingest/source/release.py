@@ -1,0 +1,196 @@
+"""From the source code of one release to its stored tables."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+
+from doxtrend.pipeline.config.settings import ProjectSettings
+from doxtrend.pipeline.cpp.dialects import CPP, dialect_of
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.ingest.listings import listing_tables
+from doxtrend.pipeline.ingest.source.branches import skipped_lines
+from doxtrend.pipeline.ingest.source.edges import Edges
+from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable, time_limit
+from doxtrend.pipeline.ingest.source.findings import DOUBTS, find_doubts, find_notices
+from doxtrend.pipeline.ingest.source.places import Places
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.ingest.source.units import Build
+from doxtrend.pipeline.ingest.source.unset_options import UnsetOption, unset_options
+from doxtrend.pipeline.ingest.source.walking import Walked, Walks, walk_release
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.evidence import SOURCE
+from doxtrend.pipeline.model.paths import shared_folders, stripped
+from doxtrend.pipeline.model.release import Release, diagnostics_table, renamed, table_of
+from doxtrend.pipeline.model.tree import Tree
+from doxtrend.pipeline.system.errors import InputError
+
+
+class NamesWanted(NamedTuple):
+    """Names take longest to scan. A run needs all, and a gate only those behind new includes."""
+
+    of_all: bool = True
+    below: Collection[str] = ()  # These are paths as the release shows them.
+
+
+def read_source_code(
+    source: SourceCode, tree: Tree, cache: ScanCache, names: NamesWanted
+) -> Release:
+    """`tree` is the source's code, opened."""
+    project = source.project
+    check_time = time_limit(project)
+    files = CodeFiles(tree, project, cache, check_time)
+    if not files.own:
+        raise InputError("it has no C or C++ file within the settings `include` and `exclude`")
+    files.scan_own(with_names=names.of_all)
+    places = Places(files, source)
+    build = Build(source, files, places, check_time)
+    walks = walk_release(files, places, build, project.units)
+    options = [] if source.commands else list(unset_options(walks.of_units, build, files))
+    edges = Edges(walks, files)
+    inactive = edges.inactive_rows()
+    paths = {file.path for file in walks.searches} & files.within_scope
+    paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
+    files.scan(_lacking_names(paths, files, edges, names, project), with_names=True)
+    findings = [
+        *(finding for option in options for finding in option.findings),
+        *find_doubts(walks, edges, files),
+        *find_notices(edges, files, build.missing),
+    ]
+    findings = [one for one in findings if one.path is None or one.path in paths]
+    listings = {p: files.scans[p].listing for p in sorted(paths) if p in files.scans}
+    built = {one.unit.file.path for one in walks.of_units} if source.commands else None
+    tables = {
+        "files": _files(sorted(paths), files, walks, findings, built, places),
+        "includes": table_of("includes", list(edges.include_rows())),
+        "inactive_includes": table_of(
+            "inactive_includes",
+            sorted((a, b, n, is_external or b not in paths) for a, b, n, is_external in inactive),
+        ),
+        "possible_includes": _possible_includes(edges, options, paths),
+        "skipped_directives": _skipped_directives(walks, files, paths),
+        **listing_tables(listings, files.generated()),
+        "target_sources": table_of(
+            "target_sources", list(dict.fromkeys(build.source_rows(paths & (built or set()))))
+        ),
+        **_unit_tables(walks, edges),
+        "diagnostics": diagnostics_table(findings),
+    }
+    shown = {path: stripped(path, project.strip_prefix) for path in paths}
+    if len(set(shown.values())) < len(shown):
+        raise InputError("the setting `strip_prefix` gives several of its files one path")
+    if project.strip_prefix:
+        tables = {name: renamed(table, shown) for name, table in tables.items()}
+        tables["files"] = tables["files"].sort("path")
+    revision = tree.build_facts()
+    facts = {
+        "doxygen_version": None,
+        "evidence": [SOURCE],
+        "has_events": True,  # Older releases lack the order of their directives.
+        "strip_prefix": project.strip_prefix,
+        "root": shared_folders(list(shown.values())),
+        "is_root_stripped": False,
+        "strips_comments": False,
+        "released_at": revision.released_at,
+        "commit": revision.commit,
+        "is_from_source": True,
+        "feature_macros": sorted(
+            {name for one in walks.of_units[:1] for name in one.walk.features}
+        ),
+        "left_out": sorted(
+            {link.header.spelled for link in edges.links if link.found.file}
+            & {e.included for found in edges.from_file.values() for e in found if e.is_external}
+        ),
+    }
+    return Release(tables, facts)
+
+
+def _lacking_names(
+    paths: set[str], files: CodeFiles, edges: Edges, names: NamesWanted, project: ProjectSettings
+) -> set[str]:
+    if names.of_all:
+        return paths.difference(files.own)
+    pending = [path for path in paths if stripped(path, project.strip_prefix) in names.below]
+    reached = set(pending)
+    while pending:
+        below = {e.included for e in edges.from_file[pending.pop()] if not e.is_external} - reached
+        reached |= below
+        pending += below
+    return reached
+
+
+def _files(
+    paths: list[str],
+    files: CodeFiles,
+    walks: Walks,
+    findings: list[Diagnostic],
+    built: set[str] | None,
+    places: Places,
+) -> pl.DataFrame:
+    located = {file.path: file.location for file in walks.searches}
+    doubted = {finding.path for finding in findings if finding.code in DOUBTS}
+    languages = {one.unit.file.path: _language(one) for one in reversed(walks.of_units)}
+
+    def row(path: str) -> tuple[object, ...]:
+        is_unit = None if built is None else path in built
+        in_cmake = as_storable(places.cmake.path_of(located.get(path, places.root + path)))
+        if path not in files.scans:
+            return path, None, None, None, is_unit, None, False, None, False, False, None, in_cmake
+        listing = files.scans[path].listing
+        sizes = listing.lines, listing.code_bytes, listing.code_digest
+        return (
+            path,
+            *sizes,
+            is_unit,
+            SOURCE,
+            path not in doubted,
+            0,
+            True,
+            False,
+            languages.get(path),
+            in_cmake,
+        )
+
+    return table_of("files", list(map(row, paths)))
+
+
+def _possible_includes(edges: Edges, options: list[UnsetOption], paths: set[str]) -> pl.DataFrame:
+    rows = [*edges.possible_rows()]
+    for option in options:
+        cause = f"nothing sets {option.name}, which the build may set"
+        rows += [(*edges.described(link), cause) for link in option.links]
+    inside = {(a, b, is_external or b not in paths, *rest) for a, b, is_external, *rest in rows}
+    table = table_of("possible_includes", [row for row in inside if row[0] in paths])
+    return table.sort(pl.all()).unique(["includer", "included", "spelled"], maintain_order=True)
+
+
+def _skipped_directives(walks: Walks, files: CodeFiles, paths: set[str]) -> pl.DataFrame:
+    rows = [
+        (file.path, lines)
+        for file, decisions in walks.decisions.items()
+        if file.path in paths and file.path in files.scans
+        if (lines := skipped_lines(files.scans[file.path].directives, decisions))
+    ]
+    return table_of("skipped_directives", sorted(rows))
+
+
+def _language(walked: Walked) -> str:
+    return CPP if walked.unit.configuration.toolchain.is_cpp else dialect_of(walked.walk.features)
+
+
+def _unit_tables(walks: Walks, edges: Edges) -> dict[str, pl.DataFrame]:
+    targets: dict[str, dict[str, list[Walked]]] = defaultdict(lambda: defaultdict(list))
+    for walked in walks.of_units:
+        targets[walked.unit.file.path][walked.unit.target].append(walked)
+    untaken = []
+    for path, by_target in sorted(targets.items()):
+        every = [walked for some in by_target.values() for walked in some]
+        apart = sorted(by_target.items()) if len(by_target) > 1 else []
+        for target, some in [(None, every), *apart]:
+            untaken += [(path, target, *edge) for edge in sorted(edges.untaken_by(some))]
+    rows = sorted((path, target) for path, by_target in targets.items() for target in by_target)
+    return {
+        "unit_targets": table_of("unit_targets", rows),
+        "untaken_includes": table_of("untaken_includes", untaken),
+    }

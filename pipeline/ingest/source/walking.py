@@ -1,0 +1,105 @@
+"""Walking every unit of a release, and then each file that none of them reaches."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from doxtrend.pipeline.config.path_patterns import matching
+from doxtrend.pipeline.cpp.preprocessor.program import Branch, IncludeLine
+from doxtrend.pipeline.cpp.preprocessor.search import File, Link, Search
+from doxtrend.pipeline.cpp.preprocessor.walk import Decisions, Walk, walk
+from doxtrend.pipeline.ingest.source.files import CodeFiles
+from doxtrend.pipeline.ingest.source.places import Places
+from doxtrend.pipeline.ingest.source.units import Build, Unit
+from doxtrend.pipeline.model.languages import file_name, is_source, usual_units
+
+
+class Walked(NamedTuple):
+    unit: Unit
+    walk: Walk
+
+
+@dataclass
+class Walks:
+    """What all walks of a release tell together. A file that a unit reaches is as units read it."""
+
+    of_units: list[Walked] = field(default_factory=list)
+    taken: set[Link] = field(default_factory=set)
+    # Each file has the search that first read it.
+    searches: dict[File, Search] = field(default_factory=dict)
+    doubts: dict[File, str] = field(default_factory=dict)
+    # Each include that a real compiler may take, with the cause and the search that would find it.
+    undecided: dict[tuple[File, IncludeLine], tuple[str, Search]] = field(default_factory=dict)
+    decisions: Decisions = field(default_factory=lambda: defaultdict(set))
+
+    def add_unit(self, unit: Unit) -> None:
+        walked = walk(unit.file, unit.configuration, decisions=self.decisions)
+        self._add_undecided(unit, walked, walked.entered)
+        self.of_units.append(Walked(unit, walked))
+        # A header that stands for a unit may well refuse to be compiled alone.
+        errors = walked.errors if is_source(unit.file.path) else {}
+        flags = {unit.file: unit.doubt} if unit.doubt else {}
+        self._add(unit, walked.taken, walked.entered, errors | walked.doubts | flags)
+
+    def add_unreached(self, unit: Unit) -> None:
+        walked = walk(unit.file, unit.configuration, self._not_worth_opening(unit))
+        new = walked.entered - self.searches.keys()
+        self._add_undecided(unit, walked, new)
+        taken = (link for link in walked.taken if link.includer in new)
+        self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
+
+    def _not_worth_opening(self, unit: Unit) -> set[IncludeLine]:
+        """Its last includes, if their files are known and no include after them needs a macro."""
+        found: set[IncludeLine] = set()
+        for step in reversed(unit.file.program.steps):
+            if type(step) is Branch and found:
+                break
+            if type(step) is IncludeLine:
+                search = unit.configuration.search
+                link = step.header and search.link(unit.file, step, step.header, 0)
+                if not link or (link.found.file and link.found.file not in self.searches):
+                    break
+                found.add(step)
+        return found
+
+    def _add_undecided(self, unit: Unit, walked: Walk, files: set[File]) -> None:
+        for (file, include), cause in walked.undecided.items():
+            if file in files:
+                self.undecided.setdefault((file, include), (cause, unit.configuration.search))
+
+    def _add(
+        self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]
+    ) -> None:
+        self.taken.update(taken)
+        self.searches |= dict.fromkeys(files - self.searches.keys(), unit.configuration.search)
+        for file, doubt in doubts.items():
+            self.doubts.setdefault(file, doubt)
+
+
+def walk_release(files: CodeFiles, places: Places, build: Build, patterns: list[str]) -> Walks:
+    """`patterns` are those of the setting `units`."""
+    walks, includers = Walks(), _includers_by_name(files)
+    units = list(build.units())
+    if patterns:
+        wanted = matching(patterns, {*files.own, *(unit.file.path for unit in units)})
+        units = [unit for unit in units if unit.file.path in wanted]
+    else:
+        parts = {p for p in files.own if not all(map(is_source, includers[file_name(p)]))}
+        wanted = set() if units else usual_units(files.own, parts)
+    units += [build.alone(places.of(p)) for p in sorted(wanted - {u.file.path for u in units})]
+    for unit in units:
+        walks.add_unit(unit)
+    # Files that nothing includes come first, and so give the others their usual macros.
+    for path in sorted(files.own, key=lambda path: bool(includers[file_name(path)])):
+        if places.of(path) not in walks.searches:
+            walks.add_unreached(build.alone(places.of(path)))
+    return walks
+
+
+def _includers_by_name(files: CodeFiles) -> defaultdict[str, list[str]]:
+    found = defaultdict(list)
+    for path in files.own:
+        for header in files.headers_in(path):
+            found[file_name(header.spelled)].append(path)
+    return found

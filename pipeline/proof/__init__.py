@@ -1,1 +1,0 @@
-"""Proving cuts with the user's own compiler, in a scratch copy."""

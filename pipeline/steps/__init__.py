@@ -1,0 +1,1 @@
+"""What a derived step is, and the one runner of all steps."""

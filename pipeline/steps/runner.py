@@ -1,0 +1,142 @@
+"""The one runner of all steps. It gives each its cache key, its cores and one rule for failure.
+
+A step that fails is never cached as done, so the next run tries it again. If it may fail alone,
+the release gets a diagnostic in place of its tables. Otherwise the release is left out.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.steps.lanes import Call, Lane, Setback, run_lane, stand_in_for
+from doxtrend.pipeline.steps.step import Job, Step
+from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.placed import Placed
+from doxtrend.pipeline.store.selection import Errors
+from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.system.code_versions import version_of
+from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
+
+_WORTH_A_POOL = 6_000  # Steps pass so many files in the time that workers take to start.
+
+
+class Derived(NamedTuple):
+    """A release in its place in the order, with what its steps have made."""
+
+    key: ReleaseKey
+    ordinal: int
+    previous: str | None
+    made: dict[str, TableFolder]  # The key is the name of a step.
+    cache_key: str  # It covers all that its rows depend on: every release up to this one.
+
+
+class Timeline(NamedTuple):
+    releases: list[Derived]
+    errors: Errors  # These releases are left out.
+    may_mend: bool  # Some step has failed for a cause that may pass.
+
+
+class Runner:
+    def __init__(self, cache: Cache, workers: Workers, faults: Path) -> None:
+        """Tracebacks go to the folder `faults`."""
+        self._cache, self._workers, self._faults = cache, workers, faults
+        self._outcomes: dict[str, TableFolder | Setback] = {}
+        self.done = Counter[str]()  # For how many releases each step has run.
+
+    def derive(self, releases: Sequence[Placed], steps: Sequence[Step]) -> Timeline:
+        """`releases` are in order, and each step comes after its inputs."""
+        kept, errors = list(releases), []
+        for step in (step for step in steps if not step.may_fail):
+            # The release after one that is left out has another neighbour, and so another key.
+            while failed := next(self._failures(step, kept), None):
+                kept.remove(failed[0])
+                message = f"Left out: {failed[1].cause}."
+                errors.append((failed[0].key, Diagnostic("release_failed", None, message)))
+        derived: list[Derived] = []
+        for job, keys in self._make(steps, kept):
+            made = {s.name: self._tables(s, job, keys[s.name]) for s in steps if s.name in keys}
+            before = derived[-1].cache_key if derived else ""
+            rows_key = digest(before, [tables.folder.name for tables in made.values()])
+            previous = job.previous.key.release if job.previous else None
+            derived.append(Derived(job.placed.key, len(derived) + 1, previous, made, rows_key))
+        may_mend = any(isinstance(one, Setback) and one.may_pass for one in self._outcomes.values())
+        return Timeline(derived, errors, may_mend)
+
+    def prune_cache(self) -> None:
+        self._cache.keep_only(self._outcomes)
+
+    def _failures(self, step: Step, releases: list[Placed]) -> Iterator[tuple[Placed, Setback]]:
+        for job, keys in self._make([*step.inputs, step], releases):
+            if isinstance(outcome := self._outcomes[keys[step.name]], Setback):
+                yield job.placed, outcome
+
+    def _tables(self, step: Step, job: Job, key: str) -> TableFolder:
+        outcome = self._outcomes[key]
+        if isinstance(outcome, TableFolder):
+            return outcome
+        assert step.may_fail
+        key = digest(key, outcome.cause)
+        self._outcomes[key] = tables = self._cache.put(
+            key, stand_in_for(step.may_fail, job, outcome)
+        )
+        return tables
+
+    def _make(
+        self, steps: Sequence[Step], releases: list[Placed]
+    ) -> list[tuple[Job, dict[str, str]]]:
+        """Does what the cache lacks. Returns the job of each release, with its steps' keys."""
+        pairs = zip(releases, [None, *releases], strict=False)
+        jobs = [Job(placed, previous, {}, self._faults, {}) for placed, previous in pairs]
+        keyed = [(job, _cache_keys(steps, job)) for job in jobs]
+        lanes = [lane for job, keys in keyed if (lane := self._lane(steps, job, keys)).calls]
+        if len(lanes) < self._workers.cores:
+            lanes = [part for lane in lanes for part in lane.apart()]
+        self._run(lanes)
+        return keyed
+
+    def _lane(self, steps: Sequence[Step], job: Job, keys: dict[str, str]) -> Lane:
+        for key in keys.values():
+            if key not in self._outcomes and (found := self._cache.find(key)):
+                self._outcomes[key] = found
+        calls = [
+            Call(step.name, step.work, [one.name for one in step.inputs], keys[step.name])
+            for step in steps
+            if step.name in keys and keys[step.name] not in self._outcomes
+        ]
+        done = {name: self._outcomes[key] for name, key in keys.items() if key in self._outcomes}
+        return Lane(job, done, calls)
+
+    def _run(self, lanes: list[Lane]) -> None:
+        workers = self._workers
+        files = sum(len(lane.calls) * lane.job.placed.stored.rows["files"] for lane in lanes)
+        is_worth_a_pool = workers.cores > 1 and len(lanes) > 1 and files >= _WORTH_A_POOL
+        results: Iterator[tuple[Lane, Sequence[PackedTables | Setback] | None]]
+        if workers.is_started or is_worth_a_pool:
+            results = workers.start(run_lane, lanes)
+        else:
+            results = ((lane, run_lane(lane)) for lane in lanes)
+        for lane, outcomes in results:
+            if outcomes is None and len(parts := lane.apart()) > 1:
+                self._run(parts)  # The step that killed its worker takes no other with it.
+                continue
+            self.done.update(call.name for call in lane.calls)
+            died = [Setback(WORKER_DIED)] * len(lane.calls)
+            for call, outcome in zip(lane.calls, outcomes or died, strict=True):
+                self._outcomes[call.key] = (
+                    outcome if isinstance(outcome, Setback) else self._cache.put(call.key, outcome)
+                )
+
+
+def _cache_keys(steps: Sequence[Step], job: Job) -> dict[str, str]:
+    """Leaves out the steps that the release does without."""
+    keys: dict[str, str] = {}
+    for step in steps:
+        if (further := step.depends_on(job)) is not None:
+            version = version_of(step.work.partition(":")[0])
+            inputs = [keys[one.name] for one in step.inputs]
+            keys[step.name] = digest(step.work, version, job.placed.cache_key, inputs, further)
+    return keys

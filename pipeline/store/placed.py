@@ -1,0 +1,56 @@
+"""A stored release in its project, with all else that its derived tables depend on."""
+
+from functools import partial
+from typing import NamedTuple
+
+from doxtrend.pipeline.config.settings import ProjectSettings
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.store.migrations import load_release
+from doxtrend.pipeline.store.roots import Rooted, align_roots
+from doxtrend.pipeline.store.scope import Rebase, ScopedRelease, scoped
+from doxtrend.pipeline.store.selection import SelectedProject
+from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.system.digests import digest
+
+
+class Placed(NamedTuple):
+    key: ReleaseKey
+    stored: TableFolder
+    rebase: Rebase
+    settings: ProjectSettings
+    profile: str | None
+    model: str
+    times: list[TableFolder]
+    commits: TableFolder | None
+
+    @property
+    def cache_key(self) -> str:
+        """It leaves out the times and the commits, which only their own steps read."""
+        return digest(self.model, self.key, self.stored.content_hash, self.rebase)
+
+    def load(self, *only: str) -> ScopedRelease:
+        return scoped(load_release(self.stored, *only), self.settings.scope, self.rebase)
+
+
+def placed_releases(project: SelectedProject) -> list[Placed]:
+    roots = [
+        Rooted(stored.facts["root"], stored.facts["is_root_stripped"], partial(_paths, stored))
+        for stored in project.releases.values()
+    ]
+    return [
+        Placed(
+            ReleaseKey(project.name, name),
+            stored,
+            rebase,
+            project.settings,
+            project.profile,
+            project.model,
+            project.times.get(name, []),
+            project.commits.get(name),
+        )
+        for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)
+    ]
+
+
+def _paths(stored: TableFolder) -> list[str]:
+    return stored.read("files", "path")["path"].to_list()

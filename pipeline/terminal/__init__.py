@@ -1,0 +1,1 @@
+"""What all commands share: their flags, and the forms of their output."""
