@@ -207,6 +207,7 @@ def test_a_signal_during_the_build(home, number):
     assert result.status == 130 and "Traceback" not in result.err
 
 
+@pytest.mark.dagster
 def test_damaged_state_gives_messages(tmp_path):
     home = build_history(tmp_path, GOOD)
     write_files(home, {"state/last_run.json": "{}", "store/releases/p/Thumbs.db": "x"})

@@ -118,6 +118,7 @@ def test_duckdb_1_opens_the_warehouse(sample):
     assert ask("from include_diff('kestrel', '1.0', '1.4')")
 
 
+@pytest.mark.dagster
 def test_damaged_records_of_runs_cost_no_table(tmp_path, home):
     write_site(tmp_path / "docs" / "3", OLD)
     assert doxtrend(home, "run").status == 0
