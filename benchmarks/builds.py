@@ -9,6 +9,7 @@ are run with -M, so name only builds that you trust.
 import json
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from benchmarks.dependencies import read_by_compiler, read_by_units
+from benchmarks.dependencies import bytes_by_compiler, read_by_compiler, read_by_units
 from benchmarks.measure import Cost, doxtrend, side_by_side
 from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.system.workers import cores_for
@@ -58,11 +59,15 @@ def agreement(code: Path, build: Path, scratch: Path) -> dict[str, str]:
             theirs[unit] |= set(filter(None, map(path_of, files or ())))
             if files is None:
                 refused.add(unit)
+        units = (path_of(Path(one["directory"], one["file"]).resolve()) for one in entries)
+        sizes = dict(reversed(list(zip(units, pool.map(bytes_by_compiler, entries), strict=True))))
     judged = {unit: files for unit, files in theirs.items() if unit and unit not in refused}
-    sql = "select path from include_depth where is_exact"
-    exact = {
-        r["path"] for r in json.loads(doxtrend(scratch, "sql", sql, "--format", "json").output)
-    }
+    sql = "select path, is_exact, expanded_bytes from include_depth"
+    rows = json.loads(doxtrend(scratch, "sql", sql, "--format", "json").output)
+    exact = {row["path"] for row in rows if row["is_exact"]}
+    errors = [
+        abs(row["expanded_bytes"] / size - 1) for row in rows if (size := sizes.get(row["path"]))
+    ]
     wrong = [unit for unit, files in judged.items() if ours.get(unit) != files]
     for unit in wrong:
         print(unit, sorted(judged[unit] ^ ours.get(unit, set())), file=sys.stderr)
@@ -71,6 +76,7 @@ def agreement(code: Path, build: Path, scratch: Path) -> dict[str, str]:
         "agree": str(len(judged) - len(wrong)),
         "called exact": str(len(exact & judged.keys())),
         "wrong, yet called exact": str(len(exact.intersection(wrong))),
+        "median error in bytes": f"{statistics.median(errors):.1%}",
     }
 
 

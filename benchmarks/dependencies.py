@@ -14,11 +14,21 @@ _WRITES_A_FILE = re.compile(r" -(?:o|MF|MT|MQ) \S+| -M?MD\b| -c\b")
 
 def read_by_compiler(entry: dict[str, Any]) -> set[Path] | None:
     """Runs an entry of compile_commands.json with -M. None if the compiler refuses it."""
-    command = entry.get("command") or shlex.join(entry["arguments"])
-    line = [*shlex.split(_WRITES_A_FILE.sub("", command)), "-M", "-w"]
-    done = subprocess.run(line, cwd=entry["directory"], capture_output=True, text=True)
-    names = shlex.split(done.stdout.replace("\\\n", " ").partition(":")[2])
+    done = _preprocessed(entry, "-M")
+    names = shlex.split(done.stdout.decode().replace("\\\n", " ").partition(":")[2])
     return None if done.returncode else {Path(entry["directory"], n).resolve() for n in names}
+
+
+def bytes_by_compiler(entry: dict[str, Any]) -> int | None:
+    """What `-E -P` prints for an entry, without its white space."""
+    done = _preprocessed(entry, "-E", "-P")
+    return None if done.returncode else len(b"".join(done.stdout.split()))
+
+
+def _preprocessed(entry: dict[str, Any], *flags: str) -> subprocess.CompletedProcess[bytes]:
+    command = entry.get("command") or shlex.join(entry["arguments"])
+    line = [*shlex.split(_WRITES_A_FILE.sub("", command)), *flags, "-w"]
+    return subprocess.run(line, cwd=entry["directory"], capture_output=True)
 
 
 def read_by_units(home: Path) -> dict[str, set[str]]:

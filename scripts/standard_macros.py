@@ -1,4 +1,4 @@
-"""Writes what g++, clang and the system headers define, for the preprocessor: `make profile`.
+"""Writes what g++ and the system headers define, for the preprocessor: `make profile`.
 
 Only values that a condition can use are kept. Any other macro is only known to be defined.
 """
@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from doxtrend.pipeline.cpp.dialects import DIALECT_FLAGS
-from doxtrend.pipeline.cpp.preprocessor.options import CLANG, GCC
+from doxtrend.pipeline.cpp.preprocessor.options import GCC
+from doxtrend.pipeline.cpp.preprocessor.shipped import C_YEARS, CPP_YEARS, SHIPPED, STRICT_C
 from doxtrend.pipeline.cpp.preprocessor.tokens import split_name
-from doxtrend.pipeline.cpp.preprocessor.toolchain import C_YEARS, CPP_YEARS, SHIPPED, STRICT_C
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
 
 # Headers of glibc, Linux and the compiler that are in no standard, and that much code includes.
@@ -26,12 +26,6 @@ sys/signal sys/signalfd sys/statfs sys/sysmacros sys/timeb sys/timerfd sys/ucont
 sys/vfs sys/xattr linux/falloc linux/fs linux/futex linux/limits linux/magic linux/netlink
 linux/random linux/types linux/unistd linux/version cpuid unwind mmintrin xmmintrin emmintrin
 pmmintrin tmmintrin smmintrin nmmintrin wmmintrin immintrin x86intrin"""
-_SWITCHES = """-O -O0 -O1 -O2 -O3 -Os -Og -Ofast -pthread -fopenmp -fPIC -fpic -fno-exceptions
--fno-rtti -ffast-math -funsigned-char -ffreestanding -fcoroutines -fconcepts -fchar8_t
--fsanitize=address -fsanitize=thread -m32 -msse -msse2 -msse3 -mssse3 -msse4 -msse4.1 -msse4.2 -mavx
--mavx2 -mavx512f -mavx512bw -mavx512vl -mavx512dq -mbmi -mbmi2 -mfma -mf16c -maes -mpclmul -mpopcnt
--mlzcnt -msha -mcx16 -momit-leaf-frame-pointer -march=x86-64 -march=x86-64-v2 -march=x86-64-v3
--march=x86-64-v4 -march=nehalem -march=westmere -march=sandybridge -march=haswell -march=skylake"""
 _ATTRIBUTES = """noreturn carries_dependency deprecated fallthrough maybe_unused nodiscard likely
 unlikely no_unique_address assume aligned always_inline alloc_size cleanup cold const constructor
 destructor flatten format hot malloc noinline nonnull nothrow no_sanitize no_sanitize_address
@@ -43,22 +37,12 @@ bitreverse32 bswap16 bswap32 bswap64 clz clzl clzll ctz ctzl ctzll popcount popc
 constant_p cpu_supports debugtrap expect expect_with_probability is_constant_evaluated launder
 memcmp memcpy memchr strlen object_size prefetch rotateleft32 rotateleft64 source_location trap
 unreachable FILE LINE FUNCTION COLUMN readcyclecounter frame_address return_address"""
-_FEATURES = """address_sanitizer hwaddress_sanitizer memory_sanitizer thread_sanitizer
-leak_sanitizer dataflow_sanitizer undefined_behavior_sanitizer modules blocks objc_arc nullability
-c_atomic c_static_assert c_thread_local cxx_alignas cxx_atomic cxx_constexpr cxx_relaxed_constexpr
-cxx_exceptions cxx_rtti cxx_lambdas cxx_noexcept cxx_nullptr cxx_rvalue_references cxx_static_assert
-cxx_thread_local cxx_variadic_templates cxx_generalized_initializers cxx_override_control"""
 _SCOPED = [f"{scope}{name}" for name in _ATTRIBUTES.split() for scope in ("", "gnu::", "clang::")]
 _TESTS = {
     "__has_attribute": _ATTRIBUTES.split(),
     "__has_cpp_attribute": _SCOPED,
     "__has_c_attribute": _SCOPED,
     "__has_builtin": [f"__builtin_{name}" for name in _BUILTINS.split()],
-    "__has_feature": _FEATURES.split(),
-    "__has_extension": _FEATURES.split(),
-    "__has_warning": [],
-    "__has_declspec_attribute": [],
-    "__is_identifier": [],
 }
 _USABLE = re.compile(r"[\w\s()+\-*/%<>=!&|^~?:,#'\\]{0,200}")
 _UNUSABLE = " @"
@@ -95,21 +79,13 @@ def _tests(compiler: str, flags: list[str]) -> dict[str, dict[str, int]]:
     return found
 
 
-def _compiler(compiler: str) -> dict[str, Any]:
+def _standards(compiler: str) -> dict[str, Any]:
     years = [*(f"++{year}" for year in CPP_YEARS), *C_YEARS]
     flags = {f"{kind}{year}": [f"-std={kind}{year}"] for year in years for kind in ("c", "gnu")}
-    usual, switches = _macros(compiler, flags["gnu++17"]) or {}, {}
-    for switch in _SWITCHES.split():
-        if changed := _macros(compiler, [*flags["gnu++17"], switch]):
-            names = sorted(
-                name for name in {*usual, *changed} if usual.get(name) != changed.get(name)
-            )
-            switches[switch] = {name: changed.get(name) for name in names}
-    standards = {
+    return {
         name: {"macros": _macros(compiler, given), "tests": _tests(compiler, given)}
         for name, given in flags.items()
     }
-    return {"standards": standards, "switches": switches}
 
 
 def _headers(names: list[str], flags: list[str]) -> dict[str, Any]:
@@ -137,7 +113,7 @@ def main() -> None:
     of_cpp = [*of_c, *sorted(CPP_HEADERS)]
     headers |= {year: _headers(of_cpp, [f"-std=gnu++{year}"]) for year in CPP_YEARS}
     data = {
-        "compilers": {compiler: _compiler(compiler) for compiler in (GCC, CLANG)},
+        "standards": _standards(GCC),
         "headers": headers,
         "installed": sorted({name for found in headers.values() for name in found["names"]}),
     }

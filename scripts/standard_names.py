@@ -30,7 +30,7 @@ from doxtrend.pipeline.cpp.standard_headers import (
     ISO_C_HEADERS,
     STANDARD_HEADERS,
 )
-from doxtrend.pipeline.ingest.source.calibration import Compiler, RejectedError
+from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.weights.profile import Scale, load_profile
 
 _MARKER = re.compile(r'^# \d+ "(.*)"([ \d]*)$', re.MULTILINE)
@@ -74,12 +74,11 @@ def _named_in_comment(path: str) -> tuple[str, ...]:
 
 def _declared_by(job: tuple[str, str, str, str]) -> set[_Found]:
     command, language, standard, header = job
-    try:
-        compiler = Compiler.of(command, [standard, "-D_GNU_SOURCE"])
-        output = compiler.preprocess(f"#include <{header}>\n", language, "-dD").decode()
-    except RejectedError:
+    compiler = Compiler.of(command, [standard, "-D_GNU_SOURCE"])
+    output = compiler.preprocess(f"#include <{header}>\n", language, "-dD")
+    if output.has_errors:
         return set()
-    parts = _MARKER.split(output)
+    parts = _MARKER.split(output.text.decode())
     stack: list[str] = []
     pieces = []
     for path, flags, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):

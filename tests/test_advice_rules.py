@@ -5,16 +5,18 @@ from collections import defaultdict
 
 import pytest
 
-from doxtrend.pipeline.advice.cuts.rules import RULES, on_include, on_loss, on_repair
+from doxtrend.pipeline.advice.cuts.rules import RULES, on_include, on_library, on_loss, on_repair
 from doxtrend.pipeline.advice.cuts.rules.rule import Rule
+from tests.support.harness import program, write_files
 from tests.support.in_memory import advice_in, advisor_of, release_of
 
 
 def example_of(rule):
-    files, name = defaultdict(str), None
+    files, name, indent = defaultdict(str), None, 0
     for line in rule.check.__doc__.rstrip().split("\n")[2:]:
-        name = line[:13].strip(" :") or name
-        files[name] += line[13:] + "\n"
+        if start := re.match(r" +([\w./]+): +", line):
+            name, indent = start[1], start.end()
+        files[name] += line[indent:] + "\n"
     return files
 
 
@@ -22,7 +24,10 @@ def example_of(rule):
 def test_the_example_of_a_rule(tmp_path, rule):
     files = example_of(rule)
     flags = files.pop("flags", "").strip()
-    advisor = advisor_of(release_of(tmp_path, files, [f"g++ {flags} -c a.cpp"] if flags else None))
+    if installed := {name: files.pop(name) for name in list(files) if "installed/" in name}:
+        flags = f"-isystem {write_files(tmp_path, installed)}/installed"
+    commands = [f"{program('g++')} {flags} -c {name}" for name in files if flags and ".cpp" in name]
+    advisor = advisor_of(release_of(tmp_path, files, commands))
     marked = [
         (path, number)
         for path, text in files.items()
@@ -35,7 +40,7 @@ def test_the_example_of_a_rule(tmp_path, rule):
 
 
 def test_every_rule_is_in_the_list():
-    written = [r for m in (on_include, on_loss, on_repair) for r in vars(m).values()]
+    written = [r for m in (on_include, on_library, on_loss, on_repair) for r in vars(m).values()]
     assert {rule for rule in written if isinstance(rule, Rule)} == set(RULES)
 
 

@@ -204,3 +204,53 @@ def test_a_unit_that_was_built_from_other_code_has_no_time(tmp_path):
     )
     assert "it has another src/own.h" in doxtrend(home, "times", out).err
     assert query(home, "select path, seconds from unit_times") == [("src/b.cpp", 0.9)]
+
+
+def trace(seconds, header):
+    events = [{"name": "ExecuteCompiler", "dur": seconds * 1e6}]
+    events.append({"name": "Source", "ph": "X", "dur": 1e6, "args": {"detail": header}})
+    return json.dumps({"traceEvents": events})
+
+
+def test_traces_of_a_precompiled_header_and_in_a_folder_of_their_own(tmp_path, home):
+    code, out = write_files(tmp_path / "code", CODE), tmp_path / "real"
+    (link := tmp_path / "link").symlink_to(out)
+    made = "CMakeFiles/lib.dir/cmake_pch.hxx"
+    lines = {
+        f"{link}/sub/{made}.cxx": f"-Xclang -emit-pch -ftime-trace -o {made}.pch",
+        f"{code}/src/a.cpp": f"-ftime-trace={tmp_path}/traces -o {A}",
+        f"{code}/src/b.cpp": f"-ftime-trace -o {B}",
+    }
+    entries = [
+        {"directory": f"{link}/sub", "file": file, "command": f"clang++ {flags} -c {file}"}
+        for file, flags in lines.items()
+    ]
+    write_files(out, {"compile_commands.json": json.dumps(entries), "stray.json": trace(9, "x.h")})
+    write_files(
+        out,
+        {f"sub/{made}.json": trace(5, "/usr/big.h"), f"sub/{B[:-2]}.json": trace(2, "/usr/b.h")},
+    )
+    write_files(tmp_path, {"traces/a.cpp.json": trace(1, "/usr/a.h")})
+    build(home, code, from_source=True, release="1")
+    result = doxtrend(home, "times", link)
+    assert "stray.json" in result.err and "times on the clock, as clang" in result.out
+    sql = "select parse_filename(path), seconds, is_precompiled_header from unit_times order by 2"
+    assert query(home, sql) == [
+        ("a.cpp", 1, False),
+        ("b.cpp", 2, False),
+        ("cmake_pch.hxx", 5, True),
+    ]
+    assert column(home, SECONDS) == [8] and len(column(home, "select path from header_times")) == 3
+
+
+def test_each_compilation_of_a_file_counts_for_its_own_target(tmp_path, home):
+    code = write_files(tmp_path / "code", CODE)
+    entries = [
+        {"directory": str(tmp_path / "out"), "file": f"{code}/src/a.cpp", "command": f"g++ -D{name} -o {name}.o -c {code}/src/a.cpp"}
+        for name in ("one", "two")
+    ]  # fmt: skip
+    made = log(("one.o", 1000), ("two.o", 3000)) | {"compile_commands.json": json.dumps(entries)}
+    out = write_files(tmp_path / "out", made)
+    build(home, code, from_source=True, release="1", compile_commands=str(out))
+    assert "as ninja measured" in doxtrend(home, "times", out).out
+    assert column(home, "select build_seconds from target_summary order by 1") == [1, 3]

@@ -44,6 +44,7 @@ class Codebase:
         files, includes = release.tables["files"], release.tables["includes"]
         inactive = release.tables["inactive_includes"]
         others = set(includes.filter("is_external")["included"]) - STANDARD_HEADERS
+        others.update(release.tables["library_headers"]["name"])  # A cut may add one of these.
         self.files, self.standard = len(files), sorted(STANDARD_HEADERS)
         self.labels = [*files["path"], *self.standard, *sorted(others)]
         self._nodes = [*files["path"], *(EXTERNAL + name for name in self.labels[self.files :])]

@@ -6,11 +6,15 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.ambiguity import Ambiguity
 from doxtrend.pipeline.advice.codebase import Codebase
+from doxtrend.pipeline.advice.libraries.effects import effects_of
+from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.live_graph import LiveGraph
-from doxtrend.pipeline.advice.needs import Need, Needs
+from doxtrend.pipeline.advice.need import Need
+from doxtrend.pipeline.advice.needs import Needs
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.advice.traits import Traits
 from doxtrend.pipeline.cpp.names import STD, Effect
+from doxtrend.pipeline.store.scope import ScopedRelease
 
 _STREAMS = {
     f"{prefix}{width}{name}"
@@ -21,11 +25,13 @@ _STREAMS = {
 
 
 class Facts:
-    def __init__(self, codebase: Codebase, is_c: list[bool]) -> None:
+    def __init__(self, release: ScopedRelease, is_c: list[bool]) -> None:
+        codebase = Codebase(release)
+        self.library = Library(codebase, release)
         graph = codebase.graph(codebase.includes)
         self.codebase, self.shown = codebase, codebase.shown
-        self.graph, self.traits = LiveGraph(codebase, graph), Traits(codebase)
-        self.needs = Needs(codebase, graph, is_c)
+        self.graph, self.traits = LiveGraph(codebase, graph), Traits(codebase, self.library)
+        self.needs = Needs(codebase, graph, self.library, is_c)
         self.ambiguity = Ambiguity(codebase, graph, self.needs)
 
     @cached_property
@@ -39,10 +45,16 @@ class Facts:
         calling = self.traits.with_effect(Effect.CALL, Effect.ATTRIBUTE)
         return BitMap.union(BitMap(), BitMap(), *lacking) & calling
 
+    @cached_property
+    def library_effects(self) -> dict[int, str]:
+        return effects_of(self.library)
+
     def is_same(self, provider: int, node: int) -> bool:
         """<cstdio> is the same as <stdio.h>."""
         if provider == node or min(provider, node) < self.codebase.files:
             return provider == node
+        if provider in self.library.tops:  # <QPoint> is the same as <QPointF>, too.
+            return self.library.tops[provider] == self.library.tops.get(node)
         wanted, given = self.codebase.labels[provider], self.codebase.labels[node]
         return given in as_good_as(wanted) and given == f"c{wanted.removesuffix('.h')}"
 

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import StrEnum
 from functools import cache, cached_property
 from itertools import filterfalse
 from operator import itemgetter
-from typing import NamedTuple
 
 from pyroaring import BitMap, FrozenBitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.leaning import classes_leaned_on
+from doxtrend.pipeline.advice.libraries.library import Library
+from doxtrend.pipeline.advice.libraries.needs import LibraryNeeds
 from doxtrend.pipeline.advice.namesakes import Namesakes
+from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
 from doxtrend.pipeline.advice.uses import Uses, find_uses
 from doxtrend.pipeline.cpp.names import (
@@ -25,60 +26,13 @@ from doxtrend.pipeline.cpp.names import (
 )
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.model.graph import IncludeGraph
-
-Nodes = BitMap | FrozenBitMap
+from doxtrend.pipeline.model.languages import is_source
 
 _CPP_KEYWORDS = {"bool", "true", "false", "wchar_t", "char16_t", "char32_t", "static_assert"}
 _CPP_KEYWORDS |= {"alignas", "alignof", "thread_local", "and", "or", "not", "xor", "complex", "I"}
 _SHORTEST_STEM = 3
-_NOTHING = FrozenBitMap()
 _MACROS, _TYPES = frozenset([Kind.MACRO]), frozenset([Kind.CLASS, Kind.ENUM])
 _DEFINITIONS = frozenset(Kind) - {Kind.FORWARD, Kind.NAMESPACE}
-
-
-class Why(StrEnum):
-    """Why a file needs something. Each value completes "needed: ..."."""
-
-    BASE = "base class {names}"
-    USE = "uses {names}"
-    CONDITION = "#if tests {names}"
-    OBJECTS = "works with objects of {names}"
-    USING_DIRECTIVE = "relies on its `{names}`"
-    EXTENSION = "may use its {names}"
-    MACRO_CALL = "may use what a macro makes of {names}"
-    LEANING = "{leaner} uses {names} without including it"
-
-
-class Need(NamedTuple):
-    name: str
-    why: Why
-    any_of: Nodes  # It is met while the file reaches one of these.
-    provider: int  # What to include for it.
-    declaration: Declaration | None = None  # What a header may write instead.
-    only_with: Nodes | None = None  # It arises only while the file reaches one of these.
-    can_move: bool = True  # False where the place of the include matters.
-    owners: Nodes = _NOTHING  # Standard headers that are as right to include as the provider.
-    also_in: Nodes = _NOTHING  # Standard headers that surely bring the name besides their own.
-    perhaps_in: Nodes = _NOTHING  # Standard headers that do so in some libraries.
-    is_namespace: bool = False  # What the file includes for its other needs usually meets it.
-    leaner: str = ""  # The included file that has the need, where that is not the file itself.
-
-    def arising_with(self, nodes: Nodes) -> "Need":
-        return Need._make((*self[:5], nodes, *self[6:]))  # `_replace` takes four times as long.
-
-    def explained(self, names: str) -> str:
-        return self.why.value.format(names=names, leaner=self.leaner)
-
-    def is_in_code(self, words: set[str]) -> bool:
-        """Whether code with these words may have the need."""
-        return self.why not in (Why.BASE, Why.USE) or bool(
-            {self.name, self.name.removeprefix(STD)} & words
-        )
-
-    def is_broken(self, lost: BitMap, left: BitMap) -> bool:
-        if left.intersect(self.any_of) or (self.only_with and not left.intersect(self.only_with)):
-            return False
-        return lost.intersect(self.any_of) or not left.intersect(self.also_in)
 
 
 @cache
@@ -87,7 +41,10 @@ def _only(node: int) -> FrozenBitMap:
 
 
 class Needs:
-    def __init__(self, codebase: Codebase, graph: IncludeGraph, is_c: list[bool]) -> None:
+    def __init__(
+        self, codebase: Codebase, graph: IncludeGraph, library: Library, is_c: list[bool]
+    ) -> None:
+        self._library, self.of_libraries = library, LibraryNeeds(codebase, graph, library)
         self._codebase, self._graph, self._is_c = codebase, graph, is_c
         self._declared = codebase.declarations
         self._uses = find_uses(codebase, graph)
@@ -101,10 +58,12 @@ class Needs:
         """Each need, under every node whose loss may break it."""
         if file not in self._by_provider:
             found, reach = defaultdict(list), self._graph.reach[file]
-            for need in (*self._own(file), *self.placed(file)):
-                for node in (
-                    reach & (need.any_of | need.perhaps_in) if need.perhaps_in else need.any_of
-                ):
+            reach = reach | self._library.standard_behind(reach)
+            for need in (*self._own(file), *self.of_libraries.of(file), *self.placed(file)):
+                nodes = need.any_of
+                if need.perhaps_in or need.provider in self._library.externals:
+                    nodes = reach & (nodes | need.perhaps_in)
+                for node in nodes:
                     found[node].append(need)
             self._by_provider[file] = dict(found)
             self.made += sum(map(len, found.values()))
@@ -114,13 +73,22 @@ class Needs:
         """The needs that the file can no longer meet after this loss, each once."""
         by_provider, left = self.by_provider(file), reached - lost
         at_risk = {id(n): n for node in by_provider.keys() & lost for n in by_provider[node]}
-        return [need for need in at_risk.values() if need.is_broken(lost, left)]
+        broken = {key: need for key, need in at_risk.items() if need.is_broken(lost, left)}
+        if lost.intersect(self._library.externals):  # A library brings standard headers too.
+            left |= self._library.standard_behind(left)
+            lost = self._library.standard_behind(lost) - left
+            below = (need for node in by_provider.keys() & lost for need in by_provider[node])
+            broken |= {id(need): need for need in below if need.is_broken(lost, left)}
+        return list(broken.values())
 
     def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
         """Whether it names anything of nodes that it reaches only in another build."""
         uses, known = self._uses[file], standard_names()
+        of_libraries = self._library.files_behind(lost) - self._library.files_behind(left)
         for name in uses.whole | uses.pointed | uses.tested:
             if self._declared.declarers(name).intersect(lost):
+                return True
+            if of_libraries and self.of_libraries.declared.declarers(name).intersect(of_libraries):
                 return True
             for need in self._standard_need(name, False)[:1] if name in known else ():
                 if lost.intersect(need.any_of | need.perhaps_in) and need.is_broken(lost, left):
@@ -141,7 +109,8 @@ class Needs:
         return self._uses[file]
 
     def is_self_contained(self, file: int) -> bool:
-        return not self._unmet[file]
+        leans = self._unmet[file] or self.of_libraries.leaned_on(file)
+        return not leans or file in self._read_first
 
     def leaned_on(self, file: int) -> set[str]:
         """The names that the file seems to get from its includers."""
@@ -161,7 +130,7 @@ class Needs:
         """What it must have before a later include, so that not just any route will do."""
         early = sorted(self._codebase.names[file].of(Use.TESTED_EARLY) & self._declarable)
         tested = [need for name in early for need in self._of_whole(file, name, Why.CONDITION)]
-        return [*tested, *self._inherited(file)]
+        return [*tested, *self._inherited(file), *self.of_libraries.placed(file)]
 
     def _own(self, file: int) -> Iterator[Need]:
         names, reach = self._codebase.names[file], self._graph.reach[file]
@@ -244,9 +213,11 @@ class Needs:
                 spellings.append(STD + name)
         for spelling in spellings:
             is_variable = name in names.of(Use.LOCAL) or name in self._declared.member_names
+            # The definition of a member, as in `void Hub::send() {}`, counts as a use by value.
+            is_defined = name in self._declared.member_names and name not in names.of(Use.IN_BODY)
             is_idle = (
                 name not in names.of(Use.CALLED)
-                and name not in names.of(Use.BY_VALUE)
+                and (is_defined or name not in names.of(Use.BY_VALUE))
                 and is_variable
             )
             if not (is_idle and known[spelling].role == "function"):
@@ -319,6 +290,20 @@ class Needs:
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
         return names - self._codebase.names[file].of(Use.LOCAL) - self._members
+
+    @cached_property
+    def _read_first(self) -> set[int]:
+        """A source reads each of these before all else, which shows that it compiles alone."""
+        codebase, firsts = self._codebase, {}
+        for include in sorted(codebase.includes, key=lambda one: one.line or 0, reverse=True):
+            firsts[include.includer] = include
+        return {
+            one.included
+            for file, one in firsts.items()
+            if is_source(codebase.labels[file])
+            and not one.is_conditional
+            and one.included not in codebase.late_includes.get(file, ())
+        }
 
     @cached_property
     def _declarable(self) -> set[str]:

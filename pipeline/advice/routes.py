@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.needs import Need
+from doxtrend.pipeline.advice.need import Need
 
 
 class Reach(NamedTuple):

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.figures.sizes import SizedGraph
@@ -27,8 +26,8 @@ class Survey(NamedTuple):
     @classmethod
     def of(cls, release: ScopedRelease, profile: Profile) -> "Survey":
         sized = SizedGraph(release, profile)
-        facts = Facts(Codebase(release), sized.is_c.tolist())
-        return cls(release, sized, facts, Pricer(facts, sized, profile))
+        facts = Facts(release, sized.is_c.tolist())
+        return cls(release, sized, facts, Pricer(facts, sized))
 
 
 def survey_for(job: Job) -> Survey | str:

@@ -6,10 +6,11 @@ from functools import cached_property
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase, Include
+from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.advice.start_up import StartUp
 from doxtrend.pipeline.cpp.effects import ACTIVE_ATTRIBUTES, BUILT_IN_CALLS
-from doxtrend.pipeline.cpp.names import Effect, Kind, Use, is_feature_macro, is_like_a_macro
+from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use, is_feature_macro, is_like_a_macro
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, is_c_family, is_source, suffix
 
 _PRAGMA_OPERATORS = ("_Pragma", "__pragma")
@@ -17,8 +18,8 @@ _LANGUAGE_MACROS = BUILT_IN_CALLS | {*_PRAGMA_OPERATORS, "__VA_ARGS__", "__inlin
 
 
 class Traits:
-    def __init__(self, codebase: Codebase) -> None:
-        self._codebase = codebase
+    def __init__(self, codebase: Codebase, library: Library) -> None:
+        self._codebase, self._library = codebase, library
 
     def is_source(self, node: int) -> bool:
         return node in self._sources
@@ -33,6 +34,13 @@ class Traits:
         return node < self._codebase.files and (
             is_odd or is_source(path) or suffix(path) in TEXTUAL_SUFFIXES
         )
+
+    def is_of_a_c_library(self, node: int) -> bool:
+        """It is an external that is named like a header of C, and opens no namespace."""
+        if node not in self._codebase.foreign or not self._codebase.labels[node].endswith(".h"):
+            return False
+        top = self._library.names.get(self._library.tops.get(node, -1), Names())
+        return all(one.kind != Kind.NAMESPACE for one in top.declarations)
 
     def may_pin_bodies(self, word: str) -> bool:
         """Whether a word may be a macro for `constexpr` or the like. A library's macro may."""
@@ -54,7 +62,7 @@ class Traits:
         """The files and externals whose names are not known."""
         codebase, names = self._codebase, self._codebase.names
         files = (f for f in range(codebase.files) if f not in names or not names[f].is_understood)
-        return codebase.foreign | BitMap(files)
+        return (codebase.foreign - self._library.understood) | BitMap(files)
 
     @cached_property
     def private(self) -> set[int]:
@@ -128,11 +136,8 @@ class Traits:
     @cached_property
     def last_c_library(self) -> dict[int, Include]:
         """Each file's last include of a C header that is neither its project's nor standard."""
-        codebase = self._codebase
-        foreign = (
-            i for i in codebase.includes if i.included in codebase.foreign and not i.is_conditional
-        )
-        in_c = (i for i in foreign if codebase.labels[i.included].endswith(".h"))
+        includes = self._codebase.includes
+        in_c = (i for i in includes if not i.is_conditional and self.is_of_a_c_library(i.included))
         return {i.includer: i for i in sorted(in_c, key=lambda i: i.line or 0)}
 
     @cached_property

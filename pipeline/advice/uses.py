@@ -26,15 +26,25 @@ class Uses(NamedTuple):
         return self.whole | self.pointed | self.of_own_macros
 
 
+class Words(NamedTuple):
+    """The names in a file, with its macros expanded."""
+
+    whole: set[str]  # It does not only point to these.
+    working: set[str]  # These are in its bodies and initialisers.
+    accessed: set[str]
+    of_own_macros: set[str]
+    tested: set[str]
+
+
 def find_uses(codebase: Codebase, graph: IncludeGraph) -> dict[int, Uses]:
-    finder = _Finder(codebase.declarations)
+    finder = UseFinder(codebase.declarations)
     return {
         file: finder.uses_of(file, names, graph.reach[file])
         for file, names in codebase.names.items()
     }
 
 
-class _Finder:
+class UseFinder:
     def __init__(self, declared: Declarations) -> None:
         self._declared = declared
         streams = {name for name, entry in standard_names().items() if entry.role == "stream"}
@@ -47,6 +57,21 @@ class _Finder:
         self._types_in, self._types_of = cache(self._types_behind), cache(self._in_signatures)
 
     def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
+        declared, words = self._declared, self.words_of(names, reach)
+        touched: dict[frozenset[Reference], BitMap] = defaultdict(BitMap)
+        handled = (Reference(name, Use.BY_POINTER) for name in names.of(Use.HANDLED))
+        for reference in (*map(Reference, words.whole & declared.aliases.keys()), *handled):
+            touched[self._types_in(reference)].add(file)
+        made = names.of(Use.BY_VALUE) & declared.classes
+        for name in words.working | words.accessed | words.of_own_macros | made:
+            for types, files in self._types_of(name):
+                if files.intersect(reach):
+                    touched[types] |= files
+        behind = self._followed(touched, words.accessed)
+        pointed = names.of(Use.BY_POINTER)
+        return Uses(words.whole, pointed, behind, words.of_own_macros, words.tested)
+
+    def words_of(self, names: Names, reach: BitMap) -> Words:
         declared = self._declared
         # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
         doubted = {d.name for d in names.declarations if d.kind != Kind.MACRO}
@@ -57,25 +82,16 @@ class _Finder:
         accessed = names.of(Use.ACCESSED) | {name for name, use in expanded if use == Use.ACCESSED}
         working = in_bodies | _free_names(expanded)
         whole = working | by_value | calls | self._returned_covariantly(names)
-        touched: dict[frozenset[Reference], BitMap] = defaultdict(BitMap)
-        handled = (Reference(name, Use.BY_POINTER) for name in names.of(Use.HANDLED))
-        for reference in (*map(Reference, whole & declared.aliases.keys()), *handled):
-            touched[self._types_in(reference)].add(file)
         # The body of a macro is compiled wherever it is used, with only what this file brings.
         in_macros = {r for d in names.declarations if d.kind == Kind.MACRO for r in d.references}
         own_macros = {d.name for d in names.declarations if d.kind == Kind.MACRO}
         in_macros |= self._expansions(_free_names(in_macros), reach)
         in_macros |= _as_references(self._pasting.by_anyone(own_macros | _free_names(in_macros)))
         accessed |= {name for name, use in in_macros if use == Use.ACCESSED}
-        for name in working | accessed | _free_names(in_macros) | (by_value & declared.classes):
-            for types, files in self._types_of(name):
-                if files.intersect(reach):
-                    touched[types] |= files
         tested = names.of(Use.TESTED) | _free_names(
             self._with_pasted(names.of(Use.TESTED), set(), reach)
         )
-        behind = self._followed(touched, accessed)
-        return Uses(whole, names.of(Use.BY_POINTER), behind, _free_names(in_macros), tested)
+        return Words(whole, working, accessed, _free_names(in_macros), tested)
 
     def _returned_covariantly(self, names: Names) -> set[str]:
         """The compiler must see that such a class derives from the one in the base's member."""

@@ -102,23 +102,35 @@ def split_bytes(old: Side, new: Side) -> CostSplit | None:
 def _split(old: Side, new: Side, unit: str) -> CostSplit:
     size = f"unit_{unit}"
 
-    def whole(side: Side, units: BitMap) -> int:
-        return sum(side.files[number][size] for number in units)
+    # A further target that compiles a unit is like a new unit.
+    times = {
+        n: min(old.files[n]["compilations"], new.files[n]["compilations"])
+        for n in old.units & new.units
+    }
+    repeated = BitMap(n for n, count in times.items() if count > 1)
+
+    def shared_size(side: Side, number: int) -> int:
+        file = side.files[number]
+        return int(file[size] * times.get(number, 0) // file["compilations"])
+
+    def unshared(side: Side) -> list[Growth]:
+        sizes = ((side.files[n], shared_size(side, n)) for n in side.units)
+        return [Growth(file["path"], file[size] - shared, 1) for file, shared in sizes]
 
     grown = []
     for number in old.files.keys() & new.files.keys() if unit != "files" else ():
         if change := new.files[number][unit] - old.files[number][unit]:
-            shared = old.reaching_units[number].intersection_cardinality(new.reaching_units[number])
-            grown.append(Growth(new.files[number]["path"], change * shared, shared))
-    added = [Growth(new.files[n]["path"], new.files[n][size], 1) for n in new.units - old.units]
+            units = old.reaching_units[number] & new.reaching_units[number]
+            count = len(units) + sum(times[n] - 1 for n in units & repeated)
+            grown.append(Growth(new.files[number]["path"], change * count, len(units)))
+    added = unshared(new)
     grown_units = [
-        Growth(new.files[n]["path"], change, 1)
-        for n in (new.units & old.units if unit == "bytes" else ())
-        if (change := new.files[n][size] - old.files[n][size]) > 0
+        Growth(new.files[n]["path"], shared_size(new, n) - shared_size(old, n), 1)
+        for n in (times if unit == "bytes" else ())
     ]
-    before, after = whole(old, old.units), whole(new, new.units)
+    before, after = (sum(side.files[n][size] for n in side.units) for side in (old, new))
     parts = [sum(g.change for g in grown), sum(g.change for g in added)]
-    parts.append(-whole(old, old.units - new.units))
+    parts.append(-sum(g.change for g in unshared(old)))
     return CostSplit(
         unit,
         before,

@@ -30,7 +30,7 @@ def missing_weights(connection: Connection, facts: Row) -> str | None:
         f"{facts['unweighed_units']:,} of the {counted(facts['units'], 'unit')} of"
         f" {facts['release']} reach externals without a weight"
         f" ({abridged(_unweighed(connection, facts))}). Bytes leave those out, so they are no"
-        " share of the build. `doxtrend calibrate` weighs those that are installed."
+        f" share of the build. {_remedy(facts)}"
     )
 
 
@@ -44,8 +44,17 @@ def unweighed_externals(connection: Connection, facts: Row) -> str | None:
         return None
     return (
         f"Bytes leave out {counted(len(names), 'external')} that no profile knows"
-        f" ({abridged(names)}). `doxtrend calibrate` weighs those that are installed."
+        f" ({abridged(names)}). {_remedy(facts)}"
     )
+
+
+def _remedy(facts: Row) -> str:
+    if facts["evidence"] == ["source"]:
+        return (
+            "With --compile-commands, those that are installed have one, and those that the build"
+            " generates once it has run. Without a build, `doxtrend calibrate` weighs them."
+        )
+    return "`doxtrend calibrate` weighs those that are installed."
 
 
 def _unweighed(connection: Connection, facts: Row) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.advice.remedies import Remedy, best_advice
 from doxtrend.pipeline.answers.hotspots import hotspots
+from doxtrend.pipeline.answers.repeats import repeated_compilations
 from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
 from doxtrend.pipeline.cli.next_steps import show_remedies
@@ -33,6 +34,7 @@ class _Newest(NamedTuple):
     hotspots: list[Row]
     remedies: list[Remedy]
     missing_weights: str | None
+    repeats: str | None
 
 
 @contextmanager
@@ -98,6 +100,9 @@ def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -
     if newest.remedies:
         show_remedies(newest.remedies, home, None if is_alone else project)
         show()
+    if newest.repeats:
+        show(newest.repeats)
+        show()
 
 
 def _outcomes(refresh: Refresh, project: str, failed: list[ReleaseKey]) -> str:
@@ -137,6 +142,7 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
                 hotspots(connection, facts, _TOP),
                 best_advice(connection, facts, 1).remedies,
                 missing_weights(connection, facts),
+                repeated_compilations(connection, facts),
             )
             for facts in newest
             if facts["project"] in projects

@@ -168,6 +168,7 @@ class ProjectSettings(Scope):
     include_paths: TextList = []
     defines: TextList = []
     undefines: TextList = []
+    ask_compiler: bool = True
     doxygen_timeout_seconds: int = Field(default=1800, ge=1)
     budgets: Budgets = Budgets()
 

@@ -171,11 +171,13 @@ def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> 
     names.of(Use.BY_VALUE).update(filter(is_name, unplaced))
     names.declarations = list(dict.fromkeys(names.declarations))
     if parser.has_opaque_namespaces:
-        names.declarations = [
-            one if one.kind == Kind.EXTENSION else one._replace(head=None)
-            for one in names.declarations
-        ]
+        names.declarations = list(map(_without_head, names.declarations))
     return names
+
+
+def _without_head(declared: Declaration) -> Declaration:
+    """A class in a namespace that a macro opens cannot be declared again."""
+    return declared if declared.kind == Kind.EXTENSION else declared._replace(head=None)
 
 
 def _add_bodies(names: Names, text: str) -> None:
@@ -276,7 +278,8 @@ class _Parser:
         self.linked: list[str] = []  # These are the texts of the `extern "C"` blocks.
         self.words: set[str] = set()  # It collects the words of every statement.
         self._braced: list[str] | None = None  # The current statement's initialiser has these.
-        self.has_opaque_namespaces = False  # A macro opens them.
+        self.has_opaque_namespaces = False  # A macro opens them, and it is not known how far.
+        self._opened_by_macros = 0  # So many macros such as QT_BEGIN_NAMESPACE are in force.
 
     def scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
         """Returns the position after the closing brace, or None at the end of the text."""
@@ -530,6 +533,8 @@ class _Parser:
         is_visible = owner is None and "" not in spaces  # A nameless namespace hides its names.
         if is_visible and is_definition and _NOT_EMITTED.isdisjoint(tokens):
             self.names.emitted.update(found.declared)
+            if not template_head and (found.is_function or {"const", "enum"}.isdisjoint(tokens)):
+                self.names.emitted_once.update(found.declared)
         self._declaration(found, kind, spaces, owner)
 
     def _note_object(self, tokens: list[str], found: Statement, owner: str | None) -> None:
@@ -579,7 +584,10 @@ class _Parser:
             if tokens[start + 1 : start + 2] != ["("]:
                 if not is_like_a_macro(name) or not re.search("NAMESPACE|_NS", name):
                     break
-                self.has_opaque_namespaces, end = True, start + 1
+                if tokens[start + 1 : start + 2] == ["::"]:
+                    break
+                self._pass_namespace_macro(name)
+                end = start + 1
             elif tokens[start + 2 : start + 3] == ["*"] or not (
                 owner is None or is_like_a_macro(name) or not has_body
             ):
@@ -588,7 +596,8 @@ class _Parser:
                 end = _after_parentheses(tokens, start + 1)
                 if tokens[end : end + 1] in (["("], [":"], ["="]):
                     break
-                self.has_opaque_namespaces |= "NAMESPACE" in name
+                if "NAMESPACE" in name:
+                    self._pass_namespace_macro(name)
                 if owner is None:
                     self.names.of(Use.MACRO_ARGUMENT).update(filter(is_name, tokens[start:end]))
                     # The second name in `API(int) size(void);` is that of a function.
@@ -597,6 +606,14 @@ class _Parser:
             self.bodies.append(" ".join(tokens[start:end]))
             start = end
         return tokens[start:] if start else tokens
+
+    def _pass_namespace_macro(self, name: str) -> None:
+        if re.search("BEGIN|OPEN", name):
+            self._opened_by_macros += 1
+        elif re.search("END|CLOSE", name) and self._opened_by_macros:
+            self._opened_by_macros -= 1
+        else:
+            self.has_opaque_namespaces = True
 
     def _declare(
         self,
@@ -607,9 +624,8 @@ class _Parser:
         head: str | None = None,
     ) -> None:
         if name or kind == Kind.EXTENSION:
-            self.names.declarations.append(
-                Declaration(name, kind, "::".join(scope), references, head)
-            )
+            one = Declaration(name, kind, "::".join(scope), references, head)
+            self.names.declarations.append(_without_head(one) if self._opened_by_macros else one)
 
 
 def _is_forward(tokens: list[str]) -> bool:

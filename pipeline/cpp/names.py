@@ -164,6 +164,10 @@ class Names:
     pasted: set[str] = field(default_factory=set)
     # The names that it defines for the linker, as `int count;` does and `static int n;` does not.
     emitted: set[str] = field(default_factory=set)
+    # Those of them that no second unit may define, as it may a template. They are not stored.
+    emitted_once: set[str] = field(default_factory=set)
+    # It declares these functions inline, which their definitions need not say again.
+    inlined: set[str] = field(default_factory=set)  # Only the files of libraries have them.
     effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)

@@ -1,6 +1,7 @@
 """The names of a file as the JSON that the store holds. Only this module knows its short forms."""
 
 import json
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +19,7 @@ from doxtrend.pipeline.cpp.names import (
 )
 
 _SETS = (
-    *("pasted", "linked", "late_includes", "emitted", "active_classes"),
+    *("pasted", "linked", "late_includes", "emitted", "inlined", "active_classes"),
     *("inert_macros", "context_macros", "pinning_macros"),
 )
 _ACTIONS = {action.value: action for action in Action}
@@ -42,10 +43,18 @@ def names_to_json(names: Names) -> str:
     return json.dumps(kept, separators=(",", ":"))
 
 
-def names_from_json(text: str) -> Names:
+def names_from_json(text: str, members: Container[str] | None = None) -> Names:
+    """With `members`, a class has only those, its aliases and its constructors."""
     values = json.loads(text)
+    rows = values.get("declarations", ())
+    if members is not None:
+        rows = (
+            row
+            for row in rows
+            if row[1] != Kind.MEMBER or row[0] in members or row[0] == row[2] or row[0][-1] == "="
+        )
     names = Names(
-        [_declaration(*row) for row in values.get("declarations", ())],
+        [_declaration(*row) for row in rows],
         parts=list(map(Part._make, values.get("parts", ()))),
         pastes={(macro, pieces) for macro, pieces in values.get("pastes", ())},
         events=[Event(line, _ACTIONS[how], what) for line, how, what in values.get("events", ())],

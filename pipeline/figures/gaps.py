@@ -61,11 +61,14 @@ def _generated_includes(release: ScopedRelease, externals: pl.DataFrame) -> Iter
     names -= STANDARD_HEADERS | release.left_out
     units = int(release.tables["files"]["is_unit"].sum())
     widespread = externals.filter(pl.col("units") >= max(_MANY_UNITS * units, min(units, 2)))
-    for name, reached in widespread.select("name", "units").iter_rows():
+    remedy = "--compile-commands finds it in a build"
+    if release.facts.get("compilers"):
+        remedy = "Run the build, and then read the release again"
+    for name, reached in widespread.filter(pl.col("bytes").is_null())["name", "units"].rows():
         if name in names:
             message = (
                 f"{name} is in no folder of the release, and {reached:,} of"
                 f" {counted(units, 'unit')} reach it. It is probably generated, and counts as an"
-                " external. --compile-commands finds it in a build."
+                f" external. {remedy}."
             )
             yield Diagnostic("generated_include", name, message)

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
+from doxtrend.pipeline.figures.compilations import Charge, target_tables, uneven_charges, unit_sizes
 from doxtrend.pipeline.figures.depth import deepest_chain_from, deepest_chains, find_depths
 from doxtrend.pipeline.figures.directories import directory_summary
 from doxtrend.pipeline.figures.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.figures.sizes import SizedGraph, expanded, reaching
 from doxtrend.pipeline.figures.step import CYCLE_MEMBERS
-from doxtrend.pipeline.figures.targets import target_tables
 from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.weights.profile import Profile
@@ -40,6 +40,9 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
     along_edges = expanded(sized.graph.reach, sizes)
     savings = find_savings(sized, sizes[:2], along_edges[:2])
     figures, reach = _figures(release, graph, sized, sizes, along_edges, savings)
+    cost_unit = "lines" if counts_lines else "files"
+    charges = uneven_charges(sized, lines)
+    figures = _with_rebuilds_of(charges, figures, cost_unit)
 
     coverage = files["evidence"].count() / len(files)
     has_edges = coverage > 0 or len(edges) > 0
@@ -52,7 +55,7 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         lines="expanded_lines",
         bytes="expanded_bytes",
     )
-    cost_unit = "lines" if counts_lines else "files"
+    units = unit_sizes(sized, units, charges)
     facts = {
         "cost_unit": cost_unit,
         "coverage": coverage,
@@ -67,9 +70,9 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
         "include_depth": _include_depth(figures),
         "header_impact": _header_impact(figures, facts),
         **_costs(sized, savings, figures, facts),
-        "directory_summary": _directories(figures, reach, facts),
+        "directory_summary": _directories(figures, units, reach, facts),
         "unit_sizes": units,
-        **target_tables(release, sized, units, has_bytes=facts["build_bytes"] is not None),
+        **target_tables(release, sized, units, charges, has_bytes=facts["build_bytes"] is not None),
         "untaken_includes": release.tables["untaken_includes"]
         .filter(pl.col("target").is_null())
         .drop("target"),
@@ -110,7 +113,9 @@ def _figures(
     is_exact[members(graph.bitmap(doubts["includer"]))] = False
     ones = np.ones(size, dtype=np.int64)
     (includers,) = reaching(reach, ones[None], np.arange(size))
-    of_units = reaching(reach, np.stack([ones, cost, all_bytes]), np.flatnonzero(sized.units))
+    due = np.stack([ones, cost, all_bytes])
+    due[1:, sized.uneven_units] = 0  # Their charges are added later.
+    of_units = reaching(reach, due, np.flatnonzero(sized.units))
     ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
     figures = files.with_columns(
         depth=depth,
@@ -131,6 +136,15 @@ def _figures(
         added_bytes=savings.nodes[BYTES, :size],
     )
     return _with_own_chains(figures, sized) if sized.unit_graphs else figures, reach
+
+
+def _with_rebuilds_of(charges: list[Charge], figures: pl.DataFrame, cost_unit: str) -> pl.DataFrame:
+    sums = np.zeros((len(figures), 2), dtype=np.int64)
+    for charge in charges:
+        sums[members(charge.reach)] += getattr(charge, cost_unit), charge.bytes
+    return figures.with_columns(
+        pl.col("rebuild_cost") + sums[:, 0], pl.col("rebuild_bytes") + sums[:, 1]
+    )
 
 
 def _with_own_chains(figures: pl.DataFrame, sized: SizedGraph) -> pl.DataFrame:
@@ -195,9 +209,12 @@ def _header_impact(figures: pl.DataFrame, facts: dict[str, Any]) -> pl.DataFrame
     )
 
 
-def _directories(figures: pl.DataFrame, reach: list[BitMap], facts: dict[str, Any]) -> pl.DataFrame:
-    cost = "expanded_lines" if facts["cost_unit"] == "lines" else pl.col("transitive_includes") + 1
-    files = figures.select("path", "is_unit", bytes="expanded_bytes", cost=cost).fill_null(0)
+def _directories(
+    figures: pl.DataFrame, units: pl.DataFrame, reach: list[BitMap], facts: dict[str, Any]
+) -> pl.DataFrame:
+    costs = units.select("path", "bytes", cost=facts["cost_unit"])
+    files = figures.select("path", "is_unit").join(costs, "path", "left", maintain_order="left")
+    files = files.fill_null(0)
     return directory_summary(files, reach).with_columns(
         *(pl.when(_is_measured(name, facts)).then(name) for name in ("build_bytes", "build_cost")),
         _count("rebuild_bytes", facts),

@@ -14,7 +14,7 @@ import rustworkx as rx
 from pyroaring import BitMap
 
 from doxtrend.pipeline.figures.sizes import SizedGraph
-from doxtrend.pipeline.model.graph import IncludeGraph, Integers, digraph, members
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers, digraph, members, part_of
 from doxtrend.pipeline.weights.profile import Scale
 
 COST, BYTES = 0, 1  # The rows of sizes and savings.
@@ -33,9 +33,10 @@ def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savi
     graph = sized.graph
     ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
     saved = Savings(np.zeros((2, len(graph)), np.int64), np.zeros((2, len(ends)), np.int64))
-    _add_units_with_own_graphs(sized, sizes, ends, saved)
+    apart = sorted({*sized.uneven_units, *filter(sized.units.__getitem__, sized.unit_graphs)})
+    _add_units_one_by_one(sized, apart, sizes, ends, saved)
     for language, units in sized.units_by_language().items():
-        units[list(sized.unit_graphs)] = 0
+        units[apart] = 0
         whole = expanded + np.outer([0, 1], sized.system_bytes(language))
         roots = _shared_trees(graph, ends, sizes, whole, units, saved)
         for group, region in _regions(graph, sorted(roots)):
@@ -50,23 +51,28 @@ def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savi
     return saved
 
 
-def _add_units_with_own_graphs(
-    sized: SizedGraph, sizes: Integers, ends: Integers, saved: Savings
+def _add_units_one_by_one(
+    sized: SizedGraph, units: list[int], sizes: Integers, ends: Integers, saved: Savings
 ) -> None:
     codes = ends[:, 0] * len(sized.graph) + ends[:, 1]  # They ascend, as the edges are sorted.
-    for unit, own in sized.unit_graphs.items():
-        if not sized.units[unit]:
-            continue
+    compilations = [(unit, one) for unit in units for one in sized.compilations[unit]]
+    for unit, one in compilations:
+        own = one.graph or part_of(sized.graph, unit, ())
         nodes, taken = members(own.reach), np.array(own.edges, dtype=np.int64).reshape(-1, 2)
         edges = np.searchsorted(codes, taken[:, 0] * len(sized.graph) + taken[:, 1])
         bits = {n: bit for n, node in enumerate(nodes.tolist()) if (bit := sized.bit(node))}
-        root, scale = {int(np.searchsorted(nodes, unit)): 1}, sized.scales[sized.languages[unit]]
+        root, scale = {int(np.searchsorted(nodes, unit)): one.times}, sized.scales[one.language]
         part = _dominated(sizes[:, nodes], np.searchsorted(nodes, taken), root, bits, scale)
+        if one.header is not None:  # What it loads precompiled costs it only a share.
+            loaded = members(sized.graph.reach[one.header])
+            for amounts, places in ((part.nodes, nodes), (part.edges, taken[:, 0])):
+                inside = np.isin(places, loaded)
+                amounts[:, inside] = np.rint(amounts[:, inside] * one.share_of_header)
+            part.edges[:, taken[:, 1] == one.header] = 0  # Without it, each unit would read more.
         saved.nodes[:, nodes] += part.nodes
         saved.edges[:, edges] += part.edges
-        saved.nodes[:, unit] += sizes[:, nodes].sum(axis=1) + np.array(
-            [0, sized.own_system_bytes[unit]]
-        )
+        system = np.array([0, sized.system_bytes_of(own.reach, one.language)])
+        saved.nodes[:, unit] += one.times * (sizes[:, nodes].sum(axis=1) + system)
 
 
 def _shared_trees(

@@ -1,13 +1,14 @@
 """What each file brings into a unit, in lines and in bytes. docs/metrics.md has the model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_MACROS, dialect_of
+from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS, DIALECT_MACROS, C, dialect_of
 from doxtrend.pipeline.cpp.names import Kind
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
 from doxtrend.pipeline.cpp.stored_names import names_from_json
@@ -21,7 +22,26 @@ from doxtrend.pipeline.model.graph import (
 )
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
 from doxtrend.pipeline.store.scope import ScopedRelease
-from doxtrend.pipeline.weights.profile import Profile, Scale
+from doxtrend.pipeline.weights.profile import Profile, Scale, with_own_weights
+
+LOADING = 0.12  # To load a precompiled header costs this share of reading it.
+
+
+class Compilation(NamedTuple):
+    """A unit in one of its targets."""
+
+    target: str
+    times: int
+    language: str  # This names the scale that weighs its externals.
+    graph: (
+        UnitGraph | None
+    )  # It is None if the unit takes every include of the files that it reads.
+    header: int | None  # It loads this header precompiled.
+    sharers: int  # So many compilations load that header, which the build reads once for all.
+
+    @property
+    def share_of_header(self) -> float:
+        return LOADING + 1 / self.sharers
 
 
 class SizedGraph:
@@ -29,6 +49,7 @@ class SizedGraph:
 
     def __init__(self, release: ScopedRelease, profile: Profile) -> None:
         files, includes = release.tables["files"], release.tables["includes"]
+        self.profile = profile = with_own_weights(profile, release.tables["weights"].rows())
         paths = files["path"].to_list()
         names = set(includes.filter("is_external")["included"])
         weighed = sorted(filter(profile.knows, names))
@@ -51,14 +72,64 @@ class SizedGraph:
         for file, language in enumerate(files["language"]):
             if language:  # The flags of the unit tell its language.
                 self.languages[file], self.is_c[file] = language, language != CPP
+        for file, scale in enumerate(files["weights"]):
+            if scale in profile.languages:
+                self.languages[file] = scale
+        for includer, node in self.graph.edges if len(release.tables["weights"]) else ():
+            # An external weighs what it does for a file that includes it.
+            is_unset = node >= self.files and self.languages[node] in (CPP, *DIALECT_FLAGS)
+            if is_unset and files["weights"][includer]:
+                self.languages[node] = self.languages[includer]
         own = _unit_graphs(self.graph, release.tables["untaken_includes"])
         # The graphs of the units that do not take every include of the files that they read.
         self.unit_graphs = {unit: one for (unit, target), one in own.items() if target is None}
-        self.target_graphs = {key: one for key, one in own.items() if key[1] is not None}
+        self.compilations = self._compilations(release, own)
         self.reach = list(self.graph.reach)
         for unit, one in self.unit_graphs.items():
             self.reach[unit] = one.reach
-        self.scales = {name: Scale(profile, name, weighed) for name in set(self.languages.tolist())}
+        used = {*self.languages, *(c.language for some in self.compilations.values() for c in some)}
+        self.scales = {name: Scale(profile, name, weighed) for name in used}
+
+    def _compilations(
+        self, release: ScopedRelease, graphs: dict[tuple[int, str | None], UnitGraph]
+    ) -> dict[int, list[Compilation]]:
+        index, tables = self.graph.index, release.tables
+        headers = {
+            (index[path], target): index[EXTERNAL + name if is_external else name]
+            for path, target, name, is_external in tables["precompiled_headers"].rows()
+        }
+        users = Counter(header for (unit, _), header in headers.items() if self.units[unit])
+        named = defaultdict(list)
+        for path, target, times, scale, _ in tables["unit_targets"].rows():
+            named[index[path]].append((target, times or 1, scale))
+        found: dict[int, list[Compilation]] = {}
+        for unit in np.flatnonzero(self.units).tolist():
+            # A unit that no build names has its language for a target.
+            rows = named[unit] or [(C if self.is_c[unit] else CPP, 1, None)]
+            found[unit] = [
+                Compilation(
+                    target,
+                    times,
+                    scale if scale in self.profile.languages else self.languages[unit],
+                    graphs.get((unit, target), graphs.get((unit, None))),
+                    header := headers.get((unit, target)),
+                    1 if header is None else users[header],
+                )
+                for target, times, scale in rows
+            ]
+        return found
+
+    @cached_property
+    def uneven_units(self) -> list[int]:
+        """These do not cost just what they read: they are compiled again, or load a header."""
+        return [
+            unit
+            for unit, (first, *others) in self.compilations.items()
+            if others or first.times > 1 or first.header is not None
+        ]
+
+    def reach_of(self, unit: int, compilation: Compilation) -> BitMap:
+        return compilation.graph.reach if compilation.graph else self.graph.reach[unit]
 
     def padded(self, of_files: "np.typing.ArrayLike") -> Integers:
         """The code bytes of each node. An external has 0."""

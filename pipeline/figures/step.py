@@ -93,7 +93,7 @@ HEADER_IMPACT = public(
     REBUILD_COST,
     ("added_cost", INTEGER, "How far build_cost falls if it were empty. An upper bound."),
     ALL_KNOWN,
-    ("rebuild_bytes", INTEGER, "The expanded_bytes of the units that are or reach it."),
+    ("rebuild_bytes", INTEGER, "What the compilations of the units that are or reach it read."),
     ("added_bytes", INTEGER, "How far build_bytes falls if it were empty. An upper bound."),
     ("rebuild_seconds", REAL, "The measured seconds of the units that are or reach it."),
     key="path",
@@ -159,6 +159,18 @@ TARGET_SUMMARY = public(
     key="target",
     top="build_bytes desc",
 )
+REPEATED_COMPILATIONS = public(
+    "repeated_compilations",
+    "answers",
+    "Which sources the build compiles more than once.",
+    "source that several targets compile",
+    PATH,
+    ("targets", TEXTS, "The targets that compile it."),
+    ("is_same_code", FLAG, "They differ in no include, and in no macro that its code mentions."),
+    ("wasted_bytes", INTEGER, "What all of its compilations but the dearest read."),
+    key="path",
+    top="wasted_bytes desc",
+)
 DIRECTORY_SUMMARY = public(
     "directory_summary",
     "graph",
@@ -167,11 +179,11 @@ DIRECTORY_SUMMARY = public(
     ("directory", TEXT, "Its path, or a dot for the top folder, which holds everything."),
     ("files", INTEGER, "The project files in it."),
     ("units", INTEGER, "Those of them that are units."),
-    ("build_bytes", INTEGER, "The expanded_bytes of those units."),
+    ("build_bytes", INTEGER, "What the compilations of those units read."),
     (
         "rebuild_bytes",
         INTEGER,
-        "The expanded_bytes of the units that are or reach a file in it.",
+        "What the compilations of the units that are or reach a file in it read.",
     ),
     ("build_cost", INTEGER, "The expanded size of its units, in releases.cost_unit."),
     key="directory",
@@ -196,7 +208,10 @@ FILE_EVIDENCE = internal(
     content=INTEGER,
 )
 DOUBTFUL_INCLUDES = internal("doubtful_includes", **ENDS)
-UNIT_SIZES = internal("unit_sizes", path=TEXT, files=INTEGER, lines=INTEGER, bytes=INTEGER)
+# These are what each unit costs the build, in all of its compilations together.
+UNIT_SIZES = internal(
+    "unit_sizes", path=TEXT, files=INTEGER, lines=INTEGER, bytes=INTEGER, compilations=INTEGER
+)
 UNTAKEN_INCLUDES = internal("untaken_includes", path=TEXT, **ENDS)
 POSSIBLE_INCLUDES = internal("possible_includes", **ENDS, line=INTEGER, cause=TEXT)
 CYCLE_MEMBERS = internal("cycle_members", cycle_id=INTEGER, path=TEXT)
@@ -215,6 +230,7 @@ FIGURES = Step(
         EXTERNAL_COSTS,
         UNIT_TARGETS,
         TARGET_SUMMARY,
+        REPEATED_COMPILATIONS,
         DIRECTORY_SUMMARY,
         DIRECTORY_DEPENDENCIES,
         FILE_EVIDENCE,

@@ -16,6 +16,7 @@ SEVERITIES = {
     "duplicate_path": "warning",
     "ambiguous_include": "warning",
     "generated_include": "warning",
+    "compiler_not_asked": "warning",
     "unset_option": "warning",
     "scope_change": "warning",
     "too_many_lost_includes": "warning",

@@ -87,3 +87,17 @@ def part_of(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, int]]) 
                 seen.add(child)
                 pending.append(child)
     return UnitGraph(BitMap(seen), edges)
+
+
+def reach_as_bits(children: Sequence[Iterable[int]]) -> list[int]:
+    """For each node, itself and all that it reaches, as a number with a bit for each."""
+    names = list(map(str, range(len(children))))
+    edges = [(names[a], names[b]) for a, some in enumerate(children) for b in some]
+    graph, reach = IncludeGraph(names, edges), [0] * len(names)
+    for nodes in graph.components:
+        bits = sum(1 << node for node in nodes)
+        for child in (child for node in nodes for child in graph.children[node]):
+            bits |= reach[child]
+        for node in nodes:
+            reach[node] = bits
+    return reach

@@ -5,14 +5,12 @@ from collections.abc import Collection
 from functools import lru_cache
 
 SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
-MODULE_SUFFIXES = frozenset({"ixx", "cppm", "ccm", "cxxm"})
+MODULE_SUFFIXES = frozenset({"ixx", "cppm", "ccm", "cxxm", "c++m", "mpp", "mxx"})
 # Files that are pasted into another, and do not compile alone.
 TEXTUAL_SUFFIXES = frozenset({"inl", "ipp", "tpp", "tcc", "txx", "icc", "ii", "i++"})
+_HEADER_SUFFIXES = frozenset({"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "pch"})
 C_SUFFIXES = (
-    SOURCE_SUFFIXES
-    | MODULE_SUFFIXES
-    | TEXTUAL_SUFFIXES
-    | {"h", "hh", "hp", "hpp", "hxx", "h++", "cuh", "clh", "cl", "hip", "ino", "pch"}
+    SOURCE_SUFFIXES | MODULE_SUFFIXES | TEXTUAL_SUFFIXES | _HEADER_SUFFIXES | {"cl", "hip", "ino"}
 )
 _PRECOMPILED = re.compile(r"stdafx|pch|precomp\w*|\w+_pch", re.IGNORECASE)
 _SOURCES_OF_A_BUILD = 0.1  # With a smaller share, the files are those of an API.
@@ -51,6 +49,11 @@ def is_source(path: str) -> bool:
     return suffix(path) in SOURCE_SUFFIXES
 
 
+def is_header(path: str) -> bool:
+    """No build compiles such a file, though its list of commands may have an entry for it."""
+    return suffix(path) in _HEADER_SUFFIXES | (TEXTUAL_SUFFIXES - {"ii", "i++"})
+
+
 def has_its_own_language(path: str) -> bool:
     """Such a source cannot read a precompiled header of C or C++, though CMake may give it one."""
     return suffix(path) in ("m", "mm", "cu", "hip", *MODULE_SUFFIXES)
@@ -71,6 +74,11 @@ def is_cpp_only(path: str) -> bool:
 def is_own_header(includer: str, included: str) -> bool:
     """Whether a source includes the header that it implements."""
     return is_source(includer) and stem(includer).lower() == stem(included).lower()
+
+
+def only_declares(header: str) -> bool:
+    """Whether it is named like <iosfwd> or json_fwd.hpp."""
+    return stem(header).endswith(("fwd", "_forward", "_forwards"))
 
 
 def is_precompiled_header(path: str) -> bool:

@@ -19,6 +19,7 @@ MAX_INCLUDE_DEPTH = 200  # gcc and clang have the same limit.
 MAX_FILES_ENTERED = 100_000  # One unit may enter files this many times.
 MAX_EXPANDED_TOKENS = 100_000  # The macros of one directive may make this many.
 MAX_MACRO_NESTING = 50
+MAX_ROUNDS_OF_QUESTIONS = 8  # What a compiler has not been asked by then stays in doubt.
 
 
 def check_file_count(files: int) -> None:

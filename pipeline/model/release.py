@@ -27,6 +27,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "is_path_guessed": _FLAG,
         "language": _TEXT,  # As in cpp/dialects.py. NULL unless it was walked as a unit.
         "cmake_path": _TEXT,  # As builds/cmake.py spells it. NULL for Doxygen's output.
+        "weights": _TEXT,  # It names the row of `weights` for its externals, if it has one.
     },
     "includes": {
         "includer": _TEXT,
@@ -63,7 +64,34 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "names": {"path": _TEXT, "names": _TEXT},  # As cpp/stored_names.py writes them.
     "iwyu_pragmas": {"path": _TEXT, "pragma": _TEXT, "argument": _TEXT},
     "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
-    "unit_targets": {"path": _TEXT, "target": _TEXT},
+    "unit_targets": {
+        "path": _TEXT,
+        "target": _TEXT,
+        "times": _INTEGER,  # The target compiles it this often.
+        "weights": _TEXT,
+        "is_same_code": _FLAG,  # It is NULL unless the build compiles the unit several times.
+    },
+    # In this target, the unit loads this header precompiled.
+    "precompiled_headers": {
+        "path": _TEXT,
+        "target": _TEXT,
+        "included": _TEXT,
+        "is_external": _FLAG,
+    },
+    # What the build's compiler has told of externals, as a language of weights/profile.py.
+    "weights": {"name": _TEXT, "language": _TEXT},
+    # The files of libraries. The number of each is that of its row.
+    "library_files": {
+        "name": _TEXT,
+        "family": _TEXT,  # This names its library.
+        "everyday_macro": _TEXT,  # It defines this macro, whose name any code may have.
+        "includes": pl.List(_INTEGER),
+        "standard_headers": pl.List(_TEXT),  # It includes these itself.
+        "names": _TEXT,
+        "macros": _TEXT,  # These are names too, of the macros that the project may use.
+    },
+    # The externals, and the other headers of their libraries that a project may include.
+    "library_headers": {"name": _TEXT, "file": _INTEGER, "leans_on": pl.List(_INTEGER)},
     # Every source of the build's targets. The path is NULL for one that was not read.
     "target_sources": {
         "target": _TEXT,

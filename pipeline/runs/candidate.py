@@ -17,7 +17,7 @@ from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.ingest.discovery import discover_named
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.work_tree import revision_of, why_no_revision
-from doxtrend.pipeline.ingest.source.calibration import Compiler, calibrate
+from doxtrend.pipeline.ingest.source.compiler.calibration import Weigher, calibrate
 from doxtrend.pipeline.ingest.source.source_code import SourceCode, as_source_code
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Tree
@@ -57,11 +57,11 @@ def beside_baseline(
     project: str | None,
     release: str | None,
     baseline: str | None,
-    compiler: Compiler | None = None,
+    weigher: Weigher | None = None,
 ) -> Iterator[SideBySide]:
     """The baseline is a second source, or else a stored release. The home is only read.
 
-    A compiler weighs the externals of both sides, in place of the project's profile.
+    Unless one compiler has been asked for both sides, the weigher replaces the project's profile.
     """
     stored: dict[str, TableFolder] = {}
     if baseline is None:
@@ -84,8 +84,11 @@ def beside_baseline(
         trees[CANDIDATE] = _only_release(search)
         stored |= _read(name, trees, rules, workers, scratch, stored)
         selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
-        if compiler:
-            selected = replace(selected, profile=_profile_of(selected, compiler, workers.cores))
+        compilers = {tuple(side.facts.get("compilers", ())) for side in [*stored.values()][-2:]}
+        if len(compilers) > 1:  # Weights from two compilers would feign a change.
+            selected = replace(selected, has_own_weights=False)
+        if weigher and not (len(compilers) == 1 and all(compilers)):
+            selected = replace(selected, profile=_profile_of(selected, weigher))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
         runner = Runner(cache, workers, temporary_folder())
         timeline = runner.derive(placed_releases(selected)[-2:], (FIGURES, COMPARISON, FOR_A_GATE))
@@ -97,12 +100,12 @@ def beside_baseline(
             yield SideBySide(connection, timeline.releases[0].key, timeline.releases[1].key, rules)
 
 
-def _profile_of(project: SelectedProject, compiler: Compiler, cores: int) -> str:
+def _profile_of(project: SelectedProject, weigher: Weigher) -> str:
     sides = (placed.load("files", "includes") for placed in placed_releases(project)[-2:])
     externals = {
         name for side in sides for name in side.tables["includes"].filter("is_external")["included"]
     }
-    return calibrate(compiler, externals, cores).profile.model_dump_json()
+    return calibrate(weigher, externals).profile.model_dump_json()
 
 
 def _only_release(search: Lookup) -> Tree:

@@ -22,6 +22,7 @@ class Placed(NamedTuple):
     model: str
     times: list[TableFolder]
     commits: TableFolder | None
+    has_own_weights: bool
 
     @property
     def cache_key(self) -> str:
@@ -29,7 +30,10 @@ class Placed(NamedTuple):
         return digest(self.model, self.key, self.stored.content_hash, self.rebase)
 
     def load(self, *only: str) -> ScopedRelease:
-        return scoped(load_release(self.stored, *only), self.settings.scope, self.rebase)
+        release = load_release(self.stored, *only)
+        if not self.has_own_weights:
+            release.tables["weights"] = release.tables["weights"].clear()
+        return scoped(release, self.settings.scope, self.rebase)
 
 
 def placed_releases(project: SelectedProject) -> list[Placed]:
@@ -47,6 +51,7 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
             project.model,
             project.times.get(name, []),
             project.commits.get(name),
+            project.has_own_weights,
         )
         for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)
     ]

@@ -26,12 +26,13 @@ class SelectedProject:
     profile: str | None  # The text of its own profile, if `calibrate` made one.
     times: dict[str, list[TableFolder]] = field(default_factory=dict)  # Only some have them.
     commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
+    has_own_weights: bool = True  # What a compiler has told about a release counts for it.
 
     @cached_property
     def model(self) -> str:
         """A digest of all that its tables depend on, besides the releases."""
         settings = self.settings.model_dump(include=_MODEL_SETTINGS)
-        return digest(self.name, settings, self.profile)
+        return digest(self.name, settings, self.profile, self.has_own_weights)
 
     @cached_property
     def code_key(self) -> str:

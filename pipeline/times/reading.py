@@ -16,8 +16,8 @@ from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.times.clang_traces import Trace, find_traces, read_trace
 from doxtrend.pipeline.times.ninja_log import NinjaLog, read_ninja_log
-from doxtrend.pipeline.times.outputs import BuiltFrom, Outputs, stem_of
-from doxtrend.pipeline.times.step import HEADER_TIMES, UNIT_TIMES
+from doxtrend.pipeline.times.outputs import Outputs, stem_of
+from doxtrend.pipeline.times.step import CLANG, HEADER_TIMES, NINJA, UNIT_TIMES
 
 _TOO_FAST_TO_COMPILE = 40e6  # It is in bytes a second. A compiler reads about a twentieth of that.
 _FEWEST_BYTES_TO_TELL = 100_000
@@ -37,20 +37,31 @@ def read_times(
     """`paths` are all of the release, and `unit_bytes` has the size of each of its units."""
     files = list(find_traces(folder))
     has_log = (folder / ".ninja_log").is_file()
-    if not files and not has_log:
+    log = read_ninja_log(folder / ".ninja_log") if has_log else NinjaLog({}, 0)
+    beside = {file: file.relative_to(folder).as_posix() for file in files}
+    outputs = Outputs(folder, paths, set(map(stem_of, (*log.seconds, *beside.values()))))
+    moved = {file: stems for file, stems in outputs.moved_traces.items() if file.is_file()}
+    # Of several compilations that write one trace, it is not known which was the last.
+    beside |= {file: f"{stems[0]}.json" for file, stems in moved.items() if len(stems) == 1}
+    if not beside and not has_log:
         raise UsageError(
             f"{folder} has no .ninja_log and no trace. Use ninja, or clang -ftime-trace."
         )
-    log = read_ninja_log(folder / ".ninja_log") if has_log else NinjaLog({}, 0)
-    outputs = Outputs(folder, paths)
-    logged = {stem_of(output): seconds for output, seconds in log.seconds.items()}
-    traced = {file: stem_of(file.relative_to(folder).as_posix()) for file in files}
-    compiled = {stem: one for stem in (*logged, *traced.values()) if (one := outputs.of(stem))}
-    if not any(one.path for one in compiled.values()):
+    logged = {
+        stem_of(output): seconds for output, seconds in log.seconds.items() if outputs.of(output)
+    }
+    traced = {file: stem_of(output) for file, output in beside.items() if outputs.of(output)}
+    compiled = {
+        stem_of(output): one
+        for output in (*log.seconds, *beside.values())
+        if (one := outputs.of(output))
+    }
+    if all(one.is_a_header for one in compiled.values()):
         raise InputError(f"none of its units is among the outputs in {folder}")
+    unplaced = sorted(file.name for file in {*beside, *moved} - traced.keys())
     totals: dict[str, Trace] = {}
     seconds_in, units_in, damaged = Counter[str](), Counter[str](), []
-    for file, trace in _traces([file for file in files if traced[file] in compiled], workers):
+    for file, trace in _traces(list(traced), workers):
         if trace is None:
             damaged.append(file.name)
             continue
@@ -60,26 +71,26 @@ def read_times(
         for name, seconds in trace.headers.items():
             seconds_in[places[name]] += seconds  # type: ignore[assignment]
     rows, hits = [], []
-    for stem, (path, target) in sorted({**(outputs.expected or {}), **compiled}.items()):
+    for stem, (path, target, is_a_header) in sorted(
+        {**(outputs.expected or {}), **compiled}.items()
+    ):
         whole, frontend, _ = totals.get(stem) or Trace(None, None, {})
-        if stem in logged and _is_a_cache_hit(logged[stem], unit_bytes.get(path or "")):
-            hits += [] if whole else [path or stem]
-        else:
-            whole = logged.get(stem, whole)
-        rows.append((path, target, whole, frontend))
+        clock = CLANG if whole else None
+        if stem in logged and _is_a_cache_hit(logged[stem], unit_bytes.get(path)):
+            hits += [] if whole else [path]
+        elif stem in logged:
+            whole, clock = logged[stem], NINJA
+        rows.append((path, target, whole, frontend, clock, is_a_header))
     if outputs.expected is None:
         untimed = unit_bytes.keys() - {one.path for one in compiled.values()}
-        rows += [(*BuiltFrom(path, None), None, None) for path in sorted(untimed)]
+        rows += [(path, None, None, None, None, False) for path in sorted(untimed)]
     tables = {
-        # A row without seconds is a compilation that the build has not timed. One without a
-        # path makes a precompiled header.
+        # A row without seconds is a compilation that the build has not timed.
         "compilations": UNIT_TIMES.frame(rows),
         "headers": _headers(seconds_in, units_in, outputs.root, paths),
     }
-    lacking = [
-        path for path, _, seconds, _ in rows if path and seconds is None and path not in hits
-    ]
-    return Times(tables, outputs.root, list(_notes(log, damaged, hits, lacking)))
+    lacking = [row[0] for row in rows if row[2] is None and not row[-1] and row[0] not in hits]
+    return Times(tables, outputs.root, list(_notes(log, damaged, unplaced, hits, lacking)))
 
 
 def _traces(files: list[Path], workers: Workers) -> Iterator[tuple[Path, Trace | None]]:
@@ -110,12 +121,17 @@ def _headers(
     return HEADER_TIMES.frame(rows)
 
 
-def _notes(log: NinjaLog, damaged: list[str], hits: list[str], lacking: list[str]) -> Iterator[str]:
+def _notes(
+    log: NinjaLog, damaged: list[str], unplaced: list[str], hits: list[str], lacking: list[str]
+) -> Iterator[str]:
     if log.damaged_lines:
         yield f"Not read, since damaged: {counted(log.damaged_lines, 'line')} of .ninja_log."
     if damaged:
         traces = f"{counted(len(damaged), 'trace')} ({abridged(damaged)})"
         yield f"Not read, since cut short or damaged: {traces}."
+    if unplaced:
+        traces = f"{counted(len(unplaced), 'trace')} ({abridged(unplaced)})"
+        yield f"Not read, since it is not known of which unit of the release: {traces}."
     if hits:
         yield (
             f"No time for {counted(len(hits), 'unit')} that a compiler cache must have answered"

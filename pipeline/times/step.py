@@ -13,15 +13,19 @@ from doxtrend.pipeline.model.tables import (
 )
 from doxtrend.pipeline.steps.step import Failure, Job, Step
 
+NINJA, CLANG = "ninja", "clang"
+
 UNIT_TIMES = public(
     "unit_times",
     "times",
     "How long a build took for each unit. `doxtrend times` stores it.",
-    "compilation of a unit",
+    "compilation of a unit or of a precompiled header",
     PATH,
     TARGET,
-    ("seconds", REAL, "From ninja's log, else from clang's trace."),
+    ("seconds", REAL, "Time on the clock. It is more than the CPU time on a busy machine."),
     ("frontend_seconds", REAL, "The part before code generation. Only a trace has it."),
+    ("measured_by", TEXT, "ninja, for its log, or else clang, for its trace."),
+    ("is_precompiled_header", FLAG, "The compilation makes a precompiled header."),
     key="path target",
     top="seconds desc",
 )

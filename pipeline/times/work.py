@@ -24,23 +24,29 @@ def sum_times(job: Job) -> Made:
     targets = defaultdict(list)
     for path, target in job.inputs["figures"].read("unit_targets", "path", "target").rows():
         targets[path].append(target)
-    units: dict[tuple[str, str | None], tuple[float, float | None]] = {}
+    units: dict[tuple[str, str | None], tuple[object, ...]] = {}
+    every_target = sorted({target for some in targets.values() for target in some})
     repeats = Counter[tuple[str, str | None]]()
     by_file: dict[int, list[float | None]] = defaultdict(list)
     by_target: dict[str | None, list[float | None]] = defaultdict(list)
-    for as_stored, target, seconds, frontend in stored.read("compilations").rows():
-        if as_stored is None:  # It makes a precompiled header.
-            by_target[target].append(seconds)
-        elif (path := placed.rebase.apply(as_stored)) in files:
-            # A release that was read without the build has other names for its targets.
-            own = target if target in targets[path] else min(targets[path], default=target)
-            if seconds is not None:  # A target that compiles a file twice gets a number for that.
-                repeats[path, target] += 1
-                again = f" ({repeats[path, target]})" if repeats[path, target] > 1 else ""
-                units[path, f"{target or own or ''}{again}"] = seconds, frontend
-            by_target[own].append(seconds)
-            for file in sized.reach[sized.graph.index[path]]:
-                by_file[file].append(seconds)
+    for row in stored.read("compilations").rows(named=True):
+        target, seconds = row["target"], row["seconds"]
+        # Times from before these columns have no path for a precompiled header.
+        is_a_header = row["path"] is None or bool(row.get("is_precompiled_header"))
+        path = placed.rebase.apply(row["path"] or "")
+        if path not in files and not is_a_header:
+            continue
+        own = _target_in_the_release(target, targets[path] or every_target)
+        if seconds is not None and path:
+            repeats[path, target] += (
+                1  # A target that compiles a file twice gets a number for that.
+            )
+            again = f" ({repeats[path, target]})" if repeats[path, target] > 1 else ""
+            measured = seconds, row["frontend_seconds"], row.get("measured_by"), is_a_header
+            units[path, f"{target or own or ''}{again}"] = measured
+        by_target[own].append(seconds)
+        for file in sized.reach[sized.graph.index[path]] if path in files else ():
+            by_file[file].append(seconds)
     headers = [
         (path if is_external else placed.rebase.apply(path), is_external, *figures)
         for path, is_external, *figures in stored.read("headers").rows()
@@ -55,6 +61,11 @@ def sum_times(job: Job) -> Made:
         "release_seconds": [(_sum(one for times in by_target.values() for one in times),)],
     }
     return Made({table.stem: table.frame(rows[table.stem]) for table in TIMES.tables})
+
+
+def _target_in_the_release(target: str | None, own: list[str]) -> str | None:
+    """A release that was read without the build has other names for its targets."""
+    return target if target in own else min(own, default=target)
 
 
 def _sum(times: Iterable[float | None]) -> float | None:

@@ -1,6 +1,6 @@
 """A profile: the system code behind each external, in parts that externals share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -30,6 +30,12 @@ class Profile(BaseModel):
         return any(name in language.externals for language in self.languages.values())
 
 
+def with_own_weights(profile: Profile, weights: Iterable[tuple[str, str]]) -> Profile:
+    """Adds the rows of a release's table `weights`. Each set of flags is a language of its own."""
+    own = {name: Language.model_validate_json(text) for name, text in weights}
+    return profile.model_copy(update={"languages": profile.languages | own})
+
+
 @cache
 def load_profile(own: str | None) -> Profile:
     """`own` is the text of a project's profile, if it has one."""
@@ -48,7 +54,7 @@ class Scale:
         known = profile.languages.get(language) or Language(parts=[], externals={})
         self._width = len(names)
         sets = [int(known.externals.get(name, "0"), 16) for name in names]
-        brings = _bits(sets, len(known.parts))
+        brings = as_rows(sets, len(known.parts))
         # Parts that none of these names tell apart are one part here.
         columns, part_of = np.unique(brings.T, axis=0, return_inverse=True)
         self._brings = columns.T.astype(np.float32)
@@ -65,10 +71,11 @@ class Scale:
 
     def parts_of(self, sets: Sequence[int]) -> Flags:
         """Each set has a row, which tells whether it brings each of the parts in `sizes`."""
-        return _bits(sets, self._width).astype(np.float32) @ self._brings > 0
+        return as_rows(sets, self._width).astype(np.float32) @ self._brings > 0
 
 
-def _bits(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]":
+def as_rows(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]":
+    """Each number has a row, with its bits from the lowest on."""
     length = width // 8 + 1
     packed = np.frombuffer(b"".join(n.to_bytes(length, "little") for n in numbers), np.uint8)
     return np.unpackbits(packed.reshape(len(numbers), length), 1, width, "little")

@@ -29,7 +29,8 @@ select
     s.untaken,
     u.files as unit_files,
     u.lines as unit_lines,
-    u.bytes as unit_bytes
+    u.bytes as unit_bytes,
+    u.compilations
 from files as f
 left join edges as e on f.release = e.release and f.path = e.includer
 left join skips as s on f.release = s.release and f.path = s.path

@@ -5,6 +5,7 @@ with sized_units as materialized (
         u.release,
         u.path,
         f.file_id,
+        u.compilations,
         case $measure when 'bytes' then u.bytes when 'lines' then u.lines else u.files end as size
     from internal.unit_sizes as u
     inner join files as f on u.project = f.project and u.release = f.release and u.path = f.path
@@ -38,7 +39,7 @@ places as materialized (
         'target' as kind,
         s.target as name,
         s.target as identity,
-        if($measure = 'bytes', any_value(s.build_bytes), sum(u.size)) as size,
+        if($measure = 'bytes', any_value(s.build_bytes), sum(u.size // u.compilations)) as size,
         count(*) as units
     from target_summary as s
     inner join unit_targets as t

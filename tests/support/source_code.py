@@ -6,10 +6,10 @@ from benchmarks.dependencies import read_by_compiler
 from tests.support.harness import build, configure, program, query, write_files
 
 
-def read_code(folder, files, commands=None, settings=""):
+def read_code(folder, files, commands=None, settings="", release="1"):
     """Returns the home. A command is a whole entry, or a line that ends with its file."""
     code, home = write_files(folder / "code", files), folder / "home"
-    source = "location = '../code', release = '1', from_source = true"
+    source = f"location = '../code', release = '{release}', from_source = true"
     if commands:
         entries = [entry_for(code, one) if isinstance(one, str) else one for one in commands]
         write_files(folder, {"commands.json": json.dumps(entries)})

@@ -10,7 +10,7 @@ from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNKNOWN, Ju
 from doxtrend.pipeline.advice.cuts.planner import Planner
 from doxtrend.pipeline.advice.cuts.public import find_public_headers
 from doxtrend.pipeline.advice.cuts.spelling import Speller, declaration_text, directive
-from doxtrend.pipeline.advice.needs import Why
+from doxtrend.pipeline.advice.need import Why
 from doxtrend.pipeline.advice.survey import PAST_THE_LIMIT, Prices, Survey
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.model.languages import is_source

@@ -9,8 +9,9 @@ from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNUSED, Jud
 from doxtrend.pipeline.advice.cuts.rules import RULES
 from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Loss, Rule, Visit, WholeCut
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.needs import Need
+from doxtrend.pipeline.advice.need import Need
 from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.model.languages import only_declares
 
 _STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
 
@@ -52,7 +53,8 @@ class Planner:
             reason, needs = (said, []) if isinstance(said, str) else ("", said)
             return Judgement(include, rule.verdict, reason, needs, rule.name)
         if own := cut.repairs.get(include.includer):
-            is_lighter = set(own.includes) <= {self.codebase.external("iosfwd")}
+            labels = (self.codebase.labels[n] for n in own.includes if n >= self.codebase.files)
+            is_lighter = sum(map(only_declares, labels)) == len(own.includes)
             cut.verdict, cut.needs = DECLARE if is_lighter else NARROW, own.needs
         return cut
 
@@ -90,21 +92,31 @@ class Planner:
         while broken := self._broken(file, self.graph.lost(file, after), after.every, repair):
             self._ask_rules(Breakage(file, broken, cut))
             to_include = [need for need in broken if not self.facts.can_declare(file, need)]
+            # A forward declaration opens its namespaces too.
+            declared = (n.declaration for n in broken if n.declaration and n not in to_include)
+            opened = {part for one in declared for part in one.scope.split("::")}
+            to_include = [n for n in to_include if not (n.is_namespace and n.name in opened)]
             to_include = [need for need in to_include if not need.is_namespace] or to_include
             repair.needs += to_include or broken
             if not to_include:
                 repair.declarations += dict.fromkeys(n.declaration for n in broken if n.declaration)
                 break
-            entries = {self._entry(file, need, after, cut) for need in to_include}
+            entries = defaultdict(list)
+            for need in to_include:
+                entries[self._entry(file, need, after, cut)].append(need)
             # One that another brings is not written, unless it is a standard header.
-            widest = sorted(entries, key=lambda node: (-len(self.reach[node].firm), node))
-            for node in widest:
-                if node not in after.firm:
+            for node in sorted(entries, key=lambda node: (-self._width(node), node)):
+                is_met = all(after.firm.intersect(need.any_of) for need in entries[node])
+                if node not in after.firm and not (is_met and node in self.facts.library.externals):
                     repair.includes.append(node)
                     after = after.joined(self.reach[node])
         if repair.needs:
             cut.repairs[file] = repair
         return after
+
+    def _width(self, node: int) -> int:
+        firm = self.reach[node].firm
+        return len(firm) + len(self.facts.library.files_behind(firm))
 
     def _broken(self, file: int, lost: BitMap, reached: BitMap, repair: Repair) -> list[Need]:
         met = set(map(id, repair.needs))

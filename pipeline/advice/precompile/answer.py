@@ -2,12 +2,14 @@
 
 from doxtrend.pipeline.advice.remedies import Remedy, Summary
 from doxtrend.pipeline.answers.selection import key_of
-from doxtrend.pipeline.answers.weights import lacks_many_weights
+from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
 from doxtrend.pipeline.model.languages import is_named_for_its_language
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.text.wording import abridged, counted
+
+_WORTH_A_CHANGE = 0.1
 
 
 def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | None) -> list[Row]:
@@ -41,6 +43,7 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
             "units": target["units"],
             "build_bytes": target["bytes"],
             "existing": target["existing"],
+            "existing_saves_bytes": target["existing_gain"],
             "reason_for_none": target["obstacle"],
             "skips": [row for row in skips if row["target"] == target["target"]],
             "hotspots": [row["path"] for row in hotspots if row["target"] == target["target"]],
@@ -54,24 +57,25 @@ def precompiled_headers(connection: Connection, key: ReleaseKey, wanted: str | N
     return sorted(found, key=lambda target: -target["saved_bytes"])
 
 
-def bytes_of_all_targets(connection: Connection, facts: Row) -> int | None:
-    """What each saving is a share of. A unit gains in each of its targets, so each counts."""
-    query = f"select sum(build_bytes) as whole from target_summary {OF_RELEASE}"
-    (found,) = rows(connection, query, project=facts["project"], release=facts["release"])
-    return None if lacks_many_weights(facts) else found["whole"]
-
-
 def with_lines(target: Row, lines: list[Row]) -> Row:
     """Gives a target these lines, and says how they differ from the header that it has."""
     names, existing = [shown(line) for line in lines], target["existing"]
+    saved = sum(line["saved_bytes"] for line in lines) - target["existing_saves_bytes"]
     return target | {
         "lines": [{"position": n} | line for n, line in enumerate(lines, start=1)],
         "skips": target["skips"] if lines else [],
-        "saved_bytes": sum(line["saved_bytes"] for line in lines),
+        "saved_bytes": max(saved, 0) if existing else saved,
         "add": [name for name in names if name not in existing] if existing else [],
         "drop": [name for name in existing if name not in names] if lines else [],
         "reason_for_none": None if lines else target["reason_for_none"] or "nothing is left",
     }
+
+
+def is_taken(target: Row) -> bool:
+    """Whether the header that the build has is about as good as the advised one."""
+    return (
+        bool(target["existing"]) and target["saved_bytes"] < _WORTH_A_CHANGE * target["build_bytes"]
+    )
 
 
 def shown(line: Row) -> str:
@@ -80,10 +84,11 @@ def shown(line: Row) -> str:
 
 def summary(connection: Connection, facts: Row, limit: int) -> Summary:
     targets = [one for one in precompiled_headers(connection, key_of(facts), None) if one["lines"]]
-    whole, saved = bytes_of_all_targets(connection, facts), sum(t["saved_bytes"] for t in targets)
-    remedies = [Remedy("precompile", _action(targets), saved, whole)] if targets else []
-    shown_targets = [target | {"units": len(target["units"])} for target in targets[:limit]]
-    return Summary(remedies, {"precompiled": shown_targets, "bytes_of_all_targets": whole})
+    gaining = [one for one in targets if not is_taken(one)]
+    whole, saved = whole_bytes(facts), sum(one["saved_bytes"] for one in gaining)
+    remedies = [Remedy("precompile", _action(gaining), saved, whole)] if gaining else []
+    shown_targets = [target | {"units": len(target["units"])} for target in gaining[:limit]]
+    return Summary(remedies, {"precompiled": shown_targets, "whole_bytes": whole})
 
 
 def _action(targets: list[Row]) -> str:
@@ -93,5 +98,5 @@ def _action(targets: list[Row]) -> str:
     if guessed := sum(len(one["units"]) for one in targets if not one["is_named_by_the_build"]):
         action += f", if all {guessed:,} units get them"
     if any(one["existing"] for one in targets):
-        action += " (against none: the build precompiles some already)"
+        action += ", in place of what the build precompiles now"
     return action

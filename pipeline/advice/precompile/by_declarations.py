@@ -142,7 +142,8 @@ class DeclarationInfluences:
         if name in standard_names() or STD + name in standard_names():
             return is_plain
         is_a_member = name in self._codebase.declarations.member_names
-        return is_plain and not is_a_member and seen.intersect(self._facts.traits.unreadable)
+        unknown = self._facts.traits.unreadable | self._facts.codebase.foreign
+        return is_plain and not is_a_member and seen.intersect(unknown)
 
     def _can_see(self, file: int, declared: _Meaning, seen: BitMap) -> bool:
         """Lookup may find a function by its arguments, and all else only in an open scope."""

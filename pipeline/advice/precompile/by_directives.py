@@ -20,7 +20,7 @@ from doxtrend.pipeline.advice.precompile.order import Stretch
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.effects import is_about_warnings
 from doxtrend.pipeline.cpp.names import KEYWORDS, STD, Action, Effect, Kind, Use
-from doxtrend.pipeline.cpp.preprocessor.toolchain import headers_that_define, standard_macros
+from doxtrend.pipeline.cpp.preprocessor.shipped import headers_that_define, standard_macros
 
 # These macros change what system headers declare. C++ has those that end in _SOURCE on anyway.
 _FOR_THE_SYSTEM = (
@@ -56,6 +56,7 @@ class DirectiveInfluences:
         self._standard_macros = standard_macros(is_cpp=is_cpp)
         self._standard_spans = cache(self._spans_of_standard_definers)
         self._alike_spans = cache(self._spans_of_alike_libraries)
+        self._spans_of_definers = cache(self._spans_of_library_definers)
         self._asserts = self._codebase.externals(("assert.h", "cassert"))
 
     def on(self, file: int) -> Iterator[Influence]:
@@ -87,6 +88,9 @@ class DirectiveInfluences:
             yield from self._of_own_macro(name, end, self._firm[file])
             for place in early if name in names.of(Use.EARLY) else ():
                 yield from self._of_own_macro(name, place)
+        for name in own_words:  # A library's macro may replace a name that the file declares.
+            if spans := self._spans_of_definers(name):
+                yield Influence(spans, (end,), Cause.DEFINE, name)
         for name in words & self._standard_macros:
             if (
                 name in own_words
@@ -173,7 +177,9 @@ class DirectiveInfluences:
             yield Influence(spans, (place,), Cause.DEFINE, name)
 
     def _of_library_macro(self, name: str, place: Place) -> Iterator[Influence]:
-        """A macro that the project lacks may come from any library, or from one of a like name."""
+        """A macro that the project lacks may come from any library whose names are not known."""
+        if spans := self._spans_of_definers(name):
+            yield Influence(spans, (place,), Cause.DEFINE, name)
         if name in self._changes or name.startswith("_") or self._is_the_projects(name):
             return
         for spans in filter(None, (self._spans_of_libraries, self._alike_spans(name))):
@@ -185,11 +191,20 @@ class DirectiveInfluences:
 
     def _spans_of_alike_libraries(self, macro: str) -> tuple[Stretch, ...]:
         words = set(_WORD.findall(macro.lower()))
-        return self._spans_of(BitMap(n for n, own in self._library_words.items() if own & words))
+        alike = BitMap(n for n, own in self._library_words.items() if own & words)
+        return self._spans_of(alike & self._facts.traits.unreadable)
+
+    def _spans_of_library_definers(self, macro: str) -> tuple[Stretch, ...]:
+        library = self._facts.library
+        if not library.externals:
+            return ()
+        definers = self._facts.needs.of_libraries.declared.macros.get(macro, ())
+        bringers = (library.bringers(file) for file, _ in definers if file >= library.first)
+        return self._spans_of(BitMap.union(BitMap(), BitMap(), *bringers))
 
     @cached_property
     def _spans_of_libraries(self) -> tuple[Stretch, ...]:
-        return self._spans_of(self._codebase.foreign)
+        return self._spans_of(self._codebase.foreign & self._facts.traits.unreadable)
 
     def _spans_of(self, externals: BitMap) -> tuple[Stretch, ...]:
         parents = self._facts.graph.parents

@@ -8,10 +8,11 @@ import numpy as np
 
 from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Units, as_flags
 from doxtrend.pipeline.advice.precompile.safety import Objections, Safety
+from doxtrend.pipeline.figures.sizes import LOADING
 from doxtrend.pipeline.model.graph import Flags, Integers
 
-# These costs are shares of parsing a header once. docs/faster-builds.md has the model.
-WRITING, LOADING = 2.0, 0.12
+# To write a header costs this many times parsing it. docs/faster-builds.md has the model.
+WRITING = 2.0
 _MOST_SECOND_THOUGHTS = 6
 
 

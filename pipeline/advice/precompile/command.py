@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.advice.notes import unjudged
-from doxtrend.pipeline.advice.precompile.answer import bytes_of_all_targets, precompiled_headers
+from doxtrend.pipeline.advice.precompile.answer import precompiled_headers
 from doxtrend.pipeline.advice.precompile.cmake import cmake_text
 from doxtrend.pipeline.advice.precompile.text import header_text, notes_on, show_targets
 from doxtrend.pipeline.advice.question import Question
+from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
@@ -47,7 +48,7 @@ def precompile(
     targets = precompiled_headers(connection, key, target)
     why_none = None if targets else unjudged(connection, facts) or f"{key} has no source file."
     question.show_doubts(form, why_none)
-    whole = bytes_of_all_targets(connection, facts)
+    whole = whole_bytes(facts)
     gaining = [one["target"] for one in targets if one["lines"]]
     if form == "header" and len(gaining) > 1:
         raise UsageError(

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.library_clashes import Clashes
 from doxtrend.pipeline.advice.precompile.by_declarations import DeclarationInfluences
 from doxtrend.pipeline.advice.precompile.by_directives import DirectiveInfluences
 from doxtrend.pipeline.advice.precompile.influence import (
@@ -30,6 +31,7 @@ class Influences:
         firm: list[BitMap],
         read: BitMap,
         candidates: BitMap,
+        clashes: Clashes,
         *,
         is_cpp: bool,
     ) -> None:
@@ -40,6 +42,7 @@ class Influences:
         self._directives = DirectiveInfluences(facts, layout, firm, is_cpp=is_cpp)
         self._declarations = DeclarationInfluences(facts, layout, firm, is_cpp=is_cpp)
         self.of = cache(self._of)
+        self.clashes_of = cache(lambda file: list(clashes.of(file)))
 
     def why_never(self, node: int) -> str | None:
         """Why no precompiled header may have the node."""
@@ -58,7 +61,8 @@ class Influences:
     def why_only_for_its_readers(self, node: int) -> str | None:
         """Why a unit that does not read the node today must not get it."""
         name, codebase = self._facts.shown(node), self._codebase
-        if node in codebase.foreign or node in self._layout.may_bring_a_library:
+        is_unread = node in codebase.foreign and node in self._facts.traits.unreadable
+        if is_unread or node in self._layout.may_bring_a_library:
             return f"it does not read {name}, whose names are not all known"
         if node in self._ordered:
             return f"it does not read {name}, which may run code at start-up"

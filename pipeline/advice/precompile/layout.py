@@ -36,6 +36,8 @@ class Layout:
         real = {include[:2] for include in codebase.includes}
         # The build precompiles these already.
         self.existing = {b for _, b in real if b < codebase.files and self._is_precompiled(b)}
+        loaded = release.tables["precompiled_headers"].filter(is_external=False)["included"]
+        self.existing.update(map(codebase.index.__getitem__, loaded))
         self.into_existing = {edge for edge in real if edge[1] in self.existing}
         for include in codebase.includes:
             self._note(*include[:2], include.spelled, include.line)

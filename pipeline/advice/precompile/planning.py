@@ -9,8 +9,8 @@ import numpy as np
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.advice.library_clashes import Clashes
 from doxtrend.pipeline.advice.precompile.choosing import (
-    LOADING,
     WRITING,
     Chooser,
     Costs,
@@ -30,6 +30,7 @@ from doxtrend.pipeline.advice.precompile.targets import Target
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.cpp.names import Action
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS, ISO_C_HEADERS, STANDARD_HEADERS
+from doxtrend.pipeline.figures.sizes import LOADING
 from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.store.scope import ScopedRelease
 
@@ -45,6 +46,7 @@ class Planned(NamedTuple):
     costs: Costs
     readings: Readings
     existing: list[int]  # The header that the build has now has these lines.
+    existing_gain: int  # That header saves this much already.
     reasons: dict[int, str]  # The key is the position of a skipped unit in its target.
 
 
@@ -59,6 +61,7 @@ class HeaderPlanner:
         own = [one for one in self._codebase.includes if one.included not in self.layout.existing]
         self._every = self._codebase.graph(own).reach
         self._firm = self._codebase.graph([one for one in own if not one.is_conditional]).reach
+        self._clashes = Clashes(facts)
         self._influences = cache(self._influences_for)
         self._candidates = {target.name: self._candidates_of(target) for target in targets}
 
@@ -86,14 +89,24 @@ class HeaderPlanner:
             for position in range(len(target.units)):
                 if units >> position & 1:
                     reasons.setdefault(position, reason)
-        return Planned(plan, costs, ways[0], existing, reasons)
+        gained = self._gain_of(existing, costs, today.readings)
+        return Planned(plan, costs, ways[0], existing, gained, reasons)
+
+    def _gain_of(self, existing: list[int], costs: Costs, today: Readings) -> int:
+        if not existing:
+            return 0
+        without = [not reach.intersect(BitMap(self.layout.existing)) for reach in today.reach]
+        content = np.logical_or.reduce([costs.of_lines[line] for line in existing])
+        return costs.gain(content, as_units(np.array(without)))
 
     def _influences_for(self, is_cpp: bool) -> Influences:
         targets = [target for target in self._targets if target.is_cpp == is_cpp]
         lines = {node for target in targets for node in self._candidates[target.name]}
         read = self._possible_reach(unit for target in targets for unit in target.units)
         candidates = self._possible_reach(lines | self.layout.existing)
-        return Influences(self._facts, self.layout, self._firm, read, candidates, is_cpp=is_cpp)
+        return Influences(
+            self._facts, self.layout, self._firm, read, candidates, self._clashes, is_cpp=is_cpp
+        )
 
     def _possible_reach(self, tops: Iterable[int]) -> BitMap:
         nodes, pending = BitMap(), list(tops)

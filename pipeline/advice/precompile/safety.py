@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from pyroaring import BitMap
 
@@ -33,6 +34,7 @@ class Safety:
         self._facts, self._influences, self.readings = facts, influences, readings
         self._everyone = (1 << readings.count) - 1
         self._today: dict[int, tuple[Units, Units]] = {}  # The key is the id of an influence.
+        self._changed_by = cache(self._units_changed_by)
 
     def object_to(self, order: HeaderOrder, found: Objections) -> None:
         """Adds the objections to the last line of the order."""
@@ -41,6 +43,9 @@ class Safety:
             found.refusal = found.refusal or influences.why_never(node)
             if reason := influences.why_only_for_its_readers(node):
                 found.add(self._everyone & ~readers(node), reason)
+            for file in self._facts.library.files_of.get(node, ()):
+                for units, reason in self._changed_by(file):
+                    found.add(units, reason)
             if twice := self._reading_twice(node, order):
                 found.add(
                     twice, f"it would read {self._facts.shown(node)} twice, which has no guard"
@@ -56,6 +61,18 @@ class Safety:
             if self.readings.in_force(spans, [layout.start(header)]) == readers:
                 return False
         return True
+
+    def _units_changed_by(self, file: int) -> list[tuple[Units, str]]:
+        """Those that do not read a library's file today, and would mean something else with it."""
+        clashes, read = self._influences.clashes_of(file), self.readings.read
+        if not clashes:
+            return []
+        lacking = self._everyone & ~self._readers_of_any(self._facts.library.bringers(file) & read)
+        return [
+            (units, clause)
+            for nodes, clause in clashes
+            if (units := lacking if nodes is None else lacking & self._readers_of_any(nodes & read))
+        ]
 
     def _providers(self, name: str, header: int) -> BitMap:
         """A header that declares a class itself can lean only on its definition."""

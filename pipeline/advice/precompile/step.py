@@ -69,6 +69,7 @@ TARGETS = internal(
     units=TEXTS,
     bytes=INTEGER,
     existing=TEXTS,
+    existing_gain=INTEGER,
     obstacle=TEXT,
 )
 ODD_SOURCES = internal(

@@ -1,6 +1,6 @@
 """A precompiled header as a table, as the text of a header, and as CMake."""
 
-from doxtrend.pipeline.advice.precompile.answer import shown
+from doxtrend.pipeline.advice.precompile.answer import is_taken, shown
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.terminal.output import figure, share_of, show, show_table, size
@@ -16,7 +16,8 @@ def show_targets(targets: list[Row], whole: int | None) -> None:
         if number:
             show()
         _show_target(target, whole)
-    if len(gaining := [target["saved_bytes"] for target in targets if target["lines"]]) > 1:
+    gaining = [one["saved_bytes"] for one in targets if one["lines"] and not is_taken(one)]
+    if len(gaining) > 1:
         show()
         show(f"Together they save {_saving(sum(gaining), whole)}.")
 
@@ -30,7 +31,11 @@ def _show_target(target: Row, whole: int | None) -> None:
     if not target["lines"]:
         show(f"{title} gets no header: {target['reason_for_none']}.")
         return
-    show(f"{title} saves {_saving(target['saved_bytes'], whole)} with these:")
+    if is_taken(target):
+        show(f"{title} has a precompiled header, and no other would save much more.")
+        return
+    further = "a further " if target["existing"] else ""
+    show(f"{title} saves {further}{_saving(target['saved_bytes'], whole)} with these:")
     cells = [
         (shown(one), figure(one["units"]), size(one["saved_bytes"])) for one in target["lines"]
     ]

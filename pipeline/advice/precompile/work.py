@@ -3,6 +3,7 @@
 precompile_advice.sql then leaves out the headers that change too often.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,6 @@ from doxtrend.pipeline.advice.precompile.spelling import Spellings
 from doxtrend.pipeline.advice.precompile.step import CANDIDATES, ODD_SOURCES, TARGETS
 from doxtrend.pipeline.advice.precompile.targets import Skip, Target, cmake_paths, targets_of
 from doxtrend.pipeline.advice.survey import survey_for
-from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.step import Job, Made
@@ -41,10 +41,12 @@ def plan_headers(job: Job) -> Made:
     rows: dict[Table, list[Any]] = {CANDIDATES: [], ODD_SOURCES: [], TARGETS: []}
     for target in targets:
         existing: list[str] = []
+        gained = 0
         if not target.obstacle:
-            planned = planner.plan(
-                target, CPP if target.is_cpp else sized.languages[target.units[0]]
-            )
+            own = (one for unit in target.units for one in sized.compilations[unit])
+            languages = Counter(one.language for one in own if one.target == target.name)
+            planned = planner.plan(target, languages.most_common(1)[0][0])
+            gained = planned.existing_gain
             existing = sorted(_shown(facts, node) for node in planned.existing)
             target.obstacle = _why_none(facts, planned, sizes[target.name], unweighed)
             if not target.obstacle:
@@ -52,7 +54,15 @@ def plan_headers(job: Job) -> Made:
                 rows[ODD_SOURCES] += _skip_rows(facts, target, planned, paths)
         units = [codebase.labels[unit] for unit in target.units]
         rows[TARGETS].append(
-            (target.name, target.is_cpp, units, sizes[target.name], existing, target.obstacle)
+            (
+                target.name,
+                target.is_cpp,
+                units,
+                sizes[target.name],
+                existing,
+                gained,
+                target.obstacle,
+            )
         )
     return Made({table.stem: table.frame(rows[table]) for table in rows})
 

@@ -4,6 +4,7 @@ import struct
 from collections import defaultdict
 from typing import NamedTuple
 
+_WEAK = 2
 _MAGIC = b"\x7fELF\x02\x01"
 SYMBOLS, STRINGS, RELOCATIONS, NO_BITS, PLAIN_RELOCATIONS, GROUP = 2, 3, 4, 8, 9, 17  # Their types.
 
@@ -27,6 +28,11 @@ class Symbol(NamedTuple):
     @property
     def is_local(self) -> bool:
         return not self.info >> 4
+
+    @property
+    def is_weak(self) -> bool:
+        """Any object may define it, as it may an inline function."""
+        return self.info >> 4 == _WEAK
 
 
 class Relocation(NamedTuple):

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from hashlib import blake2b
 from itertools import zip_longest
 
+from doxtrend.pipeline.advice.proof.dead_code import DeadCode, dead_code_lost
 from doxtrend.pipeline.advice.proof.elf import (
     GROUP,
     RELOCATIONS,
@@ -39,7 +40,7 @@ def difference(before: bytes, after: bytes) -> str | None:
     old_elf, new_elf = read_elf(before), read_elf(after)
     if old_elf is None or new_elf is None:
         return "its bytes"
-    old, new = _Program(old_elf), _Program(new_elf)
+    old, new = _Program(old_elf, dead_code_lost(old_elf, new_elf)), _Program(new_elf, DeadCode())
     places = [name for name, _ in (old.contents - new.contents) + (new.contents - old.contents)]
     places = places or sorted(old.wanted ^ new.wanted)
     rewired = (a or b for a, b in zip_longest(old.wiring, new.wiring) if a != b)
@@ -60,8 +61,8 @@ def runs_code_at_start_up(data: bytes) -> bool:
 class _Program:
     """All of an object that can matter to a program."""
 
-    def __init__(self, elf: ElfObject) -> None:
-        self._elf = elf
+    def __init__(self, elf: ElfObject, dead: DeadCode) -> None:
+        self._elf, self._dead = elf, dead.sections
         self._symbols: dict[int, list[Symbol]] = defaultdict(list)
         for symbol in elf.symbols:
             self._symbols[symbol.home if symbol.home < len(elf.sections) else -1].append(symbol)
@@ -73,7 +74,7 @@ class _Program:
         self._digests = [blake2b(section.content).digest() for section in elf.sections]
         # Even unused code makes a linker take these from an archive, with all else in their files.
         self.wanted = {s.name for s in self._symbols[0] if s.name and not sets_up_streams(s.name)}
-        self.wanted.discard(b"_GLOBAL_OFFSET_TABLE_")
+        self.wanted -= {b"_GLOBAL_OFFSET_TABLE_", *dead.wanted}
         reached = self._reached()
         self.contents = Counter((self._names[n], self._digest(n)) for n in reached)
         self.contents.update(
@@ -105,7 +106,11 @@ class _Program:
         for number, section in enumerate(self._elf.sections):
             is_data = section.type not in (SYMBOLS, STRINGS, RELOCATIONS, GROUP)
             exported = [symbol.name for symbol in self._symbols[number] if not symbol.is_local]
-            if not is_data or _NO_PART_OF_THE_PROGRAM.fullmatch(section.name):
+            if (
+                not is_data
+                or number in self._dead
+                or _NO_PART_OF_THE_PROGRAM.fullmatch(section.name)
+            ):
                 continue
             if not self._is_optional[number]:
                 roots.append((section.name, b"", number))

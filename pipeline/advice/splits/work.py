@@ -6,11 +6,10 @@ import polars as pl
 
 from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.needs import Need, Why
+from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.advice.splits.step import SPLIT_ADVICE
 from doxtrend.pipeline.advice.survey import prices_for, survey_for
-from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.names import STD, Part
 from doxtrend.pipeline.model.languages import is_own_header
 from doxtrend.pipeline.steps.step import Job, Made
@@ -43,7 +42,8 @@ def find_splits(job: Job) -> Made:
             reach, keepers, edited = _after(facts, include, move)
             saved = pricer.net_bytes(reach, {})
             if move.what == BODIES and not keepers:  # A new source takes the bodies.
-                saved -= pricer.weigh([facts.graph.reach[include.includer].every], CPP)[0]
+                whole = facts.graph.reach[include.includer].every
+                saved -= pricer.weigh([whole], survey.sized.languages[include.includer])[0]
             if saved > 0 and facts.codebase.generated.isdisjoint(edited):
                 units = pricer.count_units(facts.graph.above(*keepers))
                 kept = max(units, 1) if move.what == BODIES else units

@@ -1,6 +1,7 @@
 """doxtrend calibrate"""
 
 import os
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -8,19 +9,19 @@ import click
 from doxtrend.pipeline.answers.selection import choose_project
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.database.connection import rows
-from doxtrend.pipeline.ingest.source import calibration as weighing
+from doxtrend.pipeline.ingest.source.compiler import calibration
+from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.store.profiles import forget_profile, write_profile
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
-from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import say, show
-from doxtrend.pipeline.terminal.progress import progress_bar
-from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.text.wording import abridged, counted
+
+_MOST_NAMED = 8
 
 
 @options.command("calibrate --compiler clang++ -- -std=c++20 -I/opt/boost/include")
@@ -52,15 +53,13 @@ def calibrate(
         show(f"{project} has the shipped profile.")
         return
     build = local_path(compile_commands, Path.cwd()) if compile_commands else None
-    chosen = weighing.Compiler.of(compiler or os.environ.get("CXX") or "c++", flags, build)
+    chosen = Compiler.of(compiler or os.environ.get("CXX") or "c++", flags)
     say(f"Weighing {counted(len(externals), 'external')} of {project}, and the standard headers")
-    with progress_bar("Headers") as advance:
-        cores = cores_for(load_settings(home).jobs)
-        profile, failures = weighing.calibrate(
-            chosen, externals, cores, lambda done, total: advance(done, total, "")
-        )
-    for name, reason in sorted(failures.items()):
-        say(f"Warning: {name} stays unknown: {reason}.")
+    profile, failures = calibration.calibrate(calibration.Weigher(chosen, build), externals)
+    for reason, names in groupby(sorted(failures, key=lambda n: (failures[n], n)), failures.get):
+        alike = list(names)
+        verb = "stays" if len(alike) == 1 else "stay"
+        say(f"Warning: {abridged(alike, _MOST_NAMED)} {verb} unknown: {reason}.")
     with exclusively(home):
         write_profile(home, project, profile.model_dump_json())
         refresh_home(home, Request(projects=()))

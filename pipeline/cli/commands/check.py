@@ -11,7 +11,8 @@ from doxtrend.pipeline.answers.verdict import judge
 from doxtrend.pipeline.cli.verdict_text import show_verdict, show_verdict_as_markdown
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings, load_settings_file
-from doxtrend.pipeline.ingest.source.calibration import Compiler
+from doxtrend.pipeline.ingest.source.compiler.calibration import Weigher
+from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.runs.adding import given_source
 from doxtrend.pipeline.runs.candidate import beside_baseline
 from doxtrend.pipeline.runs.repository_paths import repository_paths
@@ -67,7 +68,7 @@ def check(
     settings = load_settings_file(local_path(config, Path())) if config else load_settings(home)
     candidate = given_source(source, **of_source)
     build = Path(candidate.compile_commands) if candidate.compile_commands else None
-    weigher = None if compiler is None else Compiler.of(compiler, (), build)
+    weigher = None if compiler is None else Weigher(Compiler.of(compiler, ()), build)
     with beside_baseline(home, settings, candidate, project, release, baseline, weigher) as both:
         answer = judge(both.connection, both.old, both.new, both.settings.budgets)
         paths = paths_of(both.connection, both.new)

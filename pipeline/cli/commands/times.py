@@ -50,6 +50,12 @@ def times(home: Home, project: str | None, release: str | None, folder: str) -> 
         )
     show(f"Stored the times of {counted(len(units), 'compilation')} with {key}.")
     show(f"All compilations together: {duration(whole)}")
+    clocks = " and ".join(sorted({row["measured_by"] for row in units if row["measured_by"]}))
+    if clocks:
+        show(
+            f"These are times on the clock, as {clocks} measured them. With more jobs than free"
+            " cores, they exceed the CPU time."
+        )
     show_sections(
         Section(
             title, (kind, "time"), [(row["path"], duration(row["seconds"])) for row in found[:_TOP]]

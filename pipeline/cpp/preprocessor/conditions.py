@@ -111,7 +111,7 @@ class Conditions:
         return meaning
 
     def is_test(self, name: str) -> bool:
-        is_built_in = name in HEADER_TESTS or name in self._toolchain.tests
+        is_built_in = name in HEADER_TESTS or self._toolchain.has_test(name)
         return is_built_in and self.meaning(name) is None  # A project may define its own.
 
     def test(self, operator: str, operand: str) -> Token:
@@ -120,12 +120,8 @@ class Conditions:
             if header := Header.parse(operand):
                 return self._has_header(header, operator.endswith("next"))
             raise UndecidedError(f"{operator} is given no header")
-        name = operand.replace(" ", "")
-        if "attribute" in operator or "feature" in operator:  # `__cold__` is `cold`.
-            name = "::".join(
-                part.removeprefix("__").removesuffix("__") for part in name.split("::")
-            )
-        value = self._toolchain.tests[operator].get(name)
+        value = self._toolchain.answer(operator, operand.replace(" ", ""))
+        self._is_reusable &= value is not None  # A compiler may still be asked.
         return Token(
             str(value or 0),
             doubt=None if value is not None else f"{operator}({operand}) is not known",

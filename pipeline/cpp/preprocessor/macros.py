@@ -12,6 +12,8 @@ from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames, Unknown
 _COUNTED = ("__LINE__", "__COUNTER__", "__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__")
 _PLACE = ("__FILE__", "__INCLUDE_LEVEL__")
 
+History = list[dict[str, Definition | None] | Header]
+
 
 class Macros:
     def __init__(
@@ -28,6 +30,9 @@ class Macros:
         self._system: SystemHeaders | None = None
         self._system_bits = 0
         self._unknown = UnknownHeaders(own)
+        self._own, self._set_by_code = own, set[str]()
+        # The unit has met these runs of definitions and these externals, in this order.
+        self.history: History = []
         self._pushed: dict[str, list[Definition | None]] = defaultdict(list)
 
     def meaning(self, name: str) -> Meaning:
@@ -39,10 +44,13 @@ class Macros:
             return self._place(name)
         elif (definition := self._of_system(name)) is None and not doubt:
             doubt = self._unknown.doubt_about(name)
-        doubt = doubt or self._toolchain.doubt_about(name)
+        if not doubt and name not in self._set_by_code and not self._own.is_guard(name):
+            doubt = self._toolchain.doubt_about(name)
         return Doubtful(definition, doubt) if doubt else definition
 
     def define(self, macros: dict[str, Definition | None]) -> None:
+        self._set_by_code.update(macros)
+        self.history.append(macros)
         if not macros.items() <= self.defined.items():
             self.defined.update(macros)
             self.changes += 1
@@ -64,13 +72,13 @@ class Macros:
         if self._system is None:
             self.features = [name for name in DIALECT_MACROS if self.defined.get(name) is not None]
             self._system = self._toolchain.system_headers(self.features)
-        bit = self._system.bits.get(header.spelled)
-        if bit is None:
+        self.history.append(header)
+        bits = self._system.bits.get(header.spelled)
+        if bits is None:
             self.changes += self._unknown.add(header)
-        elif not self._system_bits & bit:
-            self._system_bits |= bit
+        elif self._system_bits & bits != bits:
+            self._system_bits |= bits
             self.changes += 1
 
     def _of_system(self, name: str) -> Definition | None:
-        found = self._system and self._system.macros.get(name)
-        return found[1] if found and found[0] & self._system_bits else None
+        return self._system.definition(name, self._system_bits) if self._system else None

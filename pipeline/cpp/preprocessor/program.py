@@ -71,7 +71,11 @@ class Error(NamedTuple):
     text: str
 
 
-Instruction = IncludeLine | Branch | Jump | Defines | Pragma | Error
+class Embed(NamedTuple):
+    line: int
+
+
+Instruction = IncludeLine | Branch | Jump | Defines | Pragma | Error | Embed
 
 
 class Program(NamedTuple):
@@ -128,6 +132,8 @@ class _Builder:
             self._close_branch()
             if name != "else":
                 self._open(name, rest, line)
+        elif name == "embed":
+            self.steps.append(Embed(line))
         elif name == "error":
             self.steps.append(Error(line, rest))
         elif name == "pragma" and (stacked := _STACK_PRAGMA.match(rest)):

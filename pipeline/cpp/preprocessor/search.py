@@ -48,9 +48,13 @@ class Search:
         for_quotes: tuple[str, ...],
         folders: tuple[str, ...],
         last_resort: Callable[[File, Header], Found],
+        is_installed: Callable[[str], bool],
     ) -> None:
-        """`last_resort` is asked about an include that none of the folders has."""
-        self._files, self._last_resort = files, last_resort
+        """`last_resort` is asked about an include that none of the folders has.
+
+        `is_installed` tells whether an external lies at a location.
+        """
+        self._files, self._last_resort, self._is_installed = files, last_resort, is_installed
         self._folders, self._first_for_angles = for_quotes + folders, len(for_quotes)
         self.links: dict[object, Link] = {}  # A plain include is its own key.
 
@@ -84,6 +88,8 @@ class Search:
         for position, folder in enumerate(self._folders[first:], first + 1):
             if file := self._in(folder, spelled):
                 return Found(file, position)
+            if self._is_installed(_joined(folder, spelled)):
+                return Found(None)
         if spelled.startswith("/") or spelled[1:3] == ":/":
             return Found(self._in("/", spelled))
         return self._last_resort(includer, header) if after is None else Found(None)

@@ -1,4 +1,4 @@
-"""Which macros a header may define that is neither the project's nor a known system header.
+"""Which macros a header may define that is neither the project's nor a known external.
 
 A library's header is not taken to set the project's own options, nor the compiler's macros. A
 configuration header that the build would generate may set any option.
@@ -40,6 +40,9 @@ class OwnNames:
         least = max(_SHARE_OF_A_PREFIX * len(macros), 2)
         self._prefixes = {start for start, count in starts.items() if count >= least}
         self.setter_of = cache(self._setter_of)
+
+    def is_guard(self, name: str) -> bool:
+        return name in self._guards
 
     def is_like_own(self, header: Header) -> bool:
         folder, slash, _ = header.spelled.partition("/")

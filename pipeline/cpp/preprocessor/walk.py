@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.preprocessor.conditions import Conditions, EarlierDecisions
-from doxtrend.pipeline.cpp.preprocessor.macros import Macros
+from doxtrend.pipeline.cpp.preprocessor.macros import History, Macros
 from doxtrend.pipeline.cpp.preprocessor.program import (
     Branch,
     Defines,
+    Embed,
     Error,
     Header,
     IncludeLine,
@@ -47,6 +48,7 @@ class Walk:
     # For each macro that nothing had set, the files in which that hid includes.
     unset: defaultdict[str, set[File]] = field(default_factory=lambda: defaultdict(set))
     features: list[str] = field(default_factory=list)
+    history: History = field(default_factory=list)
 
 
 # For each file, the line of each `#if` or `#elif`, with every answer that it has had. None stands
@@ -97,6 +99,7 @@ class _Walker:
         self._read(unit)
         self._walk.entered = set(self._entered_at)
         self._walk.features = self._macros.features or []
+        self._walk.history = self._macros.history
         return self._walk
 
     def _read(self, file: File) -> None:
@@ -133,6 +136,9 @@ class _Walker:
                 at = step.end
             elif type(step) is Pragma:
                 self._obey(file, step)
+            elif type(step) is Embed:
+                message = f"The file that line {step.line} embeds is not counted."
+                self._walk.doubts.setdefault(file, message)
             elif type(step) is Error and at > doubted_until:
                 message = f"The #error on line {step.line} is met ({step.text[:100]})."
                 self._walk.errors.setdefault(file, message)

@@ -31,6 +31,9 @@ class Edges:
         self.self_includers = {e.includer for e in self._of.values() if _is_loop(e)}
         self._of = {link: edge for link, edge in self._of.items() if not _is_loop(edge)}
         self.links = sorted(self._of, key=self._order)
+        self._imports = {
+            e for link, e in self._of.items() if link.include.is_module and not e.is_external
+        }
         self.from_file: dict[str, set[Edge]] = defaultdict(set)
         for edge in self._of.values():
             self.from_file[edge.includer].add(edge)
@@ -49,8 +52,8 @@ class Edges:
     def inactive_rows(self) -> set[tuple[str, str, int | None, bool]]:
         taken = {link.include for link in self._walks.taken}
         skipped = (
-            search.link(file, include, include.header, 0)
-            for file, search in self._walks.searches.items()
+            unit.configuration.search.link(file, include, include.header, 0)
+            for file, unit in self._walks.first_readers.items()
             for include in (file.program.includes if self._is_inside(file) else ())
             if include.header and include not in taken
         )
@@ -87,7 +90,21 @@ class Edges:
         """The edges of other units that start at a file which these compilations read."""
         taken = {self._of.get(link) for one in compilations for link in one.walk.taken}
         entered = {file.path for one in compilations for file in one.walk.entered}
-        return {edge for path in entered for edge in self.from_file[path] if edge not in taken}
+        untaken = {edge for path in entered for edge in self.from_file[path] if edge not in taken}
+        # An importer loads a module, and does not read what that includes.
+        pending = [edge.included for edge in self._imports & taken]
+        while pending:
+            if (module := pending.pop()) not in entered:
+                entered.add(module)
+                untaken |= self.from_file[module] - self._imports
+                pending += (edge.included for edge in self.from_file[module] & self._imports)
+        return untaken
+
+    def left_out(self) -> Iterator[tuple[Link, str]]:
+        """Yields each include of a file outside the scope, with its name as an external."""
+        for link, edge in self._of.items():
+            if edge.is_external and link.found.file:
+                yield link, edge.included
 
     def _edge(self, link: Link) -> Edge:
         file = link.found.file

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.source.compiler.questions import SWITCHED_OFF, Questions
 from doxtrend.pipeline.ingest.source.edges import Edges
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.walking import Walks
@@ -16,7 +17,7 @@ DOUBTS = ("uncertain_includes", "ambiguous_include", "unset_option", "file_too_l
 
 
 def find_doubts(walks: Walks, edges: Edges, files: CodeFiles) -> Iterator[Diagnostic]:
-    for file in walks.searches:
+    for file in walks.first_readers:
         if doubt := file.program.problem and f"A compiler refuses it: {file.program.problem}.":
             yield Diagnostic("uncertain_includes", file.path, doubt)
         if file.path in files.too_large:
@@ -38,14 +39,23 @@ def find_doubts(walks: Walks, edges: Edges, files: CodeFiles) -> Iterator[Diagno
             yield Diagnostic("uncertain_includes", path, message)
 
 
-def find_notices(edges: Edges, files: CodeFiles, missing_units: list[str]) -> Iterator[Diagnostic]:
+def find_compilers_not_asked(questions: Questions) -> Iterator[Diagnostic]:
+    for reason in questions.reasons_not_asked - {SWITCHED_OFF}:
+        message = (
+            f"The build's compiler was not asked, since {reason}. What depends on its macros is"
+            " not exact, and libraries have no weight."
+        )
+        yield Diagnostic("compiler_not_asked", None, message)
+
+
+def find_notices(edges: Edges, files: CodeFiles, missing_units: set[str]) -> Iterator[Diagnostic]:
     yield from (Diagnostic("self_include", path, SELF_INCLUDE) for path in edges.self_includers)
     if links := sorted(filter(is_c_family, files.in_scope(files.unreadable))):
         message = f"Not read: {counted(len(links), 'link')} out of the release ({abridged(links)})."
         yield Diagnostic("unsafe_member", None, message)
     if missing := sorted(set(map(file_name, missing_units))):
         message = (
-            f"The compile commands name {counted(len(set(missing_units)), 'file')} that neither"
+            f"The compile commands name {counted(len(missing_units), 'file')} that neither"
             f" the release nor the build has ({abridged(missing)})."
         )
         yield Diagnostic("missing_units", None, message)

@@ -54,6 +54,11 @@ class Places:
             return location
         return posixpath.normpath(self.root + real.removeprefix(self._real_root))
 
+    def is_outside(self, location: str) -> bool:
+        """Whether it lies neither in the checkout nor in the build."""
+        tops = (self.root, self._real_root, *filter(None, [self._build]))
+        return not f"{location}/".startswith(tops)
+
     def of_the_system(self, _includer: File, header: Header) -> Found:
         """A compiler looks among the system's headers for what its folders do not have."""
         is_like_own = header.is_quoted and header.spelled not in STANDARD_HEADERS
@@ -80,6 +85,12 @@ class Places:
 
     def _from_disk(self, location: str) -> File | None:
         """What the build has generated. A file that git tracks is of another release."""
+        if (
+            self._has_build
+            and not self.is_outside(location)
+            and (linked := self._linked_to(location))
+        ):
+            return linked
         if location.startswith(self.root) and self._has_build and location not in self._tracked:
             path = location.removeprefix(self.root)
         elif (
@@ -92,6 +103,14 @@ class Places:
             return None
         self._files.add_from_disk(path, location)
         return self._file(path, location)
+
+    def _linked_to(self, location: str) -> File | None:
+        """The file of the release that a link of the build leads to, as Bazel's do."""
+        real = posixpath.realpath(location) if posixpath.isfile(location) else location
+        if real == location or not real.startswith(self._real_root):
+            return None
+        path = self._files.path_spelled(real.removeprefix(self._real_root))
+        return self.of(path) if path else None
 
     @cached_property
     def _real_root(self) -> str:

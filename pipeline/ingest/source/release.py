@@ -1,6 +1,5 @@
 """From the source code of one release to its stored tables."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -11,14 +10,24 @@ from doxtrend.pipeline.cpp.dialects import CPP, dialect_of
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.listings import listing_tables
 from doxtrend.pipeline.ingest.source.branches import skipped_lines
+from doxtrend.pipeline.ingest.source.compiler.library_names import library_tables
+from doxtrend.pipeline.ingest.source.compiler.questions import Questions
+from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
 from doxtrend.pipeline.ingest.source.edges import Edges
 from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable, time_limit
-from doxtrend.pipeline.ingest.source.findings import DOUBTS, find_doubts, find_notices
+from doxtrend.pipeline.ingest.source.findings import (
+    DOUBTS,
+    find_compilers_not_asked,
+    find_doubts,
+    find_notices,
+)
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.ingest.source.unit_tables import unit_tables
 from doxtrend.pipeline.ingest.source.units import Build
 from doxtrend.pipeline.ingest.source.unset_options import UnsetOption, unset_options
 from doxtrend.pipeline.ingest.source.walking import Walked, Walks, walk_release
+from doxtrend.pipeline.ingest.source.weights import Weights
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.evidence import SOURCE
 from doxtrend.pipeline.model.paths import shared_folders, stripped
@@ -45,24 +54,29 @@ def read_source_code(
         raise InputError("it has no C or C++ file within the settings `include` and `exclude`")
     files.scan_own(with_names=names.of_all)
     places = Places(files, source)
-    build = Build(source, files, places, check_time)
-    walks = walk_release(files, places, build, project.units)
+    untrusted = [places.root, *source.own_folders, *filter(None, [source.build_folder])]
+    memory = Memory(cache.saved, check_time)
+    questions = Questions(memory, project.ask_compiler, untrusted, places.is_outside)
+    build = Build(source, files, places, questions, check_time)
+    walks = walk_release(files, places, build, questions, project.units)
     options = [] if source.commands else list(unset_options(walks.of_units, build, files))
     edges = Edges(walks, files)
+    weights = Weights(walks, edges, files)
     inactive = edges.inactive_rows()
-    paths = {file.path for file in walks.searches} & files.within_scope
+    paths = {file.path for file in walks.first_readers} & files.within_scope
     paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
     files.scan(_lacking_names(paths, files, edges, names, project), with_names=True)
     findings = [
         *(finding for option in options for finding in option.findings),
         *find_doubts(walks, edges, files),
         *find_notices(edges, files, build.missing),
+        *find_compilers_not_asked(questions),
     ]
     findings = [one for one in findings if one.path is None or one.path in paths]
     listings = {p: files.scans[p].listing for p in sorted(paths) if p in files.scans}
     built = {one.unit.file.path for one in walks.of_units} if source.commands else None
     tables = {
-        "files": _files(sorted(paths), files, walks, findings, built, places),
+        "files": _files(sorted(paths), files, walks, findings, built, places, weights),
         "includes": table_of("includes", list(edges.include_rows())),
         "inactive_includes": table_of(
             "inactive_includes",
@@ -74,9 +88,12 @@ def read_source_code(
         "target_sources": table_of(
             "target_sources", list(dict.fromkeys(build.source_rows(paths & (built or set()))))
         ),
-        **_unit_tables(walks, edges),
+        **unit_tables(walks, edges, files, weights),
+        "weights": table_of("weights", list(weights.rows(with_public_headers=names.of_all))),
         "diagnostics": diagnostics_table(findings),
     }
+    if names.of_all:
+        tables |= library_tables(weights.catalogues, tables["names"]["names"], cache.saved)
     shown = {path: stripped(path, project.strip_prefix) for path in paths}
     if len(set(shown.values())) < len(shown):
         raise InputError("the setting `strip_prefix` gives several of its files one path")
@@ -95,6 +112,7 @@ def read_source_code(
         "released_at": revision.released_at,
         "commit": revision.commit,
         "is_from_source": True,
+        "compilers": sorted(questions.versions),  # These were asked.
         "feature_macros": sorted(
             {name for one in walks.of_units[:1] for name in one.walk.features}
         ),
@@ -127,16 +145,21 @@ def _files(
     findings: list[Diagnostic],
     built: set[str] | None,
     places: Places,
+    weights: Weights,
 ) -> pl.DataFrame:
-    located = {file.path: file.location for file in walks.searches}
+    readers = {file.path: unit for file, unit in walks.first_readers.items()}
+    readers |= {one.unit.file.path: one.unit for one in reversed(walks.of_units)}
+    located = {file.path: file.location for file in walks.first_readers}
     doubted = {finding.path for finding in findings if finding.code in DOUBTS}
     languages = {one.unit.file.path: _language(one) for one in reversed(walks.of_units)}
 
     def row(path: str) -> tuple[object, ...]:
         is_unit = None if built is None else path in built
         in_cmake = as_storable(places.cmake.path_of(located.get(path, places.root + path)))
+        scale = weights.name_of(readers[path].libraries) if path in readers else None
         if path not in files.scans:
-            return path, None, None, None, is_unit, None, False, None, False, False, None, in_cmake
+            unknown = None, False, None, False, False, None
+            return path, None, None, None, is_unit, *unknown, in_cmake, scale
         listing = files.scans[path].listing
         sizes = listing.lines, listing.code_bytes, listing.code_digest
         return (
@@ -150,6 +173,7 @@ def _files(
             False,
             languages.get(path),
             in_cmake,
+            scale,
         )
 
     return table_of("files", list(map(row, paths)))
@@ -177,20 +201,3 @@ def _skipped_directives(walks: Walks, files: CodeFiles, paths: set[str]) -> pl.D
 
 def _language(walked: Walked) -> str:
     return CPP if walked.unit.configuration.toolchain.is_cpp else dialect_of(walked.walk.features)
-
-
-def _unit_tables(walks: Walks, edges: Edges) -> dict[str, pl.DataFrame]:
-    targets: dict[str, dict[str, list[Walked]]] = defaultdict(lambda: defaultdict(list))
-    for walked in walks.of_units:
-        targets[walked.unit.file.path][walked.unit.target].append(walked)
-    untaken = []
-    for path, by_target in sorted(targets.items()):
-        every = [walked for some in by_target.values() for walked in some]
-        apart = sorted(by_target.items()) if len(by_target) > 1 else []
-        for target, some in [(None, every), *apart]:
-            untaken += [(path, target, *edge) for edge in sorted(edges.untaken_by(some))]
-    rows = sorted((path, target) for path, by_target in targets.items() for target in by_target)
-    return {
-        "unit_targets": table_of("unit_targets", rows),
-        "untaken_includes": table_of("untaken_includes", untaken),
-    }

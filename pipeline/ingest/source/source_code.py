@@ -19,7 +19,7 @@ from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.urls import local_path
 
-_SETTINGS = {"include", "exclude", "units", "include_paths", "defines", "undefines"}
+_SETTINGS = {"include", "exclude", "units", "include_paths", "defines", "undefines", "ask_compiler"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class SourceCode(Tree):
     build_fingerprint: str
     cmake_folders: CMakeFolders | None
     is_at_hand: bool  # To open its code downloads nothing.
+    own_folders: tuple[str, ...]  # The code and its build lie in these. No program in them is run.
 
     def members(self) -> Iterator[Member]:
         return self.code.members()
@@ -46,15 +47,27 @@ def as_source_code(
     releases: Mapping[str, Tree], search: Lookup, *, is_at_hand: bool = True
 ) -> dict[str, Tree]:
     commands, folder, fingerprint, cmake = [], None, "", None
+    own = [] if search.source.is_url else [str(search.path.absolute())]
     if given := search.source.compile_commands:
         database = database_file(local_path(given, search.home.root))
         commands = read_compile_commands(database)
         folder = build_folder(commands, database)
         cmake = configured_folders(folder)
+        own += {command.directory for command in commands} - {"/"}
+        beside = os.path.abspath(database.parent)  # noqa: PTH100
+        if not any(Path(command.file).is_relative_to(beside) for command in commands):
+            own.append(beside)
         fingerprint = digest(commands, cmake, _generated_files(commands, folder, search.home.root))
     return {
         name: SourceCode(
-            tree, search.project, tuple(commands), folder, fingerprint, cmake, is_at_hand
+            tree,
+            search.project,
+            tuple(commands),
+            folder,
+            fingerprint,
+            cmake,
+            is_at_hand,
+            tuple(own),
         )
         for name, tree in releases.items()
     }

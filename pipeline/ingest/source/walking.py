@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.path_patterns import matching
+from doxtrend.pipeline.cpp.preprocessor.macros import History
 from doxtrend.pipeline.cpp.preprocessor.program import Branch, IncludeLine
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link, Search
 from doxtrend.pipeline.cpp.preprocessor.walk import Decisions, Walk, walk
+from doxtrend.pipeline.ingest.source.compiler.questions import Questions, Reading
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.units import Build, Unit
 from doxtrend.pipeline.model.languages import file_name, is_source, usual_units
+from doxtrend.pipeline.model.limits import MAX_ROUNDS_OF_QUESTIONS
 
 
 class Walked(NamedTuple):
@@ -26,8 +29,9 @@ class Walks:
 
     of_units: list[Walked] = field(default_factory=list)
     taken: set[Link] = field(default_factory=set)
-    # Each file has the search that first read it.
-    searches: dict[File, Search] = field(default_factory=dict)
+    # Each file has the unit that first read it.
+    first_readers: dict[File, Unit] = field(default_factory=dict)
+    histories: dict[Reading, History] = field(default_factory=dict)
     doubts: dict[File, str] = field(default_factory=dict)
     # Each include that a real compiler may take, with the cause and the search that would find it.
     undecided: dict[tuple[File, IncludeLine], tuple[str, Search]] = field(default_factory=dict)
@@ -36,6 +40,7 @@ class Walks:
     def add_unit(self, unit: Unit) -> None:
         walked = walk(unit.file, unit.configuration, decisions=self.decisions)
         self._add_undecided(unit, walked, walked.entered)
+        self.histories[Reading(unit.file.path, unit.options)] = walked.history
         self.of_units.append(Walked(unit, walked))
         # A header that stands for a unit may well refuse to be compiled alone.
         errors = walked.errors if is_source(unit.file.path) else {}
@@ -44,8 +49,9 @@ class Walks:
 
     def add_unreached(self, unit: Unit) -> None:
         walked = walk(unit.file, unit.configuration, self._not_worth_opening(unit))
-        new = walked.entered - self.searches.keys()
+        new = walked.entered - self.first_readers.keys()
         self._add_undecided(unit, walked, new)
+        self.histories[Reading(unit.file.path, unit.options)] = walked.history
         taken = (link for link in walked.taken if link.includer in new)
         self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
 
@@ -58,9 +64,10 @@ class Walks:
             if type(step) is IncludeLine:
                 search = unit.configuration.search
                 link = step.header and search.link(unit.file, step, step.header, 0)
-                if not link or (link.found.file and link.found.file not in self.searches):
+                if not link or (link.found.file and link.found.file not in self.first_readers):
                     break
-                found.add(step)
+                if link.found.file:
+                    found.add(step)
         return found
 
     def _add_undecided(self, unit: Unit, walked: Walk, files: set[File]) -> None:
@@ -72,13 +79,24 @@ class Walks:
         self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]
     ) -> None:
         self.taken.update(taken)
-        self.searches |= dict.fromkeys(files - self.searches.keys(), unit.configuration.search)
+        self.first_readers |= dict.fromkeys(files - self.first_readers.keys(), unit)
         for file, doubt in doubts.items():
             self.doubts.setdefault(file, doubt)
 
 
-def walk_release(files: CodeFiles, places: Places, build: Build, patterns: list[str]) -> Walks:
-    """`patterns` are those of the setting `units`."""
+def walk_release(
+    files: CodeFiles, places: Places, build: Build, questions: Questions, patterns: list[str]
+) -> Walks:
+    """Walks until the compilers have no more to tell. `patterns` are the setting `units`."""
+    walks = _walk_once(files, places, build, patterns)
+    for _ in range(MAX_ROUNDS_OF_QUESTIONS):
+        if not questions.ask_about(walks.histories, build.set_macros):
+            break
+        walks = _walk_once(files, places, build, patterns)
+    return walks
+
+
+def _walk_once(files: CodeFiles, places: Places, build: Build, patterns: list[str]) -> Walks:
     walks, includers = Walks(), _includers_by_name(files)
     units = list(build.units())
     if patterns:
@@ -92,7 +110,7 @@ def walk_release(files: CodeFiles, places: Places, build: Build, patterns: list[
         walks.add_unit(unit)
     # Files that nothing includes come first, and so give the others their usual macros.
     for path in sorted(files.own, key=lambda path: bool(includers[file_name(path)])):
-        if places.of(path) not in walks.searches:
+        if places.of(path) not in walks.first_readers:
             walks.add_unreached(build.alone(places.of(path)))
     return walks
 

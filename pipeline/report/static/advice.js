@@ -36,7 +36,7 @@ const KINDS = {
 
 /** @param {Release} release @param {Precompiled} one */
 function target(release, one) {
-  const saving = withShare(one.saved_bytes, release.bytes_of_all_targets);
+  const saving = withShare(one.saved_bytes, release.whole_bytes);
   return [
     element("h4", {}, `${one.target}, with ${counted(one.units, "unit")}: ${saving}`),
     table(`What ${one.target} should precompile`, one.lines, [

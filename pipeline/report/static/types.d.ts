@@ -205,7 +205,7 @@ interface PackedDetail {
   caveat: Known<string>;
   bytes_note: Known<string>;
   missing_weights: Known<string>;
-  bytes_of_all_targets: Figure;
+  whole_bytes: Figure;
   advice_note: Known<string>;
 }
 

@@ -4,7 +4,7 @@ Each rule is asked at one stage of planning a cut, which its module names. Its d
 an example, in which the include marked `// stays` is the one that the rule keeps.
 """
 
-from doxtrend.pipeline.advice.cuts.rules import on_include, on_loss, on_repair
+from doxtrend.pipeline.advice.cuts.rules import on_include, on_library, on_loss, on_repair
 
 RULES = (
     on_include.includer_without_listing,
@@ -36,10 +36,14 @@ RULES = (
     on_repair.same_header_again,
     on_repair.does_not_stand_alone,
     on_repair.only_in_some_builds,
+    on_library.library_of_some_builds,
     on_repair.iwyu_forbids_it,
     on_loss.unknown_header_below,
     on_loss.feature_macros_below,
     on_loss.effect_below,
+    on_library.library_with_an_effect,
+    on_library.library_tested_by_another,
+    on_library.name_that_no_library_declares,
     on_loss.streams_at_start_up,
     on_loss.found_by_lookup,
     on_loss.hidden_in_a_skipped_branch,

@@ -120,7 +120,7 @@ def pasted_includer(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, UNKNOWN)
 def unknown_header(facts: Facts, include: Include) -> Objection:
-    """It is a library's header, or one that could not be scanned.
+    """It is the header of a library that no compiler was asked about, or could not be scanned.
 
     a.cpp:   #include <zlib.h> // stays
     """
@@ -142,13 +142,16 @@ def header_of_the_language(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, UNKNOWN)
 def before_a_c_library(facts: Facts, include: Include) -> Objection:
-    """A C library's header may expect a standard header before it.
+    """A C library's header may expect a standard header before it, or another of C.
 
     a.c:     #include <stdio.h> // stays
              #include <jpeglib.h>
     """
     codebase, last = facts.codebase, facts.traits.last_c_library.get(include.includer)
-    is_of_c = include.included >= codebase.files and codebase.labels[include.included] in C_HEADERS
+    node = include.included
+    is_of_c = node >= codebase.files and (
+        codebase.labels[node] in C_HEADERS or facts.traits.is_of_a_c_library(node)
+    )
     if is_of_c and last and (include.line or 0) < (last.line or 0):
         return f"{facts.shown(last.included)} may rely on it"
     return None

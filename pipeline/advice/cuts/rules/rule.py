@@ -7,7 +7,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.cuts.judgement import Judgement
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.needs import Need
+from doxtrend.pipeline.advice.need import Need
 from doxtrend.pipeline.advice.routes import Reach
 
 Subject = TypeVar("Subject")

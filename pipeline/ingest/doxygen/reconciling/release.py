@@ -129,8 +129,7 @@ def _files(
             unnamed,
             unnamed is not None and names_externals,
             path in catalogue.guessed,
-            None,
-            None,
+            *[None] * 3,  # Only a build tells its language, its path in CMake and its weights.
         )
 
     return table_of("files", list(map(row, paths)))

@@ -1,16 +1,24 @@
 """What a compile_commands.json tells: each compilation, with its flags and its target."""
 
 import json
+import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from doxtrend.pipeline.cpp.lexing import as_utf_8
 from doxtrend.pipeline.cpp.preprocessor.options import Options
-from doxtrend.pipeline.ingest.source.builds.options import absolute, is_like_msvc, read_flags
-from doxtrend.pipeline.model.languages import is_c_family
+from doxtrend.pipeline.ingest.source.builds.options import (
+    absolute,
+    is_like_msvc,
+    is_named_like_a_compiler,
+    read_flags,
+    split_at_compiler,
+)
+from doxtrend.pipeline.model.languages import is_c_family, is_header
 from doxtrend.pipeline.system.errors import UsageError
 
 _TARGET = re.compile(r"/CMakeFiles/([^/]+)\.dir/|/([^/]+)\.p/|/_objs/([^/]+)/")
@@ -27,10 +35,7 @@ class Command(NamedTuple):
     is_of_a_header: bool  # It makes a precompiled header, and so is no unit.
     missing_files: tuple[str, ...]  # The response files that could not be read.
     arguments: tuple[str, ...]  # They have their response files in place.
-
-    @property
-    def target(self) -> str | None:
-        return target_in(self.output or "")
+    target: str | None
 
     @property
     def header_of(self) -> str | None:
@@ -64,8 +69,36 @@ def read_compile_commands(path: Path) -> list[Command]:
         reason = f"an entry lacks {error}" if isinstance(error, KeyError) else error
         raise UsageError(f"{path} is not a compilation database: {reason}") from None
     if found := list(filter(None, commands)):
-        return found
-    raise UsageError(f"{path} lists no file of C or C++")
+        return _with_distinct_targets(found)
+    raise UsageError(f"{path} lists no compilation of C or C++")
+
+
+def of_one_configuration(
+    commands: Sequence[Command], built: Sequence[Command] = ()
+) -> list[Command]:
+    """A build makes one of Debug, Release and so on. The first that is built or listed counts."""
+    first = next((one.configuration for one in (*built, *commands) if one.configuration), None)
+    return [command for command in commands if command.configuration in (first, None)]
+
+
+def _with_distinct_targets(commands: list[Command]) -> list[Command]:
+    """Where targets in several folders have one name, each gets its folder before that."""
+    folders = {command: _folder_of_target(command.output or "") for command in commands}
+    homes = defaultdict(set)
+    for command, folder in folders.items():
+        homes[command.target].add(folder)
+    renamed = []
+    for command, folder in folders.items():
+        if command.target and len(homes[command.target]) > 1:
+            own = posixpath.relpath(folder, posixpath.commonpath(homes[command.target]))
+            command = command._replace(target=posixpath.normpath(f"{own}/{command.target}"))
+        renamed.append(command)
+    return renamed
+
+
+def _folder_of_target(output: str) -> str:
+    marks = list(_TARGET.finditer(output))
+    return (output[: marks[-1].start()] if marks else "") or "/"
 
 
 def _command(entry: dict[str, Any], beside: Path) -> Command | None:
@@ -74,16 +107,24 @@ def _command(entry: dict[str, Any], beside: Path) -> Command | None:
     is_of_windows = directory[2:3] == ":"
     arguments = entry.get("arguments") or _words(entry["command"], is_of_windows)
     # Bear also records the second process that clang starts for each file.
-    if not is_c_family(file) or "-cc1" in arguments:
+    if not is_c_family(file) or not arguments or "-cc1" in arguments:
         return None
     missing: list[str] = []
     arguments = list(_with_responses(arguments, directory, is_like_msvc(arguments), missing, 0))
     options, output, is_of_a_header = read_flags(arguments, directory, file)
     output = output or (absolute(directory, entry["output"]) if entry.get("output") else None)
     is_of_a_header |= (output or "").endswith((".gch", ".pch"))
-    return Command(
-        file, directory, options, output, is_of_a_header, tuple(missing), tuple(arguments)
-    )
+    if not is_of_a_header and (is_header(file) or not _compiles(arguments)):
+        return None
+    written = tuple(missing), tuple(arguments), target_in(output or "")
+    return Command(file, directory, options, output, is_of_a_header, *written)
+
+
+def _compiles(arguments: list[str]) -> bool:
+    """`ninja -t compdb` also lists the steps that give a source to some other tool."""
+    _, program, words = split_at_compiler(arguments)
+    is_known = is_named_like_a_compiler(program) or is_like_msvc(arguments)
+    return is_known or not {"-c", "/c", "--compile", "-dc"}.isdisjoint(words)
 
 
 def _words(text: str, is_of_windows: bool) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command
-from doxtrend.pipeline.ingest.source.builds.options import absolute, is_launcher
+from doxtrend.pipeline.ingest.source.builds.options import absolute, split_at_compiler
 from doxtrend.pipeline.model.languages import file_name, is_precompiled_header
 
 # These flags say what a compiler writes, and where.
@@ -25,11 +25,10 @@ def split_command(command: Command) -> tuple[list[str], str, list[str]]:
 
     The flags lack the source and the outputs. A precompiled header is replaced by its text.
     """
-    words = command.arguments
-    first = next((n for n, word in enumerate(words) if not is_launcher(word)), len(words) - 1)
-    flags = _without_outputs(words[first + 1 :], command.options.forced)
+    launchers, compiler, words = split_at_compiler(command.arguments)
+    flags = _without_outputs(words, command.options.forced)
     own = [flag for flag in flags if absolute(command.directory, flag) != command.file]
-    return list(words[:first]), words[first], own
+    return list(launchers), compiler, own
 
 
 def without_forced(flags: Sequence[str], is_unwanted: Callable[[str], bool]) -> Iterator[str]:

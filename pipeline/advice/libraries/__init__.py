@@ -1,0 +1,1 @@
+"""What advice knows of the libraries that a compiler was asked about."""

@@ -1,0 +1,106 @@
+"""What each compilation of a unit costs the build, and the tables of targets."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from pyroaring import BitMap
+
+from doxtrend.pipeline.figures.sizes import LOADING, Compilation, SizedGraph
+from doxtrend.pipeline.figures.step import REPEATED_COMPILATIONS, UNIT_TARGETS
+from doxtrend.pipeline.model.graph import Integers, members
+from doxtrend.pipeline.store.scope import ScopedRelease
+
+
+class Charge(NamedTuple):
+    """A part of a compilation's cost, which is due again when a file in `reach` changes."""
+
+    unit: int
+    target: str
+    reach: BitMap
+    files: int
+    lines: int
+    bytes: int
+
+
+def uneven_charges(sized: SizedGraph, lines: Integers) -> list[Charge]:
+    """Those of the units that are compiled several times, or with a precompiled header."""
+    return [
+        charge
+        for unit in sized.uneven_units
+        for compilation in sized.compilations[unit]
+        for charge in _charges(sized, lines, unit, compilation)
+    ]
+
+
+def _charges(sized: SizedGraph, lines: Integers, unit: int, one: Compilation) -> Iterator[Charge]:
+    def amounts(reach: BitMap) -> Integers:
+        own = members(reach)
+        size = sized.code_bytes[own].sum() + sized.system_bytes_of(reach, one.language)
+        return np.array([(own < sized.files).sum(), lines[own].sum(), size])
+
+    def charge(reach: BitMap, amount: "np.typing.NDArray[np.number]") -> Charge:
+        own = reach & BitMap(range(sized.files))
+        return Charge(unit, one.target, own, *np.rint(amount).astype(int).tolist())
+
+    reach = sized.reach_of(unit, one)
+    if one.header is None:
+        yield charge(reach, one.times * amounts(reach))
+        return
+    loaded = reach & sized.graph.reach[one.header]
+    of_header = amounts(loaded)
+    yield charge(reach, one.times * (amounts(reach) - (1 - LOADING) * of_header))
+    yield charge(loaded, of_header / one.sharers)
+
+
+def unit_sizes(sized: SizedGraph, units: pl.DataFrame, charges: list[Charge]) -> pl.DataFrame:
+    """`units` has what each reads. The result has what it costs in all of its targets."""
+    times = [sum(one.times for one in some) for some in sized.compilations.values()]
+    paths = [sized.graph.paths[unit] for unit in sized.compilations]
+    counts = pl.DataFrame([paths, times], {"path": pl.String, "compilations": pl.Int64})
+    sums = _frame(sized, charges).group_by("path").agg(pl.col("files", "lines", "bytes").sum())
+    counted = units.join(counts, on="path", how="left", maintain_order="left")
+    counted = counted.with_columns(pl.col("compilations").fill_null(1))
+    return counted.update(sums, on="path", maintain_order="left")
+
+
+def target_tables(
+    release: ScopedRelease,
+    sized: SizedGraph,
+    units: pl.DataFrame,
+    charges: list[Charge],
+    *,
+    has_bytes: bool,
+) -> dict[str, pl.DataFrame]:
+    """`units` has the `path` and `bytes` of each."""
+    key, paths = ["path", "target"], sized.graph.paths
+    rows = [(paths[u], one.target) for u, some in sized.compilations.items() for one in some]
+    own = _frame(sized, charges).group_by(key).agg(pl.col("bytes").sum())
+    table = UNIT_TARGETS.frame(rows).join(units.select("path", "bytes"), on="path")
+    table = table.update(own, on=key).sort("target", "path")
+    summary = table.group_by("target", maintain_order=True).agg(
+        units=pl.len().cast(pl.Int64),
+        build_bytes=pl.col("bytes").sum() if has_bytes else pl.lit(None, pl.Int64),
+    )
+    repeated = REPEATED_COMPILATIONS.frame(_repeated(release, sized, table))
+    return {"unit_targets": table, "target_summary": summary, "repeated_compilations": repeated}
+
+
+def _repeated(
+    release: ScopedRelease, sized: SizedGraph, table: pl.DataFrame
+) -> Iterator[tuple[str, list[str], bool | None, int]]:
+    is_same_code = dict(release.tables["unit_targets"]["path", "is_same_code"].rows())
+    sizes = {(path, target): size for path, target, size in table["path", "target", "bytes"].rows()}
+    for unit in sized.uneven_units:
+        path, some = sized.graph.paths[unit], sized.compilations[unit]
+        if len(some) > 1:
+            dearest = max(sizes[path, one.target] // one.times for one in some)
+            wasted = sum(sizes[path, one.target] for one in some) - dearest
+            yield path, sorted(one.target for one in some), is_same_code[path], wasted
+
+
+def _frame(sized: SizedGraph, charges: list[Charge]) -> pl.DataFrame:
+    rows = [(sized.graph.paths[one.unit], one.target, *one[3:]) for one in charges]
+    schema = {"path": pl.String, "target": pl.String} | dict.fromkeys(Charge._fields[3:], pl.Int64)
+    return pl.DataFrame(rows, schema, orient="row")

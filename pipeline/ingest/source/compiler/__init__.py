@@ -1,0 +1,1 @@
+"""Asking an installed compiler for its macros, its folders, and the headers of libraries."""

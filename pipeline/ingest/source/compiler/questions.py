@@ -1,0 +1,219 @@
+"""What a release asks of its compilers.
+
+Which externals a unit includes depends on their macros, and their macros on what the unit defines
+before them. So the units are walked, the compilers are asked about what the walks met, and the
+units are walked again, until they meet nothing new.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Container, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from doxtrend.pipeline.cpp.dialects import CPP
+from doxtrend.pipeline.cpp.preprocessor.macros import History
+from doxtrend.pipeline.cpp.preprocessor.options import Options
+from doxtrend.pipeline.cpp.preprocessor.program import Header
+from doxtrend.pipeline.cpp.preprocessor.shipped import ShippedToolchain
+from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
+from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.source.compiler.basics import ask_basics, ask_tests
+from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
+from doxtrend.pipeline.ingest.source.compiler.permission import NotAskedError, program_to_ask
+from doxtrend.pipeline.ingest.source.compiler.probing import Macros, Probe, is_installed
+from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
+from doxtrend.pipeline.ingest.source.compiler.running import Compiler, RefusedError
+from doxtrend.pipeline.ingest.source.compiler.toolchain import AskedToolchain, Driver
+
+SWITCHED_OFF = "the setting ask_compiler is false"
+
+_PLAIN_C = "plain c"  # No feature macro is added to the unit's own.
+_A_NAME_OR_A_STRING = re.compile(r' *(?:[A-Za-z_]\w*|".*") *')
+
+
+class Reading(NamedTuple):
+    """One file with one command's flags."""
+
+    path: str
+    options: Options
+
+
+class _Setup(NamedTuple):
+    """The units that have one of these find the same externals."""
+
+    driver: Driver
+    compiler: Compiler  # It has the flags for the folders outside the source and the build.
+    folders: tuple[str, ...]
+
+
+class Questions:
+    def __init__(
+        self,
+        memory: Memory,
+        is_allowed: bool,
+        untrusted: Collection[str],
+        is_outside: Callable[[str], bool],
+    ) -> None:
+        """`is_outside` tells whether a location is neither in the source nor in the build."""
+        self._memory, self._is_allowed = memory, is_allowed
+        self._untrusted, self._is_outside = untrusted, is_outside
+        self._drivers: dict[Options, Driver | str] = {}
+        self._setup = cache(self._setup_of)
+        self._externals: dict[object, dict[str, None]] = defaultdict(dict)
+        self._probed: dict[Probe, Libraries] = {}
+        self.libraries: dict[Reading, Libraries] = {}
+
+    @property
+    def reasons_not_asked(self) -> set[str]:
+        return {one for one in self._drivers.values() if isinstance(one, str)}
+
+    @property
+    def versions(self) -> set[str]:
+        return {one.basics.version for one in self._drivers.values() if isinstance(one, Driver)}
+
+    def toolchain(self, options: Options, libraries: Libraries | None) -> Toolchain:
+        if options.program is None:
+            return ShippedToolchain(options)
+        if isinstance(setup := self._setup(options), str):
+            return ShippedToolchain(options, setup)
+        return AskedToolchain(options, setup.driver, setup.folders, libraries)
+
+    def own_folders(self, options: Options) -> tuple[str, ...] | None:
+        """Those that the compiler searches by itself, or None if it is not asked."""
+        if options.program is None or isinstance(driver := self._driver(options), str):
+            return None
+        return tuple(filter(self._is_outside, driver.basics.folders))
+
+    def ask_about(self, histories: dict[Reading, History], own_macros: Container[str]) -> bool:
+        """Returns whether there are new answers. The project's code may define `own_macros`."""
+        groups: dict[_Setup, dict[Reading, History]] = defaultdict(dict)
+        for reading, history in histories.items():
+            if reading.options.program and isinstance(
+                setup := self._setup(reading.options), _Setup
+            ):
+                groups[setup][reading] = history
+        # The commonest macros of a group show which of them the libraries test at all.
+        first = {
+            setup: self._probe(setup, setup, _commonest_macros(group), group.values())
+            for setup, group in groups.items()
+            if any(isinstance(step, Header) for history in group.values() for step in history)
+        }
+        self._run(first.values())
+        probes: dict[Reading, Probe] = {}
+        for setup, probe in first.items():
+            probes |= self._probes_by_switches(setup, probe, groups[setup], own_macros)
+        self._run(probes.values())
+        libraries = {reading: self._probed[probe] for reading, probe in probes.items()}
+        is_new = any(self.libraries.get(reading) is not one for reading, one in libraries.items())
+        self.libraries |= libraries
+        return self._ask_open_tests() or is_new
+
+    def _probes_by_switches(
+        self, setup: _Setup, first: Probe, group: dict[Reading, History], own: Container[str]
+    ) -> dict[Reading, Probe]:
+        """Units share a probe if they set the same of the macros that the libraries test."""
+        libraries = self._probed[first]
+        testers = {name: bits for name, bits in libraries.testers.items() if name in own}
+        alike: dict[object, list[tuple[Reading, Macros]]] = defaultdict(list)
+        for reading, history in group.items():
+            macros = (*reading.options.macros, *_set_for_libraries(history, libraries, testers))
+            alike[_switches(macros, libraries)].append((reading, macros))
+        found = dict.fromkeys(group, first)
+        alike.pop(_switches(first.macros, libraries), None)
+        for switches, some in alike.items():
+            histories = (group[reading] for reading, _ in some)
+            probe = self._probe(setup, (setup, switches), some[0][1], histories)
+            found |= {reading: probe for reading, _ in some}
+        return found
+
+    def _probe(
+        self, setup: _Setup, key: object, macros: Macros, histories: Iterable[History]
+    ) -> Probe:
+        """An external stays among those of its key, so that the rounds come to an end."""
+        externals = self._externals[key]
+        met = (step.spelled for history in histories for step in history if type(step) is Header)
+        new = [name for name in dict.fromkeys(met) if name not in externals]
+        others = (name for name in new if name not in STANDARD_HEADERS)
+        externals |= dict.fromkeys(name for name in others if is_installed(name, setup.folders))
+        return Probe(setup.compiler, setup.driver.language, setup.folders, macros, tuple(externals))
+
+    def _run(self, probes: Iterable[Probe]) -> None:
+        self._probed |= self._memory.libraries(p for p in probes if p not in self._probed)
+
+    def _ask_open_tests(self) -> bool:
+        drivers = [d for d in self._drivers.values() if isinstance(d, Driver) and d.open_tests]
+        for driver in drivers:
+            tests, driver.open_tests = list(driver.open_tests), {}
+            answers = ask_tests(driver.compiler, driver.language, tests)
+            driver.answers |= dict(zip(tests, answers, strict=True))
+        return bool(drivers)
+
+    def _setup_of(self, options: Options) -> _Setup | str:
+        if isinstance(driver := self._driver(options), str):
+            return driver
+        # A library cannot know the project's folders, so these are left out. That lets targets
+        # share a probe, and keeps the compiler from reading any other version of the project.
+        roles = {
+            "-I": (*options.quote_folders, *options.user_folders),
+            "-isystem": options.system_folders,
+            "-idirafter": options.after_folders,
+        }
+        outer = {flag: _real(filter(self._is_outside, some)) for flag, some in roles.items()}
+        flags = (word for flag, some in outer.items() for folder in some for word in (flag, folder))
+        user, system, after = outer.values()
+        real = options._replace(user_folders=user, system_folders=system, after_folders=after)
+        compiler = driver.compiler._replace(flags=(*driver.compiler.flags, *flags))
+        return _Setup(driver, compiler, real.search_path(tuple(driver.basics.folders)))
+
+    def _driver(self, options: Options) -> Driver | str:
+        """Returns in its place why the compiler is not asked."""
+        key = Options(options.is_cpp, options.compiler, options.program, switches=options.switches)
+        if key not in self._drivers:
+            self._drivers[key] = self._new_driver(key) if self._is_allowed else SWITCHED_OFF
+        return self._drivers[key]
+
+    def _new_driver(self, options: Options) -> Driver | str:
+        language = CPP if options.is_cpp else _PLAIN_C
+        try:
+            program = program_to_ask(options, self._untrusted)
+            flags = (w for f in options.switches for w in (f.split("=") if "-arch=" in f else [f]))
+            compiler = Compiler((program,), tuple(flags), is_isolated=True)
+            return Driver(compiler, language, ask_basics(compiler, language))
+        except NotAskedError as error:
+            return str(error)
+        except (RefusedError, OSError) as error:
+            return f"{options.program} does not answer here ({error})"
+
+
+def _real(folders: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(os.path.isdir, map(os.path.realpath, folders))))
+
+
+def _commonest_macros(group: Iterable[Reading]) -> Macros:
+    return Counter(reading.options.macros for reading in group).most_common(1)[0][0]
+
+
+def _switches(macros: Macros, libraries: Libraries) -> frozenset[tuple[str, Definition | None]]:
+    """A name such as that of BOOST_TEST_MODULE differs in every unit, and decides no condition."""
+    return frozenset(
+        (name, " name" if text and _A_NAME_OR_A_STRING.fullmatch(text) else text)
+        for name, text in dict(macros).items()
+        if name in libraries.testers
+    )
+
+
+def _set_for_libraries(history: History, libraries: Libraries, testers: dict[str, int]) -> Macros:
+    """The macros that the unit's code defines before an external that tests them."""
+    defined: dict[str, Definition | None] = {}
+    found: dict[str, Definition | None] = {}
+    seen = 0
+    for step in history if testers else ():
+        if not isinstance(step, Header):
+            defined.update((name, step[name]) for name in sorted(testers.keys() & step.keys()))
+        elif new := libraries.bits.get(step.spelled, 0) & ~seen:
+            found |= {name: text for name, text in defined.items() if testers[name] & new}
+            seen |= new
+    return tuple(found.items())
