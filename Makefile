@@ -31,7 +31,7 @@ docs: .venv/installed
 sample:
 	$(PYTHON) sample/regenerate.py
 
-# Needs g++, clang, and in NEW_GXX a g++ 15 or later.
+# Needs g++, and in NEW_GXX a g++ 15 or later.
 profile: .venv/installed
 	$(BIN)/python -m scripts.standard_profile
 	$(BIN)/python -m scripts.standard_names $(NEW_GXX)

@@ -18,6 +18,12 @@ CORE = "#pragma once\n#include <vector>\nstruct Core { std::vector<int> all; };\
 CODE = {"include/core.hpp": CORE} | {
     f"src/u{n}.cpp": f'#include "core.hpp"\nCore c{n};\n' for n in range(4)
 }
+CMAKE_LISTS = """cmake_minimum_required(VERSION 3.16)
+project(gate CXX)
+file(GLOB sources src/*.cpp)
+add_library(gate ${sources})
+target_include_directories(gate PUBLIC include)
+"""
 BRANCHES = {
     "regex": {"include/core.hpp": CORE.replace("<vector>\n", "<vector>\n#include <regex>\n")},
     "comment": {"include/core.hpp": CORE + "// A long explanation.\n" * 120},
@@ -30,7 +36,8 @@ RECIPES = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs" / "gate.md").rea
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     budget = {".doxtrend.toml": "[budgets]\nbuild_bytes_growth_percent = 5\n"}
-    folder = write_files(tmp_path_factory.mktemp("gate"), CODE | budget)
+    build = {"CMakeLists.txt": CMAKE_LISTS}
+    folder = write_files(tmp_path_factory.mktemp("gate"), CODE | budget | build)
     commit(folder)
     for name, files in BRANCHES.items():
         git(folder, "switch", "--quiet", "--create", name, "main")
@@ -106,13 +113,20 @@ def test_the_recipe_for_github_passes_actionlint(tmp_path):
     subprocess.run([program("actionlint", "DOXTREND_ACTIONLINT"), workflow], check=True)
 
 
+def configured_clone(repository, branch, folder):
+    """The job as it is before the recipe's last step."""
+    git(folder, "clone", "--quiet", "--branch", branch, repository, "clone")
+    (line,) = set(re.findall(r"cmake -S .*", "".join(RECIPES)))
+    subprocess.run(line.split(), cwd=folder / "clone", check=True, capture_output=True)
+
+
 @pytest.mark.parametrize("recipe", RECIPES, ids=["GitHub", "GitLab"])
 @pytest.mark.parametrize(("branch", "status"), [("comment", 0), ("regex", 1)])
 def test_the_commands_of_the_recipes(repository, tmp_path, recipe, branch, status):
     loaded = yaml.safe_load(recipe)
     job = loaded.get("jobs", loaded)["includes"]
     script = job["steps"][-1]["run"] if "steps" in job else "\n".join(job["script"])
-    git(tmp_path, "clone", "--quiet", "--branch", branch, repository, "clone")
+    configured_clone(repository, branch, tmp_path)
     base = subprocess.check_output(["git", "rev-parse", "main"], cwd=repository, text=True).strip()
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -127,7 +141,7 @@ def test_the_commands_of_the_recipes(repository, tmp_path, recipe, branch, statu
 
 def test_gitlab_does_not_blame_a_request_for_the_target_branch(repository, tmp_path):
     script = "\n".join(yaml.safe_load(RECIPES[1])["includes"]["script"])
-    git(tmp_path, "clone", "--quiet", "--branch", "regex", repository, "clone")
+    configured_clone(repository, "regex", tmp_path)
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": "origin/main",

@@ -89,6 +89,6 @@ def doubts_about_unpriced(unpriced: Unpriced, *, is_from_source: bool) -> list[s
     ):
         doubts.append(
             f"{_NOT_JUDGED}: units that both sides have gained {abridged(gained, _MOST_NAMED)}, of"
-            " unknown weight. Install that, and give --compiler to weigh it."
+            " unknown weight. Install that, and give --compile-commands or --compiler to weigh it."
         )
     return doubts
