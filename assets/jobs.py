@@ -84,7 +84,8 @@ def build_other_jobs(keys: Keys) -> list[dg.JobDefinition]:
     @dg.job(
         name=ADD_SOURCE_JOB,
         description="Adds a source. In the Launchpad, set `source`, and `project` if you like."
-        " For a release from each tag of a repository, set `tags` too.",
+        " For a release from each tag of a repository, set `tags` too. For one from each day, week"
+        " or month, set `every`.",
         executor_def=dg.in_process_executor,
         config={
             "resources": {RESOURCE: {"config": {"source": "/path/or/url", "from_source": False}}}

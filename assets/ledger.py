@@ -157,7 +157,7 @@ class Ledger:
                 "passed": not broken[check.name],
                 "severity": dg.AssetCheckSeverity("ERROR" if check.is_error else "WARN"),
                 "description": metadata.of_check(check, broken[check.name]),
-                "metadata": {"examples": metadata.table(broken[check.name])},
+                "metadata": metadata.of_broken(broken[check.name]),
             }
             is_selected = check.name in selected
             yield (

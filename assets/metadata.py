@@ -74,8 +74,17 @@ def of_warehouse(refresh: Refresh) -> dict[str, Any]:
 
 def of_check(check: Check, broken: list[Row]) -> str:
     """Dagster shows this above the result of a check, where the rows are behind a link."""
-    found = [": ".join(str(value) for value in row.values()) for row in broken]
-    return markdown_text(abridged(found, _PREVIEW_ROWS)) if found else check.description
+    return markdown_text(abridged(_lines(broken), _PREVIEW_ROWS)) if broken else check.description
+
+
+def of_broken(broken: list[Row]) -> dict[str, Any]:
+    """The text is for a sensor that passes the finding on."""
+    text = {"text": dg.MetadataValue.text("\n".join(map(printable, _lines(broken))))}
+    return {"examples": table(broken)} | (text if broken else {})
+
+
+def _lines(broken: list[Row]) -> list[str]:
+    return [": ".join(str(value) for value in row.values()) for row in broken]
 
 
 def of_report(home: Home, is_served: bool) -> dict[str, Any]:

@@ -22,10 +22,11 @@ _TEXTS = {
     "release": "Names a single release.",
     "ref": "The git branch, tag or other revision to read.",
     "tags": "A glob: a release for each git tag that matches.",
+    "every": "day, week or month: a release for each period in which the source has changed.",
     "subfolder": "Where in the source to look.",
     "compile_commands": "With from_source: the path of the build's compile_commands.json.",
 }
-_NUMBERS = {"last": "Takes only so many of those tags, the newest."}
+_NUMBERS = {"last": "Takes only so many of those tags or periods, the newest."}
 
 
 def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDefinition:

@@ -9,6 +9,13 @@ from tests.support.repository import commit
 ONCE = "#pragma once\n"
 # Each has the include that must stay, then its files.
 TRAPS = {
+    "a function named like a keyword of C": (
+        ("main.cpp", "limit.h"),
+        {
+            "limit.h": "namespace io { inline int restrict(int size) { return size; } }\n",
+            "main.cpp": '#include "limit.h"\nnamespace io { int size() { return restrict(0); } }\n',
+        },
+    ),
     "a name that a macro pastes": (
         ("main.cpp", "codes.h"),
         {

@@ -21,7 +21,7 @@ from tests.support.harness import (
     wait_for,
 )
 from tests.support.ports import free_port
-from tests.support.repository import commit
+from tests.support.repository import commit, edit
 
 QUIET = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"]
 
@@ -61,6 +61,13 @@ def test_the_tables_equal_a_local_runs(cluster, sample, home, tmp_path):
     arguments = (tmp_path / "pages", "--ref", "gh-pages", "--project", "p")
     assert doxtrend(tmp_path / "far", "run", *arguments, "--scheduler", address).status == 0
     build(tmp_path / "near", tmp_path / "pages", ref="gh-pages")
+    assert dump(tmp_path / "far") == dump(tmp_path / "near")
+
+    for day in (1, 2, 3):
+        edit(tmp_path / "code", "Work", {"a.c": code(lines=day)}, date=f"2024-03-0{day}T12:00Z")
+    arguments = (tmp_path / "code", "--from-source", "--every", "day", "--project", "days")
+    assert doxtrend(tmp_path / "far", "run", *arguments, "--scheduler", address).status == 0
+    assert doxtrend(tmp_path / "near", "run", *arguments).status == 0
     assert dump(tmp_path / "far") == dump(tmp_path / "near")
 
 

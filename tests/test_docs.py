@@ -84,7 +84,8 @@ def test_example_settings_load(home, text):
 
 
 def test_the_cookbook(sample):
-    for sql, first in zip(blocks(page("cookbook"), "sql"), COOKBOOK_FIRST_ROWS, strict=True):
+    *of_sample, _ = blocks(page("cookbook"), "sql")  # test_activity.py runs the last.
+    for sql, first in zip(of_sample, COOKBOOK_FIRST_ROWS, strict=True):
         rows = doxtrend(sample, "sql", sql, "--format", "json").json
         assert list(rows[0].values()) == first, sql
 
@@ -102,7 +103,7 @@ def test_the_walk_through_shows_the_end_of_a_run(sample, monkeypatch):
 
 
 def test_merging_into_a_deployment(home):
-    (code,) = blocks(page("operations"), "python")
+    code = blocks(page("operations"), "python")[0]
     code = code.replace("/var/lib/doxtrend", str(home))
     code += "print(defs.resolve_job_def('doxtrend_refresh').name)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -27,6 +27,13 @@ from tests.support.harness import (
 from tests.support.repository import edit, git
 
 CONFIG = "include/kestrel/core/config.hpp"
+CMAKE_LISTS = """cmake_minimum_required(VERSION 3.16)
+project(kestrel CXX)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+file(GLOB sources src/*.cpp)
+add_library(kestrel ${sources})
+target_include_directories(kestrel PUBLIC include)
+"""
 NARROW = {"viewport": {"width": 390, "height": 800}}
 
 
@@ -66,13 +73,17 @@ def test_every_command_on_the_page_runs(tmp_path, monkeypatch):
         permissions=["clipboard-read", "clipboard-write"],
     ) as page:
         lines = set(page.locator(".command code").all_text_contents())
-        best = page.locator("#advice .command", has_text="--patch")
+        best = page.locator("#advice .command", has_text="--patch").first
         best.get_by_role("button").click()
         see(page, "#advice", "Copied")
         copied = page.evaluate("navigator.clipboard.readText()")
         assert copied == best.locator("code").text_content()
     assert {line.split()[1] for line in lines} == {"precompile", "splits", "cuts", "diff", "report"}
-    for line in lines - {copied}:
+    (checkout / "CMakeLists.txt").write_text(CMAKE_LISTS)
+    subprocess.run(["cmake", "-B", "build"], cwd=checkout, check=True, capture_output=True)
+    proofs = {line for line in lines if "--verify --compile-commands build" in line}
+    assert {line.split()[1] for line in proofs} == {"cuts", "precompile"}
+    for line in (lines - proofs - {copied}) | {min(proofs)}:
         done = run_in(checkout, line)
         assert done.returncode == 0 and done.stdout, line
     patch = run_in(checkout, copied).stdout
@@ -219,3 +230,25 @@ def test_no_label_covers_a_point_or_another(report, width):
             return boxes('.mark').every((mark) => boxes(':is(.mark, circle)').every((other) =>
                 other == mark || !meet(mark.getBoundingClientRect(), other.getBoundingClientRect())));
         }""")
+
+
+def test_a_cycle_tells_namesakes_apart_and_can_be_saved(tmp_path):
+    files = {"a/io.h": code("b/io.h"), "b/io.h": code("a/io.h", name="b"), "m.c": code("a/io.h")}
+    with opened(build_history(tmp_path, files) / "reports" / "p.html") as page:
+        with page.expect_download() as download:
+            page.locator("#cycles").get_by_text("Save as SVG").click()
+        saved = etree.parse(download.value.path())
+    assert sorted(text.text for text in saved.iter("{*}text")) == ["a/io.h", "b/io.h"]
+    assert {path.get("fill") for path in saved.iter("{*}path")} == {"none"}
+
+
+def test_an_inner_tile_opens_itself_and_a_sort_outlasts_the_release(report):
+    with opened(report) as page:
+        page.locator("#headers").get_by_role("button", name="Lines", exact=True).click()
+        page.select_option("#release", "1.2")
+        settled(page, "1.2")
+        see(page, "#headers th[aria-sort=descending]", "Lines")
+        lines = page.locator("#headers td[data-title=Lines]").all_text_contents()
+        assert lines == sorted(lines, key=int, reverse=True)
+        page.locator("#places svg a[tabindex]", has_text="src/renderer.cpp").click()
+        see(page, "#detail-title", "src/renderer.cpp")

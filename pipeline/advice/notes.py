@@ -8,9 +8,9 @@ _FOR_LACK_OF_CODE = ("includer_without_listing", "unknown_file_above")  # These 
 
 
 def unjudged(connection: Connection, facts: Row) -> str | None:
-    """A note, where most includes have no verdict, or a limit or a fault left some without one."""
+    """A note, where most includes have no verdict, or a diagnostic says why some have none."""
     key = ReleaseKey(facts["project"], facts["release"])
-    codes = "('advice_limit', 'advice_failed')"
+    codes = "('advice_limit', 'advice_failed', 'advice_deferred')"
     query = f"select message from diagnostics {OF_RELEASE} and code in {codes} and path is null"
     if stopped := rows(connection, f"{query} order by message", **key._asdict()):
         return " ".join(row["message"] for row in stopped)
@@ -35,3 +35,8 @@ def unjudged(connection: Connection, facts: Row) -> str | None:
             "Advice needs the code of every file: use --from-source, or SOURCE_BROWSER = YES."
         )
     return " ".join(sentences)
+
+
+def is_deferred(connection: Connection, key: ReleaseKey) -> bool:
+    query = f"from diagnostics {OF_RELEASE} and code = 'advice_deferred'"
+    return bool(rows(connection, query, **key._asdict()))

@@ -31,6 +31,8 @@ class Comparison:
     new_cycles: list[Row]
     notes: list[str]
     commit_notes: list[str]  # These say why the commits of a step are unknown.
+    sides: tuple[Side, Side]
+    unit_commits: dict[str, Row]  # Each unit that came between the two has its commit here.
 
 
 def compare(connection: Connection, before: Row, after: Row) -> Comparison:
@@ -73,6 +75,10 @@ def _compared(
         ]
         cycles[pair].append({"files": row["paths"], "added_includes": closing})
 
+    unit_commits: dict[Pair, dict[str, Row]] = defaultdict(dict)
+    for row in rows(connection, sql_text("queries", "unit_commits"), **asked):
+        unit_commits[row.pop("old_release"), row.pop("new_release")][row["path"]] = row
+
     def between(old: str, new: str, code: str) -> list[Row]:
         low, high = sorted(sides[name].facts["ordinal"] for name in (old, new))
         return [row for row in findings if row["code"] == code and low < row["ordinal"] <= high]
@@ -88,6 +94,8 @@ def _compared(
             cycles[a, b],
             _notes(sides[a].facts, sides[b].facts, between(a, b, "scope_change")),
             [row["message"] for row in between(a, b, "commits_unknown")],
+            (sides[a], sides[b]),
+            unit_commits[a, b],
         )
         for a, b in pairs
     }

@@ -4,6 +4,7 @@ from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Comparison, compare, culprits
 from doxtrend.pipeline.answers.cost_split import PARTS
+from doxtrend.pipeline.answers.origins import COMMIT
 from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.answers.weights import (
     lacks_many_weights,
@@ -42,7 +43,10 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "added_externals": [edge for edge in added if edge["is_external"]],
         "removed_externals": [edge for edge in removed if edge["is_external"]],
         "grown_files": [growth._asdict() for growth in leading.grown_files] if leading else [],
-        "added_units": [growth._asdict() for growth in leading.added_units] if leading else [],
+        "added_units": [
+            unit._asdict() | comparison.unit_commits.get(unit.path, dict.fromkeys(COMMIT))
+            for unit in (leading.added_units if leading else [])
+        ],
         "new_cycles": comparison.new_cycles,
         **more_lists,
     }

@@ -1,17 +1,27 @@
 """The ranking of headers, each with its reason and trend."""
 
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
-from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.text.wording import counted, percentage
 
 _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
-COLUMNS = (*_STORED, "trend", "reason", *_BYTES, "rebuild_seconds", "expected_seconds")
+_SECONDS = ("rebuild_seconds", "expected_seconds")
+_COMMITS = ("commits", "commit_share", "bytes_of_commits")
+COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS)
+BY_COMMITS = "ranked by recent commits times rebuild bytes"
 
 _STEADY = 0.1  # A score that moved by less than this share.
+_ENOUGH_RELEASES = 3
+
+
+def usual_measure(facts: Row) -> str:
+    """Where too few releases show what changes, the commits do."""
+    has_commits = facts["commit_bytes"] is not None
+    return "commits" if has_commits and facts["ordinal"] < _ENOUGH_RELEASES else "score"
 
 
 def hotspots(connection: Connection, facts: Row, limit: int, by: str = "score") -> list[Row]:
-    """`facts` are the release's. `by` is score, expected or seconds."""
+    """`facts` are the release's. `by` is score, commits, expected or seconds."""
     found = rows(
         connection,
         sql_text("queries", "hotspots"),
@@ -20,7 +30,9 @@ def hotspots(connection: Connection, facts: Row, limit: int, by: str = "score") 
         most=limit,
         measure=by,
     )
-    worded = (row | {"trend": _trend(row, facts), "reason": _reason(row, facts)} for row in found)
+    worded = (
+        row | {"trend": _trend(row, facts), "reason": _reason(row, facts, by)} for row in found
+    )
     return [{name: row[name] for name in COLUMNS} for row in worded]
 
 
@@ -35,7 +47,19 @@ def _trend(row: Row, facts: Row) -> str | None:
     return "rising" if now > before else "falling"
 
 
-def _reason(row: Row, facts: Row) -> str:
+def _reason(row: Row, facts: Row, by: str) -> str:
+    if row["commits"] is not None and (by == "commits" or not row["steps"]):
+        churn = f"changed in {counted(row['commits'], 'recent commit')}"
+        churn += f" ({percentage(row['commit_share'])})"
+    else:
+        churn = _in_releases(row)
+    if row["units"] is None:
+        return f"{churn}; its includers are unknown"
+    least = "" if facts["coverage"] == 1 else "at least "
+    return f"{churn}; rebuilds {least}{row['units']:,} of {counted(facts['units'], 'unit')}"
+
+
+def _in_releases(row: Row) -> str:
     if row["steps"] > 1:
         churn = f"changed in {row['changes']} of the last {row['steps']} releases"
     elif row["steps"]:
@@ -44,7 +68,4 @@ def _reason(row: Row, facts: Row) -> str:
         churn = "no history yet"
     if comments := row["comment_changes"]:
         churn += f" ({'' if comments == row['changes'] else f'{comments} '}only in comments)"
-    if row["units"] is None:
-        return f"{churn}; its includers are unknown"
-    least = "" if facts["coverage"] == 1 else "at least "
-    return f"{churn}; rebuilds {least}{row['units']:,} of {counted(facts['units'], 'unit')}"
+    return churn

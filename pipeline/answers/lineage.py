@@ -10,13 +10,14 @@ select includer, included, null as added_cost, null as added_bytes, null as unit
     min(line) as line, is_external, true as is_inactive
 from inactive_includes
 anti join includes using (project, release, includer, included, is_external)
-where release = $release
+where project = $project and release = $release
 group by all
 order by includer, line
 """
 _EVERY = """
-select includer, included, is_external from includes where release = $release
-union select includer, included, is_external from inactive_includes where release = $release
+select includer, included, is_external
+from (from includes union all by name from inactive_includes)
+where project = $project and release = $release
 """
 
 
@@ -28,17 +29,18 @@ class Lineage(NamedTuple):
 def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -> list[Lineage]:
     """`taken` are the includes that this configuration takes. Those that it skips follow them."""
     old, new = comparison.before["release"], comparison.after["release"]
+    project = comparison.after["project"]
     files = rows(
         connection,
         "from release_diff($project, $old, $new) where status in ('kept', 'renamed')",
-        project=comparison.after["project"],
+        project=project,
         old=old,
         new=new,
     )
     old_paths = {file["path"]: file["old_path"] for file in files}
     # Only a listing shows a skipped include, so without one the baseline may have had any.
     unlisted = {file["path"] for file in files if file["old_lines"] is None}
-    had = {_identity(edge) for edge in rows(connection, _EVERY, release=old)}
+    had = {_identity(edge) for edge in rows(connection, _EVERY, project=project, release=old)}
     added = set(map(_identity, comparison.added))
 
     def as_it_was(edge: Row) -> Row:
@@ -52,7 +54,7 @@ def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -
         is_in_old_file = edge["includer"] in old_paths and _identity(as_it_was(edge)) in had
         return not is_in_old_file and edge["includer"] not in unlisted
 
-    skipped = rows(connection, _SKIPPED, release=new)
+    skipped = rows(connection, _SKIPPED, project=project, release=new)
     return [
         *(Lineage(e, None if _identity(e) in added else as_it_was(e)) for e in taken),
         *(Lineage(e, None if is_new_and_skipped(e) else as_it_was(e)) for e in skipped),

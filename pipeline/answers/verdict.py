@@ -3,13 +3,9 @@
 from typing import Any
 
 from doxtrend.pipeline.answers.budgets import (
-    depth_violations,
-    forbidden_violations,
     idle_rules,
-    violation,
 )
 from doxtrend.pipeline.answers.comparison import Comparison, compare
-from doxtrend.pipeline.answers.cost_split import load_sides
 from doxtrend.pipeline.answers.doubts import (
     damage,
     doubts_about_bytes,
@@ -17,17 +13,16 @@ from doxtrend.pipeline.answers.doubts import (
     hidden_changes,
     lost_evidence,
 )
-from doxtrend.pipeline.answers.growth import measure_growth
 from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
+from doxtrend.pipeline.answers.violations import apply_rules, is_thin, priced_includes
 from doxtrend.pipeline.answers.weights import missing_weights_of_either
 from doxtrend.pipeline.config.settings import Budgets
-from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
 
-_ENOUGH_COVERAGE = 0.9
 _MOST_NAMED = 10
 
 
@@ -36,19 +31,19 @@ def judge(
 ) -> dict[str, Any]:
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
-    edges = rows(connection, sql_text("queries", "priced_includes"), **new._asdict())
-    is_thin = min(before["coverage"], after["coverage"]) < _ENOUGH_COVERAGE
-    old_damage = damage(connection, old)
-    doubts = [*old_damage, *damage(connection, new), *lost_evidence(connection, old, new)]
-    if is_thin:
+    doubts = [
+        *damage(connection, old),
+        *damage(connection, new),
+        *lost_evidence(connection, old, new),
+    ]
+    if is_thin(comparison):
         doubts.append(
             "The evidence is too thin to judge: a cycle or a broken budget may go unseen."
         )
-    every_edge = lineages(connection, comparison, edges)
+    every_edge = lineages(connection, comparison, priced_includes(connection, comparison))
     skipped = [edge.now for edge in every_edge if "is_inactive" in edge.now and not edge.before]
     doubts += hidden_changes(connection, new, skipped)
-    sides = load_sides(connection, [before, after])
-    both = sides[old.release], sides[new.release]
+    both = comparison.sides
     unpriced = find_unpriced(connection, *both)
     has_budget_in_bytes = budgets.build_bytes_growth_percent is not None
     if has_budget_in_bytes:
@@ -58,26 +53,7 @@ def judge(
             includes=[e for e in unpriced.includes if e["cause"] != NO_WEIGHT]
         )
     doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
-    violations = [
-        violation(
-            "new_cycle",
-            f"a new cycle of {abridged(cycle['files'], 6)}",
-            cycle["files"][0],
-            cycle["added_includes"],
-        )
-        for cycle in comparison.new_cycles
-    ]
-    # What the candidate lacks can only hide growth. What the baseline lacks can feign it.
-    measured = [] if is_thin or old_damage else list(measure_growth(comparison, budgets))
-    largest = _largest_unit(connection, new)
-    growth = [
-        violation(one.rule, one.message, largest, one.includes, one.files)
-        | {"percent": one.percent, "budget": one.budget, "is_broken": one.is_broken}
-        for one in measured
-    ]
-    violations += [one for one in growth if one["is_broken"]]
-    violations += depth_violations(connection, comparison, budgets, edges)
-    violations += forbidden_violations(budgets, every_edge)
+    violations, growth = apply_rules(connection, comparison, budgets)
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
     warnings = list(idle_rules(budgets, paths))
     cost, size = comparison.cost, comparison.bytes
@@ -102,13 +78,6 @@ def judge(
         "warnings": warnings,
         "notes": [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings],
     }
-
-
-def _largest_unit(connection: Connection, key: ReleaseKey) -> str:
-    query = (
-        "select path from internal.unit_sizes where release = $release order by bytes desc, path"
-    )
-    return str(rows(connection, f"{query} limit 1", release=key.release)[0]["path"])
 
 
 def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[str]:

@@ -5,6 +5,11 @@ from typing import Any
 
 from doxtrend.pipeline.terminal.output import duration, figure, show_table, size
 
+_LEADING = {
+    "score": ("rank", "header", "score", "trend"),
+    "commits": ("header", "commits", "rebuilt in all"),
+}
+
 
 def show_hotspots(rows: Sequence[Mapping[str, Any]], by: str = "score") -> None:
     unit, worded = ("seconds", duration) if by == "seconds" else ("bytes", size)
@@ -12,10 +17,10 @@ def show_hotspots(rows: Sequence[Mapping[str, Any]], by: str = "score") -> None:
     def leading(row: Mapping[str, Any]) -> tuple[object, ...]:
         if by == "score":
             return row["rank"], row["path"], figure(row["score"]), row["trend"] or ""
+        if by == "commits":
+            return row["path"], figure(row["commits"]), size(row["bytes_of_commits"])
         return row["path"], worded(row[f"expected_{unit}"]), figure(row["change_chance"], ".0%")
 
-    names = (
-        ("rank", "header", "score", "trend") if by == "score" else ("header", "expected", "chance")
-    )
+    names = _LEADING.get(by, ("header", "expected", "chance"))
     cells = [(*leading(row), worded(row[f"rebuild_{unit}"]), row["reason"]) for row in rows]
     show_table((*names, f"rebuild {unit}", "why"), cells)

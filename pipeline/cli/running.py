@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.remedies import Remedy, best_advice
-from doxtrend.pipeline.answers.hotspots import hotspots
+from doxtrend.pipeline.answers.hotspots import BY_COMMITS, hotspots, usual_measure
 from doxtrend.pipeline.answers.repeats import repeated_compilations
 from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
-from doxtrend.pipeline.cli.next_steps import show_remedies
+from doxtrend.pipeline.cli.next_steps import show_remedies, show_way_to_history
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.config.versions import in_order
-from doxtrend.pipeline.database.connection import Row, open_warehouse, rows, sql_text
+from doxtrend.pipeline.database.connection import Connection, Row, open_warehouse, rows, sql_text
 from doxtrend.pipeline.database.published import refuse_foreign_file
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import report_path
@@ -31,6 +31,7 @@ _TOP = 5
 
 class _Newest(NamedTuple):
     release: str
+    measure: str
     hotspots: list[Row]
     remedies: list[Remedy]
     missing_weights: str | None
@@ -87,6 +88,9 @@ def summarise(refresh: Refresh) -> int:
         show(f"Warehouse: {refresh.home.warehouse}")
         if len(names) == 1 and report_path(refresh.home, names[0]).exists():
             show(f"Report:    {report_path(refresh.home, names[0])}")
+    for key, offer in refresh.plan.offers.items():
+        if offer.is_moving and key.project in names and key in refresh.selection.keys:
+            show_way_to_history(key, offer.source, refresh.home)
     return 1 if problems else 0
 
 
@@ -94,8 +98,9 @@ def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -
     show()
     show_head(newest.missing_weights, "table")
     if newest.hotspots:
-        show(f"Top hotspots of {project} {newest.release}:")
-        show_hotspots(newest.hotspots)
+        how = f", {BY_COMMITS} for lack of releases" if newest.measure == "commits" else ""
+        show(f"Top hotspots of {project} {newest.release}{how}:")
+        show_hotspots(newest.hotspots, newest.measure)
         show()
     if newest.remedies:
         show_remedies(newest.remedies, home, None if is_alone else project)
@@ -139,7 +144,8 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
         top = {
             facts["project"]: _Newest(
                 facts["release"],
-                hotspots(connection, facts, _TOP),
+                usual_measure(facts),
+                hotspots(connection, facts, _TOP, usual_measure(facts)),
                 best_advice(connection, facts, 1).remedies,
                 missing_weights(connection, facts),
                 repeated_compilations(connection, facts),
@@ -147,7 +153,16 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
             for facts in newest
             if facts["project"] in projects
         }
-    return [_in_words(**warning) for warning in warnings], top
+        broken = _broken_budgets(connection, projects, read)
+    return [*(_in_words(**warning) for warning in warnings), *broken], top
+
+
+def _broken_budgets(connection: Connection, projects: list[str], read: list[str]) -> list[str]:
+    """A night can bring several periods, and then each is told, and not only the newest."""
+    found = rows(connection, sql_text("queries", "broken_budgets"), projects=projects, keys=read)
+    return [
+        f"{row['project']}@{row['release']} breaks {row['rule']}. {row['message']}" for row in found
+    ]
 
 
 def _in_words(

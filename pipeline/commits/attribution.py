@@ -23,6 +23,17 @@ class Revision(NamedTuple):
     subfolder: str
 
 
+def tracked_places(revision: Revision, commit: str, repository: Repository) -> dict[str, str]:
+    """Maps each file of the release that the commit has to its path in the repository."""
+    stored, top = revision.stored, posixpath.join(revision.subfolder, "")
+    tracked = (path for path in repository.regular_files(commit) if path.startswith(top))
+    shown = {path: path.removeprefix(top) for path in tracked}
+    if prefixes := stored.facts["strip_prefix"]:
+        shown = {path: stripped(name, prefixes) for path, name in shown.items()}
+    files = set(stored.read("files", "path")["path"])
+    return {name: path for path, name in shown.items() if name in files}
+
+
 class _Include(NamedTuple):
     included: str
     is_external: bool
@@ -34,16 +45,8 @@ class Endpoint:
     """One of the two releases."""
 
     def __init__(self, revision: Revision, repository: Repository) -> None:
-        stored, top = revision.stored, posixpath.join(revision.subfolder, "")
-        tracked = (p for p in repository.regular_files(stored.facts["commit"]) if p.startswith(top))
-        prefixes = stored.facts["strip_prefix"]
-        shown = {path: path.removeprefix(top) for path in tracked}
-        if prefixes:
-            shown = {path: stripped(name, prefixes) for path, name in shown.items()}
-        tables = load_release(stored, "files", "includes").tables
-        files = set(tables["files"]["path"])
-        # For each file of the release that git tracks, this has its path in the repository.
-        self.places = {name: path for path, name in shown.items() if name in files}
+        self.places = tracked_places(revision, revision.stored.facts["commit"], repository)
+        tables = load_release(revision.stored, "includes").tables
         self.includes: dict[str, set[_Include]] = defaultdict(set)
         for includer, *include in tables["includes"].select("includer", *_Include._fields).rows():
             self.includes[includer].add(_Include(*include))

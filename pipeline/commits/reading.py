@@ -1,14 +1,12 @@
 """The tables of the commits between two releases, as the store keeps them."""
 
-import posixpath
 from typing import Any
 
 from doxtrend.pipeline.commits.attribution import Attribution, Endpoint, Revision
 from doxtrend.pipeline.commits.links import commit_page
-from doxtrend.pipeline.commits.repository import Repository
+from doxtrend.pipeline.commits.repository import Repository, endings_of
 from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.step import COMMITS
-from doxtrend.pipeline.model.languages import C_SUFFIXES, file_name
 from doxtrend.pipeline.store.table_folder import PackedTables
 
 
@@ -25,9 +23,7 @@ def read_commits(repository: Repository, old: Revision, new: Revision) -> Packed
         reason = "the two share no history" if parents else "it is an ancestor of that release"
         return no_commits(reason, may_pass=False)
     before, after = Endpoint(old, repository), Endpoint(new, repository)
-    places = (*before.places.values(), *after.places.values())
-    endings = {posixpath.splitext(place)[1] or file_name(place) for place in places}
-    endings |= {f".{suffix}" for suffix in C_SUFFIXES}
+    endings = endings_of([*before.places.values(), *after.places.values()])
     attribution = Attribution(Span(parents, repository.changes(parents, endings)), before, after)
     includes, files = list(attribution.include_rows(repository)), list(attribution.file_rows())
     page = commit_page(repository.address)

@@ -1,13 +1,15 @@
 """Reading the commits of a git source."""
 
 import os
+import posixpath
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from doxtrend.pipeline.ingest.fetching.local_git import ask_git
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror, next_blob
+from doxtrend.pipeline.model.languages import C_SUFFIXES, file_name
 from doxtrend.pipeline.model.tree import TooLargeError
 
 _DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root")
@@ -56,14 +58,31 @@ class Repository:
     def changes(self, commits: Collection[str], endings: Collection[str]) -> list[Change]:
         """Returns the changes, in order, to the files whose names have one of these endings."""
         suffixes = tuple(endings)
-        every = self._changes(commits, "-c", "--no-renames")
-        changes = [change for change in every if change.path.endswith(suffixes)]
-        renames = self._renames(changes, endings)
+        return [one for one in self.all_changes(commits, endings) if one.path.endswith(suffixes)]
+
+    def all_changes(self, commits: Collection[str], endings: Collection[str]) -> list[Change]:
+        """Returns those to every file. Only a file with one of the endings can be renamed."""
+        suffixes = tuple(endings)
+        changes = list(self._changes(commits, "-c", "--no-renames"))
+        renames = self._renames([one for one in changes if one.path.endswith(suffixes)], endings)
         return [
             renames.get((change.commit, change.path), change)
             for change in changes
             if change.after or (change.commit, change.path) not in renames
         ]
+
+    def latest_commits(self, tip: str, most: int) -> dict[str, int]:
+        """Returns the time of each, in the order of `git log`. Merges are left out."""
+        listing = self._git("rev-list", "--no-merges", "--timestamp", f"--max-count={most}", tip)
+        return {commit: int(time) for time, commit in map(str.split, listing.splitlines())}
+
+    def time_of(self, commit: str) -> int:
+        return int(self._git("rev-list", "--timestamp", "--no-walk", commit).split()[0])
+
+    def cut_off(self, commits: Container[str]) -> bool:
+        """Whether one of these has parents that a shallow clone lacks."""
+        ends = self._mirror.shallow_commits()
+        return any(self._mirror.is_root_cut_off(end) for end in ends if end in commits)
 
     def contents(self, blobs: Collection[str]) -> Iterator[bytes]:
         """git gets all requests at once, so that it unpacks while the caller scans."""
@@ -125,6 +144,12 @@ class Repository:
 
     def _git(self, *arguments: str, given: bytes = b"") -> str:
         return os.fsdecode(self._mirror.git(*arguments, given=given))
+
+
+def endings_of(paths: Iterable[str]) -> set[str]:
+    """The endings of these files, and those of all C and C++ files."""
+    endings = {posixpath.splitext(path)[1] or file_name(path) for path in paths}
+    return endings | {f".{suffix}" for suffix in C_SUFFIXES}
 
 
 def _lines(ids: Collection[str]) -> bytes:

@@ -1,6 +1,6 @@
 """Storing the commits between each release of a git source of code and the release before."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +32,6 @@ class _Job(NamedTuple):
 def start_commits(
     home: Home,
     projects: Iterable[SelectedProject],
-    unreached: Container[tuple[str, str]],
     inventory: Inventory,
     workers: Workers,
     *,
@@ -40,9 +39,9 @@ def start_commits(
 ) -> Iterator[str]:
     """Workers that are running begin at once. Taking the notes for the user stores the results.
 
-    `unreached` has the project and the identity of each source that cannot be asked now.
+    The settings of `projects` have only the sources that can be asked now.
     """
-    jobs = [job for project in projects for job in _jobs(home, project, unreached, force)]
+    jobs = [job for project in projects for job in _jobs(home, project, force)]
     is_shared = workers.is_started
     outcomes = workers.start(_read, jobs) if is_shared else ((job, _read(job)) for job in jobs)
     return (note for job, packed in outcomes if (note := _keep(job, packed, home, inventory)))
@@ -61,15 +60,13 @@ def _keep(job: _Job, packed: PackedTables | None, home: Home, inventory: Invento
     return obstacle and f"the commits of {job.key} since the release before are unknown: {obstacle}"
 
 
-def _jobs(
-    home: Home, project: SelectedProject, unreached: Container[tuple[str, str]], force: bool
-) -> Iterator[_Job]:
+def _jobs(home: Home, project: SelectedProject, force: bool) -> Iterator[_Job]:
     sources = {source.identity: source for source in project.settings.sources}
     for (_, old), (name, new) in pairwise(project.releases.items()):
         fingerprint, stored = commits_fingerprint(old, new), project.commits.get(name)
         source = sources.get(Origin.of(new).source or "")
         is_due = force or not stored or _is_worth_reading_again(stored)
-        if fingerprint and is_due and source and (project.name, source.identity) not in unreached:
+        if fingerprint and is_due and source:
             earlier = sources.get(Origin.of(old).source or "", source)
             sides = (old, earlier.git_folder), (new, source.git_folder)
             key = ReleaseKey(project.name, name)

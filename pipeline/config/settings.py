@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.periods import Every
 from doxtrend.pipeline.model.release_key import name_problem
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import UsageError
@@ -88,6 +89,7 @@ class Source(_Table):
     release: Annotated[str, AfterValidator(_release_name)] | None = None
     ref: str | None = None
     tags: str | None = None
+    every: Every | None = None
     last: int | None = Field(default=None, ge=1)
     subfolder: str | None = None
     from_source: bool = False
@@ -95,8 +97,12 @@ class Source(_Table):
 
     @model_validator(mode="after")
     def _one_kind_of_revision(self) -> Self:
-        if self.ref and (self.tags or self.last):
+        if self.ref and self.takes_tags:
             raise ValueError("give ref or tags, not both")
+        if self.every and self.tags:
+            raise ValueError("give every or tags, not both")
+        if self.every and self.release:
+            raise ValueError("give every or release, not both")
         if self.compile_commands and not self.from_source:
             raise ValueError("compile_commands needs from_source")
         return self
@@ -106,8 +112,12 @@ class Source(_Table):
         return is_url(self.location)
 
     @property
+    def takes_tags(self) -> bool:
+        return bool(self.tags or (self.last and not self.every))
+
+    @property
     def names_revisions(self) -> bool:
-        return bool(self.ref or self.tags or self.last)
+        return bool(self.ref) or self.takes_tags
 
     @property
     def git_folder(self) -> str:

@@ -13,12 +13,13 @@ USING = "using namespace "  # Starts the name under which such a directive is de
 OPERATOR, SPECIALISATION = "operator", "specialisation"
 
 BUILTIN_TYPES = frozenset("void char short int long float double signed unsigned auto".split())  # noqa: SIM905
-# Those that a C header can define, such as bool and static_assert, count as names.
+# Those that a C header can define, such as bool and static_assert, count as names. So does
+# restrict, which is a keyword only in C.
 KEYWORDS = BUILTIN_TYPES | frozenset(
     """asm break case catch class const constexpr consteval constinit const_cast continue concept
     co_await co_return co_yield decltype default defined delete do dynamic_cast else enum explicit
     export extern final for friend goto if inline mutable namespace new noexcept nullptr operator
-    override private protected public register reinterpret_cast requires restrict return sizeof
+    override private protected public register reinterpret_cast requires return sizeof
     static static_cast struct switch template this throw try typedef typeid typename union using
     virtual volatile while std""".split()  # noqa: SIM905
 )

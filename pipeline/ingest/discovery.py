@@ -1,10 +1,13 @@
 """The releases that a source has now, as Doxygen output or as code."""
 
+from doxtrend.pipeline.config.periods import Every, open_period
 from doxtrend.pipeline.ingest.fetching import git, local
 from doxtrend.pipeline.ingest.fetching.lookup import (
     Discovery,
     Lookup,
     NothingThereError,
+    PeriodsError,
+    refuse_several_releases,
 )
 from doxtrend.pipeline.ingest.fetching.registry import kind_of
 from doxtrend.pipeline.ingest.source.source_code import as_source_code
@@ -15,10 +18,15 @@ from doxtrend.pipeline.system.urls import redacted
 def discover(search: Lookup) -> Discovery:
     try:
         kind = kind_of(search)
+        _refuse_another_length(search)
         found = kind.discover(search)
+        if search.source.every and not found.has_past:
+            found = _as_open_period(found, search.source.every, search)
         if search.source.from_source:
             is_at_hand = kind in (git.KIND, local.KIND)
-            found.releases = as_source_code(found.releases, search, is_at_hand=is_at_hand)
+            found.releases = as_source_code(
+                found.releases, search, is_at_hand=is_at_hand, closed=found.closed_periods
+            )
     except OSError as error:
         where = error.filename or redacted(search.source.location)
         raise DoxtrendError(f"cannot read {where}: {error.strerror or error}") from error
@@ -26,9 +34,27 @@ def discover(search: Lookup) -> Discovery:
     return found
 
 
+def _refuse_another_length(search: Lookup) -> None:
+    """A day and a week can have one name, so a project has only one of the two."""
+    every = search.source.every
+    for period in search.periods.values():
+        if every and period.every != every:
+            raise PeriodsError(
+                f"the stored releases are {period.every}s, so `every` cannot become {every}. They"
+                f" stay as they are. Keep {period.every}, and give the {every}s another project"
+            )
+
+
+def _as_open_period(found: Discovery, every: Every, search: Lookup) -> Discovery:
+    """A folder, a site or a bucket has no past, so it gives only the period that is open."""
+    refuse_several_releases(found, redacted(search.source.location))
+    (tree,) = found.releases.values()
+    return Discovery({open_period(every): tree}, found.notes)
+
+
 def discover_named(search: Lookup) -> Discovery:
     """For a source on the command line, where nothing to read is wrong usage."""
     try:
         return discover(search)
-    except NothingThereError as error:
+    except (NothingThereError, PeriodsError) as error:
         raise UsageError(f"{error}.") from error

@@ -31,6 +31,8 @@ SEVERITIES = {
     "missing_units": "info",
     "evidence_change": "info",
     "commits_unknown": "info",
+    "activity_unknown": "info",
+    "advice_deferred": "info",
     "times_of_other_code": "info",
 }
 

@@ -37,3 +37,7 @@ def check_expansion(expanded: int, packed: int) -> None:
 
 # Most files are as in the release before, so a process keeps what it made of so many.
 REMEMBERED_FILES = 20_000
+
+# The recent commits of a release are so many at most, and none is so many days older than its own.
+MOST_RECENT_COMMITS, RECENT_DAYS = 1_000, 731
+MOST_FILES_OF_A_PAIRING_COMMIT = 50  # A larger commit says nothing of what belongs together.

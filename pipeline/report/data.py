@@ -22,7 +22,6 @@ MOST_INCLUDES = 500_000
 
 # Each list of a comparison has so many rows. There are far more pairs than neighbours.
 _ROWS_OF_NEIGHBOURS, _ROWS_OF_OTHER_PAIRS = 1000, 50
-_RISES_MARKED = 3
 _PAIRS_WORTH_A_JOB = 20
 
 Parts = dict[str, str]  # It maps the name of each part to its packed data.
@@ -46,32 +45,51 @@ class Outline:
         self._compared = releases[-len(self._opened) - 1 :]
         names = [row["release"] for row in self._compared]
         self._pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
+        self._measure = "build_cost" if releases[-1]["build_bytes"] is None else "build_bytes"
+        # Every rise and every broken budget can be opened, however old it is.
+        self._rises = {
+            new["release"]: share
+            for old, new in pairwise(releases)
+            if (share := _rise(old, new, self._measure))
+        }
+        older = pairwise(releases[: len(releases) - len(self._compared) + 1])
+        self._older_steps = [
+            (old["release"], new["release"])
+            for old, new in older
+            if new["release"] in self._rises or new["broken_budgets"]
+        ]
 
     @property
     def needs(self) -> list[Releases]:
-        return [*((row["release"],) for row in self._opened), *self._pairs]
+        return [*((row["release"],) for row in self._opened), *self._pairs, *self._older_steps]
 
     def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[PartsJob]:
         """They make what is not known, the longest first. Pairs are cheaper in few large jobs."""
         pairs = [pair for pair in self._pairs if pair not in known]
+        steps = [pair for pair in self._older_steps if pair not in known]
         share = max(math.ceil(len(pairs) / cores), _PAIRS_WORTH_A_JOB)
         return [
             *(
-                partial(_comparisons, self._compared, pairs[start : start + share])
-                for start in range(0, len(pairs), share)
+                partial(_comparisons, self._compared, some, _ROWS_OF_NEIGHBOURS)
+                for some in _batches(pairs, share)
+            ),
+            *(
+                partial(_comparisons, self._releases, some, _ROWS_OF_OTHER_PAIRS)
+                for some in _batches(steps, _PAIRS_WORTH_A_JOB)
             ),
             *(partial(_release, row) for row in self._opened if (row["release"],) not in known),
         ]
 
     def parts(self, made: Mapping[Releases, Parts]) -> Parts:
-        measure = "build_bytes" if self._releases[-1]["build_bytes"] is not None else "build_cost"
+        rises = sorted(self._rises.items(), key=lambda rise: -rise[1])
         index = {
             "project": self.project,
             "releases": self._releases,
             "opened": [row["release"] for row in self._opened],
             "compared": [row["release"] for row in self._compared],
-            "measure": measure,
-            "rises": _biggest_rises(self._releases, measure),
+            "older_steps": [new for _, new in self._older_steps],
+            "measure": self._measure,
+            "rises": [{"release": name, "share": share} for name, share in rises],
         }
         others = {name: part for need in self.needs for name, part in made[need].items()}
         return {"index": _packed(index), **others}
@@ -83,25 +101,26 @@ def _release(facts: Row, connection: Connection) -> dict[Releases, Parts]:
 
 
 def _comparisons(
-    releases: list[Row], pairs: list[Pair], connection: Connection
+    releases: list[Row], pairs: list[Pair], rows_of_neighbours: int, connection: Connection
 ) -> dict[Releases, Parts]:
     named = [row for row in releases if any(row["release"] in pair for pair in pairs)]
     made: dict[Releases, Parts] = {}
     for (old, new), comparison in compare_pairs(connection, named, pairs):
         are_neighbours = comparison.after["previous_release"] == old
-        limit = _ROWS_OF_NEIGHBOURS if are_neighbours else _ROWS_OF_OTHER_PAIRS
+        limit = rows_of_neighbours if are_neighbours else _ROWS_OF_OTHER_PAIRS
         made[old, new] = {f"diff/{old}/{new}": _packed(explained(comparison, limit))}
     return made
 
 
-def _biggest_rises(releases: list[Row], measure: str) -> list[Row]:
-    def rises() -> Iterator[Row]:
-        for old, new in pairwise(releases):
-            is_comparable = old[measure] and new[measure] and old["cost_unit"] == new["cost_unit"]
-            if is_comparable and new[measure] > 1.01 * old[measure]:
-                yield {"release": new["release"], "share": new[measure] / old[measure] - 1}
+def _batches(pairs: list[Pair], size: int) -> Iterator[list[Pair]]:
+    return (pairs[start : start + size] for start in range(0, len(pairs), size))
 
-    return sorted(rises(), key=lambda rise: -rise["share"])[:_RISES_MARKED]
+
+def _rise(old: Row, new: Row, measure: str) -> float | None:
+    is_comparable = old[measure] and new[measure] and old["cost_unit"] == new["cost_unit"]
+    if is_comparable and new[measure] > old[measure]:
+        return float(new[measure] / old[measure] - 1)
+    return None
 
 
 def _packed(value: Any) -> str:

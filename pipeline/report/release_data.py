@@ -5,7 +5,7 @@ from typing import Any
 
 from doxtrend.pipeline.advice.notes import unjudged
 from doxtrend.pipeline.advice.remedies import best_advice
-from doxtrend.pipeline.answers.hotspots import hotspots
+from doxtrend.pipeline.answers.hotspots import hotspots, usual_measure
 from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
@@ -41,11 +41,16 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         "externals": {name: externals[name] for name in ("name", "units", "added_bytes")},
     }
     advice = best_advice(connection, facts, _MOST_ADVICE)
+    most_hotspots = _MOST_HOTSPOTS if facts["build_cost"] else 0
     detail = {
         "files": {name: column for name, column in files.items() if name not in _HISTORY},
         "externals": externals,
         **_graph(connection, facts, own, outside),
-        "hotspots": hotspots(connection, facts, _MOST_HOTSPOTS if facts["build_cost"] else 0),
+        "hotspots": hotspots(connection, facts, most_hotspots, usual_measure(facts)),
+        "hotspots_by": usual_measure(facts),
+        "companions": columns(
+            connection, sql_text("queries", "report_companions"), **key._asdict()
+        ),
         "remedies": [remedy._asdict() for remedy in advice.remedies],
         **advice.for_the_report,
         **places(connection, facts, own),

@@ -9,7 +9,13 @@ from pydantic import ValidationError
 
 from doxtrend.pipeline.answers.selection import choose_project
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Settings, Source, describe_invalid, load_settings
+from doxtrend.pipeline.config.settings import (
+    ProjectSettings,
+    Settings,
+    Source,
+    describe_invalid,
+    load_settings,
+)
 from doxtrend.pipeline.config.settings_editor import record_source
 from doxtrend.pipeline.config.versions import is_version
 from doxtrend.pipeline.ingest.discovery import discover_named
@@ -17,7 +23,9 @@ from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.registry import source_name
 from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.store.periods import stored_periods
+from doxtrend.pipeline.store.releases import Origin, Store
+from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import is_url, local_path, redacted
 from doxtrend.pipeline.text.wording import abridged
@@ -50,7 +58,9 @@ def given_source(location: str, base: Path | None = None, **options: Any) -> Sou
         return Source(location=location, **options)
     except ValidationError as error:
         message = describe_invalid(error).replace("_", "-")
-        raise UsageError(re.sub(r"\b(ref|tags|\w+-\w+)\b", r"--\1", message) + ".") from None
+        raise UsageError(
+            re.sub(r"\b(ref|tags|every|release(?=,)|\w+-\w+)\b", r"--\1", message) + "."
+        ) from None
 
 
 def _absolute(path: str, base: Path | None) -> str:
@@ -64,13 +74,17 @@ def add_source(home: Home, source: Source, project: str | None, *, force: bool) 
     settings = load_settings(home)
     if project is not None:
         check_name(project, is_project=True)
+    is_named = project is not None
     project = project or _recorded_project(source, settings)
-    known = settings.project(project or default_project(source, is_single=False))
+    guess = project or default_project(source, is_single=False)
+    known = settings.project(guess)
     if source == Source(location=source.location):
         # Naming a recorded location again keeps what the settings say about it.
         same = (s for s in known.sources if s.location == source.location and not s.release)
         source = next(same, source)
-    found = discover_named(Lookup(source, known, home))
+    stored = Store(home).inventory(verifies=lambda _: False).manifests_of(guess)
+    _refuse_tags_beside_periods(guess, source, known, stored, is_named=is_named)
+    found = discover_named(Lookup(source, known, home, periods=stored_periods(stored)))
     if project is None:
         project = check_name(default_project(source, is_single=found.is_single), is_project=True)
         _refuse_another_product(project, source, settings, found.is_single)
@@ -124,10 +138,40 @@ def _naming(source: Source, is_single: bool) -> _Naming:
 
 
 def _recorded_project(source: Source, settings: Settings) -> str | None:
-    for name, project in settings.projects.items():
-        if any(redacted(known.location) == redacted(source.location) for known in project.sources):
-            return name
-    return None
+    """Of the projects that have its location, one with the same periods comes first."""
+    having = [
+        (known.every != source.every, name)
+        for name, project in settings.projects.items()
+        for known in project.sources
+        if redacted(known.location) == redacted(source.location)
+    ]
+    return min(having, key=lambda one: one[0])[1] if having else None
+
+
+def _refuse_tags_beside_periods(
+    name: str,
+    source: Source,
+    project: ProjectSettings,
+    stored: dict[str, TableFolder],
+    *,
+    is_named: bool,
+) -> None:
+    """Versions and dates have no common order, so the user must ask for both in one project."""
+    for known in project.sources:
+        if bool(known.every) == bool(source.every) or (is_named and known.place != source.place):
+            continue
+        if known.every:
+            raise UsageError(
+                f"The project {name} has a release of each {known.every}. Add --every"
+                f" {known.every} to go on with that, or --project with another name."
+            )
+        if any(
+            is_version(r) and Origin.of(one).source == known.identity for r, one in stored.items()
+        ):
+            raise UsageError(
+                f"The project {name} has versions for its releases. For periods beside them, add"
+                f" --project with another name, such as {name}-nightly."
+            )
 
 
 def _refuse_another_product(name: str, source: Source, settings: Settings, is_single: bool) -> None:

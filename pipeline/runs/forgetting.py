@@ -42,7 +42,7 @@ def forget_stored(home: Home, project: str | None, release: str | None) -> str:
 
 def _way_back(home: Home, key: ReleaseKey) -> str:
     rules = load_settings(home).project(key.project).model_copy(update={"skip": []})
-    offers = find_offers(home, key.project, rules, bool, is_local_only=True, may_write=False)
+    offers = find_offers(home, key.project, rules, {}, is_local_only=True, may_write=False)
     if key.release in offers.releases or not offers.is_whole:
         return f"To take it again, remove it from `skip` in {home.settings}."
     flags = shlex.join(["--project", key.project, "--release", key.release])

@@ -1,6 +1,6 @@
 """What a project's sources hold now, and which of them are in trouble."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,12 +17,17 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
 from doxtrend.pipeline.ingest.fetching.registry import is_local
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.state import Trouble
+from doxtrend.pipeline.store.periods import stored_periods
+from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 
 class Offer(NamedTuple):
     tree: Tree
     source: Source
+    has_past: bool = False  # The source remembers its periods, as git does.
+    is_closed: bool = False  # It is such a period, and has ended.
+    is_moving: bool = False  # Each change of the source replaces it, so that it has no history.
 
 
 @dataclass
@@ -41,20 +46,26 @@ def is_pinned(source: Source) -> bool:
     return bool(source.release and is_version(source.release))
 
 
+def _offer(release: str, found: Discovery, source: Source) -> Offer:
+    is_moving = found.is_single and found.may_move and not is_version(release)
+    is_closed = release in found.closed_periods
+    return Offer(found.releases[release], source, found.has_past, is_closed, is_moving)
+
+
 def find_offers(
     home: Home,
     name: str,
     project: ProjectSettings,
-    is_stored: Callable[[str | None], bool],
+    stored: Mapping[str, TableFolder],
     *,
     is_local_only: bool,
     may_write: bool,
     found_already: Mapping[Source, Discovery] | None = None,
 ) -> Offers:
-    """`is_stored` tells whether the store has a release of the project, or with None, any."""
+    """`stored` has the releases of the project that are in the store."""
     offers = Offers()
     for source in project.sources:
-        search = Lookup(source, project, home, may_write)
+        search = Lookup(source, project, home, may_write, stored_periods(stored))
         try:
             if is_local_only and not is_local(search):
                 offers.unavailable.add(source.identity)
@@ -69,8 +80,8 @@ def find_offers(
             offers.unavailable.add(source.identity)
             offers.is_whole &= is_gone
             # The folder of a pinned release is scratch space, and may well be gone.
-            if not (is_gone and is_pinned(source) and is_stored(source.release)):
-                is_error = not (is_gone and is_stored(None))
+            if not (is_gone and is_pinned(source) and source.release in stored):
+                is_error = not (is_gone and stored)
                 message = str(error).encode(errors="replace").decode()
                 offers.troubles.append(
                     Trouble(
@@ -78,8 +89,13 @@ def find_offers(
                     )
                 )
         else:
-            taken = {r: tree for r, tree in found.releases.items() if is_taken(r, project)}
-            offers.releases |= {release: Offer(tree, source) for release, tree in taken.items()}
+            offers.releases |= {
+                release: _offer(release, found, source)
+                for release in found.releases
+                if is_taken(release, project)
+            }
             offers.notes += found.notes
         offers.looked_at.add(source.identity)
+    if len(offers.releases) > 1:  # The project has a history, whichever of its releases move.
+        offers.releases = {r: one._replace(is_moving=False) for r, one in offers.releases.items()}
     return offers

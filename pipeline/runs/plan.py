@@ -15,6 +15,7 @@ from doxtrend.pipeline.model.tree import Glance, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
 from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
 from doxtrend.pipeline.store.migrations import is_made_from, scope_of_kept_figures
+from doxtrend.pipeline.store.periods import is_superseded, stored_periods
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of
@@ -49,10 +50,15 @@ class Task:
     scans: Path | None = None  # The folder of the project's cache of scans.
     of_all_names: bool = True  # It is false in a gate.
     names_below: frozenset[str] = frozenset()  # A gate has the names of all that these reach.
+    every: str | None = None  # The release is a period of this length.
+    is_closed: bool = False  # That period has ended. It is read once more to record this.
+    # A new period is stored only if its content differs from that of this one.
+    follows: ReleaseKey | None = None
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.glance.fingerprint, self.strip_prefix, self.tree.recipe(), self.reader)
+        rules = self.strip_prefix, self.tree.recipe(), self.reader, self.is_closed
+        return digest(self.glance.fingerprint, *rules)
 
     @property
     def reader(self) -> str:
@@ -76,6 +82,9 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     settled_failures: list[ReleaseKey] = field(default_factory=list)  # These fail no longer.
     must_fetch: bool = False
+    reached: set[tuple[str, str]] = field(default_factory=set)  # A project, and a source of it.
+    offers: dict[ReleaseKey, Offer] = field(default_factory=dict)
+    inputs: dict[ReleaseKey, str] = field(default_factory=dict)  # The fingerprint of each offer.
 
 
 def make_plan(home: Home, settings: Settings, request: Request) -> Plan:
@@ -103,15 +112,22 @@ def _plan_project(
         home,
         name,
         project,
-        lambda release: release in stored if release else bool(stored),
+        plan.inventory.manifests_of(name),
         is_local_only=request.is_local_only,
         may_write=request.may_write,
         found_already=request.found_already,
     )
     plan.notes += [f"{name}: {note}" for note in offers.notes]
     plan.must_fetch |= offers.must_fetch
+    plan.reached |= {(name, source) for source in offers.looked_at - offers.unavailable}
     others = [t for t in plan.troubles if t.project != name or t.source not in offers.looked_at]
     plan.troubles = others + offers.troubles
+    plan.offers |= {ReleaseKey(name, release): one for release, one in offers.releases.items()}
+    if superseded := [r for r, one in stored.items() if is_superseded(one, project)]:
+        plan.notes.append(
+            f"{name}: {abridged(superseded)} is left out of the tables, since its source now has"
+            " `every`. It stays in the store until `doxtrend forget`"
+        )
     failed = {key.release for key in plan.inventory.failures if key.project == name}
     settled = failed - offers.releases.keys() if offers.is_whole else set()
     for release in in_order(offers.releases, project):
@@ -140,6 +156,11 @@ def _plan_release(
         glance = offer.tree.glance()
     except (OSError, DoxtrendError) as error:
         glance = Glance(str(error), 0, 0)  # Reading it meets the same error, and records it.
+    follows = _period_before(key, offer, inventory)
+    if follows and _is_read_from(inventory.manifests[follows], glance):
+        key, follows = follows, None
+        plan.offers[key] = offer
+    plan.inputs[key] = glance.fingerprint
     manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)
     origin = Origin.of(manifest) if manifest else Origin()
     has_same_list = bool(manifest and any(is_made_from(manifest, f) for f in _fingerprints(glance)))
@@ -152,6 +173,9 @@ def _plan_release(
         offer.source.identity,
         is_same_input,
         scans,
+        every=offer.source.every,
+        is_closed=offer.is_closed,
+        follows=follows,
     )
     is_retry = bool(failure and failure.fingerprint == task.attempt)
     is_named = key in request.named
@@ -177,6 +201,19 @@ def _plan_release(
         plan.notes.append(f"{inventory.damaged[key]}, so {key} is read again")
     plan.tasks.append(task)
     return False
+
+
+def _period_before(key: ReleaseKey, offer: Offer, inventory: Inventory) -> ReleaseKey | None:
+    """The newest stored period, where a source without a past offers one that is not stored."""
+    if not offer.source.every or offer.has_past or key in inventory.manifests:
+        return None
+    periods = stored_periods(inventory.manifests_of(key.project))
+    return key._replace(release=max(periods)) if periods else None
+
+
+def _is_read_from(manifest: TableFolder, glance: Glance) -> bool:
+    origin = Origin.of(manifest)
+    return (origin.input, origin.validators) == (glance.fingerprint, glance.validators)
 
 
 def _fingerprints(glance: Glance) -> list[str]:

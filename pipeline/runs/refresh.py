@@ -6,8 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxtrend.pipeline.commits.step import COMMITS
-from doxtrend.pipeline.commits.storing import start_commits
+from doxtrend.pipeline.commits.step import ACTIVITY, COMMITS
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
 from doxtrend.pipeline.cpp.scan_cache import SCAN_CACHE_PATTERN, scan_cache_name
@@ -21,6 +20,7 @@ from doxtrend.pipeline.database.published import (
 from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
+from doxtrend.pipeline.runs.asking_git import ask_git
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally
 from doxtrend.pipeline.runs.replacement import failure_of_copy
@@ -193,15 +193,8 @@ class Refresh:
 
     def _start_commits(self) -> Iterator[str]:
         if self._commit_notes is None:
-            asked, projects = self.request.projects, self.selection.projects
-            names = [] if self.request.is_local_only else projects if asked is None else asked
-            self._commit_notes = start_commits(
-                self.home,
-                (project for name, project in projects.items() if name in names),
-                {(trouble.project, trouble.source) for trouble in self.plan.troubles},
-                self.plan.inventory,
-                self._workers,
-                force=self.request.force,
+            self._commit_notes = ask_git(
+                self.home, self.request, self.plan, self.selection, self._workers
             )
         return self._commit_notes
 
@@ -214,7 +207,7 @@ class Refresh:
         self.ingest()
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
             if project not in self._runners:
-                self._derive(project, [step for step in STEPS if step is not COMMITS])
+                self._derive(project, [step for step in STEPS if step not in (COMMITS, ACTIVITY)])
         self.store_commits()
 
     def _timeline(self, project: str) -> "Timeline":
@@ -253,8 +246,9 @@ class Refresh:
         old = inventory.stored.get(key)
         if isinstance(outcome, Fault):
             outcome = Failure(outcome.recorded_in(self.home.faults))
+        before = inventory.stored.get(task.follows) if task.follows else None
         if isinstance(outcome, PackedTables) and not self.request.force:
-            outcome = failure_of_copy(task, old, outcome) or outcome
+            outcome = failure_of_copy(task, old or before, outcome) or outcome
         if isinstance(outcome, Failure):
             self._store.record_failure(key, outcome)
             inventory.failures[key] = outcome
@@ -265,7 +259,13 @@ class Refresh:
             task.glance.fingerprint,
             validators=task.glance.validators,
             reader=task.reader,
+            every=task.every,
+            is_closed=task.is_closed,
         )
+        if task.follows and before and before.content_hash == outcome.content_hash:
+            self._store.clear_failure(key)
+            inventory.failures.pop(key, None)
+            key, old = task.follows, before  # Only the times of its files are new.
         is_same = bool(old and old.content_hash == outcome.content_hash)
         # Reading one input again must not push out the version that another input replaced.
         if old and not is_same and not task.is_same_input:
@@ -274,6 +274,7 @@ class Refresh:
         if not is_unchanged:
             (self.replaced if old or key in inventory.damaged else self.new).append(key)
         inventory.stored[key] = self._store.put(key, outcome, task.fingerprint, origin)
+        inventory.manifests[key] = inventory.stored[key]
         inventory.failures.pop(key, None)
         inventory.damaged.pop(key, None)
         return "unchanged" if is_unchanged else counted(outcome.rows["files"], "file")

@@ -1,9 +1,11 @@
-"""Answering from a warehouse that another version of doxtrend built."""
+"""Building the warehouse again where it lacks what a query needs. No source is read."""
 
 from collections.abc import Callable
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, open_warehouse
+from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.store.releases import Store
 from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
 
 
@@ -16,6 +18,13 @@ def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection
     say("Another version of doxtrend built this warehouse, so it is built again from the store")
     _rebuild(home)
     return open_warehouse(home)
+
+
+def make_advice(home: Home, key: ReleaseKey) -> None:
+    """Gives an older period its advice, for good."""
+    with home.lock():
+        Store(home).ask_for_advice(key)
+        _rebuild(home)
 
 
 def _has_current_tables(connection: Connection) -> bool:

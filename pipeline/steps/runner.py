@@ -32,6 +32,7 @@ class Derived(NamedTuple):
     previous: str | None
     made: dict[str, TableFolder]  # The key is the name of a step.
     cache_key: str  # It covers all that its rows depend on: every release up to this one.
+    is_advised: bool
 
 
 class Timeline(NamedTuple):
@@ -60,9 +61,12 @@ class Runner:
         for job, keys in self._make(steps, kept):
             made = {s.name: self._tables(s, job, keys[s.name]) for s in steps if s.name in keys}
             before = derived[-1].cache_key if derived else ""
-            rows_key = digest(before, [tables.folder.name for tables in made.values()])
+            placed, budgets = job.placed, job.placed.settings.budgets.model_dump()
+            rows_key = digest(before, [tables.folder.name for tables in made.values()], budgets)
             previous = job.previous.key.release if job.previous else None
-            derived.append(Derived(job.placed.key, len(derived) + 1, previous, made, rows_key))
+            derived.append(
+                Derived(placed.key, len(derived) + 1, previous, made, rows_key, placed.is_advised)
+            )
         may_mend = any(isinstance(one, Setback) and one.may_pass for one in self._outcomes.values())
         return Timeline(derived, errors, may_mend)
 

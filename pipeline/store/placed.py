@@ -23,10 +23,12 @@ class Placed(NamedTuple):
     times: list[TableFolder]
     commits: TableFolder | None
     has_own_weights: bool
+    activity: TableFolder | None
+    is_advised: bool
 
     @property
     def cache_key(self) -> str:
-        """It leaves out the times and the commits, which only their own steps read."""
+        """It leaves out the times, the commits and activity, which only their own steps read."""
         return digest(self.model, self.key, self.stored.content_hash, self.rebase)
 
     def load(self, *only: str) -> ScopedRelease:
@@ -52,6 +54,8 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
             project.times.get(name, []),
             project.commits.get(name),
             project.has_own_weights,
+            project.activity.get(name),
+            name not in project.unadvised,
         )
         for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)
     ]

@@ -24,6 +24,8 @@ from doxtrend.pipeline.store.timed_code import CODE, is_of, of_release
 from doxtrend.pipeline.system.disk import children, remove, remove_if_empty, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
+_ASKED = ".asked"
+
 
 class Failure(NamedTuple):
     message: str
@@ -38,6 +40,8 @@ class Origin(NamedTuple):
     declined: str | None = None  # The same, of the input that `restore` set aside.
     validators: str | None = None  # These are the server's ETag and date for that input.
     reader: str | None = None  # This is the version of the code that read it.
+    every: str | None = None  # The release is a period of this length.
+    is_closed: bool | None = None  # That period had ended when it was read.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -56,6 +60,12 @@ class Inventory:
     damaged_times: dict[ReleaseKey, str] = field(default_factory=dict)
     # These lead to a release from the one before. Damaged ones are left out, and read again.
     commits: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
+    # These are the recent commits up to a release. They too are read again if they are damaged.
+    activity: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
+    advised: set[ReleaseKey] = field(default_factory=set)  # A command has asked for their advice.
+
+    def manifests_of(self, project: str) -> dict[str, TableFolder]:
+        return {key.release: one for key, one in self.manifests.items() if key.project == project}
 
     @property
     def keys(self) -> set[ReleaseKey]:
@@ -74,6 +84,8 @@ class Store:
         self._times = home.store / "times"
         self._earlier_times = home.store / "earlier_times"
         self._commits = home.store / "commits"
+        self._activity = home.store / "activity"
+        self._advised = home.store / "advised"
         self.version = self._read_version()
 
     def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
@@ -97,10 +109,12 @@ class Store:
                 except DamagedTablesError as error:
                     place = f"store/{part.name}/{key.project}/{key.release}"
                     found.damaged_times[key] = f"{place}/{error}"
-        for key, folder in _entries(self._commits, ""):
-            with suppress(DamagedTablesError):
-                (commits := open_table_folder(folder)).verify()
-                found.commits[key] = commits
+        for part, tables in ((self._commits, found.commits), (self._activity, found.activity)):
+            for key, folder in _entries(part, ""):
+                with suppress(DamagedTablesError):
+                    (commits := open_table_folder(folder)).verify()
+                    tables[key] = commits
+        found.advised = {key for key, _ in _entries(self._advised, _ASKED)}
         for key, path in _entries(self._failures, ".json"):
             try:
                 found.failures[key] = Failure(**json.loads(path.read_bytes()))
@@ -145,6 +159,14 @@ class Store:
         self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
     ) -> TableFolder:
         return _write(self._commits / key.project / key.release, packed, fingerprint, origin)
+
+    def put_activity(
+        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
+    ) -> TableFolder:
+        return _write(self._activity / key.project / key.release, packed, fingerprint, origin)
+
+    def ask_for_advice(self, key: ReleaseKey) -> None:
+        write_atomically(self._advised_path(key), b"")
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)
@@ -203,7 +225,8 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        measured = (self._commits, self._earlier_times, self._times)
+        self._advised_path(key).unlink(missing_ok=True)
+        measured = (self._activity, self._commits, self._earlier_times, self._times)
         for folder in (*measured, self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
 
@@ -217,7 +240,8 @@ class Store:
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
         versions = (self._releases, self._replaced, self._restoring)
-        for part in (*versions, self._failures, self._times, self._earlier_times, self._commits):
+        measured = (self._times, self._earlier_times, self._commits, self._activity)
+        for part in (*versions, *measured, self._failures, self._advised):
             for project in filter(Path.is_dir, children(part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)
@@ -225,6 +249,9 @@ class Store:
 
     def _failure_path(self, key: ReleaseKey) -> Path:
         return self._failures / key.project / f"{key.release}.json"
+
+    def _advised_path(self, key: ReleaseKey) -> Path:
+        return self._advised / key.project / (key.release + _ASKED)
 
     def _mark_format(self) -> None:
         if self.version != FORMAT_VERSION:

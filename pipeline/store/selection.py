@@ -8,6 +8,7 @@ from doxtrend.pipeline.config.settings import ProjectSettings, Settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.store.periods import is_superseded, stored_periods
 from doxtrend.pipeline.store.releases import Inventory
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of_all
@@ -27,6 +28,8 @@ class SelectedProject:
     times: dict[str, list[TableFolder]] = field(default_factory=dict)  # Only some have them.
     commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
     has_own_weights: bool = True  # What a compiler has told about a release counts for it.
+    activity: dict[str, TableFolder] = field(default_factory=dict)  # Only code in git has this.
+    unadvised: frozenset[str] = frozenset()  # Nobody has asked for the advice of these periods.
 
     @cached_property
     def model(self) -> str:
@@ -43,7 +46,9 @@ class SelectedProject:
     def cache_key(self) -> str:
         times = [(name, [one.content_hash for one in some]) for name, some in self.times.items()]
         commits = [(name, one.content_hash) for name, one in self.commits.items()]
-        return digest(version_of_all(), self.code_key, times, commits)
+        activity = [(name, one.content_hash) for name, one in self.activity.items()]
+        asked = sorted(self.unadvised), self.settings.budgets.model_dump()
+        return digest(version_of_all(), self.code_key, times, commits, activity, asked)
 
 
 @dataclass
@@ -73,7 +78,13 @@ def commits_fingerprint(old: TableFolder, new: TableFolder) -> str | None:
 def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -> Selection:
     taken = sorted(k for k in inventory.keys if is_taken(k.release, settings.project(k.project)))
     projects = {}
-    for name, keys in groupby((k for k in taken if k in inventory.stored), lambda k: k.project):
+    shown = (
+        key
+        for key in taken
+        if key in inventory.stored
+        and not is_superseded(inventory.stored[key], settings.project(key.project))
+    )
+    for name, keys in groupby(shown, lambda key: key.project):
         rules = settings.project(name)
         ordered = in_order((key.release for key in keys), rules)
         releases = {release: inventory.stored[ReleaseKey(name, release)] for release in ordered}
@@ -84,7 +95,23 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
             if (found := inventory.commits.get(ReleaseKey(name, release)))
             and found.fingerprint == commits_fingerprint(old, new)
         }
-        projects[name] = SelectedProject(name, releases, rules, profiles.get(name), times, commits)
+        activity = {
+            release: found
+            for release, stored in releases.items()
+            if (found := inventory.activity.get(ReleaseKey(name, release)))
+            and found.fingerprint == stored.content_hash
+        }
+        older = list(stored_periods(releases))[:-1]
+        projects[name] = SelectedProject(
+            name,
+            releases,
+            rules,
+            profiles.get(name),
+            times,
+            commits,
+            activity=activity,
+            unadvised=frozenset(r for r in older if ReleaseKey(name, r) not in inventory.advised),
+        )
     errors = []
     for key in taken:
         if key in inventory.damaged:

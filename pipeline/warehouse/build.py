@@ -27,7 +27,7 @@ from doxtrend.pipeline.warehouse.schema import (
 _ALL_TABLES = TABLES | INTERNAL_TABLES
 _ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
 _PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
-_PLACE |= {"previous_release": pl.String()}
+_PLACE |= {"previous_release": pl.String(), "is_advised": pl.Boolean()}
 _FACTS = {
     "doxygen_version": pl.String(),
     "evidence": pl.List(pl.String),
@@ -125,6 +125,7 @@ def _stage(connection: Connection, releases: Sequence[Derived], first: int, fold
             *release.key,
             release.ordinal,
             release.previous,
+            release.is_advised,
             *(release.made[FIGURES.name].facts[name] for name in _FACTS),
         )
         for release in pending

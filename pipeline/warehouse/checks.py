@@ -31,6 +31,12 @@ CHECKS = (
         False,
         True,
     ),
+    Check(
+        "budgets",
+        "It fails while the newest release of a project breaks a budget, or has a new cycle.",
+        False,
+        True,
+    ),
     Check(SOURCES_CHECK, "It fails while a source is missing or cannot be read.", False, True),
 )
 

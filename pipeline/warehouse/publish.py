@@ -28,6 +28,7 @@ from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.disk import remove
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
 from doxtrend.pipeline.system.records import write_record
+from doxtrend.pipeline.warehouse.budget_findings import add_budget_findings
 from doxtrend.pipeline.warehouse.build import (
     add_releases,
     create_schema,
@@ -114,6 +115,7 @@ def _update(
             release for release, cache_key in now.items() if before.get(release) != cache_key
         ]:
             add_releases(connection, timeline.releases, len(now) - len(new), scratch)
+            add_budget_findings(connection, name, len(now) - len(new), project.settings.budgets)
             added += [ReleaseKey(name, release) for release in new]
         projects[name] = BuiltProject(
             cache_key=project.cache_key,

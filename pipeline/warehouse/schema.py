@@ -1,7 +1,7 @@
 """Every step, and so every table of the warehouse."""
 
 from doxtrend.pipeline.advice.kinds import advice_steps
-from doxtrend.pipeline.commits.step import COMMITS
+from doxtrend.pipeline.commits.step import ACTIVITY, COMMITS, UNIT_COMMITS
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.model.tables import (
@@ -15,7 +15,7 @@ from doxtrend.pipeline.model.tables import (
 from doxtrend.pipeline.times.step import TIMES
 
 # Each step comes after its inputs.
-STEPS = (FIGURES, COMPARISON, *advice_steps(), TIMES, COMMITS)
+STEPS = (FIGURES, COMPARISON, *advice_steps(), TIMES, COMMITS, ACTIVITY)
 
 # These tables gather what all steps have found.
 RELEASES = public(
@@ -60,6 +60,19 @@ RELEASE_SUMMARY = public(
         "The measured seconds of all compilations. NULL unless all have one.",
     ),
     ("unweighed_units", INTEGER, "The units that reach an external whose bytes are unknown."),
+    ("commit_bytes", INTEGER, "What the mean recent commit makes the build read again."),
+)
+BUDGET_FINDINGS = public(
+    "budget_findings",
+    "answers",
+    "What the gate would have said of each release.",
+    "budget that a release breaks against the one before",
+    ("rule", TEXT, "The key of the budget in the settings, or new_cycle."),
+    ("message", TEXT, "What is broken, with the include to blame, its cost and its commit."),
+    ("includer", TEXT, "The file that has the include which is most to blame, if any is."),
+    ("included", TEXT, "What that includes: a project file's path, or an external's name."),
+    ("commit", TEXT, "The commit in which that include came. Only code from git has one."),
+    key="rule message",
 )
 DIAGNOSTICS = public(
     "diagnostics",
@@ -77,6 +90,8 @@ DECLARED = (
     RELEASES,
     RELEASE_SUMMARY,
     *(table for step in STEPS for table in step.tables),
+    UNIT_COMMITS,
+    BUDGET_FINDINGS,
     DIAGNOSTICS,
 )
 TABLES = {table.name: table for table in DECLARED if table.name == table.stem}

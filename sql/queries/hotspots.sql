@@ -38,16 +38,22 @@ select
     latest.expected_bytes,
     i.rebuild_seconds,
     latest.change_chance * i.rebuild_seconds as expected_seconds,
+    a.commits,
+    a.share as commit_share,
+    a.commits * i.rebuild_bytes as bytes_of_commits,
     earlier.rank as previous_rank,
     earlier.score as previous_score,
     earlier.cost_unit as previous_cost_unit
 from ranked as latest
 inner join header_impact as i
     on latest.project = i.project and latest.release = i.release and latest.path = i.path
+left join file_activity as a
+    on latest.project = a.project and latest.release = a.release and latest.path = a.path
 left join recent on latest.file_id = recent.file_id
 left join ranked as earlier on latest.file_id = earlier.file_id and earlier.ordinal = $ordinal - 1
 where latest.ordinal = $ordinal
 order by
+    if($measure = 'commits', bytes_of_commits, null) desc nulls last,
     if($measure = 'seconds', expected_seconds, null) desc nulls last,
     if($measure != 'score', latest.expected_bytes, null) desc nulls last,
     if($measure != 'score', latest.change_chance * latest.rebuild_cost, null) desc nulls last,

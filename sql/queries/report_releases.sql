@@ -8,6 +8,15 @@ with findings as (
     from diagnostics
     where project = $project
     group by all
+),
+
+budgets as (
+    select
+        release,
+        list({ 'rule': rule, 'message': message } order by rule, message) as broken
+    from budget_findings
+    where project = $project
+    group by all
 )
 
 select
@@ -15,9 +24,14 @@ select
     s.* exclude (s.project, s.release),
     coalesce(f.warnings, 0) as warnings,
     f.scope_change,
-    strftime(r.released_at, '%Y-%m-%d') as date
+    coalesce(b.broken, []) as broken_budgets,
+    coalesce(
+        strftime(r.released_at, '%Y-%m-%d'),
+        nullif(regexp_extract(r.release, '^\d{4}-\d\d-\d\d$'), '')
+    ) as date
 from releases as r
 inner join release_summary as s on r.project = s.project and r.release = s.release
 left join findings as f on r.release = f.release
+left join budgets as b on r.release = b.release
 where r.project = $project and r.ordinal <= $ordinal
 order by r.ordinal

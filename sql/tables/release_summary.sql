@@ -71,7 +71,8 @@ select
     r.is_exact,
     r.build_bytes,
     t.build_seconds,
-    r.unweighed_units
+    r.unweighed_units,
+    b.commit_bytes
 from stored_releases as r
 inner join sizes as s on r.project = s.project and r.release = s.release
 inner join depths as d on r.project = d.project and r.release = d.release
@@ -79,4 +80,5 @@ left join edges as e on r.project = e.project and r.release = e.release
 left join loops as l on r.project = l.project and r.release = l.release
 left join changes as c on r.project = c.project and r.release = c.release
 left join stored_release_seconds as t on r.project = t.project and r.release = t.release
+left join stored_commit_bytes as b on r.project = b.project and r.release = b.release
 order by r.project, r.ordinal

@@ -1,34 +1,55 @@
 -- One row per header that a target could precompile, and that changes too often for that:
 -- rebuilding the whole target at each of its changes costs more than it saves.
 with brought as (
-    select distinct
+    select
         project,
         release,
         target,
-        unnest(brings) as path
+        unnest(brings) as path,
+        included,
+        is_external,
+        saved_bytes
     from internal.precompile_candidates
     where is_pending(project, release)
+),
+
+savings as (
+    select
+        project,
+        release,
+        target,
+        path,
+        sum(saved_bytes) as of_its_lines,
+        sum(if(path = included and not is_external, saved_bytes, 0)) as of_itself
+    from brought
+    group by all
+),
+
+-- One or two commits are no rate. Every file has the one that added it.
+rates as (
+    select
+        h.release,
+        h.path,
+        h.change_rate as of_releases,
+        if(a.commits >= 3, a.share, null) as of_commits
+    from hotspot_headers as h
+    left join file_activity as a
+        on h.project = a.project and h.release = a.release and h.path = a.path
+    where is_pending(h.project, h.release)
 )
 
 select
-    b.project,
-    b.release,
-    b.target,
-    b.path,
-    h.change_rate
-from brought as b
-inner join hotspot_headers as h
-    on b.project = h.project and b.release = h.release and b.path = h.path
+    s.project,
+    s.release,
+    s.target,
+    s.path,
+    greatest(r.of_releases, r.of_commits) as change_rate
+from savings as s
+inner join rates as r on s.release = r.release and s.path = r.path
 inner join internal.precompile_targets as t
-    on b.project = t.project and b.release = t.release and b.target = t.target
-left join internal.precompile_candidates as c
-    on
-        b.project = c.project
-        and b.release = c.release
-        and b.target = c.target
-        and b.path = c.included
-        and not c.is_external
+    on s.project = t.project and s.release = t.release and s.target = t.target
 where
-    is_pending(h.project, h.release)
-    and h.change_rate * t.bytes > coalesce(c.saved_bytes, 0)
+    r.of_releases * t.bytes > s.of_itself
+    or r.of_commits * t.bytes > s.of_its_lines
+    or r.of_commits > 0.5
 order by all

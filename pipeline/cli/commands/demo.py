@@ -48,7 +48,7 @@ def demo(home: Home) -> int:
     show("Try next:")
     for command in _NEXT:
         is_ambiguous = len(refresh.selection.projects) > 1 and command != "ui"
-        show(f"  {command_line(command, home, PROJECT if is_ambiguous else None)}")
+        show(f"  {command_line(command.split(), home, PROJECT if is_ambiguous else None)}")
     return status
 
 

@@ -1,11 +1,12 @@
 """doxtrend run"""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.periods import Every
 from doxtrend.pipeline.runs.adding import add_source, given_source, recorded_request
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.releases import Store
@@ -16,6 +17,7 @@ from doxtrend.pipeline.text.wording import abridged
 
 @options.command(
     "run https://example.org/engine.git --from-source --tags 'v*'",
+    "run https://example.org/engine.git --from-source --every week --last 52",
     "run build/html --project engine --release 2.1",
     "run",
 )
@@ -25,7 +27,14 @@ from doxtrend.pipeline.text.wording import abridged
 @options.from_source
 @options.ref
 @click.option("--tags", metavar="GLOB", help="Take a release for each git tag that matches.")
-@click.option("--last", metavar="N", type=options.POSITIVE, help="Take only the N newest tags.")
+@click.option(
+    "--every",
+    type=click.Choice(get_args(Every)),
+    help="Take a release for each period in which SOURCE has changed.",
+)
+@click.option(
+    "--last", metavar="N", type=options.POSITIVE, help="Take only the N newest tags or periods."
+)
 @options.subfolder
 @options.compile_commands
 @click.option("--force", is_flag=True, help="Read again, and accept a poorer copy.")

@@ -11,6 +11,7 @@ from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
 from doxtrend.pipeline.runs.state import last_run, recorded_troubles
+from doxtrend.pipeline.store.periods import is_superseded
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Inventory, Store
 from doxtrend.pipeline.store.selection import select
@@ -58,8 +59,8 @@ def status(home: Home, form: str) -> None:
 def _source_problems(home: Home, name: str, settings: Settings, inventory: Inventory) -> str | None:
     """Local sources as they are now, and the others as the last run found them."""
     rules = settings.project(name)
-    stored = {key.release for key in inventory.stored if key.project == name}
-    now = find_offers(home, name, rules, stored.__contains__, is_local_only=True, may_write=False)
+    stored = inventory.manifests_of(name)
+    now = find_offers(home, name, rules, stored, is_local_only=True, may_write=False)
     remote = {source.identity for source in rules.sources} - now.looked_at
     earlier = [t for t in recorded_troubles(home) if t.project == name and t.source in remote]
     return "; ".join(trouble.message for trouble in (*now.troubles, *earlier)) or None
@@ -74,9 +75,11 @@ def _releases(
         stored, failure = inventory.stored.get(key), inventory.failures.get(key)
         problem = failure.message if failure else left_out.get(key)
         state = "failed" if problem else "stored" if stored else "damaged"
+        if not is_taken(name, rules) or (stored and is_superseded(stored, rules)):
+            state = "skipped"
         yield {
             "release": name,
-            "state": state if is_taken(name, rules) else "skipped",
+            "state": state,
             "files": stored and stored.rows["files"],
             "coverage": stored and stored.facts["coverage"],
             "evidence": stored and stored.facts["evidence"],

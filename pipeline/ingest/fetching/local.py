@@ -22,7 +22,12 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
     NothingThereError,
     SourceKind,
 )
-from doxtrend.pipeline.ingest.fetching.work_tree import has_version_tags, not_its_code
+from doxtrend.pipeline.ingest.fetching.work_tree import (
+    checkout_of,
+    has_version_tags,
+    not_its_code,
+    tracked_locations,
+)
 from doxtrend.pipeline.model.limits import check_file_count
 from doxtrend.pipeline.model.tree import Glance, Member, SeekableTree, Tree
 
@@ -157,7 +162,9 @@ def _discover(search: Lookup) -> Discovery:
         folder = LocalFolder(path, frozenset({str(search.home.root), *ignored}))
         found = releases_in(folder, folder_name(str(path)), str(path), search)
         is_unnamed_code = search.source.from_source and not search.source.release
-        if is_unnamed_code and found.is_only_release and has_version_tags(search.path):
+        if search.source.every:
+            found.notes += _way_to_the_past(path)
+        elif is_unnamed_code and found.is_only_release and has_version_tags(search.path):
             found.notes.append(
                 f"the checkout is one release, {next(iter(found.releases))}. For a release from"
                 " each of its tags, give the source `tags`"
@@ -169,6 +176,15 @@ def _discover(search: Lookup) -> Discovery:
         raise NothingThereError(f"{path} is neither a folder nor a tar or zip archive")
     whole = replace(search, source=search.source.model_copy(update={"subfolder": None}))
     return releases_in_archive(Archive(path), path.name, str(path), whole)
+
+
+def _way_to_the_past(folder: Path) -> list[str]:
+    if not tracked_locations(folder):
+        return []
+    return [
+        f"{folder} is read as a folder, which has no past. To reach back through its commits, name"
+        f" {checkout_of(folder)} with --subfolder"
+    ]
 
 
 KIND = SourceKind(lambda _: True, _discover, is_local=True)

@@ -1,6 +1,6 @@
 """What a kind of source is asked, and what it answers. registry.py lists the kinds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +10,20 @@ from pydantic import BaseModel
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Source
 from doxtrend.pipeline.model.tree import Tree
+from doxtrend.pipeline.store.periods import StoredPeriod
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.records import Record, read_record, write_record
 from doxtrend.pipeline.system.urls import local_path, redacted
+from doxtrend.pipeline.text.wording import abridged
 
 
 class NothingThereError(DoxtrendError):
     """The source is missing, or holds nothing to read."""
+
+
+class PeriodsError(DoxtrendError):
+    """The source cannot give the periods that `every` asks for."""
 
 
 class MustFetchError(Exception):
@@ -30,6 +36,7 @@ class Lookup:
     project: ProjectSettings
     home: Home
     may_write: bool = True  # To the home's mirrors and cache.
+    periods: Mapping[str, StoredPeriod] = field(default_factory=dict)  # The oldest first.
     _notes: dict[Path, BaseModel] = field(default_factory=dict)
 
     @property
@@ -61,6 +68,10 @@ class Discovery:
     notes: list[str] = field(default_factory=list)
     is_single: bool = False  # The source names one release.
     is_only_release: bool = False  # And its location holds no other.
+    may_move: bool = True  # It is false for a tag or a commit.
+    # Only a git branch has periods that have ended, since nothing else remembers its past.
+    closed_periods: set[str] = field(default_factory=set)
+    has_past: bool = False
 
     @classmethod
     def only(cls, name: str, tree: Tree) -> "Discovery":
@@ -71,3 +82,12 @@ class SourceKind(NamedTuple):
     accepts: Callable[[Lookup], bool]
     discover: Callable[[Lookup], Discovery]
     is_local: bool = False  # Cheap to look at, so that the sensor does.
+
+
+def refuse_several_releases(found: Discovery, where: str) -> None:
+    """Periods are the history of one site, or of one checkout."""
+    if not found.is_single:
+        raise PeriodsError(
+            f"{where} holds several releases ({abridged(list(found.releases))}), and `every`"
+            " follows one. Name its folder, as with --subfolder"
+        )

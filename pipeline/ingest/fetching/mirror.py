@@ -67,7 +67,15 @@ class Mirror:
 
     @property
     def is_shallow(self) -> bool:
-        return ((self.lender or self.path) / "shallow").exists()
+        return self._shallow_file.exists()
+
+    def shallow_commits(self) -> list[str]:
+        return self._shallow_file.read_text(encoding="ascii").split() if self.is_shallow else []
+
+    def is_root_cut_off(self, commit: str) -> bool:
+        """Whether the commit has parents that a shallow clone lacks."""
+        head = self.git("cat-file", "commit", commit).partition(b"\n\n")[0]
+        return self.is_shallow and b"\nparent " in head
 
     def remote_refs(self) -> Refs:
         objects, head = {}, None
@@ -87,23 +95,23 @@ class Mirror:
         here = self._own_refs()
         return {name: target for name, target in refs.items() if here.get(name) != target}
 
-    def fetch(self, refs: dict[str, str]) -> None:
-        """The last commit of each ref, without the contents of files where the server allows."""
+    def fetch(self, refs: dict[str, str], *, with_history: bool = False) -> None:
+        """The commits of each ref, without the contents of files where the server allows."""
         if not (lacking := self.lacking(refs)):
             return
         with self._exclusively():
             if not self._is_ready:
-                self._create(refs)
+                self.create_for(min(refs.values()))
             self._make_room_for(lacking)
             try:
-                self._fetch(*self._economies, given=_specs(lacking))
+                self._fetch(*self._economies(with_history), given=_specs(lacking))
             except GitError as error:
                 if "shallow" not in str(error):  # A plain web server cannot cut the history.
                     raise
                 # git now takes the mirror for partial, and would ask such a server without end.
-                self._create(refs)
+                self.create_for(min(refs.values()))
                 (self.path / _WHOLE).touch()
-                self._fetch(*self._economies, given=_specs(refs))
+                self._fetch(*self._economies(with_history), given=_specs(refs))
             # git can refuse a ref with only a warning. One that moved meanwhile is no failure.
             if (left := self.lacking(lacking)) and (now := self.remote_refs().objects):
                 for name in (name for name, target in left.items() if now.get(name) == target):
@@ -117,9 +125,12 @@ class Mirror:
                 if refs:
                     self._fetch(_ALL_HISTORY, "--filter=blob:none", given=_specs(refs))
 
-    def pin(self, commit: str) -> None:
-        with self._exclusively():
-            self.git("update-ref", PINNED + commit, commit)
+    def pin(self, *commits: str) -> None:
+        """git then keeps them, even once no branch has them."""
+        if lacking := self.lacking({PINNED + commit: commit for commit in commits}):
+            updates = "".join(f"update {ref} {commit}\n" for ref, commit in lacking.items())
+            with self._exclusively():
+                self.git("update-ref", "--stdin", given=updates.encode())
 
     def fetch_contents(self, tree: str, blobs: Iterable[str]) -> None:
         """Fetches those of these blobs of the tree that it lacks."""
@@ -184,13 +195,17 @@ class Mirror:
                     os.killpg(process.pid, 15)
 
     @property
+    def _shallow_file(self) -> Path:
+        return (self.lender or self.path) / "shallow"
+
+    @property
     def _is_ready(self) -> bool:
         return (self.path / "ready").exists()
 
-    @property
-    def _economies(self) -> tuple[str, ...]:
-        is_whole = (self.path / _WHOLE).exists()
-        return ("--update-shallow",) if is_whole else ("--depth=1", "--filter=blob:none")
+    def _economies(self, with_history: bool) -> tuple[str, ...]:
+        if (self.path / _WHOLE).exists():
+            return ("--update-shallow",)
+        return _ALL_HISTORY if with_history else "--depth=1", "--filter=blob:none"
 
     def _own_refs(self) -> dict[str, str]:
         listing = self.git("for-each-ref", "--format=%(refname) %(objectname)")
@@ -208,8 +223,9 @@ class Mirror:
         for leftover in self.path.rglob("*.lock"):  # From a fetch that was killed.
             leftover.unlink()
 
-    def _create(self, refs: dict[str, str]) -> None:
-        is_sha_256 = len(next(iter(refs.values()))) == _SHA_256_DIGITS
+    def create_for(self, commit: str) -> None:
+        """Makes it anew and empty, for ids that are as long as this one."""
+        is_sha_256 = len(commit) == _SHA_256_DIGITS
         object_format = "sha256" if is_sha_256 else "sha1"
         remove(self.path)
         self.path.mkdir()

@@ -18,7 +18,8 @@ KINDS = (object_store.KIND, web.KIND, git.KIND, local.KIND)
 def is_local(search: Lookup) -> bool:
     """Decided without the network."""
     with suppress(OSError):
-        return not search.source.is_url and kind_of(search).is_local
+        source = search.source
+        return not source.is_url and (kind_of(search).is_local or bool(source.every))
     return True
 
 

@@ -2,9 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.config.versions import is_version
-from doxtrend.pipeline.ingest.fetching.git import GitTree
+from doxtrend.pipeline.ingest.fetching.git_tree import GitTree
 from doxtrend.pipeline.ingest.fetching.local_git import ask_git, run_git
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror
@@ -35,6 +36,18 @@ def has_version_tags(folder: Path) -> bool:
 def place_in_repository(folder: Path) -> str | None:
     """The folder's path from the top of its checkout, empty or with a slash at its end."""
     return ask_git(folder, "rev-parse", "--show-prefix")[:-1] if _is_checkout(folder) else None
+
+
+class Head(NamedTuple):
+    commit: str
+    folder: str  # The path of a folder from the top of its checkout.
+
+
+def head_of(folder: Path) -> Head | None:
+    """The commit that is checked out, if the folder is in a checkout that has one."""
+    answer = ask_git(folder, "rev-parse", "--show-prefix", "--verify", "HEAD^{commit}")
+    place, _, commit = answer.removesuffix("\n").rpartition("\n")
+    return Head(commit, place.removesuffix("/")) if commit else None
 
 
 def repository_files(folder: Path) -> list[str]:

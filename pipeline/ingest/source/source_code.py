@@ -1,7 +1,7 @@
 """A release that is source code, with the settings and the build that say how to read it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +44,13 @@ class SourceCode(Tree):
 
 
 def as_source_code(
-    releases: Mapping[str, Tree], search: Lookup, *, is_at_hand: bool = True
+    releases: Mapping[str, Tree],
+    search: Lookup,
+    *,
+    is_at_hand: bool = True,
+    closed: Container[str] = (),
 ) -> dict[str, Tree]:
+    """The build changes every night, so the `closed` periods are not read again for that."""
     commands, folder, fingerprint, cmake = [], None, "", None
     own = [] if search.source.is_url else [str(search.path.absolute())]
     if given := search.source.compile_commands:
@@ -64,7 +69,7 @@ def as_source_code(
             search.project,
             tuple(commands),
             folder,
-            fingerprint,
+            (given or "") if name in closed else fingerprint,
             cmake,
             is_at_hand,
             tuple(own),

@@ -11,6 +11,8 @@ const KEYS = /** @type {const} */ ([
   "to",
   "by",
   "inside",
+  "step",
+  "at",
 ]);
 
 /** @returns {View} */
@@ -25,7 +27,7 @@ export function currentView() {
 
 /** @param {Partial<View>} changes */
 export function addressOf(changes) {
-  const view = { ...currentView(), ...changes };
+  const view = { ...currentView(), at: "", ...changes };
   const spell = (/** @type {string} */ text) => encodeURIComponent(text).replaceAll("%2F", "/");
   return `#${KEYS.filter((key) => view[key])
     .map((key) => `${key}=${spell(view[key])}`)
@@ -51,7 +53,19 @@ export function linkTo(changes) {
 export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "" });
 
 /** @param {string} release @returns {Partial<View>} */
-export const viewOfRelease = (release) => ({ release, against: "" });
+export const viewOfRelease = (release) => ({ release, against: "", step: "" });
+
+/** It leads to why a release has changed, if the report has that. @param {string} release @returns {Known<Partial<View>>} */
+export function viewOfChange(release) {
+  if (index.opened.includes(release)) return { ...viewOfRelease(release), at: "change" };
+  return index.older_steps.includes(release) ? { step: release, against: "", at: "change" } : null;
+}
+
+/** @param {string} release */
+export function changeLink(release) {
+  const view = viewOfChange(release);
+  return view ? element("a", linkTo(view), release) : release;
+}
 
 /** @param {string} name @param {string} label */
 export const fileLink = (name, label = name) =>

@@ -1,6 +1,6 @@
 // What would help most: precompiling, splitting and cutting, side by side.
 import { commandFor, HOME_HINT } from "./commands.js";
-import { patchCommand } from "./cuts.js";
+import { patchCommand, proof } from "./cuts.js";
 import { element, fill, folded, hint } from "./dom.js";
 import { bytes, counted, includedName, withShare } from "./format.js";
 import { figures, paths, prose, table } from "./table.js";
@@ -9,9 +9,10 @@ import { figures, paths, prose, table } from "./table.js";
 const KINDS = {
   precompile: {
     none: "Nothing is known to be worth precompiling.",
-    trust: "The time falls by less than the bytes. With --verify, your compiler measures it.",
+    trust: "The time falls by less than the bytes.",
     more: (release) => [
       commandFor(release, "precompile", "--format", "cmake"),
+      proof("To measure it with your compiler", release, "precompile"),
       folded(
         "The headers of each target",
         ...release.precompiled.flatMap((t) => target(release, t)),
@@ -28,8 +29,7 @@ const KINDS = {
   },
   cuts: {
     none: "No include is known to be worth cutting.",
-    trust:
-      "It prints a patch for the checkout that you run it in. A cut is unproved until --verify.",
+    trust: "A cut is unproved until your compiler has tried it.",
     more: (release) => [patchCommand(release, release.cuts[0])],
   },
 };
@@ -70,11 +70,7 @@ export const splitTable = (splits) =>
 function details(release, command) {
   const kind = KINDS[command];
   if (!kind) return [commandFor(release, command)];
-  const words = kind.trust.split(/(--verify)/);
-  return [
-    hint(...words.map((text, at) => (at % 2 ? element("code", { class: "flag" }, text) : text))),
-    ...kind.more(release),
-  ];
+  return [hint(kind.trust), ...kind.more(release)];
 }
 
 /** @param {Release} release */

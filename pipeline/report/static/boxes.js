@@ -1,7 +1,7 @@
 // The box that stands for a file in a drawing.
 import { linkTo, viewOfFile } from "./address.js";
 import { shape } from "./dom.js";
-import { shortName } from "./format.js";
+import { distinctName } from "./format.js";
 
 export const BOX_WIDTH = 230;
 export const BOX_HEIGHT = 24;
@@ -9,10 +9,12 @@ export const BOX_HEIGHT = 24;
 /**
  * `x` is its left edge, and `y` its middle.
  * @param {Release} release @param {number} node @param {number} x @param {number} y @param {boolean} isChosen
+ * @param {number[]} beside The other files in the drawing.
  */
-export function fileBox(release, node, x, y, isChosen) {
+export function fileBox(release, node, x, y, isChosen, beside = []) {
   const path = release.names[node];
-  const name = shortName(path);
+  const others = beside.filter((other) => other !== node).map((other) => release.names[other]);
+  const name = distinctName(path, others);
   const kind = isChosen ? "centre" : node >= release.files.length ? "external" : "file";
   return shape(
     "a",

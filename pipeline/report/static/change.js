@@ -1,10 +1,11 @@
 // Why the chosen release differs from another, as `doxtrend diff` tells it.
-import { fileLink, go } from "./address.js";
+import { fileLink, go, linkTo } from "./address.js";
 import { command } from "./commands.js";
 import { factsOf, index, loadDiff } from "./data.js";
 import { element, fill, folded, hint, notice } from "./dom.js";
 import {
   bytes,
+  distinctName,
   includedName,
   shortName,
   signed,
@@ -23,8 +24,25 @@ const PARTS = {
   include_changes: "Includes came or went",
 };
 
-/** @param {Release} release @param {string} asked */
-export async function changeOf({ facts }, asked) {
+/** @type {Column<Committed>} */
+const COMMIT = { title: "Commit", cell: (row) => row.commit && commitLink(row) };
+
+/** @param {ReleaseFacts} facts */
+const brokenBudgets = (facts) =>
+  facts.broken_budgets.map(({ rule, message }) => notice(`It breaks ${rule}. ${message}`));
+
+/** The report has only the change of this release, and not the release. @param {ReleaseFacts} older @param {ReleaseFacts} shown */
+async function olderChange(older, shown) {
+  const body = explain(await loadDiff(older.previous_release ?? "", older.release));
+  const back = element("a", linkTo({ step: "" }), `Show why ${shown.release} changed`);
+  const words = hint(`The rest of the page is about ${shown.release}. `, back);
+  return () => fill("change", words, ...brokenBudgets(older), ...body);
+}
+
+/** @param {Release} release @param {View} view */
+export async function changeOf({ facts }, { against: asked, step }) {
+  const older = index.older_steps.includes(step) && factsOf.get(step);
+  if (older) return olderChange(older, facts);
   const others = index.compared.filter((name) => name !== facts.release);
   const other = others.includes(asked) ? asked : facts.previous_release;
   const options = others.map((name) =>
@@ -43,7 +61,8 @@ export async function changeOf({ facts }, asked) {
   const body = other
     ? explain(await loadDiff(pair[0], pair[1]))
     : [hint("This is the first release.")];
-  return () => fill("change", others.length > 0 && element("p", {}, picker), ...body);
+  const broken = other === facts.previous_release ? brokenBudgets(facts) : [];
+  return () => fill("change", others.length > 0 && element("p", {}, picker), ...broken, ...body);
 }
 
 /** @param {Diff} diff @returns {Child[]} */
@@ -82,7 +101,14 @@ function explain(diff) {
       "p",
       { class: "notice" },
       "A new cycle of ",
-      files.map(shortName).join(", "),
+      files
+        .map((path) =>
+          distinctName(
+            path,
+            files.filter((other) => other !== path),
+          ),
+        )
+        .join(", "),
       ". It closed when ",
       fileLink(closing.includer),
       ` came to include ${shortName(includedName(closing))}.`,
@@ -97,6 +123,7 @@ function explain(diff) {
   const newUnits = table("New units", diff.added_units, [
     paths("Unit", (unit) => unit.path),
     figures("Adds to the build", (unit) => unit.change, amount),
+    ...(diff.added_units.some((unit) => unit.commit) ? [COMMIT] : []),
   ]);
   return [
     element(

@@ -1,12 +1,12 @@
 // A figure over releases, as SVG. Its colours come from the style sheet, and so follow the theme.
 import { currentView, linkTo, viewOfRelease } from "./address.js";
+import { axisOf, LETTER } from "./axis.js";
 import { factsOf, index } from "./data.js";
 import { element, fitted, hint, shape } from "./dom.js";
 import { bounded } from "./format.js";
 
 const HEIGHT = 230;
 const [RIGHT, BOTTOM, MARK_ROW] = [18, 30, 14];
-const LETTER = 7.2; // The width of one, roughly.
 
 /** @param {string} label @param {Point[]} points @param {(value: Figure) => string} format */
 export function chart(label, points, format) {
@@ -19,8 +19,12 @@ export function chart(label, points, format) {
 function draw(label, points, format, width) {
   const ticks = ticksUpTo(Math.max(1, ...points.map((point) => point.value ?? 0)));
   const axis = 12 + LETTER * Math.max(...ticks.map((tick) => format(tick).length));
-  const step = (width - axis - RIGHT) / points.length;
-  const x = (/** @type {number} */ at) => axis + step * (at + 0.5);
+  const releases = points.map((point) => point.release);
+  const { places, labels } = axisOf(releases, axis, width - RIGHT);
+  const x = (/** @type {number} */ at) => places[at];
+  // The column of a release reaches halfway to each of its neighbours.
+  const borders = [axis, ...places.slice(1).map((at, n) => (at + places[n]) / 2), width - RIGHT];
+  const isCrowded = (width - axis - RIGHT) / points.length < 8;
   const marks = placedMarks(points, x, width);
   const top = 12 + Math.max(0, ...[...marks.values()].map((mark) => mark.y));
   const y = (/** @type {number} */ value) =>
@@ -28,24 +32,26 @@ function draw(label, points, format, width) {
   const path = points.map(({ value }, at) =>
     value == null ? "" : `${points[at - 1]?.value == null ? "M" : "L"}${x(at)} ${y(value)}`,
   );
-  const labelled = spacedOut(points, step);
   const chosen = currentView().release;
 
   /** @param {Point} point @param {number} at */
-  function column({ release, value, isHollow, isHot, mark }, at) {
+  function column({ release, value, isHollow, isHot, mark, isBroken, view }, at) {
     const scopeChange = factsOf.get(release)?.scope_change;
     const amount = bounded(/** @type {ReleaseFacts} */ (factsOf.get(release)), format)(value);
-    const words = `${release}: ${amount}${scopeChange ? `. Scope change: ${scopeChange}` : ""}`;
-    const left = x(at) - step / 2;
-    const name = shortened(release);
-    const inside = Math.min(x(at), width - (name.length * LETTER) / 2);
+    const words = [
+      `${release}: ${amount}`,
+      scopeChange && `Scope change: ${scopeChange}`,
+      isBroken && "It breaks a budget, or has a new cycle",
+    ];
+    const left = borders[at];
+    const target = view ?? (index.opened.includes(release) && viewOfRelease(release));
     return shape(
-      index.opened.includes(release) ? "a" : "g",
-      index.opened.includes(release) ? { ...linkTo(viewOfRelease(release)), tabindex: -1 } : {},
-      shape("title", {}, words),
+      target ? "a" : "g",
+      target ? { ...linkTo(target), tabindex: -1 } : {},
+      shape("title", {}, words.filter(Boolean).join(". ")),
       shape("rect", {
         x: left,
-        width: step,
+        width: borders[at + 1] - left,
         y: 0,
         height: HEIGHT,
         class: release === chosen ? "chosen" : "column",
@@ -59,11 +65,12 @@ function draw(label, points, format, width) {
         shape("circle", {
           cx: x(at),
           cy: y(value),
-          r: step < 8 ? 2 : 4,
+          r: isCrowded ? 2 : 4,
           class: `${isHollow ? "hollow" : ""} ${isHot ? "hot" : ""}`,
         }),
       mark && shape("text", { ...marks.get(at), class: "mark" }, mark),
-      labelled.has(at) && shape("text", { x: inside, y: HEIGHT - 10, class: "label" }, name),
+      isBroken &&
+        shape("path", { d: `M${x(at)} ${HEIGHT - BOTTOM - 10}l6 10h-12z`, class: "broken" }),
     );
   }
 
@@ -75,6 +82,10 @@ function draw(label, points, format, width) {
       shape("text", { x: axis - 8, y: y(tick) + 4, class: "tick" }, format(tick)),
     ]),
     shape("path", { d: path.join(""), class: "trend" }),
+    ...labels.map(({ x: middle, text }) => {
+      const inside = Math.min(middle, width - (text.length * LETTER) / 2);
+      return shape("text", { x: inside, y: HEIGHT - 10, class: "label" }, text);
+    }),
     ...points.map(column),
   );
 }
@@ -104,16 +115,6 @@ function ticksUpTo(highest) {
   const magnitude = 10 ** Math.max(0, Math.floor(Math.log10(highest / 4)));
   const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude * 4 >= highest) ?? 10);
   return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, at) => at * step);
-}
-
-/** @param {string} name */
-const shortened = (name) => (name.length > 14 ? `…${name.slice(-13)}` : name);
-
-/** The positions whose labels do not collide, from the newest back. @param {Point[]} points @param {number} step */
-function spacedOut(points, step) {
-  const widest = Math.max(...points.map(({ release }) => shortened(release).length)) * LETTER;
-  const every = Math.ceil((widest * (step < widest ? 1.5 : 1) + 10) / step);
-  return new Set(points.map((_, at) => at).filter((at) => (points.length - 1 - at) % every === 0));
 }
 
 /** Why a history jumps, for the dotted lines of its chart. @param {string[]} releases */

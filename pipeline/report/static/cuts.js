@@ -7,8 +7,24 @@ import { counted, includedName, shortName, whole, withShare } from "./format.js"
 const FIRST_CUTS = 3;
 
 /** @param {Release} release @param {Cut} cut */
-export const patchCommand = (release, cut) =>
-  commandFor(release, "cuts", "--patch", ".", "--rank", String(cut.rank));
+export function patchCommand(release, cut) {
+  const words = ["cuts", "--patch", ".", "--rank", String(cut.rank)];
+  return element(
+    "div",
+    {},
+    hint(`This prints the patch. Run it in a checkout of ${release.facts.release}.`),
+    commandFor(release, ...words),
+    proof("To prove it with your compiler", release, ...words),
+  );
+}
+
+/** @param {string} title @param {Release} release @param {string[]} words */
+export const proof = (title, release, ...words) =>
+  folded(
+    title,
+    hint("In place of build, name the folder that has compile_commands.json."),
+    commandFor(release, ...words, "--verify", "--compile-commands", "build"),
+  );
 
 /** @param {Release} release @param {Cut[]} cuts */
 export function cutList(release, cuts) {
@@ -64,7 +80,7 @@ export function showCuts(release) {
     cuts.length ? cutList(release, cuts.slice(0, FIRST_CUTS)) : hint("No cut is known."),
     rest.length > 0 &&
       folded(
-        `${whole(rest.length)} more cuts${count > cuts.length ? `, of ${whole(count)} in all` : ""}`,
+        `${counted(rest.length, "more cut")}${count > cuts.length ? `, of ${whole(count)} in all` : ""}`,
         cutList(release, rest),
       ),
     note && hint(note),

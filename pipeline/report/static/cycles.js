@@ -4,8 +4,9 @@ import { BOX_HEIGHT, BOX_WIDTH, fileBox } from "./boxes.js";
 import { stepsTowards } from "./chains.js";
 import { index } from "./data.js";
 import { element, fill, folded, hint, shape } from "./dom.js";
-import { counted, shortName, whole } from "./format.js";
+import { counted, distinctName, whole } from "./format.js";
 import { commitLink, includeTable, named } from "./includes.js";
+import { saveButton } from "./saving.js";
 
 const [FIRST_CYCLES, MOST_CYCLES] = [3, 50];
 const MOST_DRAWN_WHOLE = 8; // Of a larger cycle, only one loop is drawn.
@@ -42,7 +43,14 @@ export function cycleView(release, cycle, chosen) {
   return element(
     "div",
     {},
-    element("div", { class: "cycle" }, picture, words),
+    element(
+      "div",
+      { class: "cycle" },
+      picture,
+      words,
+      picture &&
+        saveButton(`${index.project}-${release.facts.release}-cycle-${cycle}.svg`, () => picture),
+    ),
     includeTable(`The includes of cycle ${cycle}`, named(release, inside), release.facts.cost_unit),
   );
 }
@@ -69,9 +77,9 @@ function howItClosed(release, closedIn, closing) {
   return [
     ...start,
     ", when ",
-    fileLink(edge.includer, shortName(edge.includer)),
+    fileLink(edge.includer, distinctName(edge.includer, [edge.included])),
     " came to include ",
-    fileLink(edge.included, shortName(edge.included)),
+    fileLink(edge.included, distinctName(edge.included, [edge.includer])),
     ", which is drawn in orange.",
     edge.commit && commitLink(edge),
   ];
@@ -102,7 +110,9 @@ function drawing(release, nodes, edges, closing, chosen) {
     );
   });
   const size = { width: BOX_WIDTH + 2 * MARGIN, height: y(nodes.length - 1) + y(0) };
-  const boxes = nodes.map((node, row) => fileBox(release, node, MARGIN, y(row), node === chosen));
+  const boxes = nodes.map((node, row) =>
+    fileBox(release, node, MARGIN, y(row), node === chosen, nodes),
+  );
   return shape(
     "svg",
     { ...size, class: "loop", role: "group", "aria-label": "A drawing of the cycle" },

@@ -60,6 +60,7 @@ export const loadRelease = remembered(async (name) => {
     names,
     edges: rowsOf(detail.edges),
     places: rowsOf(detail.places),
+    companions: rowsOf(detail.companions),
     nodes: new Map(names.map((label, node) => [label, node])),
     from: names.map(() => []),
     into: names.map(() => []),

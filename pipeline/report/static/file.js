@@ -7,13 +7,17 @@ import { cutList } from "./cuts.js";
 import { cycleView } from "./cycles.js";
 import { factsOf, histories, idOfPath, index } from "./data.js";
 import { element, folded, hint } from "./dom.js";
-import { bytes, describeChange, includedName, inUnit, whole } from "./format.js";
+import { bounded, bytes, describeChange, includedName, inUnit, percent, whole } from "./format.js";
 import { ABOUT_SAVINGS, includeTable, named } from "./includes.js";
 import { summary } from "./summary.js";
-import { figures, table } from "./table.js";
+import { figures, paths, table } from "./table.js";
 
 /** @param {string} title */
 const heading = (title) => element("h3", {}, title);
+
+/** @param {string} release @param {(value: Figure) => string} format */
+const least = (release, format) =>
+  bounded(/** @type {ReleaseFacts} */ (factsOf.get(release)), format);
 
 /** A path of another release leads to the same file here. @param {Release} release @param {string} name */
 export function nodeOf(release, name) {
@@ -53,6 +57,7 @@ export function filePage(release, view) {
     heading("History"),
     ...(file ? fileHistory(file, facts) : externalHistory(title)),
     ...scopeChanges(index.opened),
+    ...companions(release, title),
     heading("How a unit reaches it"),
     chainToFile(release, node, view.unit),
     ...(file?.deepest_next == null
@@ -76,6 +81,21 @@ export function filePage(release, view) {
       }),
   ];
   return { title, body };
+}
+
+/** @param {Release} release @param {string} path */
+function companions(release, path) {
+  const own = release.companions.filter((one) => one.path === path);
+  if (!own.length) return [];
+  return [
+    heading("What changes with it"),
+    table("What changes with it", own, [
+      paths("File", (one) => one.other_path),
+      figures("Recent commits together", (one) => one.commits),
+      figures("Share of its commits", (one) => one.share, percent),
+      { title: "One includes the other", cell: (one) => (one.is_included ? "yes" : "no") },
+    ]),
+  ];
 }
 
 /** @param {ProjectFile} file @param {ReleaseFacts} facts */
@@ -113,13 +133,17 @@ function fileHistory(file, facts) {
           { title: "Release", cell: (step) => releaseLink(step.release), isName: true },
           { title: "Path", cell: (step) => step.path },
           { title: "Change", cell: describeChange },
-          figures("Bytes", (step) => step[inBytes], bytes),
+          {
+            title: "Bytes",
+            cell: (step) => least(step.release, bytes)(step[inBytes]),
+            isNumber: true,
+          },
           {
             title: "Cost",
             cell: (step) =>
               step[inCost] == null
                 ? "unknown"
-                : `${whole(step[inCost])} ${file.is_header ? factsOf.get(step.release)?.cost_unit : unit}`,
+                : `${least(step.release, whole)(step[inCost])} ${file.is_header ? factsOf.get(step.release)?.cost_unit : unit}`,
             isNumber: true,
           },
         ],
@@ -150,7 +174,11 @@ function externalHistory(name) {
         steps.filter(({ step }) => step).toReversed(),
         [
           { title: "Release", cell: ({ release }) => releaseLink(release), isName: true },
-          figures("Units", ({ step }) => step?.units ?? null),
+          {
+            title: "Units",
+            cell: ({ release, step }) => least(release, whole)(step?.units ?? null),
+            isNumber: true,
+          },
           figures("Alone brings", ({ step }) => step?.added_bytes ?? null, bytes),
         ],
         { page: 20 },

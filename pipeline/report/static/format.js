@@ -75,3 +75,11 @@ export function describeChange(step) {
 /** Bytes with their share of a whole, if that is known. @param {number} part @param {Figure} all */
 export const withShare = (part, all) =>
   all ? `${bytes(part)} (${percent(part / all)})` : bytes(part);
+
+/** The shortest ending of a path that none of the others has. @param {string} path @param {string[]} others */
+export function distinctName(path, others) {
+  if (path.startsWith("<")) return path;
+  const parts = path.split("/");
+  const endings = parts.map((_, at) => parts.slice(-at - 1).join("/"));
+  return endings.find((end) => !others.some((other) => `/${other}`.endsWith(`/${end}`))) ?? path;
+}

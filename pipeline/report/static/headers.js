@@ -1,5 +1,5 @@
 // The hotspots, which release rebuilt them, and the table of all headers.
-import { fileLink, linkTo, releaseLink } from "./address.js";
+import { fileLink, linkTo, releaseLink, viewOfRelease } from "./address.js";
 import { scopeChanges } from "./chart.js";
 import { factsOf, histories, index } from "./data.js";
 import { byId, element, fill, hint, scrolling } from "./dom.js";
@@ -11,37 +11,56 @@ const UNRANKED = "Headers cannot be ranked: the documentation says nothing about
 /** @param {Release} release @param {string} path */
 const fileAt = (release, path) => release.files[release.nodes.get(path) ?? -1];
 
+const BY_SCORE =
+  "Headers that change often and rebuild much. The score is what a typical release rebuilds because" +
+  " of one: its change rate, in which recent releases weigh more, times the size of the units that" +
+  " reach it. The trend is rising or falling where the score has moved by over a tenth since the" +
+  " release before.";
+const BY_COMMITS =
+  "Headers that change often and rebuild much. There are too few releases to tell that, so these are" +
+  " ranked by their recent commits times the bytes that a change rebuilds.";
+
 /** @param {Release} release */
 export function showHotspots(release) {
   const { hotspots, facts } = release;
-  const hasScores = hotspots.some((header) => header.score != null);
-  fill(
-    "hotspots",
-    hotspots.length > 0 &&
-      !hasScores &&
-      hint("Nothing is known of changes yet, so these are in order of what a change rebuilds."),
-    table(
-      "Hotspots",
-      hotspots,
-      [
-        figures("Rank", (header) => header.rank),
-        paths("Header", (header) => header.path),
-        figures(`Score (${facts.cost_unit})`, (header) => header.score, bounded(facts, whole)),
-        figures(
-          "Rebuilds",
-          (header) => fileAt(release, header.path).rebuild_bytes,
-          bounded(facts, bytes),
-        ),
+  const isByCommits = release.hotspots_by === "commits";
+  const isRanked = isByCommits || hotspots.some((header) => header.score != null);
+  /** @type {Column<Hotspot>[]} */
+  const [header, rebuilds, why] = [
+    paths("Header", (one) => one.path),
+    figures("Rebuilds", (one) => fileAt(release, one.path).rebuild_bytes, bounded(facts, bytes)),
+    prose("Why", (one) => one.reason),
+  ];
+  /** @type {Column<Hotspot>[]} */
+  const columns = isByCommits
+    ? [
+        header,
+        figures("Commits", (one) => one.commits),
+        rebuilds,
+        figures("Rebuilt in all", (one) => one.bytes_of_commits, bounded(facts, bytes)),
+        why,
+      ]
+    : [
+        figures("Rank", (one) => one.rank),
+        header,
+        figures(`Score (${facts.cost_unit})`, (one) => one.score, bounded(facts, whole)),
+        rebuilds,
         {
           title: "Trend",
-          cell: (header) =>
-            header.trend &&
-            element("span", { class: header.trend === "rising" && "worse" }, header.trend),
+          cell: ({ trend }) =>
+            trend && element("span", { class: trend === "rising" && "worse" }, trend),
         },
-        prose("Why", (header) => header.reason),
-      ],
-      { empty: facts.build_cost == null ? UNRANKED : "There is no header." },
-    ),
+        why,
+      ];
+  fill(
+    "hotspots",
+    hint(isByCommits ? BY_COMMITS : BY_SCORE),
+    hotspots.length > 0 &&
+      !isRanked &&
+      hint("Nothing is known of changes yet, so these are in order of what a change rebuilds."),
+    table("Hotspots", hotspots, columns, {
+      empty: facts.build_cost == null ? UNRANKED : "There is no header.",
+    }),
   );
 }
 
@@ -83,7 +102,7 @@ export function showHeat(release) {
             ? "comments"
             : "changed";
     const link = {
-      ...linkTo({ release: name, against: "" }),
+      ...linkTo(viewOfRelease(name)),
       title: words,
       "aria-label": words,
       tabindex: -1,

@@ -15,6 +15,7 @@ import { showBytes } from "./heaviest.js";
 import { showDirection, showEvidence, showFigures, showTrend } from "./overview.js";
 import { showPlaces } from "./places.js";
 import { connectSearch } from "./search.js";
+import { listSections, revealSection } from "./sections.js";
 import { keepingPlace, rememberFocus } from "./steady.js";
 
 const SECTIONS = [
@@ -34,7 +35,7 @@ const SECTIONS = [
 ];
 const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
 const pickers = /** @type {HTMLSelectElement[]} */ ([byId("release"), byId("detail-release")]);
-const shown = { release: "", against: "", place: "", page: "" };
+const shown = { release: "", against: "", step: "", place: "", page: "" };
 let returnFocus = () => {};
 
 async function show() {
@@ -44,8 +45,9 @@ async function show() {
     ? view.release
     : index.opened[index.opened.length - 1];
   const release = await loadRelease(name);
-  const isOtherChange = name !== shown.release || view.against !== shown.against;
-  const showChange = isOtherChange && (await changeOf(release, view.against));
+  const isOtherChange =
+    name !== shown.release || view.against !== shown.against || view.step !== shown.step;
+  const showChange = isOtherChange && (await changeOf(release, view));
   if (address !== location.hash) return; // A later call shows the newer address.
   const place = [name, view.by, view.inside].join("\n");
   const page = pageOf(release, view);
@@ -63,7 +65,8 @@ async function show() {
   document.title = `${index.project} ${name}: includes`;
   if (page) openDialog(page.title, name === shown.release);
   else dialog.close();
-  Object.assign(shown, { release: name, against: view.against, place });
+  if (!page) revealSection(view, !shown.release);
+  Object.assign(shown, { release: name, against: view.against, step: view.step, place });
   requestAnimationFrame(() => {
     document.body.dataset.ready = "true";
   });
@@ -114,9 +117,15 @@ if (leftOut.length)
         {},
         `To keep this file small, the oldest ${counted(leftOut.length, "release")} cannot be opened.`,
       ),
-      "They are in the trend and in the table of releases. This makes a report that ends with them.",
+      "They are in the trend, where each rise can be opened, and in the table of releases. This makes a report that ends with them.",
       command("report", "--output", "older.html", "--release", leftOut[leftOut.length - 1]),
     ),
   );
+listSections();
 addEventListener("hashchange", show);
+// A link to the address that is shown already changes nothing, and must still lead to its section.
+addEventListener("click", ({ target }) => {
+  const address = /** @type {Element} */ (target).closest("a")?.getAttribute("href");
+  if (address === location.hash) revealSection(currentView(), false);
+});
 await show();

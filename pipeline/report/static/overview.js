@@ -1,11 +1,12 @@
 // The top of the page: the figures of the chosen release, and the trend.
-import { releaseLink } from "./address.js";
+import { changeLink, releaseLink, viewOfChange } from "./address.js";
 import { chart, scopeChanges } from "./chart.js";
 import { factsOf, index } from "./data.js";
 import { element, fill, folded, hint, notice, tile } from "./dom.js";
 import {
   bounded,
   bytes,
+  counted,
   inUnit,
   percent,
   seconds,
@@ -14,6 +15,8 @@ import {
   whole,
 } from "./format.js";
 import { figures, prose, table } from "./table.js";
+
+const [LEAST_MARKED, MOST_MARKED] = [0.01, 3];
 
 /** The trend is in bytes where the newest release has them. @param {ReleaseFacts} facts */
 const unitOf = (facts) => (index.measure === "build_bytes" ? "bytes" : facts.cost_unit);
@@ -63,16 +66,16 @@ export function showFigures({ facts, caveat, missing_weights: missingWeights }) 
   const before = factsOf.get(facts.previous_release ?? "");
   /**
    * @param {string} label
-   * @param {"build_bytes" | "build_seconds" | "build_cost" | "max_depth" | "cycles" | "files"} name
+   * @param {"build_bytes" | "build_seconds" | "commit_bytes" | "build_cost" | "max_depth" | "cycles" | "files"} name
    * @param {(value: Figure) => string} format
    */
   function figure(label, name, format) {
     const [now, then] = [facts[name], before?.[name]];
-    const isCost = name.startsWith("build");
+    const isCost = name.startsWith("build") || name === "commit_bytes";
     const isComparable =
       now != null && then != null && (!isCost || before?.cost_unit === facts.cost_unit);
     const change = isComparable ? now - then : null;
-    const hasShare = isCost && !(missingWeights && name === "build_bytes");
+    const hasShare = isCost && !(missingWeights && name.endsWith("bytes"));
     const amount = hasShare && change && then ? signedPercent(change / then) : signed(change);
     const words =
       change == null ? "" : `${change ? `${amount} since` : "same as"} ${before?.release}`;
@@ -85,6 +88,8 @@ export function showFigures({ facts, caveat, missing_weights: missingWeights }) 
     figure("A full build reads", "build_bytes", bounded(facts, bytes)),
     facts.build_seconds != null && figure("Its units compile in", "build_seconds", seconds),
     figure("Of the project's own code", "build_cost", bounded(facts, inUnit(facts.cost_unit))),
+    facts.commit_bytes != null &&
+      figure("The mean commit rebuilds", "commit_bytes", bounded(facts, bytes)),
     figure("Deepest chain", "max_depth", bounded(facts, whole)),
     figure("Include cycles", "cycles", bounded(facts, whole)),
     figure("Files", "files", whole),
@@ -94,7 +99,10 @@ export function showFigures({ facts, caveat, missing_weights: missingWeights }) 
 
 /** @param {Release} release */
 export function showTrend({ facts }) {
-  const { releases, rises } = index;
+  const { releases } = index;
+  const rises = index.rises.filter(({ share }) => share > LEAST_MARKED).slice(0, MOST_MARKED);
+  const risen = new Set(index.rises.map(({ release }) => release));
+  const broken = releases.filter((one) => one.broken_budgets.length).map((one) => one.release);
   const unit = unitOf(facts);
   const marks = new Map(rises.map(({ release, share }) => [release, signedPercent(share)]));
   const points = releases.map((one) => ({
@@ -103,6 +111,8 @@ export function showTrend({ facts }) {
     isHollow: !one.is_exact,
     isHot: marks.has(one.release),
     mark: marks.get(one.release),
+    isBroken: one.broken_budgets.length > 0,
+    view: risen.has(one.release) || one.broken_budgets.length ? viewOfChange(one.release) : null,
   }));
   const gaps = points.filter((point) => point.value == null).map((point) => point.release);
   const depths = releases.map((one) => ({
@@ -112,7 +122,7 @@ export function showTrend({ facts }) {
   }));
   const listed = rises.flatMap(({ release }, at) => [
     at ? ", " : "Biggest rises: ",
-    releaseLink(release),
+    changeLink(release),
     ` (${marks.get(release)})`,
   ]);
   fill(
@@ -120,11 +130,21 @@ export function showTrend({ facts }) {
     hint(
       `In ${unit}: each unit, which is a file that the compiler is run on, with all that it includes.`,
       unit === "bytes" ? " System headers count too." : " Only the project's own files count.",
-      " Click a release to open it.",
+      " Click a release to open it, or a rise to see why it came.",
+      broken.length > 0 && " A triangle marks a broken budget or a new cycle.",
       points.some((point) => point.isHollow) && " A hollow point is not exact.",
     ),
     chart(`What a full build reads, in ${unit}`, points, inUnit(unit)),
     rises.length > 0 && element("p", {}, ...listed),
+    broken.length > 0 &&
+      folded(
+        `${counted(broken.length, "release")} with a broken budget or a new cycle`,
+        element(
+          "p",
+          {},
+          ...broken.toReversed().flatMap((name, at) => [at > 0 && ", ", changeLink(name)]),
+        ),
+      ),
     gaps.length > 0 &&
       gaps.length < points.length &&
       hint(

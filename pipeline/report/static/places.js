@@ -3,17 +3,9 @@ import { linkTo, viewOfFile } from "./address.js";
 import { index } from "./data.js";
 import { byId, element, fill, fitted, folded, hint } from "./dom.js";
 import { bounded, bytes, directoryOf, inUnit } from "./format.js";
+import { saveButton } from "./saving.js";
 import { figures, table } from "./table.js";
 import { changeInWords, labelOf, treemap } from "./treemap.js";
-
-const STYLES_TO_SAVE = [
-  "fill",
-  "stroke",
-  "stroke-width",
-  "font-family",
-  "font-size",
-  "font-weight",
-];
 
 /** @param {Place} place @returns {Branch} */
 const branchOf = (place) => ({ ...place, children: [] });
@@ -63,21 +55,6 @@ function byTarget({ places, names, target_units: members }) {
     attach(top, target);
   }
   return new Map([top, ...top.children].map((place) => [place.name, place]));
-}
-
-/** The file has its colours in it, since it leaves the style sheet behind. @param {string} name */
-function save(name) {
-  const shown = /** @type {SVGElement} */ (byId("places").querySelector("svg"));
-  const copy = /** @type {SVGElement} */ (shown.cloneNode(true));
-  const copies = copy.querySelectorAll("rect, text");
-  for (const [at, original] of shown.querySelectorAll("rect, text").entries()) {
-    const style = getComputedStyle(original);
-    for (const property of STYLES_TO_SAVE)
-      copies[at].setAttribute(property, style.getPropertyValue(property));
-  }
-  for (const link of copy.querySelectorAll("a")) link.removeAttribute("href");
-  const text = new XMLSerializer().serializeToString(copy);
-  element("a", { href: `data:image/svg+xml,${encodeURIComponent(text)}`, download: name }).click();
 }
 
 /** @param {Release} release @param {View} view */
@@ -130,7 +107,6 @@ export function showPlaces(release, view) {
         bounded(facts, bytes),
       ),
     );
-  const saving = { type: "button", click: () => save(`${index.project}-${facts.release}.svg`) };
   fill(
     "places",
     element(
@@ -138,9 +114,11 @@ export function showPlaces(release, view) {
       { class: "toolbar" },
       element("span", { class: "choices" }, ...choices),
       element("span", { class: "trail" }, ...(top === root ? [] : trail(top))),
-      element("button", saving, "Save as SVG"),
+      saveButton(`${index.project}-${facts.release}.svg`, () =>
+        byId("places").querySelector("svg"),
+      ),
     ),
-    fitted("treemap", (width) => treemap(top, width, caption, format, link)),
+    fitted("treemap", (width) => treemap(top, width, caption, bounded(facts, format), link)),
     folded("As a table", table("What each part costs", top.children, columns)),
   );
 }

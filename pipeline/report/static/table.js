@@ -4,6 +4,12 @@ import { element, hint, scrolling } from "./dom.js";
 import { whole } from "./format.js";
 
 /**
+ * The sort that the reader chose for each table, which outlasts a change of release.
+ * @type {Map<string, {title: string, isDescending: boolean}>}
+ */
+const sorts = new Map();
+
+/**
  * @template Row
  * @param {string} title @param {(row: Row) => Figure} value @param {(value: Figure) => string} format
  * @returns {Column<Row>}
@@ -72,10 +78,16 @@ export function table(label, rows, columns, { empty = "None.", page = 10 } = {})
   }
 
   /** @param {number} at */
-  function sort(at) {
-    const { sortBy = () => null, isNumber } = columns[at];
+  function turn(at) {
     const before = titles[at].getAttribute("aria-sort");
-    const isDescending = before ? before === "ascending" : Boolean(isNumber);
+    const isDescending = before ? before === "ascending" : Boolean(columns[at].isNumber);
+    sorts.set(label, { title: columns[at].title, isDescending });
+    sort(at, isDescending);
+  }
+
+  /** @param {number} at @param {boolean} isDescending */
+  function sort(at, isDescending) {
+    const { sortBy = () => null } = columns[at];
     ordered = rows.toSorted((one, other) => {
       const [a, b] = [sortBy(one), sortBy(other)];
       if (a == null || b == null) return Number(a == null) - Number(b == null);
@@ -89,11 +101,14 @@ export function table(label, rows, columns, { empty = "None.", page = 10 } = {})
   const titles = columns.map(({ title, sortBy, isNumber }, at) => {
     const content =
       sortBy && rows.length > 2
-        ? element("button", { type: "button", click: () => sort(at) }, title)
+        ? element("button", { type: "button", click: () => turn(at) }, title)
         : title;
     return element("th", { scope: "col", class: isNumber && "number" }, content);
   });
   show(page);
+  const chosen = sorts.get(label);
+  const sorted = columns.findIndex(({ title }) => title === chosen?.title);
+  if (chosen && sorted >= 0) sort(sorted, chosen.isDescending);
   const made = element(
     "table",
     { "aria-label": label },

@@ -78,7 +78,7 @@ function laidOut(places, whole) {
 }
 
 /**
- * It shows two levels. `link` gives the attributes that make a tile of the first level a link.
+ * It shows two levels. `link` gives the attributes that make a tile a link.
  * @param {Branch} top @param {number} width @param {string} caption
  * @param {(value: Figure) => string} format @param {(place: Branch) => Record<string, unknown>} link
  */
@@ -104,20 +104,17 @@ export function treemap(top, width, caption, format, link) {
     const hasRoom =
       place.children.length > 1 && height > 3 * TITLE && words.length * LETTER < width - 8;
     const inner = { x: x + 3, y: y + TITLE, width: width - 6, height: height - TITLE - 3 };
-    const drawn = hasRoom
-      ? tile(
-          place,
-          box,
-          shape("g", { class: "title" }, line(words, box)),
-          ...laidOut(place.children, inner).map(leaf),
-        )
+    const own = hasRoom
+      ? tile(place, box, shape("g", { class: "title" }, line(words, box)))
       : leaf([place, box]);
+    const children = hasRoom ? laidOut(place.children, inner) : [];
     return shape(
-      "a",
-      link(place),
-      shape("title", {}, words),
-      drawn,
+      "g",
+      {},
+      shape("a", link(place), shape("title", {}, words), own),
       shape("rect", { ...box, class: "frame" }),
+      // The table below the picture serves the keyboard, which hundreds of tiles would hold up.
+      ...children.map((child) => shape("a", { ...link(child[0]), tabindex: -1 }, leaf(child))),
     );
   }
 

@@ -24,6 +24,8 @@ interface ReleaseFacts {
   build_seconds: Figure;
   warnings: number;
   scope_change: Known<string>;
+  commit_bytes: Figure;
+  broken_budgets: { rule: string; message: string }[];
 }
 
 interface Index {
@@ -31,8 +33,9 @@ interface Index {
   releases: ReleaseFacts[];
   opened: string[];
   compared: string[];
+  older_steps: string[]; // These cannot be opened, but their change since the one before can.
   measure: "build_bytes" | "build_cost";
-  rises: { release: string; share: number }[];
+  rises: { release: string; share: number }[]; // The biggest first.
 }
 
 interface FileStep {
@@ -175,6 +178,25 @@ interface Cut {
   edit_count: number;
 }
 
+interface Hotspot {
+  rank: number;
+  path: string;
+  score: Figure;
+  trend: Known<string>;
+  reason: string;
+  commits: Figure;
+  bytes_of_commits: Figure;
+}
+
+// The file at `other_path` often changes with the header at `path`.
+interface Companion {
+  path: string;
+  other_path: string;
+  commits: number;
+  share: number;
+  is_included: boolean;
+}
+
 interface PackedHistory {
   files: Columns<FileStep>;
   externals: Columns<ExternalStep>;
@@ -184,7 +206,9 @@ interface PackedDetail {
   files: Columns<FileDetail>;
   externals: Columns<ExternalHeader>;
   edges: Columns<Edge>;
-  hotspots: { rank: number; path: string; score: Figure; trend: Known<string>; reason: string }[];
+  hotspots: Hotspot[];
+  hotspots_by: "score" | "commits";
+  companions: Columns<Companion>;
   origins: Origin[];
   untaken: Record<number, number[]>; // For a unit, these are the edges that only other units take.
   remedies: Remedy[];
@@ -209,7 +233,9 @@ interface PackedDetail {
   advice_note: Known<string>;
 }
 
-interface Release extends Omit<PackedDetail, "files" | "externals" | "edges" | "places"> {
+interface Release
+  extends Omit<PackedDetail, "files" | "externals" | "edges" | "places" | "companions"> {
+  companions: Companion[];
   facts: ReleaseFacts;
   places: Place[];
   files: ProjectFile[];
@@ -239,7 +265,7 @@ interface Diff {
   added_externals: NamedEdge[];
   removed_externals: NamedEdge[];
   grown_files: { path: string; change: number; units: number }[];
-  added_units: { path: string; change: number }[];
+  added_units: ({ path: string; change: number } & Committed)[];
   new_cycles: { files: string[]; added_includes: NamedEdge[] }[];
   counts: Record<string, number>;
   notes: string[];
@@ -256,6 +282,8 @@ interface View {
   to: string;
   by: string;
   inside: string;
+  step: string; // "Why it changed" is about this older release.
+  at: string; // The page opens at this section.
 }
 
 interface Column<Row> {
@@ -272,4 +300,6 @@ interface Point {
   isHollow?: boolean;
   isHot?: boolean;
   mark?: string;
+  isBroken?: boolean; // The release breaks a budget.
+  view?: Known<Partial<View>>; // A click leads here, and otherwise opens the release.
 }

@@ -1,0 +1,83 @@
+"""What the recent commits tell: which files change, which change together, and what that costs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import combinations
+
+import numpy as np
+from pyroaring import BitMap, FrozenBitMap
+
+from doxtrend.pipeline.commits.step import CO_CHANGES, COMMIT_BYTES, FILE_ACTIVITY, TRACKED
+from doxtrend.pipeline.figures.compilations import uneven_charges
+from doxtrend.pipeline.figures.sizes import SizedGraph
+from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.steps.step import Job, Made
+from doxtrend.pipeline.store.recent_commits import RecentCommit, recent_commits
+from doxtrend.pipeline.weights.profile import load_profile
+
+# Two files often change together in so many commits, if that is this share of those of either.
+_OFTEN, _OFTEN_SHARE = 3, 0.2
+
+
+def count_commits(job: Job) -> Made:
+    placed, stored = job.placed, job.placed.activity
+    assert stored
+    if obstacle := stored.facts.get("obstacle"):
+        message = f"The recent commits of {placed.key.release} are unknown: {obstacle}."
+        return Made({}, [Diagnostic("activity_unknown", None, message)])
+    sized = SizedGraph(placed.load(), load_profile(placed.profile))
+    if not (commits := recent_commits(placed, sized.graph.index)):
+        return Made({})
+    tracked = set(map(placed.rebase.apply, stored.read(TRACKED.stem)["path"]))
+    counts = Counter(path for commit in commits for path in commit.paths)
+    last = {path: one.time for one in sorted(commits) for path in one.paths}
+    activity = [
+        (path, counts[path], counts[path] / len(commits), _in_utc(last.get(path)))
+        if path in tracked
+        else (path, None, None, None)
+        for path in sized.graph.paths[: sized.files]
+    ]
+    tables = {
+        FILE_ACTIVITY.stem: FILE_ACTIVITY.frame(activity),
+        CO_CHANGES.stem: CO_CHANGES.frame(sorted(_pairs(commits, counts, sized.graph))),
+    }
+    if job.inputs["figures"].facts["build_bytes"] is not None:
+        tables[COMMIT_BYTES.stem] = COMMIT_BYTES.frame([(_mean_bytes(job, sized, commits),)])
+    return Made(tables)
+
+
+def _in_utc(seconds: int | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
+
+
+def _pairs(
+    commits: list[RecentCommit], counts: Counter[str], graph: IncludeGraph
+) -> Iterator[tuple[str, str, int, float, bool]]:
+    busy = ([path for path in c.paths if counts[path] >= _OFTEN] for c in commits if c.is_pairing)
+    together = Counter(pair for paths in busy for pair in combinations(sorted(paths), 2))
+    for (one, other), both in together.items():
+        if both >= _OFTEN and both >= _OFTEN_SHARE * min(counts[one], counts[other]):
+            a, b = graph.index[one], graph.index[other]
+            is_included = b in graph.reach[a] or a in graph.reach[b]
+            yield one, other, both, both / counts[one], is_included
+            yield other, one, both, both / counts[other], is_included
+
+
+def _mean_bytes(job: Job, sized: SizedGraph, commits: list[RecentCommit]) -> int:
+    """A unit counts once for a commit, however many of its files that touches."""
+    index, uneven = sized.graph.index, set(sized.uneven_units)
+    costs: list[tuple[BitMap, int]] = [
+        (sized.reach[index[path]], size)
+        for path, size in job.inputs["figures"].read("unit_sizes", "path", "bytes").rows()
+        if index[path] not in uneven
+    ]
+    no_lines = np.zeros_like(sized.code_bytes)
+    costs += [(charge.reach, charge.bytes) for charge in uneven_charges(sized, no_lines)]
+    touched = Counter(FrozenBitMap(index[p] for p in c.paths) for c in commits if c.paths)
+    total = sum(
+        times * sum(size for reach, size in costs if files.intersect(reach))
+        for files, times in touched.items()
+    )
+    return round(total / len(commits))
