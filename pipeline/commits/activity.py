@@ -19,6 +19,10 @@ from doxtrend.pipeline.weights.profile import load_profile
 
 # Two files often change together in so many commits, if that is this share of those of either.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
+_TABLES_OF_COSTS = (
+    *("files", "includes", "untaken_includes"),
+    *("weights", "unit_targets", "precompiled_headers"),
+)
 
 
 def count_commits(job: Job) -> Made:
@@ -27,7 +31,7 @@ def count_commits(job: Job) -> Made:
     if obstacle := stored.facts.get("obstacle"):
         message = f"The recent commits of {placed.key.release} are unknown: {obstacle}."
         return Made({}, [Diagnostic("activity_unknown", None, message)])
-    sized = SizedGraph(placed.load(), load_profile(placed.profile))
+    sized = SizedGraph(placed.load(*_TABLES_OF_COSTS), load_profile(placed.profile))
     if not (commits := recent_commits(placed, sized.graph.index)):
         return Made({})
     tracked = set(map(placed.rebase.apply, stored.read(TRACKED.stem)["path"]))

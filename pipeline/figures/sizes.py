@@ -1,7 +1,7 @@
 """What each file brings into a unit, in lines and in bytes. docs/metrics.md has the model."""
 
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -195,14 +195,19 @@ def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
     definers: dict[str, BitMap] = defaultdict(BitMap)
     mentioning = release.tables["names"].filter(pl.col("names").str.contains_any(DIALECT_MACROS))
     for path, names in mentioning.select("path", "names").rows():
-        for declaration in names_from_json(names).declarations:
-            if declaration.kind == Kind.MACRO and declaration.name in DIALECT_MACROS:
-                definers[declaration.name].add(graph.index[path])
+        for macro in _dialect_macros_in(names):
+            definers[macro].add(graph.index[path])
     of_build = release.facts.get("feature_macros", [])
     return [
         dialect_of([*of_build, *(m for m, files in definers.items() if reach.intersect(files))])
         for reach in graph.reach
     ]
+
+
+@lru_cache(maxsize=64)  # The releases of a project share most of their files.
+def _dialect_macros_in(names: str) -> set[str]:
+    declared = names_from_json(names).declarations
+    return {one.name for one in declared if one.kind == Kind.MACRO} & set(DIALECT_MACROS)
 
 
 def expanded(reach: list[BitMap], sizes: Integers) -> Integers:
