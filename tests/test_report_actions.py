@@ -9,6 +9,7 @@ from lxml import etree
 
 from benchmarks.projects import modular
 from benchmarks.sites import page_name, write_site
+from doxtrend.pipeline.advice.kinds import KINDS
 from doxtrend.pipeline.report import data
 from tests.support.browser import opened, see
 from tests.support.harness import (
@@ -78,7 +79,7 @@ def test_every_command_on_the_page_runs(tmp_path, monkeypatch):
         see(page, "#advice", "Copied")
         copied = page.evaluate("navigator.clipboard.readText()")
         assert copied == best.locator("code").text_content()
-    assert {line.split()[1] for line in lines} == {"precompile", "splits", "cuts", "diff", "report"}
+    assert {line.split()[1] for line in lines} == {*KINDS, "diff", "report"}
     (checkout / "CMakeLists.txt").write_text(CMAKE_LISTS)
     subprocess.run(["cmake", "-B", "build"], cwd=checkout, check=True, capture_output=True)
     proofs = {line for line in lines if "--verify --compile-commands build" in line}

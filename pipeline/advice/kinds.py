@@ -7,7 +7,7 @@ from typing import Literal
 from doxtrend.pipeline.steps.step import Step
 
 # Each is the name of a folder here, and of a command. A kind comes after those that it needs.
-KINDS = ("cuts", "precompile", "splits")
+KINDS = ("cuts", "precompile", "unity", "splits")
 
 
 def part_of(kind: str, part: Literal["step", "answer", "command"]) -> ModuleType:

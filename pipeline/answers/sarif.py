@@ -15,6 +15,7 @@ _RULES = {
     "max_depth": "A chain of includes is longer than its budget.",
     "forbidden_dependencies": "A directory depends on one that it must not.",
     "forbidden_includes": "A file includes what it must not.",
+    "unity_group": "Sources that the build compiles together may no longer mean the same.",
     "unpriced_include": "An include was added whose cost cannot be told.",
     "unused_include": "An added include is not used.",
     "inactive_include": "An include was added in a branch that this configuration skips.",

@@ -27,8 +27,9 @@ _MOST_NAMED = 10
 
 
 def judge(
-    connection: Connection, old: ReleaseKey, new: ReleaseKey, budgets: Budgets
+    connection: Connection, old: ReleaseKey, new: ReleaseKey, budgets: Budgets, of_groups: list[Row]
 ) -> dict[str, Any]:
+    """`of_groups` are the violations in the groups of a unity build."""
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
     doubts = [
@@ -54,6 +55,7 @@ def judge(
         )
     doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations, growth = apply_rules(connection, comparison, budgets)
+    violations += of_groups
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
     warnings = list(idle_rules(budgets, paths))
     cost, size = comparison.cost, comparison.bytes

@@ -23,6 +23,8 @@ def show_remedies(remedies: list[Remedy], home: Home, project: str | None) -> No
     for number, (command, action, saved, whole) in enumerate(remedies, start=1):
         show(f"  {number}. {action}: {with_share(size(saved), saved, whole)}")
         show(f"     {command_line(command.split(), home, project)}")
+        if command == "unity":
+            show("     With CMake, `doxtrend speedup BUILD_DIR` proves and times it.")
 
 
 def show_way_to_history(key: ReleaseKey, source: Source, home: Home) -> None:

@@ -17,6 +17,7 @@ from doxtrend.pipeline.cpp.effects import (
 )
 from doxtrend.pipeline.cpp.events import events_of, tested_names, with_pragma_operators
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE
+from doxtrend.pipeline.cpp.linkage import may_make_its_own, note_linkage
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
@@ -254,6 +255,8 @@ def _add_macro(names: Names, name: str, parameters: str, body: str) -> bool:
         names.pastes.update((name, pieces) for pieces in pasted_names(plain, given))
     if sets_a_context(body, plain):
         names.context_macros.add(name)
+    if may_make_its_own(plain):
+        names.internal.add(name)
     if pins_bodies(plain):
         names.pinning_macros.add(name)
     return not is_inert(body, plain, given)
@@ -514,6 +517,9 @@ class _Parser:
         if has_body and found.is_function:
             self.names.of(Use.HANDLED).update(found.by_pointer)
             self._by_value.update(found.by_reference)
+        if owner is None and not found.qualifiers:
+            body = self.bodies[-1] if is_defined_function else ""
+            note_linkage(self.names, tokens, found, body, is_hidden="" in spaces)
         if owner is None and (is_operator or is_special or found.qualifiers):
             self._by_value.update(filter(is_name, found.qualifiers))
             is_free = is_operator and not found.qualifiers

@@ -169,6 +169,12 @@ class Names:
     emitted_once: set[str] = field(default_factory=set)
     # It declares these functions inline, which their definitions need not say again.
     inlined: set[str] = field(default_factory=set)  # Only the files of libraries have them.
+    # Its names that are static or in a nameless namespace, and its macros that may declare such.
+    internal: set[str] = field(default_factory=set)
+    # Those of them that hold a value which may change. Each unit has a copy of its own.
+    own_state: set[str] = field(default_factory=set)
+    # Each function at namespace scope, with the types of its parameters, as `pick(char *)`.
+    overloads: set[str] = field(default_factory=set)
     effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)

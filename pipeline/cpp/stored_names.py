@@ -20,7 +20,7 @@ from doxtrend.pipeline.cpp.names import (
 
 _SETS = (
     *("pasted", "linked", "late_includes", "emitted", "inlined", "active_classes"),
-    *("inert_macros", "context_macros", "pinning_macros"),
+    *("inert_macros", "context_macros", "pinning_macros", "internal", "own_state", "overloads"),
 )
 _ACTIONS = {action.value: action for action in Action}
 _KINDS = {kind.value: kind for kind in Kind}

@@ -88,3 +88,8 @@ def is_precompiled_header(path: str) -> bool:
 def is_named_for_its_language(target: str) -> bool:
     """Whether doxtrend has named a target, since no build did."""
     return bool(re.fullmatch(r"c(?:\+\+)?(?: .*)?", target))
+
+
+def is_unity_file(path: str) -> bool:
+    """CMake writes such a file for each group of sources that it compiles together."""
+    return bool(re.search(r"\.dir/Unity/unity_[^/]+$", path))

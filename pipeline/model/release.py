@@ -99,6 +99,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "cmake_path": _TEXT,
         "is_cpp": _FLAG,
         "has_own_flags": _FLAG,
+        "flags": _TEXT,  # Sources with the same digest here have the same flags.
         "header_of": _TEXT,  # It is compiled with the precompiled header of this target.
     },
     # The includes that only other units take, in the files that this unit reads. The target is

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.commits.storing import start_commits
 from doxtrend.pipeline.commits.storing_recent import start_recent_commits
@@ -18,10 +18,16 @@ from doxtrend.pipeline.store.selection import SelectedProject, Selection
 from doxtrend.pipeline.system.workers import Workers
 
 
+class Asked(NamedTuple):
+    """Each has notes for the user. Taking those stores the results."""
+
+    recent_commits: Iterator[str]
+    commits_between: Iterator[str]
+
+
 def ask_git(
     home: Home, request: Request, plan: Plan, selection: Selection, workers: Workers
-) -> Iterator[str]:
-    """Taking the notes for the user stores the results."""
+) -> Asked:
     projects = [
         _with_reached_sources(project, plan)
         for name, project in selection.projects.items()
@@ -29,7 +35,7 @@ def ask_git(
     ]
     inventory, force = plan.inventory, request.force
     checkouts = dict(_folders_as_stored(plan, selection))
-    return chain(
+    return Asked(
         start_recent_commits(home, projects, checkouts, inventory, workers, force=force),
         start_commits(home, projects, inventory, workers, force=force),
     )

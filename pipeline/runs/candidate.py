@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
+from doxtrend.pipeline.advice.unity.plan import is_planned_group
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
@@ -27,7 +28,7 @@ from doxtrend.pipeline.runs.pool import read_locally
 from doxtrend.pipeline.steps.runner import Runner
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
-from doxtrend.pipeline.store.placed import placed_releases
+from doxtrend.pipeline.store.placed import Placed, placed_releases
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
@@ -47,6 +48,7 @@ class SideBySide(NamedTuple):
     old: ReleaseKey
     new: ReleaseKey
     settings: ProjectSettings
+    sides: list[Placed]  # These are the two as they are stored.
 
 
 @contextmanager
@@ -91,13 +93,14 @@ def beside_baseline(
             selected = replace(selected, profile=_profile_of(selected, weigher))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
         runner = Runner(cache, workers, temporary_folder())
-        timeline = runner.derive(placed_releases(selected)[-2:], (FIGURES, COMPARISON, FOR_A_GATE))
+        sides = placed_releases(selected)[-2:]
+        timeline = runner.derive(sides, (FIGURES, COMPARISON, FOR_A_GATE))
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
         with create_database(scratch.warehouse, settings.jobs) as connection:
             create_schema(connection)
             add_releases(connection, timeline.releases, 0, scratch.root)
-            yield SideBySide(connection, timeline.releases[0].key, timeline.releases[1].key, rules)
+            yield SideBySide(connection, sides[0].key, sides[1].key, rules, sides)
 
 
 def _profile_of(project: SelectedProject, weigher: Weigher) -> str:
@@ -149,7 +152,8 @@ def _read(
         )
         for name, tree in trees.items()
     ]
-    if not isinstance(trees[CANDIDATE], SourceCode):
+    code = trees[CANDIDATE]
+    if not isinstance(code, SourceCode) or any(is_planned_group(c.file) for c in code.commands):
         return _outcomes(tasks, workers, scratch)
     read = _outcomes([replace(task, of_all_names=False) for task in tasks], workers, scratch)
     # Names take longest to scan, so a gate has only those behind the includes that are new.

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxtrend.pipeline.commits.step import ACTIVITY, COMMITS
+from doxtrend.pipeline.commits.step import COMMITS
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
 from doxtrend.pipeline.cpp.scan_cache import SCAN_CACHE_PATTERN, scan_cache_name
@@ -20,7 +21,7 @@ from doxtrend.pipeline.database.published import (
 from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
-from doxtrend.pipeline.runs.asking_git import ask_git
+from doxtrend.pipeline.runs.asking_git import Asked, ask_git
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally
 from doxtrend.pipeline.runs.replacement import failure_of_copy
@@ -83,7 +84,7 @@ class Refresh:
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
         self.plan = make_plan(home, settings, request)
-        self._commit_notes: Iterator[str] | None = None
+        self._commit_notes: Asked | None = None
         if not self.plan.tasks:  # New commits alone make a run needed.
             self.store_commits()
         self.was_needed = request.force or has_work(home, self.plan, self.selection)
@@ -191,7 +192,7 @@ class Refresh:
             prune(folder, SCAN_CACHE_PATTERN, [scan_cache_name()] if folder.name in kept else [])
             remove_if_empty(folder)
 
-    def _start_commits(self) -> Iterator[str]:
+    def _start_commits(self) -> Asked:
         if self._commit_notes is None:
             self._commit_notes = ask_git(
                 self.home, self.request, self.plan, self.selection, self._workers
@@ -199,15 +200,19 @@ class Refresh:
         return self._commit_notes
 
     def store_commits(self) -> None:
-        for note in self._start_commits():
+        self._tell(chain(*self._start_commits()))
+
+    def _tell(self, notes: Iterator[str]) -> None:
+        for note in notes:
             self.progress.say(f"Note: {note}.")
 
     def _fill_store(self) -> None:
         """Commits take one core for long, so the other steps of new releases are done meanwhile."""
         self.ingest()
+        self._tell(self._start_commits().recent_commits)
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
             if project not in self._runners:
-                self._derive(project, [step for step in STEPS if step not in (COMMITS, ACTIVITY)])
+                self._derive(project, [step for step in STEPS if step is not COMMITS])
         self.store_commits()
 
     def _timeline(self, project: str) -> "Timeline":

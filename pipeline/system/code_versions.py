@@ -29,7 +29,7 @@ def version_of(module: str) -> str:
 def version_of_all() -> str:
     """A digest of the whole pipeline, with its SQL and the scripts of its report."""
     files = (file for part in ("pipeline", "sql") for file in (_PACKAGE / part).rglob("*"))
-    kinds = (".py", ".sql", ".js", ".css", ".html", *_DATA)
+    kinds = (".py", ".sql", ".js", ".css", ".html", ".cmake", *_DATA)
     return digest(sorted(_checksum(file) for file in files if file.suffix in kinds))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Units, as_flags
+from doxtrend.pipeline.advice.ordering.order import HeaderOrder, Units, as_flags
 from doxtrend.pipeline.advice.precompile.safety import Objections, Safety
 from doxtrend.pipeline.figures.sizes import LOADING
 from doxtrend.pipeline.model.graph import Flags, Integers

@@ -2,11 +2,13 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from itertools import groupby
 
 from doxtrend.pipeline.advice.precompile.text import operand_of, unnamed_target_note
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.ingest.source.builds.cmake import BUILD
+from doxtrend.pipeline.model.languages import is_named_for_its_language
 from doxtrend.pipeline.text.escaping import printable
 
 _NAME_OF_A_TARGET = re.compile(r"[\w.+-]+")
@@ -39,25 +41,41 @@ def cmake_text(targets: list[Row]) -> str:
 
 def _of_target(target: Row) -> str:
     name, parts = target["target"], []
-    if not (target["is_named_by_the_build"] and _NAME_OF_A_TARGET.fullmatch(name)):
+    if not is_cmake_target(name):
         name, advice = "${PROJECT_NAME}", "Put the name of your target for ${PROJECT_NAME}."
         note = textwrap.wrap(f"{advice} {unnamed_target_note(target)}", 98)
         parts += [f"# {line}" for line in note]
-    language = "CXX" if target["language"] == "c++" else "C"
-    # Each entry is for one language, since a target may have sources of the other too.
-    entries = [f'"$<$<COMPILE_LANGUAGE:{language}>:{_entry(line)}>"' for line in target["lines"]]
-    # In a list, a square bracket would swallow the entries after it.
-    for _, together in groupby(entries, lambda entry: entry if re.search(r"[][]", entry) else ""):
-        parts += [f"target_precompile_headers({name} PRIVATE", *(f"  {e}" for e in together), ")"]
+    parts += header_commands(name, target["lines"], is_cpp=target["language"] == "c++")
     parts.append(f"doxtrend_skip_own_flags({name})")
     for skip in target["skips"]:
-        source = _located(skip["cmake_path"], str.maketrans(_IN_QUOTES))
         parts += [
             f"# This source does without it: {printable(skip['reason'])}.",
-            f'set_property(SOURCE "{source}"',
+            f"set_property(SOURCE {quoted_source(skip['cmake_path'])}",
             f"  TARGET_DIRECTORY {name} PROPERTY SKIP_PRECOMPILE_HEADERS ON)",
         ]
     return "\n".join([*parts, ""])
+
+
+def header_commands(target: str, lines: list[Row], *, is_cpp: bool) -> Iterator[str]:
+    """Yields the lines of CMake code that give a target its precompiled header."""
+    # Each entry is for one language, since a target may have sources of the other too.
+    language = "CXX" if is_cpp else "C"
+    entries = [f'"$<$<COMPILE_LANGUAGE:{language}>:{_entry(line)}>"' for line in lines]
+    # In a list, a square bracket would swallow the entries after it.
+    for _, together in groupby(entries, lambda entry: entry if re.search(r"[][]", entry) else ""):
+        yield from [
+            f"target_precompile_headers({target} PRIVATE",
+            *(f"  {e}" for e in together),
+            ")",
+        ]
+
+
+def quoted_source(cmake_path: str) -> str:
+    return f'"{_located(cmake_path, str.maketrans(_IN_QUOTES))}"'
+
+
+def is_cmake_target(name: str) -> bool:
+    return not is_named_for_its_language(name) and bool(_NAME_OF_A_TARGET.fullmatch(name))
 
 
 def _entry(line: Row) -> str:

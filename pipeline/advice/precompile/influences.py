@@ -7,16 +7,16 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.library_clashes import Clashes
-from doxtrend.pipeline.advice.precompile.by_declarations import DeclarationInfluences
-from doxtrend.pipeline.advice.precompile.by_directives import DirectiveInfluences
-from doxtrend.pipeline.advice.precompile.influence import (
+from doxtrend.pipeline.advice.ordering.by_declarations import DeclarationInfluences
+from doxtrend.pipeline.advice.ordering.by_directives import DirectiveInfluences
+from doxtrend.pipeline.advice.ordering.influence import (
     Broadcast,
     Cause,
     Influence,
     places_of_code,
 )
-from doxtrend.pipeline.advice.precompile.layout import Layout
-from doxtrend.pipeline.advice.precompile.order import Stretch
+from doxtrend.pipeline.advice.ordering.layout import Layout
+from doxtrend.pipeline.advice.ordering.order import Stretch
 from doxtrend.pipeline.cpp.names import Kind, Use
 
 # These define macros with everyday names, such as `I` and `and`.

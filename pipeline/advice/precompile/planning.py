@@ -1,8 +1,8 @@
 """The precompiled header of each target, before its history is taken into account."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,14 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.library_clashes import Clashes
+from doxtrend.pipeline.advice.ordering.order import (
+    HeaderOrder,
+    Readings,
+    Stretch,
+    Units,
+    as_units,
+)
+from doxtrend.pipeline.advice.ordering.ways import Ways
 from doxtrend.pipeline.advice.precompile.choosing import (
     WRITING,
     Chooser,
@@ -17,21 +25,12 @@ from doxtrend.pipeline.advice.precompile.choosing import (
     HeaderPlan,
 )
 from doxtrend.pipeline.advice.precompile.influences import Influences
-from doxtrend.pipeline.advice.precompile.layout import Layout, NodePair
-from doxtrend.pipeline.advice.precompile.order import (
-    HeaderOrder,
-    Readings,
-    Stretch,
-    Units,
-    as_units,
-)
 from doxtrend.pipeline.advice.precompile.safety import Safety
 from doxtrend.pipeline.advice.precompile.targets import Target
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.cpp.names import Action
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS, ISO_C_HEADERS, STANDARD_HEADERS
 from doxtrend.pipeline.figures.sizes import LOADING
-from doxtrend.pipeline.model.graph import EXTERNAL
 from doxtrend.pipeline.store.scope import ScopedRelease
 
 _SHARE_FOR_OWN_HEADERS = 0.4  # So many of the units must reach a header of the project.
@@ -55,8 +54,9 @@ class HeaderPlanner:
         self, facts: Facts, release: ScopedRelease, pricer: Pricer, targets: list[Target]
     ) -> None:
         self._facts, self._codebase, self._pricer = facts, facts.codebase, pricer
-        self._release, self._targets = release, targets
-        self.layout = Layout(facts.codebase, release)
+        self._targets = targets
+        self._ways = Ways(facts.codebase, release)
+        self.layout = self._ways.layout
         # A header that is precompiled already would make every unit seem to need all that it has.
         own = [one for one in self._codebase.includes if one.included not in self.layout.existing]
         self._every = self._codebase.graph(own).reach
@@ -67,13 +67,19 @@ class HeaderPlanner:
 
     def plan(self, target: Target, language: str) -> Planned:
         layout, influences = self.layout, self._influences(target.is_cpp)
-        ways = [self._readings(target, layout.into_existing | layout.possible)]
+        ways = [
+            self._ways.readings(target.name, target.units, layout.into_existing | layout.possible)
+        ]
         if any(includer in ways[0].read for includer, _ in layout.possible):
-            ways.append(self._readings(target, layout.into_existing))
+            ways.append(self._ways.readings(target.name, target.units, layout.into_existing))
         safeties = [Safety(self._facts, influences, readings) for readings in ways]
         today = safeties[0]
         if any(includer in ways[0].read for includer, _ in layout.into_existing):
-            today = Safety(self._facts, influences, self._readings(target, layout.possible))
+            today = Safety(
+                self._facts,
+                influences,
+                self._ways.readings(target.name, target.units, layout.possible),
+            )
         existing = self._existing_lines(today.readings.read)
         counts = {node: ways[0].readers(node).bit_count() for node in self._candidates[target.name]}
         candidates = [n for n in counts if self._may_be_a_line(n, counts[n], target, today)]
@@ -144,15 +150,6 @@ class HeaderPlanner:
             and today.stands_alone(node)
         )
 
-    def _readings(self, target: Target, untaken: set[NodePair]) -> Readings:
-        """Where a unit may take the possible includes, it may take those that others do too."""
-        own, is_doubtful = self._untaken, not self.layout.possible <= untaken
-        edges = []
-        for unit in target.units:
-            skipped = own.get((unit, target.name), own.get((unit, None), set()))
-            edges.append(untaken | (skipped - self._doubted if is_doubtful else skipped))
-        return Readings(self.layout, target.units, edges)
-
     def _costs(self, readings: Readings, lines: list[int], language: str) -> Costs:
         brought = [BitMap(HeaderOrder.empty().followed_by(n, readings).nodes) for n in lines]
         files = BitMap.union(BitMap(), BitMap(), *brought) & BitMap(range(self._codebase.files))
@@ -218,18 +215,3 @@ class HeaderPlanner:
         }
         best = max(counts, key=counts.__getitem__, default=None)
         return best if best is not None and 2 * counts[best] > readings.count else None
-
-    @cached_property
-    def _untaken(self) -> dict[tuple[int, str | None], set[NodePair]]:
-        index, found = self._codebase.index, defaultdict(set)
-        for path, target, a, b, is_external in self._release.tables["untaken_includes"].rows():
-            found[index[path], target].add((index[a], index[EXTERNAL + b if is_external else b]))
-        return found
-
-    @cached_property
-    def _doubted(self) -> set[NodePair]:
-        index = self._codebase.index
-        rows = self._release.tables["possible_includes"]["includer", "included", "is_external"]
-        return {
-            (index[a], index.get(EXTERNAL + b if is_out else b, -1)) for a, b, is_out in rows.rows()
-        }

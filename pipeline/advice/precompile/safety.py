@@ -1,15 +1,14 @@
 """Which units would mean something else, if they read a further line before all else."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.influence import Influence
+from doxtrend.pipeline.advice.ordering.influence import Influence
+from doxtrend.pipeline.advice.ordering.order import HeaderOrder, Readings, Stretch, Units
 from doxtrend.pipeline.advice.precompile.influences import Influences
-from doxtrend.pipeline.advice.precompile.order import HeaderOrder, Readings, Stretch, Units
 from doxtrend.pipeline.cpp.names import Kind
 
 
@@ -67,11 +66,17 @@ class Safety:
         clashes, read = self._influences.clashes_of(file), self.readings.read
         if not clashes:
             return []
-        lacking = self._everyone & ~self._readers_of_any(self._facts.library.bringers(file) & read)
+        lacking = self._everyone & ~self.readings.readers_of_any(
+            self._facts.library.bringers(file) & read
+        )
         return [
             (units, clause)
             for nodes, clause in clashes
-            if (units := lacking if nodes is None else lacking & self._readers_of_any(nodes & read))
+            if (
+                units := lacking
+                if nodes is None
+                else lacking & self.readings.readers_of_any(nodes & read)
+            )
         ]
 
     def _providers(self, name: str, header: int) -> BitMap:
@@ -102,10 +107,10 @@ class Safety:
     def _as_it_is(self, influence: Influence) -> tuple[Units, Units]:
         """The units that the influence concerns, and those of them for which it is in force."""
         if id(influence) not in self._today:
-            concerned = self._readers_of_any(place.node for place in influence.places)
+            concerned = self.readings.readers_of_any(place.node for place in influence.places)
             if influence.only_with:
-                concerned &= self._readers_of_any(influence.only_with)
-            givers = self._readers_of_any(span.start.node for span in influence.spans)
+                concerned &= self.readings.readers_of_any(influence.only_with)
+            givers = self.readings.readers_of_any(span.start.node for span in influence.spans)
             if influence.is_at_instantiation or not givers & concerned:
                 in_force = givers
             else:
@@ -126,10 +131,4 @@ class Safety:
         if not names or names.is_guarded or all(d.kind == Kind.MACRO for d in names.declarations):
             return 0
         outside = self._facts.graph.parents[node] - order.nodes - self.readings.layout.existing
-        return self._readers_of_any(outside)
-
-    def _readers_of_any(self, nodes: Iterable[int]) -> Units:
-        found = 0
-        for node in nodes:
-            found |= self.readings.readers(node)
-        return found
+        return self.readings.readers_of_any(outside)

@@ -50,7 +50,7 @@ def plan_headers(job: Job) -> Made:
             existing = sorted(_shown(facts, node) for node in planned.existing)
             target.obstacle = _why_none(facts, planned, sizes[target.name], unweighed)
             if not target.obstacle:
-                rows[CANDIDATES] += _line_rows(facts, target, planned, paths)
+                rows[CANDIDATES] += line_rows(facts, target, planned, paths)
                 rows[ODD_SOURCES] += _skip_rows(facts, target, planned, paths)
         units = [codebase.labels[unit] for unit in target.units]
         rows[TARGETS].append(
@@ -90,7 +90,7 @@ def _why_none(facts: Facts, planned: Planned, size: int, unweighed: BitMap) -> s
     return "it is too small to gain"
 
 
-def _line_rows(
+def line_rows(
     facts: Facts, target: Target, planned: Planned, paths: dict[str, str]
 ) -> Iterator[tuple[object, ...]]:
     """A line counts as bringing the files of each earlier one that it is safe only below."""

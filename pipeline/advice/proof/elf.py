@@ -4,7 +4,7 @@ import struct
 from collections import defaultdict
 from typing import NamedTuple
 
-_WEAK = 2
+_WEAK, _FILE = 2, 4
 _MAGIC = b"\x7fELF\x02\x01"
 SYMBOLS, STRINGS, RELOCATIONS, NO_BITS, PLAIN_RELOCATIONS, GROUP = 2, 3, 4, 8, 9, 17  # Their types.
 
@@ -48,7 +48,15 @@ class ElfObject(NamedTuple):
     relocations: dict[int, list[Relocation]]  # The key is the number of the section.
 
 
-def read_elf(data: bytes) -> ElfObject | None:
+def linked_sources(data: bytes) -> list[bytes] | None:
+    """The names of the sources of a program, in the order of linking, unless it is stripped."""
+    elf = read_elf(data, with_relocations=False)
+    if elf is None or not elf.symbols:
+        return None
+    return [symbol.name for symbol in elf.symbols if symbol.info == _FILE]
+
+
+def read_elf(data: bytes, *, with_relocations: bool = True) -> ElfObject | None:
     """Returns None for any other format, and for a kind of ELF that is not read here."""
     if not data.startswith(_MAGIC):
         return None
@@ -70,7 +78,7 @@ def read_elf(data: bytes) -> ElfObject | None:
             symbols = [Symbol(text_at(link, row[0]), *row[1:]) for row in rows]
     relocations = defaultdict(list)
     for section, header in zip(sections, headers, strict=True):
-        if section.type == RELOCATIONS:
+        if section.type == RELOCATIONS and with_relocations:
             for offset, kind, symbol, addend in struct.iter_unpack("<QIIq", section.content):
                 relocations[header[6]].append(Relocation(offset, kind, symbols[symbol], addend))
     return ElfObject(sections, symbols, relocations)

@@ -14,7 +14,7 @@ from doxtrend.pipeline.cpp.preprocessor.search import File, Found, Search
 from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.walk import Configuration
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command, of_one_configuration
-from doxtrend.pipeline.ingest.source.builds.flags import with_own_flags
+from doxtrend.pipeline.ingest.source.builds.flags import shared_flags, with_own_flags
 from doxtrend.pipeline.ingest.source.builds.options import absolute, macro_of
 from doxtrend.pipeline.ingest.source.builds.targets import with_targets
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
@@ -23,6 +23,7 @@ from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
+from doxtrend.pipeline.system.digests import digest
 
 _PRECOMPILED = (".gch", ".pch")
 
@@ -115,6 +116,7 @@ class Build:
                     as_storable(self._places.cmake.path_of(command.file)),
                     command.options.is_cpp,
                     command in odd,
+                    digest(command.options.is_cpp, shared_flags(command)),
                     command.header_of,
                 )
 

@@ -1,4 +1,4 @@
-// What would help most: precompiling, splitting and cutting, side by side.
+// What would help most: compiling together, precompiling, splitting and cutting, side by side.
 import { commandFor, HOME_HINT } from "./commands.js";
 import { patchCommand, proof } from "./cuts.js";
 import { element, fill, folded, hint } from "./dom.js";
@@ -7,6 +7,12 @@ import { figures, paths, prose, table } from "./table.js";
 
 /** @type {Record<string, {none: string, trust: string, more: (release: Release) => Child[]}>} */
 const KINDS = {
+  unity: {
+    none: "No sources are known to be worth compiling together.",
+    trust:
+      "With CMake, the command doxtrend speedup BUILD_DIR proves and times this with your own build, and writes the file that turns it on. It needs no edit of the code.",
+    more: (release) => [commandFor(release, "unity")],
+  },
   precompile: {
     none: "Nothing is known to be worth precompiling.",
     trust: "The time falls by less than the bytes.",

@@ -54,7 +54,7 @@ def with_own_flags(commands: Iterable[Command]) -> set[Command]:
         groups[command.options.is_cpp, command.configuration].append(command)
     found: set[Command] = set()
     for group in groups.values():
-        flags = {command: _shared_flags(command) for command in group}
+        flags = {command: shared_flags(command) for command in group}
         counts = Counter(flags.values())
         sets = {one: set(one) for one in counts}
         support = {
@@ -66,7 +66,8 @@ def with_own_flags(commands: Iterable[Command]) -> set[Command]:
     return found
 
 
-def _shared_flags(command: Command) -> tuple[str, ...]:
+def shared_flags(command: Command) -> tuple[str, ...]:
+    """The compiler and those of its flags that other sources may have too."""
     _, compiler, flags = split_command(command)
     plain = without_forced(flags, is_precompiled_header)
     output = file_name(command.output or "")

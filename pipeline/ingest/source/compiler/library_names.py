@@ -132,6 +132,7 @@ def _names_of_code(code: bytes, saved: SavedValues) -> str:
         whole.declarations,
         emitted=whole.emitted_once,
         inlined={name.decode() for name in _DECLARED_INLINE.findall(plain)},
+        own_state=whole.own_state,
         effects=whole.effects
         | {(Effect.ATTRIBUTE, n) for n in attributes if n.strip("_") in ACTIVE_ATTRIBUTES},
         active_classes=whole.active_classes,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.influence import Cause, Influence, places_of_code
-from doxtrend.pipeline.advice.precompile.layout import Layout
-from doxtrend.pipeline.advice.precompile.order import Stretch
+from doxtrend.pipeline.advice.ordering.influence import Cause, Influence, places_of_code
+from doxtrend.pipeline.advice.ordering.layout import Layout
+from doxtrend.pipeline.advice.ordering.order import Stretch
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import (
     MEMBER_KINDS,
@@ -45,6 +45,7 @@ class DeclarationInfluences:
         self._firm, self._is_cpp = firm, is_cpp
         # For each name, the files that declare it as each kind of thing in each scope.
         self._declared: dict[str, dict[_Meaning, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
+        self._used_by: dict[int, set[str]] = {}
         self._spans_of = cache(self._spans_of_headers)
         for file, names in self._codebase.names.items():
             for one in names.declarations:
@@ -74,9 +75,13 @@ class DeclarationInfluences:
             entry = standard_names()[name]  # The file may declare any of its words.
             if spans := self._spans_of(entry.surely_in.union(entry.owners)):
                 yield Influence(spans, (places[0],), Cause.DECLARATION, name)
+        ambiguous = cache(
+            lambda spaces, is_inner: self._made_ambiguous(spaces, is_inner, file, words)
+        )
         for giver in others & self._with_directives:
-            for name in self._made_ambiguous(giver, words, seen):
-                yield from self._between(giver, file, name, is_early=False)
+            spaces = frozenset(self._directives[giver] - self._directives.get(file, set()))
+            if directive := ambiguous(spaces, giver in self._with_inner_directives):
+                yield from self._between(giver, file, directive, is_early=False)
         worked_with = names.of(Use.IN_BODY) | names.of(Use.HANDLED) | uses.behind.keys()
         for giver, types in self._operators.items() if names.of(Use.IN_BODY) else ():
             if giver in others and file not in self._firm[giver] and types & worked_with:
@@ -128,32 +133,55 @@ class DeclarationInfluences:
         meant = [
             (one, own) for one, files in found if (own := files if is_leaning else files & seen)
         ]
-        may_be_foreign = not meant and self._may_be_foreign(file, name, seen)
         for one, files in offered:
-            rivals = BitMap.union(
-                BitMap(), BitMap(), *(own for o, own in meant if _are_rivals(one, o))
-            )
-            if (rivals or may_be_foreign) and self._can_see(file, one, seen):
+            is_beside = any(other.scope == one.scope for other, _ in meant)  # It may be qualified.
+            if not is_beside and not self._can_see(file, one, seen):
+                continue
+            clashing = (own for other, own in meant if self._may_replace(one, other, file, seen))
+            rivals = BitMap.union(BitMap(), BitMap(), *clashing)
+            if rivals or (not meant and self._may_be_foreign(file, name, one, seen)):
                 yield from files - rivals if len(rivals) == 1 else files
 
-    def _may_be_foreign(self, file: int, name: str, seen: BitMap) -> bool:
+    def _may_replace(self, offered: _Meaning, meant: _Meaning, file: int, seen: BitMap) -> bool:
+        """A name hides those in the namespaces around it, unless a using-directive opens it."""
+        outer, inner = _named_parts(offered.scope), _named_parts(meant.scope)
+        is_around = len(outer) < len(inner) and inner[: len(outer)] == outer
+        if is_around and offered.kind != Kind.FUNCTION:
+            return inner[-1] in self._used(file, seen)
+        return _are_rivals(offered, meant)
+
+    def _may_be_foreign(self, file: int, name: str, offered: _Meaning, seen: BitMap) -> bool:
         """Whether the file may mean something of the standard's or of a library's by a name."""
-        is_plain = name not in self._codebase.names[file].of(Use.LOCAL)
+        if name in self._codebase.names[file].of(Use.LOCAL):
+            return False
         if name in standard_names() or STD + name in standard_names():
-            return is_plain
-        is_a_member = name in self._codebase.declarations.member_names
-        unknown = self._facts.traits.unreadable | self._facts.codebase.foreign
-        return is_plain and not is_a_member and seen.intersect(unknown)
+            return True
+        if name in self._codebase.declarations.member_names:
+            return False
+        if seen.intersect(self._facts.traits.unreadable):
+            return True
+        files = self._facts.library.files_behind(seen)
+        theirs = self._facts.needs.of_libraries.declared.within(name, files) if files else []
+        return any(_are_rivals(offered, _Meaning(one.scope, one.kind)) for _, one in theirs)
 
     def _can_see(self, file: int, declared: _Meaning, seen: BitMap) -> bool:
         """Lookup may find a function by its arguments, and all else only in an open scope."""
         scope = _named_parts(declared.scope)
-        if not scope or declared.kind == Kind.FUNCTION:
+        if not scope or (declared.kind == Kind.FUNCTION and scope[-1] in self._with_types):
             return True
-        opened = self._opened[file].union(
-            *(self._directives[f] for f in seen & self._with_directives)
-        )
-        return scope[-1] in opened
+        return scope[-1] in self._opened[file] or scope[-1] in self._used(file, seen)
+
+    def _used(self, file: int, seen: BitMap) -> set[str]:
+        """The namespaces that using-directives open for the file."""
+        if file not in self._used_by:
+            in_bodies = self._codebase.names[file].of(Use.IN_BODY)
+            own = {
+                word.removeprefix(USING).rpartition("::")[2] for word in in_bodies if " " in word
+            }
+            self._used_by[file] = own.union(
+                *(self._directives[f] for f in seen & self._with_directives)
+            )
+        return self._used_by[file]
 
     def _standard_rivals(self, file: int, name: str, seen: BitMap) -> Iterator[tuple[Stretch, ...]]:
         """The standard headers that have the name too, which the file means as the project's."""
@@ -182,24 +210,37 @@ class DeclarationInfluences:
         known, called = standard_names(), self._codebase.names[file].of(Use.CALLED)
         for name in words & known.keys() if self._is_cpp else ():
             if name in called and not name.startswith(STD):
-                is_of_maths = "math.h" in known[name].owners or name in ("abs", "div")
-                if is_of_maths and name not in self._codebase.declarations.member_names:
+                if _is_of_maths(name) and name not in self._codebase.declarations.member_names:
                     yield name, _MATHS_OR_INTEGERS if name in ("abs", "div") else _MATHS
             elif _OVERLOADED_BY_LOCALE.fullmatch(name) and name not in called:
                 yield name, known["std::ctype"].surely_in
 
-    def _made_ambiguous(self, giver: int, words: set[str], seen: BitMap) -> Iterator[str]:
-        """Yields a name that the giver's using-directives would give a second meaning."""
-        known, spaces = standard_names(), self._directives[giver]
-        for name in sorted((words & self._declared.keys()) | (words & known.keys())):
+    def _made_ambiguous(
+        self, spaces: frozenset[str], is_inner: bool, file: int, words: set[str]
+    ) -> str | None:
+        """A using-directive for these namespaces that would give a name a second meaning."""
+        known, seen = standard_names(), self._facts.graph.reach[file].every
+        # A name in the file's own namespace hides those that a directive outside it brings.
+        rivals = None if is_inner else self._used(file, seen) | {""}
+        offered = set[str]().union(*(self._names_in[space] for space in spaces))
+        if "std" in spaces:  # Of C's names it has the very same things, apart from some overloads.
+            of_std = (word for word in words if STD + word in known)
+            offered.update(w for w in of_std if w not in known or _has_overloads_in_std(w))
+        for name in words & offered:
             found = self._declared.get(name, {}).items()
-            scopes = [(files, (_named_parts(one.scope) or [""])[-1]) for one, files in found]
-            is_offered = any(scope in spaces for _, scope in scopes)
-            is_offered |= "std" in spaces and STD + name in known
-            is_meant = name in known or any(f & seen and s not in spaces for f, s in scopes)
-            if is_offered and is_meant:
-                yield f"using namespace {min(spaces)}"
-                return
+            meant = {_innermost(one) for one, files in found if files.intersect(seen)} - spaces
+            if name in known or (meant if rivals is None else meant & rivals):
+                return f"using namespace {min(spaces)}"
+        return None
+
+    @cached_property
+    def _names_in(self) -> dict[str, set[str]]:
+        """Each namespace goes by its last part."""
+        found = defaultdict(set)
+        for name, meanings in self._declared.items():
+            for one in meanings:
+                found[_innermost(one)].add(name)
+        return found
 
     def _spans_of_headers(self, headers: Iterable[str]) -> tuple[Stretch, ...]:
         nodes, parents = self._codebase.externals(headers), self._facts.graph.parents
@@ -220,17 +261,35 @@ class DeclarationInfluences:
         return BitMap(self._directives)
 
     @cached_property
+    def _with_inner_directives(self) -> set[int]:
+        """These files have a using-directive inside a namespace."""
+        return {
+            file
+            for file in self._directives
+            for one in self._codebase.names[file].declarations
+            if one.kind == Kind.USING_DIRECTIVE and _named_parts(one.scope)
+        }
+
+    @cached_property
     def _opened(self) -> dict[int, set[str]]:
-        """The namespaces that each file has code in, or opens inside a function."""
+        """The namespaces that each file has code in."""
         found = {}
         for file, names in self._codebase.names.items():
             spaces = {one.name for one in names.declarations if one.kind == Kind.NAMESPACE}
-            in_bodies = (word for word in names.of(Use.IN_BODY) if word.startswith(USING))
-            spaces.update(word.removeprefix(USING).rpartition("::")[2] for word in in_bodies)
             # The definition of a member is in the namespace of its class, which it must name.
             is_extending = any(one.kind == Kind.EXTENSION for one in names.declarations)
             found[file] = spaces | names.of(Use.BY_VALUE) if is_extending else spaces
         return found
+
+    @cached_property
+    def _with_types(self) -> set[str]:
+        """These namespaces have a class or an enumeration. Those of libraries may."""
+        meanings = (one for found in self._declared.values() for one in found)
+        typed = (one for one in meanings if one.kind in (Kind.CLASS, Kind.ENUM, Kind.FORWARD))
+        spaces = {part for one in typed for part in _named_parts(one.scope)[-1:]} | {"std"}
+        for file in self._facts.library.names.values():
+            spaces.update(one.name for one in file.declarations if one.kind == Kind.NAMESPACE)
+        return spaces
 
     @cached_property
     def _operators(self) -> dict[int, set[str]]:
@@ -254,9 +313,21 @@ class DeclarationInfluences:
         return dict(found)
 
 
+def _is_of_maths(name: str) -> bool:
+    return "math.h" in standard_names()[name].owners or name in ("abs", "div")
+
+
+def _has_overloads_in_std(name: str) -> bool:
+    return _is_of_maths(name) or bool(_OVERLOADED_BY_LOCALE.fullmatch(name)) or name == "remove"
+
+
 def _named_parts(scope: str) -> list[str]:
     """An inline or unnamed namespace hides nothing from the one around it."""
     return [part for part in scope.split("::") if part and not part.startswith("inline ")]
+
+
+def _innermost(meaning: _Meaning) -> str:
+    return (_named_parts(meaning.scope) or [""])[-1]
 
 
 def _are_rivals(one: _Meaning, other: _Meaning) -> bool:

@@ -1,7 +1,7 @@
 """How the macros, pragmas and blocks of one file bear on others."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -9,14 +9,14 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.influence import (
+from doxtrend.pipeline.advice.ordering.influence import (
     Broadcast,
     Cause,
     Influence,
     places_of_code,
 )
-from doxtrend.pipeline.advice.precompile.layout import Layout, Place
-from doxtrend.pipeline.advice.precompile.order import Stretch
+from doxtrend.pipeline.advice.ordering.layout import Layout, Place
+from doxtrend.pipeline.advice.ordering.order import Stretch
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.effects import is_about_warnings
 from doxtrend.pipeline.cpp.names import KEYWORDS, STD, Action, Effect, Kind, Use
@@ -228,7 +228,7 @@ class DirectiveInfluences:
         return standard if self._is_the_projects(name) else standard | self._codebase.foreign
 
     def _is_the_projects(self, macro: str) -> bool:
-        """It starts with the name of a namespace or folder of the project, and of no library."""
+        """It starts as a namespace, a folder or most guards of the project do, and no library."""
         return macro.partition("_")[0].lower() in self._own_words
 
     def _blocks_of(self, file: int) -> Iterator[Broadcast]:
@@ -268,8 +268,11 @@ class DirectiveInfluences:
         spaces = {name for name, of_name in kinds if Kind.NAMESPACE in of_name}
         guards = {e.subject for events in self._layout.events.values() for _, e in events
                   if e.action == Action.GUARD}  # fmt: skip
-        guarded = {guard.partition("_")[0].lower() for guard in guards}
-        own = {name.lower() for name in spaces} | ({name.lower() for name in folders} & guarded)
+        guarded = Counter(guard.partition("_")[0].lower() for guard in guards)
+        own = {name.lower() for name in spaces} | {
+            name.lower() for name in folders
+        } & guarded.keys()
+        own.update(word for word, count in guarded.items() if word and 2 * count > len(guards) > 9)
         return own.difference(*self._library_words.values())
 
     @cached_property

@@ -1,14 +1,14 @@
 """The order in which the units of a target read their files, and that of a precompiled header."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.precompile.layout import Layout, NodePair, Place
+from doxtrend.pipeline.advice.ordering.layout import Layout, NodePair, Place
 from doxtrend.pipeline.model.graph import Flags, Integers
 
 Units = int  # A set of the target's units, with a bit for each.
@@ -68,6 +68,12 @@ class Readings:
                 has_begun = self._times(start.slot) < arrival
                 found |= has_begun & (arrival < self._times(end.slot)) if end else has_begun
         return as_units(found & (arrival != _NEVER))
+
+    def readers_of_any(self, nodes: Iterable[int]) -> Units:
+        found = 0
+        for node in nodes:
+            found |= self.readers(node)
+        return found
 
     def _readers_of(self, node: int) -> Units:
         if node not in self.read:

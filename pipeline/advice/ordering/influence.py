@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
-from doxtrend.pipeline.advice.precompile.layout import Layout, Place
-from doxtrend.pipeline.advice.precompile.order import Stretch
+from doxtrend.pipeline.advice.ordering.layout import Layout, Place
+from doxtrend.pipeline.advice.ordering.order import Stretch
 
 
 class Cause(Enum):

@@ -1,0 +1,1 @@
+"""How the order in which a unit reads its files bears on what they mean."""

@@ -1,0 +1,1 @@
+"""Which sources to compile together."""

@@ -1,0 +1,95 @@
+# @comment
+# Turn it on with include() in the top CMakeLists.txt, or with -DCMAKE_PROJECT_INCLUDE=<this file>.
+# Turn it off with -D@option=OFF. A source that is not named here is compiled as before.
+option(@option "Compile sources together and with precompiled headers, as doxtrend has planned" ON)
+get_property(doxtrend_is_included GLOBAL PROPERTY @{option}_IS_INCLUDED)
+set_property(GLOBAL PROPERTY @{option}_IS_INCLUDED ON)
+
+if(@option AND CMAKE_VERSION VERSION_LESS 3.19)
+  message(STATUS "doxtrend's plan needs CMake 3.19, so it is off")
+elseif(@option AND NOT doxtrend_is_included)
+  cmake_policy(PUSH)
+  cmake_policy(VERSION 3.19)
+
+  # A target that has a unity build of its own keeps that.
+  function(doxtrend_group target group source)
+    get_property(is_ours TARGET ${target} PROPERTY DOXTREND_HAS_GROUPS)
+    get_property(has_unity TARGET ${target} PROPERTY UNITY_BUILD)
+    get_property(is_odd SOURCE "${source}" TARGET_DIRECTORY ${target}
+      PROPERTY SKIP_PRECOMPILE_HEADERS)
+    if((is_ours OR NOT has_unity) AND NOT is_odd)
+      set_target_properties(${target} PROPERTIES
+        UNITY_BUILD ON UNITY_BUILD_MODE GROUP DOXTREND_HAS_GROUPS ON)
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
+    endif()
+  endfunction()
+
+  function(doxtrend_allow_header target source)
+    set_property(GLOBAL PROPERTY "doxtrend allows ${target} ${source}" ON)
+  endfunction()
+
+  function(doxtrend_skip_header target source)
+    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  endfunction()
+
+  # A source that is new, or that has flags of its own, does without the header. A target that has
+  # a header of its own keeps that.
+  function(doxtrend_prepare_header target result)
+    set(${result} OFF PARENT_SCOPE)
+    get_property(own TARGET ${target} PROPERTY PRECOMPILE_HEADERS)
+    get_property(reused TARGET ${target} PROPERTY PRECOMPILE_HEADERS_REUSE_FROM)
+    if(own OR reused)
+      return()
+    endif()
+    get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
+    get_property(build_folder TARGET ${target} PROPERTY BINARY_DIR)
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    foreach(listed IN LISTS sources)
+      string(REGEX REPLACE "^\\$<.*:([^:<>]+)>+$" "\\1" listed "${listed}")
+      get_filename_component(source "${listed}" ABSOLUTE BASE_DIR "${folder}")
+      if(NOT EXISTS "${source}")
+        get_filename_component(source "${listed}" ABSOLUTE BASE_DIR "${build_folder}")
+      endif()
+      get_property(is_allowed GLOBAL PROPERTY "doxtrend allows ${target} ${source}")
+      foreach(kind COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+        get_property(flags SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${kind})
+        if(NOT "${flags}" STREQUAL "")
+          set(is_allowed OFF)
+        endif()
+      endforeach()
+      if(is_allowed)
+        set(${result} ON PARENT_SCOPE)
+      else()
+        doxtrend_skip_header(${target} "${source}")
+      endif()
+    endforeach()
+  endfunction()
+
+  # Of the programs that share a header, the first that is still there makes it for the others.
+  function(doxtrend_choose_owner owner_result users_result)
+    set(owner "")
+    set(users "")
+    foreach(target IN LISTS ARGN)
+      if(TARGET ${target})
+        get_property(type TARGET ${target} PROPERTY TYPE)
+        if(type STREQUAL "EXECUTABLE")
+          doxtrend_prepare_header(${target} is_ready)
+          if(is_ready AND owner)
+            list(APPEND users ${target})
+          elseif(is_ready)
+            set(owner ${target})
+          endif()
+        endif()
+      endif()
+    endforeach()
+    set(${owner_result} "${owner}" PARENT_SCOPE)
+    set(${users_result} "${users}" PARENT_SCOPE)
+  endfunction()
+
+  function(doxtrend_apply_plan)
+@plan
+  endfunction()
+
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL doxtrend_apply_plan)
+  cmake_policy(POP)
+endif()

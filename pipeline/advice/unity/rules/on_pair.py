@@ -1,0 +1,199 @@
+"""The rules that keep two sources out of one group."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from pyroaring import BitMap
+
+from doxtrend.pipeline.advice.ordering.influence import Cause, Influence, places_of_code
+from doxtrend.pipeline.advice.ordering.order import Stretch, Units
+from doxtrend.pipeline.advice.unity.knowledge import Knowledge
+from doxtrend.pipeline.advice.unity.rules.rule import Company, Conflict
+from doxtrend.pipeline.cpp.names import Kind, is_like_a_macro
+
+_READ_ANEW = ("assert.h", "cassert")
+
+
+def rival_names(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """A declaration or a using-directive of one would clash with a name of the other, or hide it.
+
+    a.cpp:   static int pick(int) { return 1; }
+             int a() { return pick(0); }
+    b.cpp:   static int pick(long) { return 0; }
+             int b() { return pick(0); }
+    """
+    for file in _files_of(known, company):
+        yield from _conflicts(known, company, known.by_declarations(file))
+
+
+def macros_and_pragmas(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """One leaves a macro or a pragma for the other, or reads a header under one first.
+
+    depth.h: #ifndef DEPTH
+             #define DEPTH 0
+             #endif
+    a.cpp:   #define DEPTH 5
+             #include "depth.h"
+    b.cpp:   #include "depth.h"
+             int b() { return DEPTH; }
+    """
+    read = company.readings.read
+    for file in _files_of(known, company):
+        yield from _conflicts(known, company, known.by_directives(file))
+    yield from _conflicts(known, company, known.on_the_system)
+    heard: dict[Stretch, BitMap] = defaultdict(BitMap)
+    for span, audience, cause, name in known.broadcasts:
+        if span.start.node not in read:
+            continue
+        takers = (audience & read & known.with_code) - heard[span] - BitMap([span.start.node])
+        if span.end:
+            takers &= known.facts.graph.reach[span.start.node].every
+        # A macro that is meant for a library has an influence of its own.
+        if cause == Cause.DEFINE and is_like_a_macro(name):
+            takers -= known.facts.library.understood
+        heard[span] |= takers
+        places = (
+            p for taker in takers for p in places_of_code(known.codebase, known.layout, taker)
+        )
+        yield from _conflicts(
+            known, company, (Influence((span,), (p,), cause, name) for p in places)
+        )
+
+
+def state_in_a_header(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """Each source has its own copy of a header's static variable, and a group would have one.
+
+    calls.h: #pragma once
+             static int calls;
+    a.cpp:   #include "calls.h"
+             void a() { ++calls; }
+    b.cpp:   #include "calls.h"
+             int b() { return calls; }
+    """
+    readings, library = company.readings, known.facts.library
+    files = _files_of(known, company)
+    for file in files:
+        if state := known.codebase.names[file].own_state:
+            reason = f"{min(state)} in {known.facts.shown(file)} is static, and would be shared"
+            yield Conflict(readings.readers(file), readings.readers(file), reason)
+    for file in library.files_behind(readings.read):
+        for name in sorted(library.names[file].own_state):
+            naming = (f for f in files if name in known.facts.needs.of_libraries.words_of(f).whole)
+            users = readings.readers_of_any(naming)
+            yield Conflict(users, users, f"{name} in {library.shown(file)} would be shared")
+
+
+def header_without_a_guard(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """A group would read it twice.
+
+    point.h: struct Point { int x; };
+    a.cpp:   #include "point.h"
+    b.cpp:   #include "point.h"
+    """
+    names, readings = known.codebase.names, company.readings
+    for file in _files_of(known, company):
+        if names[file].is_guarded or all(d.kind == Kind.MACRO for d in names[file].declarations):
+            continue
+        # Two sources that have it through the same guarded file read it only once.
+        parents = [one for one in known.facts.graph.parents.get(file, ()) if one in readings.read]
+        if len(parents) != 1 or not _is_read_once(known, parents[0]):
+            reason = f"{known.facts.shown(file)} has no guard"
+            yield Conflict(readings.readers(file), readings.readers(file), reason)
+
+
+def library_beside_other_code(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """The library of one has a macro, a name or an operator that would bear on the other.
+
+    a.cpp:   #include <curses.h>
+    b.cpp:   int timeout(int a, int b) { return a + b; }
+    """
+    readings, library = company.readings, known.facts.library
+    for file in library.files_behind(readings.read):
+        for nodes, clause in known.clashes_of(file):
+            if nodes is not None:  # What the file does at start-up stays in the same program.
+                having = readings.readers_of_any(library.bringers(file) & readings.read)
+                lacking = readings.readers_of_any(nodes & readings.read) & ~having
+                yield Conflict(having, lacking, clause)
+    yield from _of_unknown_libraries(known, company)
+
+
+def member_of_an_archive(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    """A linker takes a group whole, and with it all that any of its sources needs.
+
+    a.cpp:   int plugin();
+             int a() { return plugin(); }
+    b.cpp:   int b() { return 0; }
+    c.cpp:   int enrol();
+             static int number = enrol();
+             int plugin() { return 1; }
+    """
+    names = known.codebase.names
+    if any("main" in names[unit].emitted for unit in company.units if unit in names):
+        return  # A program has all of its sources anyway.
+    alike: dict[int, Units] = defaultdict(int)
+    for place, unit in enumerate(company.units):
+        alike[known.starters_behind.get(unit, 0)] |= 1 << place
+    everyone = sum(alike.values())
+    for units in alike.values():
+        yield Conflict(
+            units, everyone & ~units, "they link in different code that runs at start-up"
+        )
+
+
+def _of_unknown_libraries(known: Knowledge, company: Company) -> Iterator[Conflict]:
+    readings = company.readings
+    everyone = (1 << readings.count) - 1
+    unknown = (known.codebase.foreign & known.facts.traits.unreadable) | (
+        known.layout.may_bring_a_library
+    )
+    for node in unknown & readings.read:
+        having = readings.readers(node)
+        reason = f"the names of {known.facts.shown(node)} are not all known"
+        yield Conflict(having, everyone & ~having, reason)
+
+
+def _files_of(known: Knowledge, company: Company) -> list[int]:
+    return [node for node in company.readings.read if node in known.codebase.names]
+
+
+def _is_read_once(known: Knowledge, node: int) -> bool:
+    if node >= known.codebase.files:
+        return known.codebase.labels[node] not in _READ_ANEW
+    names = known.codebase.names.get(node)
+    return bool(names and names.is_guarded)
+
+
+def _is_of_a_type(known: Knowledge, influence: Influence) -> bool:
+    """Only an overload can let a header compile in two meanings."""
+    kinds = known.codebase.declarations.every_name.get(influence.name, ())
+    return influence.cause == Cause.DECLARATION and bool(kinds) and Kind.FUNCTION not in kinds
+
+
+def _conflicts(
+    known: Knowledge, company: Company, influences: Iterable[Influence]
+) -> Iterator[Conflict]:
+    """The sources that would put an influence in force, against those that now do without it."""
+    readings = company.readings
+    for one in influences:
+        if not (givers := readings.readers_of_any(span.start.node for span in one.spans)):
+            continue
+        concerned = readings.readers_of_any(place.node for place in one.places)
+        if one.only_with:
+            concerned &= readings.readers_of_any(one.only_with)
+        if one.is_at_instantiation:
+            imposing, lacking = givers, concerned & ~givers
+        else:
+            in_force = readings.in_force(one.spans, one.places) if givers & concerned else 0
+            lacking = concerned & ~in_force
+            imposing = readings.readers_of_any(s.start.node for s in one.spans if not s.end)
+            if all(_is_read_once(known, place.node) for place in one.places):
+                if in_force and _is_of_a_type(known, one):
+                    continue  # Some source reads them in this order, and a header has one meaning.
+                # Whichever source comes first reads that file, and in its own way.
+                imposing = (imposing & ~concerned) | in_force
+        if imposing and lacking:
+            giver = next(s.start.node for s in one.spans if readings.readers(s.start.node))
+            taker = next(p.node for p in one.places if readings.readers(p.node))
+            yield Conflict(
+                imposing, lacking, one.explained(*map(known.facts.shown, (giver, taker)))
+            )

@@ -1,0 +1,92 @@
+"""Which files have code at start-up whose place among the others may matter.
+
+The objects of a group start before all others. That is harmless for a string or a container that
+is made from constants, since nothing can tell when it was made.
+"""
+
+import re
+from functools import cache
+
+from doxtrend.pipeline.advice.facts import Facts
+from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use
+
+_ONLY_HOLDS_A_VALUE = re.compile(
+    r"(?:std::)?(?:w?string|vector|array|pair|list|deque|regex|(?:unordered_)?(?:multi)?(?:map|set)"
+    r"|(?:recursive_|shared_)?mutex|atomic\w*|(?:unique|shared)_ptr|size_t|u?int\d+_t|bool)"
+    r"|Q(?:String(?:List|Literal)?|Latin1(?:String|Char)|Char|ByteArray|RegExp|RegularExpression"
+    r"|Color|Size|Point|Rect|List|Vector|Map|Hash|Set|Pair|Mutex|Pointer)"
+)
+# These declare types and functions, and make no object.
+_MAKES_NO_OBJECT = re.compile(r"Q_DECLARE_\w+|Q_(?:ENUM|FLAG)_NS|QT_\w+|Q_NAMESPACE")
+_AT_START_UP = (Effect.CALL, Effect.ATTRIBUTE, Effect.MACRO_CALL)
+
+
+class Starting:
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._codebase = facts, facts.codebase
+        self.cause_in = cache(self._cause_in)
+        sources = (n for file, n in self._codebase.names.items() if facts.traits.is_source(file))
+        self._linked = set[str]().union(*(names.emitted for names in sources))
+
+    def _cause_in(self, file: int) -> str | None:
+        """The name of what may run such code."""
+        names = self._codebase.names.get(file)
+        if names is None:
+            return None
+        effects = sorted(self._facts.traits.every_effect.get(file, ()))
+        is_source = self._facts.traits.is_source(file)
+        causes = [
+            name
+            for effect, name in effects
+            if effect in _AT_START_UP
+            and (is_source or effect != Effect.MACRO_CALL or self._may_make_an_object(name))
+        ]
+        for name in causes:
+            if not _MAKES_NO_OBJECT.fullmatch(name) and not self._only_holds_a_value(name, names):
+                return name
+        kinds = self._codebase.declarations.every_name
+        for word in sorted(names.of(Use.INITIALISER) - names.emitted):
+            is_a_variable = word in self._linked and Kind.VALUE in kinds[word]
+            is_called = not kinds.get(word, set()).isdisjoint((Kind.FUNCTION, Kind.CLASS))
+            if is_a_variable or (causes and is_called):
+                return word
+        return None
+
+    def is_for_its_effect(self, source: int) -> bool:
+        """Whether it has such code that sets up no object which the program goes on to use."""
+        if not self.cause_in(source):
+            return False
+        effects = self._facts.traits.every_effect.get(source, ())
+        if any(effect in (Effect.ATTRIBUTE, Effect.MACRO_CALL) for effect, _ in effects):
+            return True
+        names = self._codebase.names[source]
+        objects = {one.name for one in names.declarations if one.kind == Kind.VALUE}
+        objects |= {name for _, name in effects} & {one.name for one in names.declarations}
+        declarers = self._codebase.declarations.declarers
+        unused = {n for n in objects - names.of(Use.IN_BODY) if set(declarers(n)) <= {source}}
+        types = {one.name for one in names.declarations if one.kind == Kind.CLASS}
+        return bool(unused - types)
+
+    def _may_make_an_object(self, macro: str) -> bool:
+        """What a header makes must be static or inline, since several units read it."""
+        declared, names = self._codebase.declarations, self._codebase.names
+        every = {macro, *declared.expansion_of(macro)} & declared.macros.keys()
+        making = (
+            name in names[file].internal for name in every for file, _ in declared.macros[name]
+        )
+        return macro not in declared.macros or any(making)
+
+    def _only_holds_a_value(self, name: str, names: Names) -> bool:
+        if _ONLY_HOLDS_A_VALUE.fullmatch(name):
+            return True
+        own = [one for one in names.declarations if one.name == name and one.kind != Kind.MACRO]
+        return (
+            bool(own)
+            and all(
+                one.references and all(map(_ONLY_HOLDS_A_VALUE.fullmatch, one.mentioned))
+                for one in own
+            )
+            and any(
+                word.startswith(("std::", "Q")) or word == "string" for word in own[0].mentioned
+            )
+        )

@@ -1,0 +1,61 @@
+"""A plan for people, and as data."""
+
+from doxtrend.pipeline.advice.precompile.answer import shown
+from doxtrend.pipeline.advice.unity.plan import Plan, TargetPlan
+from doxtrend.pipeline.database.connection import Row
+from doxtrend.pipeline.terminal.output import show
+from doxtrend.pipeline.text.wording import abridged, counted
+
+_MOST_NAMED = 10
+
+
+def in_short(plan: Plan) -> str:
+    groups = [members for target in plan.changes for members in target.members().values()]
+    headers = sum(bool(target.header) for target in plan.changes)
+    parts = []
+    if groups:
+        parts.append(f"{sum(map(len, groups)):,} sources in {counted(len(groups), 'group')}")
+    if headers:
+        parts.append(f"a precompiled header for {counted(headers, 'target')}")
+    return ", and ".join(parts) or "no change"
+
+
+def what_for(plan: Plan) -> str:
+    return (
+        f"for {'edits' if plan.aim == 'edits' else 'clean builds'} on {counted(plan.cores, 'core')}"
+    )
+
+
+def show_plan(plan: Plan) -> None:
+    for target in plan.targets:
+        if len(target.sources) > 1 or target.header:
+            show()
+            _show_target(target)
+
+
+def _show_target(target: TargetPlan) -> None:
+    show(f"{target.name} ({counted(len(target.sources), 'source')})")
+    if target.header:
+        whose = "Shared precompiled header" if target.pool else "Precompiled header"
+        show(f"  {whose}: {abridged(list(map(shown, target.header)), _MOST_NAMED)}")
+    for number, members in target.members().items():
+        show(f"  Group {number}: {', '.join(source.path for source in members)}")
+    for path, reason in sorted(target.alone.items())[:_MOST_NAMED]:
+        show(f"  Alone: {path}, since {reason}.")
+    if (rest := len(target.alone) - _MOST_NAMED) > 0:
+        show(f"  And {rest:,} more alone, which --format json lists.")
+
+
+def as_data(target: TargetPlan) -> Row:
+    return {
+        "target": target.name,
+        "language": "c++" if target.is_cpp else "c",
+        "groups": [
+            {"unity_group": number, "paths": [source.path for source in members]}
+            for number, members in target.members().items()
+        ],
+        "alone": [{"path": path, "reason": why} for path, why in sorted(target.alone.items())],
+        "precompiled": list(map(shown, target.header)),
+        "shared_header": target.pool,
+        "skips": [{"path": path, "reason": why} for path, why in sorted(target.skips.items())],
+    }
