@@ -116,6 +116,7 @@ def test_a_plan_keeps_a_program_that_cmakes_own_unity_build_changes(tmp_path):
         "main.cpp": f"{COMMON}\nstatic int pick(long) {{ return 0; }}\nint main() {{ return pick(0); }}\n",
     }
     project = CMakeProject(tmp_path, files, COMMON).read()
+    assert "doxtrend speedup BUILD_DIR" in doxtrend(project.home, "run").out
     assert project.status_with("set_target_properties(app PROPERTIES UNITY_BUILD ON)") == 1
     assert project.status_with(plan(project)) == 0
     assert len(compiled(project)) <= 3
@@ -128,7 +129,6 @@ def test_a_plan_keeps_a_program_that_cmakes_own_unity_build_changes(tmp_path):
         for position, path in enumerate(group["paths"], start=1)
     }
     assert all(bool(group) != bool(reason) for _, group, _, reason in table) and len(table) == 10
-    assert "doxtrend speedup BUILD_DIR" in doxtrend(project.home, "run").out
 
 
 def test_the_file_stays_safe_as_the_project_moves_on(tmp_path):

@@ -37,6 +37,8 @@ from doxtrend.pipeline.warehouse.build import (
 )
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
 
+_RELEASES_AT_ONCE = 50  # This bounds the memory of the models.
+
 
 def publish(
     home: Home,
@@ -114,7 +116,9 @@ def _update(
         if new := [
             release for release, cache_key in now.items() if before.get(release) != cache_key
         ]:
-            add_releases(connection, timeline.releases, len(now) - len(new), scratch)
+            for first in range(len(now) - len(new), len(now), _RELEASES_AT_ONCE):
+                some = timeline.releases[: first + _RELEASES_AT_ONCE]
+                add_releases(connection, some, first, scratch)
             add_budget_findings(connection, name, len(now) - len(new), project.settings.budgets)
             added += [ReleaseKey(name, release) for release in new]
         projects[name] = BuiltProject(
