@@ -16,8 +16,9 @@ _ONLY_HOLDS_A_VALUE = re.compile(
     r"|Q(?:String(?:List|Literal)?|Latin1(?:String|Char)|Char|ByteArray|RegExp|RegularExpression"
     r"|Color|Size|Point|Rect|List|Vector|Map|Hash|Set|Pair|Mutex|Pointer)"
 )
-# These declare types and functions, and make no object.
-_MAKES_NO_OBJECT = re.compile(r"Q_DECLARE_\w+|Q_(?:ENUM|FLAG)_NS|QT_\w+|Q_NAMESPACE")
+# These declare types and functions, and make no object. The scanner blames `template` for an
+# explicit instantiation, whose static members start in no fixed order anyway.
+_MAKES_NO_OBJECT = re.compile(r"Q_DECLARE_\w+|Q_(?:ENUM|FLAG)_NS|QT_\w+|Q_NAMESPACE|template")
 _AT_START_UP = (Effect.CALL, Effect.ATTRIBUTE, Effect.MACRO_CALL)
 
 
@@ -57,7 +58,8 @@ class Starting:
         if not self.cause_in(source):
             return False
         effects = self._facts.traits.every_effect.get(source, ())
-        if any(effect in (Effect.ATTRIBUTE, Effect.MACRO_CALL) for effect, _ in effects):
+        unnamed = (n for effect, n in effects if effect in (Effect.ATTRIBUTE, Effect.MACRO_CALL))
+        if not all(map(_MAKES_NO_OBJECT.fullmatch, unnamed)):
             return True
         names = self._codebase.names[source]
         objects = {one.name for one in names.declarations if one.kind == Kind.VALUE}

@@ -49,7 +49,7 @@ def macros_and_pragmas(known: Knowledge, company: Company) -> Iterator[Conflict]
         if span.end:
             takers &= known.facts.graph.reach[span.start.node].every
         # A macro that is meant for a library has an influence of its own.
-        if cause == Cause.DEFINE and is_like_a_macro(name):
+        if cause == Cause.DEFINE and any(map(is_like_a_macro, (name, *name.split("_")))):
             takers -= known.facts.library.understood
         heard[span] |= takers
         places = (
