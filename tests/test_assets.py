@@ -201,7 +201,7 @@ def test_what_is_rebuilt_has_its_events_and_checks(known, asset):
     result = launch(known, asset)
     assert dump(known) == tables
     assert {*TABLES, "warehouse", "report"} == {name for name, _ in materialised(result)}
-    assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 5
+    assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 6
 
 
 def test_a_selection_does_no_more_than_it_must(tmp_path, known):

@@ -25,7 +25,8 @@ def test_from_a_slower_build_to_a_cut(sample, report):
     with opened(report) as page:
         page.locator("#trend > .chart a", has_text="1.2: ").click()
         see(page, "#change", "From 1.1 to 1.2")
-        assert page.url.endswith("#release=1.2") and page.input_value("#release") == "1.2"
+        assert page.url.endswith("#release=1.2&at=change")
+        assert page.input_value("#release") == "1.2"
         assert (
             "io/json.hpp"
             in page.locator("#change [aria-label='Added includes'] tbody").first.inner_text()

@@ -84,7 +84,8 @@ def test_every_command_on_the_page_runs(tmp_path, monkeypatch):
     subprocess.run(["cmake", "-B", "build"], cwd=checkout, check=True, capture_output=True)
     proofs = {line for line in lines if "--verify --compile-commands build" in line}
     assert {line.split()[1] for line in proofs} == {"cuts", "precompile"}
-    for line in (lines - proofs - {copied}) | {min(proofs)}:
+    assert "Verified: " in run_in(checkout, min(proofs)).stderr
+    for line in lines - proofs - {copied}:
         done = run_in(checkout, line)
         assert done.returncode == 0 and done.stdout, line
     patch = run_in(checkout, copied).stdout
@@ -112,7 +113,7 @@ def test_the_treemap_has_the_areas_of_the_table(tmp_path):
             return page.locator(".treemap a").filter(has_text=re.compile(f"^{name}:"))
 
         def area(name):
-            frame = tile(name).locator(".frame")
+            frame = tile(name).locator("rect").first
             return float(frame.get_attribute("width")) * float(frame.get_attribute("height"))
 
         assert area("lib") / area("test") == pytest.approx(sizes["lib"] / sizes["test"])
@@ -120,11 +121,14 @@ def test_the_treemap_has_the_areas_of_the_table(tmp_path):
             tile(n).locator("rect").first.get_attribute("class") for n in ("lib", "test", "tool")
         ]
         assert tones == ["much-more", "level", "new"]
-        tile("lib").click()
+        tile("lib").locator("text").click()
         assert area("a") / area("b") == pytest.approx(sizes["lib/a"] / sizes["lib/b"])
         with page.expect_download() as saved:
             page.get_by_text("Save as SVG").click()
         assert all(r.get("fill") for r in etree.parse(saved.value.path()).iter("{*}rect"))
+        page.go_back()
+        tile("lib/b").click()  # This tile lies inside that of lib.
+        see(page, "#places .trail strong", "b")
         page.get_by_text("By target").click()
         tile("x.c").click()
         see(page, "#detail-title", "lib/a/x.c")
@@ -243,7 +247,7 @@ def test_a_cycle_tells_namesakes_apart_and_can_be_saved(tmp_path):
     assert {path.get("fill") for path in saved.iter("{*}path")} == {"none"}
 
 
-def test_an_inner_tile_opens_itself_and_a_sort_outlasts_the_release(report):
+def test_a_sort_outlasts_a_change_of_release(report):
     with opened(report) as page:
         page.locator("#headers").get_by_role("button", name="Lines", exact=True).click()
         page.select_option("#release", "1.2")
@@ -251,5 +255,3 @@ def test_an_inner_tile_opens_itself_and_a_sort_outlasts_the_release(report):
         see(page, "#headers th[aria-sort=descending]", "Lines")
         lines = page.locator("#headers td[data-title=Lines]").all_text_contents()
         assert lines == sorted(lines, key=int, reverse=True)
-        page.locator("#places svg a[tabindex]", has_text="src/renderer.cpp").click()
-        see(page, "#detail-title", "src/renderer.cpp")

@@ -92,7 +92,7 @@ def test_old_builds_and_files_are_pruned(tmp_path, home):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    steps = len(STEPS) - 2  # These releases have neither times nor commits.
+    steps = len(STEPS) - 3  # These releases have no times, no commits and no recent ones.
     assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 2 * steps
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1
 

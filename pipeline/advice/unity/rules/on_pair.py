@@ -114,6 +114,8 @@ def library_beside_other_code(known: Knowledge, company: Company) -> Iterator[Co
                 having = readings.readers_of_any(library.bringers(file) & readings.read)
                 lacking = readings.readers_of_any(nodes & readings.read) & ~having
                 yield Conflict(having, lacking, clause)
+        if macro := library.everyday_macros.get(file):
+            yield from _of_everyday_macro(known, company, file, macro)
     yield from _of_unknown_libraries(known, company)
 
 
@@ -138,6 +140,18 @@ def member_of_an_archive(known: Knowledge, company: Company) -> Iterator[Conflic
         yield Conflict(
             units, everyone & ~units, "they link in different code that runs at start-up"
         )
+
+
+def _of_everyday_macro(
+    known: Knowledge, company: Company, file: int, macro: str
+) -> Iterator[Conflict]:
+    """It breaks another library that a later source reads, even if that has the macro after it."""
+    readings, library = company.readings, known.facts.library
+    having = readings.readers_of_any(library.bringers(file) & readings.read)
+    for node in library.externals & readings.read:
+        if library.family_of(library.tops[node]) != library.family_of(file):
+            readers = readings.readers(node)
+            yield Conflict(having & ~readers, readers, f"{library.shown(file)} defines {macro}")
 
 
 def _of_unknown_libraries(known: Knowledge, company: Company) -> Iterator[Conflict]:
