@@ -55,6 +55,19 @@ class Prover:
         self._headers: dict[Path, Compiled] = {}
         self._results: dict[_Trial, _Result] = {}
 
+    def leave_out_unbuilt(self, plan: Plan) -> None:
+        """What the default build has not compiled cannot be proved."""
+        reason = "the default build does not compile it"
+        for target in plan.targets:
+            commands = {s: self._commands.get((target.name, s.cmake_path)) for s in target.sources}
+            unbuilt = [s for s, c in commands.items() if not (c and Path(c.output or "").is_file())]
+            if len(unbuilt) == len(target.sources):
+                target.undo(reason)
+                continue
+            for source in unbuilt:
+                plan.move_out(source.path, reason)
+                plan.skip_header(source.path, reason)
+
     def prove(self, plan: Plan, cores: Cores) -> None:
         while True:
             self._make_headers(plan, cores)

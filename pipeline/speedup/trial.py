@@ -82,10 +82,8 @@ class _Trial:
         say(f"The plan: {in_short(plan)}")
         folders = CMakeFolders(str(self._copy.source), str(self._copy.build))
         commands = self._builder.commands()
-        _leave_out_unbuilt(
-            plan, {c.target for c in commands if c.output and Path(c.output).exists()}
-        )
         prover = Prover(commands, folders, self._compiler, self._scratch, self._drop)
+        prover.leave_out_unbuilt(plan)
         after = self._proved_and_built(plan, prover)
         estimates = planner.estimate(None, self._cores), planner.estimate(plan, self._cores)
         tests = len(self._passing) if self._with_tests else None
@@ -155,13 +153,6 @@ class _Trial:
     def _drop(self, sentence: str) -> None:
         self._dropped.append(f"{self._copy.shown(sentence)}.")
         say(self._dropped[-1])
-
-
-def _leave_out_unbuilt(plan: Plan, built: set[str | None]) -> None:
-    """A target that the default build does not make cannot be proved."""
-    for target in plan.targets:
-        if target.name not in built:
-            target.undo("the default build does not make its target")
 
 
 def _text(plan: Plan) -> str:

@@ -62,12 +62,16 @@ class Starting:
         if not all(map(_MAKES_NO_OBJECT.fullmatch, unnamed)):
             return True
         names = self._codebase.names[source]
-        objects = {one.name for one in names.declarations if one.kind == Kind.VALUE}
-        objects |= {name for _, name in effects} & {one.name for one in names.declarations}
+        blamed = {name for _, name in effects}  # An object with arguments looks like a function.
+        objects = {
+            one.name
+            for one in names.declarations
+            if one.kind == Kind.VALUE or (one.kind == Kind.FUNCTION and one.name in blamed)
+            if not _MAKES_NO_OBJECT.fullmatch(one.name)
+        }
         declarers = self._codebase.declarations.declarers
-        unused = {n for n in objects - names.of(Use.IN_BODY) if set(declarers(n)) <= {source}}
-        types = {one.name for one in names.declarations if one.kind == Kind.CLASS}
-        return bool(unused - types)
+        objects -= names.of(Use.IN_BODY) | names.of(Use.INITIALISER)
+        return any(set(declarers(name)) <= {source} for name in objects)
 
     def _may_make_an_object(self, macro: str) -> bool:
         """What a header makes must be static or inline, since several units read it."""
