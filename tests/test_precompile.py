@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from benchmarks.real_code import Compiler
+from doxtrend.pipeline.advice.kinds import KINDS
 from tests.support.harness import (
     REPOSITORY,
     build,
@@ -132,11 +133,11 @@ def test_each_kind_of_advice_fails_alone(tmp_path, monkeypatch, function, comman
     home = read_code(tmp_path, CODE | SPLIT)
     assert "ZeroDivisionError" in doxtrend(home, command).err
     ending = doxtrend(home, "run").out.partition("What would help most")[2]
-    assert set(re.findall(r"doxtrend (\w+) --home", ending)) == {"precompile", "splits", "cuts"} - {
-        command
-    }
+    failed = [command, "unity"] if command == "precompile" else [command]  # unity needs that.
+    assert set(re.findall(r"doxtrend (\w+) --home", ending)) == set(KINDS) - set(failed)
     monkeypatch.undo()
-    assert build(home).derived == f"{command} for 1 release"  # A fault that passes does not stick.
+    # A fault that passes does not stick.
+    assert build(home).derived == ", ".join(f"{name} for 1 release" for name in failed)
     assert doxtrend(home, command).err.count("ZeroDivisionError") == 0
 
 
@@ -144,7 +145,7 @@ def test_a_run_ends_with_what_would_help_most(tmp_path):
     home = read_code(tmp_path, CODE | SPLIT)
     ending = doxtrend(home, "run").out.partition("What would help most")[2]
     steps = re.findall(r"\d\. .*: (.*) \(.*%\)\n +doxtrend (.*)", ending)
-    assert len(steps) == 3
+    assert len(steps) == len(KINDS)
     for saving, line in steps:
         assert saving in doxtrend(home, *shlex.split(line)).out
 

@@ -32,6 +32,14 @@ PAIRS = {
         static int calls;
         int b() { std::string s = "a"; static int n; try { return g(++calls + ++n); } catch (int) { return 2.5; } }""",
     ),
+    "thunks": (
+        True,
+        *(
+            f"struct L{n} {{ virtual ~L{n}(); }}; struct R{n} {{ virtual ~R{n}(); }};"
+            f"struct B{n} : L{n}, R{n} {{ ~B{n}(); }}; B{n}::~B{n}() {{}}"
+            for n in "ab"
+        ),
+    ),
     "an overload": (
         False,
         "static int pick(int) { return 1; } int a() { return pick(0); }",

@@ -78,7 +78,9 @@ def read_assembly(text: str) -> Assembly:
         else:
             bodies.setdefault(current, []).append(line)
     bodies.pop("", None)
-    bodies |= {name: bodies[other] for name, other in aliases.items() if other in bodies}
+    # A thunk calls its function by a numbered alias, which may stand for another alias.
+    inner |= {name: other for name, other in aliases.items() if name.startswith(".L")}
+    bodies |= {a: bodies[b] for a, b in aliases.items() if b in bodies and a not in inner}
     shared = exported["globl"] | exported["weak"]
     own = bodies.keys() - shared
     pieces = {name: _piece(lines, inner, own, name in writable) for name, lines in bodies.items()}

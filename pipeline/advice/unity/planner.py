@@ -73,6 +73,10 @@ class Planner:
         targets = plan.targets if plan else [_fresh(batch.plan) for batch in self._batches]
         return Estimate.of(list(self._works(targets)), self._commits, cores)
 
+    def saved_bytes(self, plan: Plan) -> int:
+        """What the compiler no longer reads with the plan."""
+        return round(self.estimate(None, plan.cores).read - self.estimate(plan, plan.cores).read)
+
     def _judge_all(self, judge: Judge) -> None:
         for batch in self._batches:
             free = [unit for unit in batch.units if unit not in batch.alone]

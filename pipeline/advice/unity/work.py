@@ -20,9 +20,8 @@ def plan_groups(job: Job) -> Made:
     offered = Offered(*(job.inputs["precompile"].read(one.stem).to_dicts() for one in OFFERED))
     planner = Planner(survey, offered, recent_commits(job.placed, survey.facts.codebase.index))
     plan = planner.plan("edits", USUAL_CORES)
-    saved = planner.estimate(None, plan.cores).read - planner.estimate(plan, plan.cores).read
     grouped = {(t.name, path): number for t in plan.targets for path, number in t.groups.items()}
-    savings = [(round(saved), len(grouped), len(set(grouped.values())))]
+    savings = [(planner.saved_bytes(plan), len(grouped), len(set(grouped.values())))]
     tables = {
         UNITY_ADVICE.stem: UNITY_ADVICE.frame(advice_rows(plan)),
         SAVINGS.stem: SAVINGS.frame(savings),
