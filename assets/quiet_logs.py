@@ -1,4 +1,4 @@
-"""Keeping the tracebacks of bad input out of the terminal of `doxtrend ui`."""
+"""Keeping the tracebacks of bad input and of interrupts out of the terminal."""
 
 import logging
 import re
@@ -21,3 +21,8 @@ class _Logger(logging.Logger):
 def log_errors_without_tracebacks() -> None:
     """Dagster makes its own loggers, and the runs that its UI launches take no others."""
     logging.setLoggerClass(_Logger)
+
+
+def keep_interrupts_out_of_the_log() -> None:
+    """Dagster's database logs a Ctrl-C that meets a closing connection, and then raises it."""
+    logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())

@@ -52,7 +52,8 @@ def test_tags_give_what_the_published_output_gives(tmp_path, home, sample):
     assert doxtrend(home, *line).status == 0
     tag("1.4")
     assert [key.release for key in build(home).new] == ["1.4"]
-    sql = "select * from release_summary where release in ('1.3', '1.4') order by release"
+    # Only code from git has commits.
+    sql = "select * exclude commit_bytes from release_summary where release >= '1.3' order by all"
     assert query(home, sql) == query(sample, sql) and releases(home) == ["1.2", "1.3", "1.4"]
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repository, text=True).strip()
     dated = "select commit, released_at is not null from releases where release = '1.4'"
