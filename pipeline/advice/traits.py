@@ -157,7 +157,7 @@ class Traits:
             for f, _ in macros.get(n, ())
             if f != file
         }
-        return {f for f in tested if all(d.kind == Kind.MACRO for d in names[f].declarations)}
+        return {f for f in tested if names[f].declares_only_macros}
 
     @cached_property
     def _sources(self) -> set[int]:

@@ -42,8 +42,7 @@ def start_commits(
     The settings of `projects` have only the sources that can be asked now.
     """
     jobs = [job for project in projects for job in _jobs(home, project, force)]
-    is_shared = workers.is_started
-    outcomes = workers.start(_read, jobs) if is_shared else ((job, _read(job)) for job in jobs)
+    outcomes = workers.start_if_running(_read, jobs)
     return (note for job, packed in outcomes if (note := _keep(job, packed, home, inventory)))
 
 

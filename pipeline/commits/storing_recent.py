@@ -52,8 +52,7 @@ def start_recent_commits(
             if force or not _is_current(tip):
                 due[mirror].append(tip)
     jobs = [_Job(mirror, tips, home.faults) for mirror, tips in due.items()]
-    is_shared = workers.is_started
-    outcomes = workers.start(_read, jobs) if is_shared else ((job, _read(job)) for job in jobs)
+    outcomes = workers.start_if_running(_read, jobs)
     return (note for job, read in outcomes if read for note in _keep(job, read, home, inventory))
 
 

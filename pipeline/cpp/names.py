@@ -196,3 +196,15 @@ class Names:
     def of(self, use: Use) -> set[str]:
         """The names that the file uses in this way."""
         return self.references[use]
+
+    @property
+    def declares_only_macros(self) -> bool:
+        return all(one.kind == Kind.MACRO for one in self.declarations)
+
+    @property
+    def has_code(self) -> bool:
+        return bool(self.of(Use.IN_BODY)) or not self.declares_only_macros
+
+    @property
+    def may_be_read_twice(self) -> bool:
+        return self.is_guarded or self.declares_only_macros

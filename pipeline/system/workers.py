@@ -81,6 +81,12 @@ class Workers:
 
         return results()
 
+    def start_if_running(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job]
+    ) -> Iterator[tuple[Job, Result | None]]:
+        """For work that is not worth a pool. Without one, taking a result does its job."""
+        return self.start(work, jobs) if self.is_started else ((job, work(job)) for job in jobs)
+
     def stop(self) -> None:
         """Ends unfinished work too."""
         if self._pool is None:

@@ -17,7 +17,6 @@ from doxtrend.pipeline.advice.ordering.influence import (
 )
 from doxtrend.pipeline.advice.ordering.layout import Layout
 from doxtrend.pipeline.advice.ordering.order import Stretch
-from doxtrend.pipeline.cpp.names import Kind, Use
 
 # These define macros with everyday names, such as `I` and `and`.
 _WITH_EVERYDAY_MACROS = {"complex.h", "tgmath.h", "iso646.h", "stdnoreturn.h", "stdbool.h"}
@@ -143,11 +142,7 @@ class Influences:
     def _in_use(self) -> BitMap:
         """The files with code, and the externals that some file includes."""
         codebase, parents = self._codebase, self._facts.graph.parents
-        with_code = (
-            file
-            for file, names in codebase.names.items()
-            if names.of(Use.IN_BODY) or any(one.kind != Kind.MACRO for one in names.declarations)
-        )
+        with_code = (file for file, names in codebase.names.items() if names.has_code)
         externals = (n for n in range(codebase.files, len(codebase.labels)) if parents.get(n))
         return BitMap([*with_code, *externals]) & self._read
 

@@ -9,7 +9,6 @@ from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.ordering.influence import Influence
 from doxtrend.pipeline.advice.ordering.order import HeaderOrder, Readings, Stretch, Units
 from doxtrend.pipeline.advice.precompile.influences import Influences
-from doxtrend.pipeline.cpp.names import Kind
 
 
 @dataclass
@@ -128,7 +127,7 @@ class Safety:
 
     def _reading_twice(self, node: int, order: HeaderOrder) -> Units:
         names = self._facts.codebase.names.get(node)
-        if not names or names.is_guarded or all(d.kind == Kind.MACRO for d in names.declarations):
+        if not names or names.may_be_read_twice:
             return 0
         outside = self._facts.graph.parents[node] - order.nodes - self.readings.layout.existing
         return self.readings.readers_of_any(outside)

@@ -45,11 +45,7 @@ class Knowledge:
     @cached_property
     def with_code(self) -> BitMap:
         """The externals, and the files that have more than macros."""
-        bare = (
-            file
-            for file, names in self.codebase.names.items()
-            if not names.of(Use.IN_BODY) and all(d.kind == Kind.MACRO for d in names.declarations)
-        )
+        bare = (file for file, names in self.codebase.names.items() if not names.has_code)
         return BitMap(range(len(self.codebase.labels))) - BitMap(bare)
 
     def _by_declarations(self, file: int) -> list[Influence]:

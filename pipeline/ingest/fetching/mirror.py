@@ -74,8 +74,9 @@ class Mirror:
 
     def is_root_cut_off(self, commit: str) -> bool:
         """Whether the commit has parents that a shallow clone lacks."""
-        head = self.git("cat-file", "commit", commit).partition(b"\n\n")[0]
-        return self.is_shallow and b"\nparent " in head
+        if not self.is_shallow:
+            return False
+        return b"\nparent " in self.git("cat-file", "commit", commit).partition(b"\n\n")[0]
 
     def remote_refs(self) -> Refs:
         objects, head = {}, None

@@ -92,7 +92,7 @@ def header_without_a_guard(known: Knowledge, company: Company) -> Iterator[Confl
     """
     names, readings = known.codebase.names, company.readings
     for file in _files_of(known, company):
-        if names[file].is_guarded or all(d.kind == Kind.MACRO for d in names[file].declarations):
+        if names[file].may_be_read_twice:
             continue
         # Two sources that have it through the same guarded file read it only once.
         parents = [one for one in known.facts.graph.parents.get(file, ()) if one in readings.read]
