@@ -1,28 +1,19 @@
 """Each rule keeps the include that the example in its docstring marks."""
 
 import re
-from collections import defaultdict
 
 import pytest
 
 from doxtrend.pipeline.advice.cuts.rules import RULES, on_include, on_library, on_loss, on_repair
 from doxtrend.pipeline.advice.cuts.rules.rule import Rule
+from tests.support.examples import example_of
 from tests.support.harness import program, write_files
 from tests.support.in_memory import advice_in, advisor_of, release_of
 
 
-def example_of(rule):
-    files, name, indent = defaultdict(str), None, 0
-    for line in rule.check.__doc__.rstrip().split("\n")[2:]:
-        if start := re.match(r" +([\w./]+): +", line):
-            name, indent = start[1], start.end()
-        files[name] += line[indent:] + "\n"
-    return files
-
-
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_the_example_of_a_rule(tmp_path, rule):
-    files = example_of(rule)
+    files = example_of(rule.check)
     flags = files.pop("flags", "").strip()
     if installed := {name: files.pop(name) for name in list(files) if "installed/" in name}:
         flags = f"-isystem {write_files(tmp_path, installed)}/installed"

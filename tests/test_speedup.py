@@ -55,6 +55,11 @@ PAIRS = {
         "#define N 7",
         "#ifndef N\n#define N 8\n#endif\nint f(int); int b = f(N);",
     ),
+    "a switch at start-up": (
+        False,
+        "#define ON 1\nint f(int); int a = f(0) + f(1);",
+        "#ifndef ON\n#define ON 0\n#endif\nint f(int); int b = f(ON);",
+    ),
     "a shared static": (
         False,
         '#include "calls.h"\nvoid a() { ++calls; }',

@@ -1,6 +1,5 @@
 """`doxtrend unity`: its rules by their examples, and its plans by real builds."""
 
-import inspect
 import re
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ from doxtrend.pipeline.database.releases import published_release
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.weights.profile import load_profile
 from tests.support.cmake import CMakeProject, succeeds
+from tests.support.examples import example_of
 from tests.support.harness import build, doxtrend, query, write_files
 from tests.support.repository import commit, edit
 
@@ -23,16 +23,7 @@ COMMON = "#include <string>"
 MAIN = {"main.cpp": "int main() { return 0; }\n"}
 
 
-def example_of(rule):
-    files, name = {}, None
-    for line in inspect.getdoc(rule).split("\n\n")[1].splitlines():
-        if found := re.match(r"(\w+\.\w+): +", line):
-            name, line = found[1], line[found.end() :]
-        files[name] = files.get(name, "") + line.strip() + "\n"
-    return files
-
-
-def objections(folder, files):
+def objections(folder, files, with_doubts=True):
     """The rules that keep a.cpp and b.cpp apart. A third source is in another target."""
     code = write_files(folder / "code", files)
     build(folder / "home", code, from_source=True, release="1")
@@ -40,8 +31,9 @@ def objections(folder, files):
     survey = Survey.of(placed.load(), load_profile(None))
     a, b = map(survey.facts.codebase.index.get, ("a.cpp", "b.cpp"))
     judge = Judge(survey.facts, survey.release, BitMap(survey.sized.compilations))
-    alone, apart = judge.verdicts("c++", [a, b], is_cpp=True)
-    return {one.rule for one in (*alone.values(), *apart.get(a, {}).values())}
+    alone, apart, _ = judge.verdicts("c++", [a, b], is_cpp=True)
+    found = (*alone.values(), *apart.get(a, {}).values())
+    return {one.rule for one in found if with_doubts or not one.is_doubt}
 
 
 @pytest.mark.parametrize("rule", SOURCE_RULES + PAIR_RULES, ids=lambda rule: rule.__name__)
@@ -61,6 +53,7 @@ TOGETHER = {
         '#include <string>\nstatic const std::string first = "a";',
         '#include <string>\nstatic const std::string second("b");',
     ),
+    "a constant of a template": ('#include "sized.h"',) * 2,
     "a macro that is undefined again": ("#define N 1\nint a = N;\n#undef N", "int b(int N);"),
 }
 APART = {
@@ -79,6 +72,11 @@ APART = {
         "#include <cassert>\nvoid b(int x) { assert(x); }",
     ),
     "a counter in a static function": ('#include "next.h"',) * 2,
+    "a template that enrols its users": (
+        '#include "enrolled.h"\nint a() { return Enrolled<int>::number; }',
+        "int b();",
+    ),
+    "a template with an object of a class": ('#include "single.h"', "int b();"),
     "a value from another source": ("extern int b;\nint a = b;", "int b = 1;"),
     "overloads of C's functions": (
         "#include <math.h>",
@@ -87,6 +85,13 @@ APART = {
 }
 HEADERS = {
     "n.h": HEADER,
+    "enrolled.h": "#pragma once\nint enrol();\n"
+    "template <class T> struct Enrolled { static int number; };\n"
+    "template <class T> int Enrolled<T>::number = enrol();\n",
+    "single.h": "#pragma once\ntemplate <class T> struct Single { static T one; };\n"
+    "template <class T> T Single<T>::one;\n",
+    "sized.h": "#pragma once\ntemplate <class T> struct Sized { static const int most = 1; };\n"
+    "template <class T> const int Sized<T>::most;\ntemplate <class T> T twice(T);\n",
     "limit.h": "#pragma once\n#define LIMIT 1\n",
     "next.h": "#pragma once\nstatic inline int next_id() { static int id; return ++id; }\n",
 }
@@ -97,6 +102,11 @@ def test_what_may_and_may_not_share_a_group(tmp_path, name):
     a, b = (TOGETHER | APART)[name]
     found = objections(tmp_path, HEADERS | {"a.cpp": f"{a}\n", "b.cpp": f"{b}\n"})
     assert bool(found) == (name in APART), found
+
+
+def test_a_variable_that_the_header_of_its_user_declares_is_at_most_a_doubt(tmp_path):
+    a, b = "namespace n { int count = 0; }\n", '#include "n.h"\nint b() { return n::count; }\n'
+    assert not objections(tmp_path, HEADERS | {"a.cpp": a, "b.cpp": b}, with_doubts=False)
 
 
 def plan(project, *flags):
@@ -182,6 +192,17 @@ def test_for_edits_leaves_alone_what_changes_often(tmp_path):
     assert not any("u0.cpp" in group for group in groups("edits"))
     assert {"u1.cpp", "u2.cpp"} in groups("edits")
     assert any({"u0.cpp", "u1.cpp"} <= group for group in groups("clean"))
+
+
+def test_for_edits_keeps_groups_small_though_commits_to_a_header_would_pay_for_one(tmp_path):
+    project = CMakeProject(tmp_path, MAIN | {"all.h": "#pragma once\n#include <map>\n"})
+    body = "".join(f"int f{{0}}_{n}(int x) {{{{ return x + {n}; }}}}\n" for n in range(200))
+    sources = {f"u{n}.cpp": f'#include "all.h"\n{body.format(n)}' for n in range(8)}
+    commit(write_files(project.code, sources))
+    for path in [*sources, *["all.h"] * 8]:
+        edit(project.code, "Work", {path: (project.code / path).read_text() + "\n"})
+    answer = doxtrend(project.read().home, "unity", "--cores", "1", "--format", "json")
+    assert 2 <= max(len(group["paths"]) for group in answer.json[0]["groups"]) <= 4
 
 
 def test_more_cores_get_more_groups(tmp_path):

@@ -27,9 +27,13 @@ _MOST_NAMED = 10
 
 
 def judge(
-    connection: Connection, old: ReleaseKey, new: ReleaseKey, budgets: Budgets, of_groups: list[Row]
+    connection: Connection,
+    old: ReleaseKey,
+    new: ReleaseKey,
+    budgets: Budgets,
+    of_groups: tuple[list[Row], list[str]],
 ) -> dict[str, Any]:
-    """`of_groups` are the violations in the groups of a unity build."""
+    """`of_groups` has the violations and the warnings about the groups of a unity build."""
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
     doubts = [
@@ -55,9 +59,9 @@ def judge(
         )
     doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations, growth = apply_rules(connection, comparison, budgets)
-    violations += of_groups
+    violations += of_groups[0]
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
-    warnings = list(idle_rules(budgets, paths))
+    warnings = [*idle_rules(budgets, paths), *of_groups[1]]
     cost, size = comparison.cost, comparison.bytes
     return {
         "project": new.project,

@@ -36,7 +36,7 @@ from doxtrend.pipeline.cpp.names import (
 )
 from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pins_bodies
 from doxtrend.pipeline.cpp.pasting import pasted_names
-from doxtrend.pipeline.cpp.start_up import has_call, note_start_up
+from doxtrend.pipeline.cpp.start_up import has_call, note_start_up, note_template_object
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,
@@ -510,8 +510,8 @@ class _Parser:
             self._declaration(found, Kind.ALIAS, spaces, owner, uses=False)
             return
         is_defined_function = has_body and self._braced is None
-        if not (is_operator or is_defined_function or (template_head and not is_special)):
-            self._note_object(tokens, found, owner)
+        if not (is_operator or is_defined_function):
+            self._note_object(tokens, found, owner, bool(template_head) and not is_special)
         if owner in found.declared:
             self.names.active_classes.add(owner)
         if has_body and found.is_function:
@@ -543,11 +543,16 @@ class _Parser:
                 self.names.emitted_once.update(found.declared)
         self._declaration(found, kind, spaces, owner)
 
-    def _note_object(self, tokens: list[str], found: Statement, owner: str | None) -> None:
+    def _note_object(
+        self, tokens: list[str], found: Statement, owner: str | None, is_template: bool
+    ) -> None:
         is_static_member = "static" in tokens and "inline" in tokens and not found.is_function
         if owner is None or is_static_member:
-            note_start_up(self.names, tokens, self._braced, found)
-        elif not found.is_function and has_call([*found.initialisers, *(self._braced or ())]):
+            note = note_template_object if is_template else note_start_up
+            note(self.names, tokens, self._braced, found)
+        elif not (is_template or found.is_function) and has_call(
+            [*found.initialisers, *(self._braced or ())]
+        ):
             self.names.active_classes.add(owner)
 
     def _declaration(

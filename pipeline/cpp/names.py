@@ -173,6 +173,9 @@ class Names:
     internal: set[str] = field(default_factory=set)
     # Those of them that hold a value which may change. Each unit has a copy of its own.
     own_state: set[str] = field(default_factory=set)
+    # The static members of its templates, and its variable templates, that may run code at
+    # start-up. Only a unit that uses one has it.
+    template_objects: set[str] = field(default_factory=set)
     # Each function at namespace scope, with the types of its parameters, as `pick(char *)`.
     overloads: set[str] = field(default_factory=set)
     effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.

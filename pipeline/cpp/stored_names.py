@@ -21,6 +21,7 @@ from doxtrend.pipeline.cpp.names import (
 _SETS = (
     *("pasted", "linked", "late_includes", "emitted", "inlined", "active_classes"),
     *("inert_macros", "context_macros", "pinning_macros", "internal", "own_state", "overloads"),
+    "template_objects",
 )
 _ACTIONS = {action.value: action for action in Action}
 _KINDS = {kind.value: kind for kind in Kind}

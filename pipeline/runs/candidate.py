@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
-from doxtrend.pipeline.advice.unity.plan import is_planned_group
+from doxtrend.pipeline.advice.unity.doubts import settled_for
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
@@ -153,7 +153,7 @@ def _read(
         for name, tree in trees.items()
     ]
     code = trees[CANDIDATE]
-    if not isinstance(code, SourceCode) or any(is_planned_group(c.file) for c in code.commands):
+    if not isinstance(code, SourceCode) or any(settled_for(c.file) for c in code.commands):
         return _outcomes(tasks, workers, scratch)
     read = _outcomes([replace(task, of_all_names=False) for task in tasks], workers, scratch)
     # Names take longest to scan, so a gate has only those behind the includes that are new.

@@ -15,6 +15,8 @@ _NO_CONTENT = re.compile(
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.%@])(?<!\w\$)[A-Za-z_.][\w.$]*')
 # Labels of these kinds start a constant. Any other that starts with .L lies inside a function.
 _OF_A_CONSTANT = re.compile(r"\.L(?:C\d|CPI|\.str|_|\.?(?:const|ref\.tmp|switch)|\.compound)")
+_INSTRUCTION = re.compile(r"^(?:(?:rep\w*|lock|notrack);?\s+)?\S+|\s#.*", re.MULTILINE)
+_NO_SYMBOL = re.compile(r'".*|L\d+|\.')
 _OF_EXCEPTIONS = ("GCC_except_table",)
 _READ_ONLY = (".text", ".rodata", ".data.rel.ro", ".gcc_except_table")
 _AT_START_OR_END = re.compile(r"\.(?:(?:pre)?init_array|fini_array|ctors|dtors)")
@@ -86,6 +88,12 @@ def read_assembly(text: str) -> Assembly:
     pieces = {name: _piece(lines, inner, own, name in writable) for name, lines in bodies.items()}
     weak = exported["weak"] & pieces.keys()
     return Assembly(pieces, (exported["globl"] & pieces.keys()) - weak, weak, starting)
+
+
+def symbols_in(piece: Piece) -> set[str]:
+    """All that it refers to. Where registers look like symbols, they are among these too."""
+    words = _WORD.findall(_INSTRUCTION.sub("", piece.text))
+    return {word for word in words if not _NO_SYMBOL.fullmatch(word)}.union(piece.locals)
 
 
 def _piece(lines: list[str], inner: dict[str, str], own: set[str], is_writable: bool) -> Piece:

@@ -13,6 +13,7 @@ from doxtrend.pipeline.ingest.fetching.mirror import git_environment
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command, read_compile_commands
 from doxtrend.pipeline.speedup.configured import Configured
 from doxtrend.pipeline.speedup.copy import Copy, bracketed
+from doxtrend.pipeline.speedup.described import DESCRIBING, ask_for_targets
 
 TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
 
@@ -59,8 +60,10 @@ class Builder:
         """`plan` is CMake code. An existing build folder keeps what it has built."""
         cache, included = self._scratch / "cache.cmake", self._scratch / "included.cmake"
         theirs = self._copy.option("CMAKE_PROJECT_INCLUDE").split(";")
-        _write(included, "".join(f"include({bracketed(one)})\n" for one in theirs if one) + plan)
+        includes = "".join(f"include({bracketed(one)})\n" for one in theirs if one)
+        _write(included, includes + DESCRIBING + plan)
         _write(cache, self._copy.initial_cache(CMAKE_PROJECT_INCLUDE=str(included)))
+        ask_for_targets(self._copy.build)
         places = "-S", str(self._copy.source), "-B", str(self._copy.build)
         generator = "-G", self._configured.generator
         return self._run([self._configured.cmake, "-C", str(cache), *generator, *places])

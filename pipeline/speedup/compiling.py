@@ -14,9 +14,11 @@ from doxtrend.pipeline.ingest.source.builds.options import absolute
 
 # With these flags, the code of a function does not depend on what else its unit defines.
 _FOR_COMPARING = (
-    *("-O0", "-g0", "-fno-lto", "-fPIC", "-fvisibility=default", "-fsemantic-interposition"),
-    *("-fno-sanitize=all", "-frandom-seed=0", "-w", "-U_FORTIFY_SOURCE"),
+    *("-O0", "-g0", "-fno-lto", "-fdiagnostics-color=never"),
+    *("-fPIC", "-fvisibility=default", "-fsemantic-interposition"),
+    *("-fno-sanitize=all", "-frandom-seed=0", "-Wno-error", "-U_FORTIFY_SOURCE"),
     *(
+        "-Wno-builtin-macro-redefined",
         '-D__DATE__="Jan  1 2000"',
         '-D__TIME__="00:00:00"',
         '-D__TIMESTAMP__="Sat Jan  1 00:00:00 2000"',
@@ -31,10 +33,16 @@ _NOT_FOR_COMPARING = re.compile(
 )
 
 
+def may_catch(file: Path) -> bool:
+    """With clang, the code of a `catch` block is not in the assembly."""
+    return not file.is_file() or bool(re.search(rb"\bcatch\s*\(", file.read_bytes()))
+
+
 class Compiled(NamedTuple):
     messages: str | None  # These are there only if it has failed.
     seconds: float  # It is CPU time.
     assembly: str = ""
+    warnings: str = ""  # These are there only if the build would take them for errors.
 
 
 class Compiler:
@@ -63,12 +71,16 @@ class Compiler:
         program = absolute(command.directory, compiler) if "/" in compiler else compiler
         own = _OF_CLANG if command.options.compiler == CLANG else _OF_GCC
         kept = [flag for flag in flags if not _NOT_FOR_COMPARING.fullmatch(flag)]
+        is_strict = any(flag.startswith("-Werror") for flag in flags) and not output
+        quiet = () if is_strict else ("-w",)
         with self._processes.working(), tempfile.TemporaryDirectory(dir=self._scratch) as place:
             written, log = output or Path(place, "output"), Path(place, "log")
-            line = [program, *kept, *_FOR_COMPARING, *own, *arguments, "-o", str(written)]
+            line = [program, *kept, *_FOR_COMPARING, *own, *quiet, *arguments, "-o", str(written)]
             status, seconds = self._processes.run(
                 line, Path(command.directory), self._environment, log
             )
+            messages = log.read_text(errors="replace")
             if status:
-                return Compiled(log.read_text(errors="replace"), seconds)
-            return Compiled(None, seconds, "" if output else written.read_text(encoding="latin-1"))
+                return Compiled(messages, seconds)
+            assembly = "" if output else written.read_text(encoding="latin-1")
+            return Compiled(None, seconds, assembly, messages if "-Werror" in flags else "")

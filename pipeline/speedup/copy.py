@@ -56,6 +56,11 @@ class Copy:
             for name, (kind, value) in entries.items()
         )
 
+    def location_of(self, path: str) -> Path:
+        """`path` is that of a file in a release of the copy."""
+        own = self.checkout / path
+        return own if own.exists() else self.build / path.removeprefix("generated/")
+
     def option(self, name: str) -> str:
         return self._moved(self._configured.value(name))
 

@@ -1,10 +1,14 @@
 """Finding the part of a plan with which the whole build fails."""
 
+import re
 from collections.abc import Callable
 from copy import deepcopy
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.unity.plan import Plan
+from doxtrend.pipeline.speedup.building import Outcome
+
+_FAILED_GROUP = re.compile(r"(?:^FAILED: |: \*\*\* \[).*/Unity/unity_doxtrend_(\d+)_", re.MULTILINE)
 
 
 class Part(NamedTuple):
@@ -32,6 +36,12 @@ def take_out(plan: Plan, part: Part, reason: str) -> None:
                 plan.move_out(source.path, reason)
         elif (target.name, target.is_cpp) == (part.target, part.is_cpp):
             target.header, target.pool, target.skips = [], None, {}
+
+
+def named_in(plan: Plan, outcome: Outcome) -> Part | None:
+    """The group whose compilation the build tool says has failed."""
+    found = _FAILED_GROUP.search(outcome.log)
+    return next((part for part in parts_of(plan) if found and part.group == int(found[1])), None)
 
 
 def first_culprit(plan: Plan, fails: Callable[[Plan], object]) -> Part:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from doxtrend.pipeline.advice.proof.elf import linked_sources
-from doxtrend.pipeline.advice.unity.plan import Plan, group_file_name
+from doxtrend.pipeline.advice.unity.doubts import group_file_name
+from doxtrend.pipeline.advice.unity.plan import Plan
 from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.text.wording import abridged
 
@@ -36,11 +37,14 @@ def _files_in(top: Path) -> Iterator[Path]:
 
 def changed_start_up(plan: Plan, before: Programs, after: Programs) -> str | None:
     """A group brings all its sources into a program, and may so bring or move such code."""
-    enrolling = {file_name(s.path) for t in plan.targets for s in t.sources if s.enrols_itself}
+    enrolling = {file_name(s.path) for t in plan.targets for s in t.sources if s.keeps_its_place}
+    # A program has only the names of its sources, so a namesake that may move hides the order.
+    free = {file_name(s.path) for t in plan.targets for s in t.sources if not s.keeps_its_place}
+    fixed = enrolling - free
     for program, old, new in _side_by_side(plan, before, after):
-        then, now = ([name for name in side if name in enrolling] for side in (old, new))
-        if gained := set(now) - set(then):
+        if gained := enrolling.intersection(new) - set(old):
             return f"{program} would run the start-up code of {min(gained)}"
+        then, now = ([name for name in side if name in fixed] for side in (old, new))
         if then != now:
             return f"{program} would run its start-up code in another order"
     return None
@@ -63,7 +67,9 @@ def _side_by_side(
 ) -> Iterator[tuple[str, list[str], list[str]]]:
     """Yields each program with its sources both times. A group stands for its members."""
     members = {
-        group_file_name(number, is_cpp=target.is_cpp): [file_name(one.path) for one in sources]
+        group_file_name(plan.name_of(number, sources), is_cpp=target.is_cpp): [
+            file_name(one.path) for one in sources
+        ]
         for target in plan.targets
         for number, sources in target.members().items()
     }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from doxtrend.pipeline.advice.question import Question
 from doxtrend.pipeline.advice.remedies import best_advice
+from doxtrend.pipeline.advice.unity.evidence import Evidence
 from doxtrend.pipeline.advice.unity.planner import Planner
 from doxtrend.pipeline.advice.unity.published import planner_for
 from doxtrend.pipeline.answers.repeats import repeated_compilations
@@ -20,7 +21,7 @@ from doxtrend.pipeline.terminal.output import size, with_share
 _NEED_AN_EDIT = ("cuts", "splits")
 
 
-def read_copy(copy: Copy, scratch: Path) -> tuple[Planner, list[str]]:
+def read_copy(copy: Copy, scratch: Path, evidence: Evidence | None) -> tuple[Planner, list[str]]:
     """Returns the planner, and sentences on what edits of the code could save."""
     home = Home(scratch / "home")
     source = Source(
@@ -36,7 +37,7 @@ def read_copy(copy: Copy, scratch: Path) -> tuple[Planner, list[str]]:
         if problems:
             raise DoxtrendError(f"Cannot read the code. {copy.shown(problems[0])}")
         facts = release_facts(connection, choose_release(connection, None, None))
-        planner = planner_for(Question(home, connection, facts))
+        planner = planner_for(Question(home, connection, facts), evidence)
         if isinstance(planner, str):
             raise DoxtrendError(f"There can be no plan: {planner}.")
         by_hand = [

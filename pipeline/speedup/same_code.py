@@ -3,19 +3,13 @@
 docs/speedup.md lists what may differ.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from doxtrend.pipeline.speedup.assembly import Assembly, Piece
-
-# Each unit with <iostream> makes sure of the streams, and the compiler merges that code.
-_OF_STARTING = re.compile(
-    r"_ZNSt8ios_base4Init[CD]1Ev|__cxa_atexit|__dso_handle|_GLOBAL_OFFSET_TABLE_"
-)
-_STARTS_THE_UNIT = re.compile(r"_GLOBAL__sub_I|.*__static_initialization_and|__cxx_global_var_init")
-_SYMBOL_OR_NUMBER = re.compile(r"(?<![\w.%@])(?:_\w+|\w+(?=@))|\$-?\d+(?=,)(?!, %rsp)")
-_FLAGS_OF_STARTING = {"$0", "$1", "$65535"}
+from doxtrend.pipeline.speedup.assembly import Assembly
+from doxtrend.pipeline.speedup.start_up import steps_of
 
 
 class Difference(NamedTuple):
@@ -23,18 +17,21 @@ class Difference(NamedTuple):
     clause: str
 
 
-def differences(apart: Sequence[Assembly], together: Assembly) -> Iterator[Difference]:
-    """Yields the first difference of each source."""
+def differences(
+    apart: Sequence[Assembly], together: Assembly, in_order: Collection[int] = ()
+) -> Iterator[Difference]:
+    """The sources at the places `in_order` must keep the order of their steps at start-up."""
     owners: dict[str, tuple[int, str]] = {}
     for place, own in enumerate(apart):
         if clause := _Pairing(place, own, together, owners).difference():
             yield Difference(place, clause)
-    started = _at_start_up(together)
-    before = [_at_start_up(own) for own in apart]
+    started = steps_of(together)
+    before = [steps_of(own) for own in apart]
     for place, own_start in enumerate(before):
-        if not own_start <= started:
+        steps = iter(started) if place in in_order else set(started)
+        if not all(step in steps for step in own_start):
             yield Difference(place, "its code at start-up changes")
-    if not started <= set[str]().union(*before):
+    if Counter(started) - Counter(chain(*before)):
         yield Difference(len(apart) - 1, "it gains code at start-up")
     if gained := together.strong.difference(*(own.strong for own in apart)):
         yield Difference(len(apart) - 1, f"it comes to define {min(gained)}")
@@ -78,19 +75,3 @@ class _Pairing:
                     return f"it would share {pair[0]} with another source"
             pending += zip(old.locals, new.locals, strict=True)
         return None
-
-
-def _at_start_up(assembly: Assembly) -> set[str]:
-    """What that code calls and mentions. A group has one such function in place of several."""
-    found: set[str] = set()
-    seen, pending = set(assembly.starting), list(assembly.starting)
-    while pending:
-        name = pending.pop()
-        piece = assembly.pieces.get(name, Piece(name, [], is_writable=False))
-        if _STARTS_THE_UNIT.match(name):
-            found.update(_SYMBOL_OR_NUMBER.findall(piece.text))
-        elif "__ioinit" not in name:
-            found.add(piece.text)
-        pending += set(piece.locals) - seen
-        seen.update(piece.locals)
-    return {one for one in found - _FLAGS_OF_STARTING if not _OF_STARTING.fullmatch(one)}

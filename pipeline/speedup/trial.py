@@ -4,21 +4,26 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from doxtrend.pipeline.advice.proof.parallel import Cores
 from doxtrend.pipeline.advice.proof.processes import Processes
+from doxtrend.pipeline.advice.unity.batches import KEPT_OUT
 from doxtrend.pipeline.advice.unity.cmake import cmake_text
 from doxtrend.pipeline.advice.unity.costs import Estimate
+from doxtrend.pipeline.advice.unity.evidence import Evidence
 from doxtrend.pipeline.advice.unity.plan import Aim, Plan
+from doxtrend.pipeline.advice.unity.planner import Planner
 from doxtrend.pipeline.advice.unity.text import in_short
-from doxtrend.pipeline.cpp.preprocessor.options import CLANG
 from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders
 from doxtrend.pipeline.speedup.building import TRIAL_OPTION, Builder, Outcome, Timing
-from doxtrend.pipeline.speedup.compiling import Compiler
+from doxtrend.pipeline.speedup.compiling import Compiler, may_catch
 from doxtrend.pipeline.speedup.configured import Configured
 from doxtrend.pipeline.speedup.copy import Copy
-from doxtrend.pipeline.speedup.culprits import first_culprit, take_out
+from doxtrend.pipeline.speedup.culprits import first_culprit, named_in, take_out
+from doxtrend.pipeline.speedup.described import evidence_in
+from doxtrend.pipeline.speedup.plain import PlainCode
 from doxtrend.pipeline.speedup.programs import (
     Programs,
     changed_start_up,
@@ -47,12 +52,12 @@ class Result:
 
 
 def speed_up(configured: Configured, aim: Aim, cores: int, *, with_tests: bool) -> Result:
-    with _scratch() as (scratch, processes):
-        return _Trial(configured, scratch, processes, cores, with_tests).run(aim)
+    with scratch_folder() as (scratch, processes):
+        return Trial(configured, scratch, processes, cores, with_tests).run(aim)
 
 
 @contextmanager
-def _scratch() -> Iterator[tuple[Path, Processes]]:
+def scratch_folder() -> Iterator[tuple[Path, Processes]]:
     processes = Processes()
     with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
         try:
@@ -61,7 +66,7 @@ def _scratch() -> Iterator[tuple[Path, Processes]]:
             processes.stop()
 
 
-class _Trial:
+class Trial:
     def __init__(
         self, configured: Configured, scratch: Path, processes: Processes, cores: int, tests: bool
     ) -> None:
@@ -69,26 +74,28 @@ class _Trial:
         self._copy, self._scratch, self._cores = Copy(configured, scratch), scratch, cores
         self._builder = Builder(configured, self._copy, scratch, processes, cores_for(cores))
         self._compiler = Compiler(scratch, processes, self._builder.environment)
-        self._with_tests = tests
+        self._with_tests, self._has_one_configuration = tests, configured.configuration is None
         self._passing: set[str] = set()
         self._programs: Programs = {}
         self._dropped: list[str] = []
 
     def run(self, aim: Aim) -> Result:
         before = self._build_as_it_is()
+        folders = CMakeFolders(str(self._copy.source), str(self._copy.build))
+        plain = PlainCode(self._builder.commands(), folders, self._compiler)
+        evidence = self.evidence(plain)
         say("Reading the code, and planning")
-        planner, by_hand = read_copy(self._copy, self._scratch)
+        planner, by_hand = read_copy(self._copy, self._scratch, evidence)
         plan = planner.plan(aim, self._cores)
         say(f"The plan: {in_short(plan)}")
-        folders = CMakeFolders(str(self._copy.source), str(self._copy.build))
-        commands = self._builder.commands()
-        prover = Prover(commands, folders, self._compiler, self._scratch, self._drop)
+        prover = Prover(plain, self._compiler, self._scratch, self._drop)
         prover.leave_out_unbuilt(plan)
-        after = self._proved_and_built(plan, prover)
+        self._leave_out_what_cmake_does(plan, folders)
+        after = self._proved_and_built(plan, planner, prover)
         estimates = planner.estimate(None, self._cores), planner.estimate(plan, self._cores)
         tests = len(self._passing) if self._with_tests else None
         notes = [*plan.notes, *notes_on_programs(plan, self._programs, self._linked())]
-        if any(command.options.compiler == CLANG for command in commands):
+        if plain.has_clang:
             notes.append("With clang, the proof does not compare the code in `catch` blocks.")
         return Result(plan, before, after, estimates, tests, by_hand, self._dropped, notes)
 
@@ -103,12 +110,43 @@ class _Trial:
             self._passing = self._builder.passing_tests()
         return outcome.timing
 
-    def _proved_and_built(self, plan: Plan, prover: Prover) -> Timing | None:
+    def evidence(self, plain: PlainCode) -> Evidence | None:
+        """A build with several configurations has none, since the proof covers only one."""
+        if not self._has_one_configuration:
+            return None
+        say("Compiling each source for the proof")
+        with progress_bar("Compiling") as advance:
+            start_ups = plain.start_ups(Cores(cores_for(None), advance))
+
+        @cache
+        def is_compared_whole(path: str) -> bool:
+            return not (plain.has_clang and may_catch(self._copy.location_of(path)))
+
+        return evidence_in(self._copy.build, start_ups, is_compared_whole)
+
+    def _leave_out_what_cmake_does(self, plan: Plan, folders: CMakeFolders) -> None:
+        """A project may keep a source out of unity builds, which no command shows."""
+        if not plan.changes or not self._builder.configure(_text(plan)).is_done:
+            return
+        single = {(one.target, folders.path_of(one.file)) for one in self._builder.commands()}
+        for target in plan.changes:
+            for source in target.sources:
+                if source.path in target.groups and (target.name, source.cmake_path) in single:
+                    plan.move_out(source.path, KEPT_OUT)
+
+    def _proved_and_built(self, plan: Plan, planner: Planner, prover: Prover) -> Timing | None:
         """Returns the time of a clean build, with what is left of the plan."""
+        has_failed = False
         while plan.changes:
             say("Comparing each function, without and with the plan")
             with progress_bar("Comparing") as advance:
-                prover.prove(plan, Cores(cores_for(None), advance))
+                cores = Cores(cores_for(None), advance)
+                prover.prove(plan, cores)
+                if not has_failed:  # A header that the build has failed with must not come back.
+                    planner.add_headers(plan)
+                    prover.leave_out_unbuilt(plan)
+                    prover.prove(plan, cores)
+            prover.drop_what_is_slower(plan)
             if not plan.changes:
                 break
             self._copy.empty_build()
@@ -116,7 +154,7 @@ class _Trial:
             if not (fault := self._fault_in(plan, outcome)):
                 return outcome.timing
             say(f"Looking for the part of the plan with which {fault}")
-            part = first_culprit(plan, self._fails)
+            has_failed, part = True, named_in(plan, outcome) or first_culprit(plan, self._fails)
             self._drop(f"{part} is dropped, since with it {fault}")
             take_out(plan, part, f"with its group, {fault}")
             # The proof needs the generated files, which a build that has failed may lack.
@@ -151,8 +189,10 @@ class _Trial:
         return programs_in(self._copy.build, self._copy.checkout)
 
     def _drop(self, sentence: str) -> None:
-        self._dropped.append(f"{self._copy.shown(sentence)}.")
-        say(self._dropped[-1])
+        """A source may leave several groups for one reason, which is told once."""
+        if (shown := f"{self._copy.shown(sentence)}.") not in self._dropped:
+            self._dropped.append(shown)
+            say(shown)
 
 
 def _text(plan: Plan) -> str:

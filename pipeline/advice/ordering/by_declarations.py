@@ -22,6 +22,7 @@ from doxtrend.pipeline.cpp.names import (
     Declaration,
     Kind,
     Use,
+    is_like_a_macro,
 )
 
 _NO_RIVALS = (*MEMBER_KINDS, Kind.MACRO, Kind.EXTENSION, Kind.USING_DIRECTIVE)
@@ -114,7 +115,9 @@ class DeclarationInfluences:
         if declared.kind not in (Kind.FUNCTION, Kind.VALUE):
             return False
         is_a_type = name in every.classes or (name.endswith("_t") and name in standard_names())
-        return name.startswith("__") or name in every.macros or is_a_type
+        of_libraries = self._facts.needs.of_libraries.declared.macros
+        is_a_macro = name in every.macros or (is_like_a_macro(name) and name in of_libraries)
+        return name.startswith("__") or is_a_macro or is_a_type
 
     def _between(self, giver: int, file: int, name: str, *, is_early: bool) -> Iterator[Influence]:
         places = places_of_code(self._codebase, self._layout, file)

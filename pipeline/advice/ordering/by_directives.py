@@ -57,7 +57,7 @@ class DirectiveInfluences:
         self._standard_spans = cache(self._spans_of_standard_definers)
         self._alike_spans = cache(self._spans_of_alike_libraries)
         self._spans_of_definers = cache(self._spans_of_library_definers)
-        self._asserts = self._codebase.externals(("assert.h", "cassert"))
+        self.asserts = self._codebase.externals(("assert.h", "cassert"))
 
     def on(self, file: int) -> Iterator[Influence]:
         """Yields those by the macros that the file names."""
@@ -71,10 +71,10 @@ class DirectiveInfluences:
                     if action == Action.TEST:
                         yield from self._of_library_macro(name, place)
         for above, child in enumerate(layout.children[file]):
-            if child in self._asserts:  # It is read anew at each include.
+            if child in self.asserts:  # It is read anew at each include.
                 yield from self._of_own_macro("NDEBUG", layout.place(file, above))
             elif child in self._codebase.foreign:  # So may be a part of a library's header.
-                for name in self._switches:
+                for name in self.switches:
                     yield from self._of_own_macro(name, layout.place(file, above))
         uses = self._facts.needs.uses_of(file)
         declared = {one.name for one in names.declarations if one.kind != Kind.MACRO}
@@ -276,7 +276,7 @@ class DirectiveInfluences:
         return own.difference(*self._library_words.values())
 
     @cached_property
-    def _switches(self) -> list[str]:
+    def switches(self) -> list[str]:
         """The project defines these macros and has no use for them, so they are for others."""
         uses = map(self._facts.needs.uses_of, self._codebase.names)
         unused = set(self._changes).difference(*(one.named for one in uses))

@@ -70,6 +70,10 @@ def header_commands(target: str, lines: list[Row], *, is_cpp: bool) -> Iterator[
         ]
 
 
+def quoted(text: str) -> str:
+    return f'"{text.translate(str.maketrans(_IN_QUOTES))}"'
+
+
 def quoted_source(cmake_path: str) -> str:
     return f'"{_located(cmake_path, str.maketrans(_IN_QUOTES))}"'
 

@@ -8,11 +8,15 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.precompile.choosing import WRITING
 from doxtrend.pipeline.advice.survey import Survey
-from doxtrend.pipeline.figures.sizes import LOADING
+from doxtrend.pipeline.advice.unity.plan import Aim
 from doxtrend.pipeline.model.graph import Flags
 
 # A byte of a source takes this many times as long as a byte of a header, since it becomes code.
-_OWN_CODE = 20
+# Projects differ in that. A plan for edits takes a high figure, since a group that is dearer than
+# was thought makes most commits slower.
+_OWN_CODE: dict[Aim, int] = {"clean": 20, "edits": 70}
+# A precompiled header leaves this share of its cost, as each unit makes code of its templates.
+_LEFT_OF_A_HEADER = 0.3
 _STARTING = 30_000  # To start a compiler costs this much.
 
 Commits = int  # A set of the recent commits, with a bit for each.
@@ -50,8 +54,10 @@ class Costs:
         lines: Sequence[int],
         language: str,
         commits_of: dict[int, Commits],
+        aim: Aim,
     ) -> None:
         """`lines` may come into a header. `commits_of` has the commits that touched each file."""
+        self._own_code = _OWN_CODE[aim]
         codebase, reach = survey.facts.codebase, survey.facts.graph.reach
         every = [*reaches.values(), *(reach[line].every for line in lines)]
         files = BitMap.union(BitMap(), BitMap(), *every) & BitMap(range(codebase.files))
@@ -82,10 +88,10 @@ class Costs:
         return Header(np.logical_or.reduce([self._lines[line].parts for line in lines]), commits)
 
     def of_job(self, job: Job, header: Header | None) -> float:
-        own = _STARTING + _OWN_CODE * job.own_bytes
+        own = _STARTING + self._own_code * job.own_bytes
         if header is None:
             return own + float(self._sizes @ job.parts)
-        return own + float(self._sizes @ np.where(header.parts, LOADING, job.parts))
+        return own + float(self._sizes @ np.where(header.parts, _LEFT_OF_A_HEADER, job.parts))
 
     def of_header(self, header: Header) -> float:
         return _STARTING + WRITING * float(self._sizes @ header.parts)

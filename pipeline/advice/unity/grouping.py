@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.unity.costs import Costs, Header, Job
@@ -16,39 +17,54 @@ class Grouper(NamedTuple):
     header: Header | None
     apart: Mapping[int, Collection[int]]  # Each source has those that it must not be with.
 
-    def for_clean(self, units: list[int], longest: float) -> list[Job]:
+    def leading(
+        self, running: list[int], in_order: Collection[int], longest: float, clean: float | None
+    ) -> list[int]:
+        """The first few of the sources that have code at start-up, as far as they gain together.
+
+        The last of them is one of `in_order`, since the others may as well join any group.
+        """
+        jobs = map(self.costs.jobs.__getitem__, running)
+        if not (group := next(jobs, None)):
+            return []
+        for job in jobs:
+            both = group.joined(job)
+            apart = self._weighed(group, clean) + self._weighed(job, clean)
+            is_too_long = self._cost(both) > longest
+            if not self._fits(job, group) or is_too_long or self._weighed(both, clean) >= apart:
+                break
+            group = both
+        units = list(group.units)
+        while units and units[-1] not in in_order:
+            units.pop()
+        return units
+
+    def for_clean(self, jobs: list[Job], longest: float) -> list[Job]:
         """Few groups of about equal cost, of which none should cost more than `longest`."""
         # Those with most rivals choose first, and then the largest.
-        jobs = sorted(
-            map(self.costs.jobs.__getitem__, units),
-            key=lambda job: (-8 * len(self.apart[job.units[0]]) // len(units), -job.own_bytes),
-        )
+        sources = sum(len(job.units) for job in jobs)
+        jobs = sorted(jobs, key=lambda job: (-self._rivals_of(job), -job.own_bytes))
         if not jobs:
             return []
         count = max(
-            math.ceil(len(jobs) / MOST_SOURCES),
+            math.ceil(sources / MOST_SOURCES),
             math.ceil(sum(job.own_bytes for job in jobs) / MOST_OWN_BYTES),
         )
         groups = self._spread(jobs, count)
         while max(self._cost(one) for one in groups) > longest:
             count = max(count + 1, int(count * 1.2))
-            if count > len(jobs) / _LEAST_MEAN_SOURCES:
+            if count > sources / _LEAST_MEAN_SOURCES:
                 break
             groups = self._spread(jobs, count)
-        return groups
+        return self._gathered(groups, jobs, longest)
 
-    def for_edits(self, units: list[int], longest: float, clean: float) -> list[Job]:
+    def for_edits(self, jobs: list[Job], longest: float, clean: float) -> list[Job]:
         """A clean build weighs as much as `clean` of the recent commits.
 
         A source joins the group in which it saves most, if it saves anything. So those that seldom
         change come together, as do those that change in the same commits.
         """
-
-        def weighed(job: Job) -> float:
-            commits = job.commits | self.header.commits if self.header else job.commits
-            return self._cost(job) * (commits.bit_count() + clean)
-
-        jobs = map(self.costs.jobs.__getitem__, units)
+        weighed = partial(self._weighed, clean=clean)
         groups: list[Job] = []
         weights: list[float] = []
         for job in sorted(jobs, key=lambda job: (job.commits.bit_count(), job.commits)):
@@ -83,13 +99,41 @@ class Grouper(NamedTuple):
                 groups[best] = groups[best].joined(job)
         return groups
 
+    def _gathered(self, groups: list[Job], jobs: list[Job], longest: float) -> list[Job]:
+        """Empties each small group into the others, if all its sources find room there."""
+        for small in sorted(groups, key=self._cost):
+            others = [one for one in groups if one is not small]
+            if len(others) == len(groups):  # It has taken in others since.
+                continue
+            for job in (one for one in jobs if one.units[0] in small.units):
+                costs = {
+                    place: self._cost(group.joined(job))
+                    for place, group in enumerate(others)
+                    if self._fits(job, group)
+                }
+                if not costs or min(costs.values()) > longest:
+                    break
+                best = min(costs, key=costs.__getitem__)
+                others[best] = others[best].joined(job)
+            else:
+                groups = others
+        return groups
+
     def _fits(self, job: Job, group: Job) -> bool:
-        rivals = self.apart[job.units[0]]
         return (
-            len(group.units) < MOST_SOURCES
+            len(group.units) + len(job.units) <= MOST_SOURCES
             and group.own_bytes + job.own_bytes <= MOST_OWN_BYTES
-            and not any(unit in rivals for unit in group.units)
+            and not any(other in self.apart[unit] for unit in job.units for other in group.units)
         )
+
+    def _rivals_of(self, job: Job) -> int:
+        return sum(len(self.apart[unit]) for unit in job.units)
+
+    def _weighed(self, job: Job, clean: float | None) -> float:
+        if clean is None:
+            return self._cost(job)
+        commits = job.commits | self.header.commits if self.header else job.commits
+        return self._cost(job) * (commits.bit_count() + clean)
 
     def _cost(self, job: Job) -> float:
         return self.costs.of_job(job, self.header)

@@ -39,6 +39,11 @@ class Knowledge:
         return list(self._directives.on_the_system())
 
     @cached_property
+    def features(self) -> set[str]:
+        """The project sets these macros for the system's headers."""
+        return {one.name for one in self.on_the_system}
+
+    @cached_property
     def broadcasts(self) -> list[Broadcast]:
         return list(self._directives.broadcasts())
 
@@ -47,6 +52,23 @@ class Knowledge:
         """The externals, and the files that have more than macros."""
         bare = (file for file, names in self.codebase.names.items() if not names.has_code)
         return BitMap(range(len(self.codebase.labels))) - BitMap(bare)
+
+    @cached_property
+    def switches(self) -> set[str]:
+        """The project defines these macros and has no use for them, so only a library may."""
+        return set(self._directives.switches)
+
+    def is_read_once(self, node: int) -> bool:
+        if node >= self.codebase.files:
+            return node not in self._directives.asserts
+        names = self.codebase.names.get(node)
+        return bool(names and names.is_guarded)
+
+    def have_one_alias(self, name: str, one: int, other: int) -> bool:
+        """Whether both seem to declare the same alias. If it differs, they do not compile."""
+        own = self._declared_in(one).get(name, set())
+        are_aliases = all(declared.kind == Kind.ALIAS for declared in own)
+        return bool(own) and are_aliases and own == self._declared_in(other).get(name)
 
     def _by_declarations(self, file: int) -> list[Influence]:
         found = list(self._declarations.on(file, self._givers))
@@ -59,7 +81,9 @@ class Knowledge:
         giver, name = influence.spans[0].start.node, influence.name
         if influence.is_at_instantiation or giver not in self.codebase.names:
             return False
-        if self.facts.traits.is_source(giver) and self._only_defines(giver, name):
+        if self.facts.traits.is_source(giver) and (
+            self._only_defines(giver, name, giver) or self._only_defines(giver, name, file)
+        ):
             return True
         given, own = (self._declared_in(one).get(name, set()) for one in (giver, file))
         if not given or not given <= own:
@@ -72,12 +96,13 @@ class Knowledge:
         are_functions = all(one.kind == Kind.FUNCTION for one in given)
         return is_shared and are_functions and overloads <= self._overloads_in(file)[name]
 
-    def _defines_what_a_header_declares(self, source: int, name: str) -> bool:
+    def _defines_what_a_header_declares(self, source: int, name: str, reader: int) -> bool:
+        """The header is one that `reader` has."""
         given = self._declared_in(source).get(name)
         if not given or name in self.codebase.names[source].internal:
             return False
-        found = self.codebase.declarations.within(name, self.facts.graph.reach[source].every)
-        declared = [(file, one) for file, one in found if file != source]
+        found = self.codebase.declarations.within(name, self.facts.graph.reach[reader].every)
+        declared = [(file, one) for file, one in found if file not in (source, reader)]
         meanings = {(one.kind, one.scope) for _, one in declared}
         overloads = set[str]().union(*(self._overloads_in(file)[name] for file, _ in declared))
         return self._overloads_in(source)[name] <= overloads and all(
@@ -111,22 +136,29 @@ class Knowledge:
                 found[name].add(unit)
         return dict(found)
 
-    @cached_property
-    def starters_behind(self) -> dict[int, int]:
-        """For each source, a number for the self-enrolling sources that it may link in."""
-        units = list(self.units & self._givers)
+    def starters_behind(self, quiet: BitMap) -> dict[int, int]:
+        """For each source, a number for the self-enrolling sources that it may link in.
+
+        The sources in `quiet` are known to enrol nothing.
+        """
         starters = sum(
-            1 << n for n, unit in enumerate(units) if self.starting.is_for_its_effect(unit)
+            1 << place
+            for place, unit in enumerate(self.units & self._givers)
+            if unit not in quiet and self.starting.is_for_its_effect(unit)
         )
-        if not starters:
-            return dict.fromkeys(units, 0)
+        return {unit: bits & starters for unit, bits in self._linked_in.items()} if starters else {}
+
+    @cached_property
+    def _linked_in(self) -> dict[int, int]:
+        """For each source, those that it may link in, with a bit for each."""
+        units = list(self.units & self._givers)
         places = {unit: place for place, unit in enumerate(units)}
         children = []
         for unit in units:
             uses = self.facts.needs.uses_of(unit)
             named = (uses.named | uses.behind.keys()) & self.emitters.keys() - {"main"}
             children.append({places[other] for name in named for other in self.emitters[name]})
-        return dict(zip(units, (bits & starters for bits in reach_as_bits(children)), strict=True))
+        return dict(zip(units, reach_as_bits(children), strict=True))
 
 
 def _distinct(influences: Iterable[Influence]) -> list[Influence]:

@@ -1,32 +1,25 @@
 """A plan for a faster build: which sources are compiled together, and with which header."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
+from doxtrend.pipeline.advice.unity.doubts import Doubts, group_name
 from doxtrend.pipeline.database.connection import Row
-from doxtrend.pipeline.model.languages import file_name, is_unity_file
 
 Aim = Literal["edits", "clean"]
+TargetKey = tuple[str, bool]  # It has the name, and whether the sources are C++.
 
 USUAL_CORES = 4  # The table `unity_advice` is planned for so many.
-GROUP_PREFIX = "doxtrend_"
-
-
-def group_file_name(number: int, *, is_cpp: bool) -> str:
-    """CMake gives the file of a group this name."""
-    return f"unity_{GROUP_PREFIX}{number}_{'cxx.cxx' if is_cpp else 'c.c'}"
-
-
-def is_planned_group(path: str) -> bool:
-    """Whether CMake has written this file for a group of such a plan."""
-    return is_unity_file(path) and file_name(path).startswith(f"unity_{GROUP_PREFIX}")
 
 
 class Source(NamedTuple):
     path: str
     cmake_path: str
     starts_up: bool = False  # It has code at start-up whose place among the others may matter.
-    enrols_itself: bool = False  # That code is there only for its effect.
+    keeps_its_place: bool = False  # Each program must run that code as before, and in its turn.
+    prepares: bool = False  # It has other code at start-up, whose objects such code may use.
 
 
 @dataclass
@@ -42,6 +35,10 @@ class TargetPlan:
     header: list[Row] = field(default_factory=list)  # They are lines, as `precompile` has them.
     pool: int | None = None  # The targets with one number here share their header.
 
+    @property
+    def key(self) -> TargetKey:
+        return self.name, self.is_cpp
+
     def members(self) -> dict[int, list[Source]]:
         found: dict[int, list[Source]] = {}
         for source in self.sources:
@@ -54,6 +51,17 @@ class TargetPlan:
         single = ([source] for source in self.sources if source.path not in self.groups)
         return [*self.members().values(), *single]
 
+    def overtaking(self) -> list[Source]:
+        """These members of groups may start up before code that ran before them.
+
+        CMake links the groups first, in no fixed order, and then the other sources. So only one
+        group can have such code, and it must have all that runs before that too.
+        """
+        running = [source for source in self.sources if source.starts_up or source.prepares]
+        leading = self.groups.get(running[0].path, 0) if running else 0
+        rest = dropwhile(lambda source: self.groups.get(source.path) == leading, running)
+        return [source for source in rest if source.starts_up and source.path in self.groups]
+
     def undo(self, reason: str) -> None:
         """Leaves the target as the build has it."""
         self.alone |= dict.fromkeys(self.groups, reason)
@@ -65,24 +73,37 @@ class TargetPlan:
 
 @dataclass
 class Plan:
-    aim: Aim
+    # A clean build weighs as much as so many mean commits. With None, only a clean build counts.
+    clean: float | None
     cores: int
     targets: list[TargetPlan]
     notes: list[str] = field(default_factory=list)
+    doubts: Doubts | None = None  # A plan that is made for a proof passes over these.
+
+    @property
+    def aim(self) -> Aim:
+        return "clean" if self.clean is None else "edits"
 
     @property
     def changes(self) -> list[TargetPlan]:
         return [target for target in self.targets if target.groups or target.header]
 
+    def name_of(self, number: int, members: list[Source]) -> str:
+        if not self.doubts:
+            return group_name(number)
+        return group_name(number, self.doubts.settled_in([one.path for one in members]))
+
     def move_out(self, path: str, reason: str) -> None:
         """CMake keeps the group of a source for all targets of a folder, so it leaves them all."""
+        self._take_out(path, reason)
+        self._tidy()
+
+    def split_off(self, paths: Collection[str]) -> None:
+        """Gives some members of one group a group of their own."""
+        number = 1 + max((n for one in self.targets for n in one.groups.values()), default=0)
         for target in self.targets:
-            if target.groups.pop(path, None) is not None:
-                target.alone[path] = reason
-                for first, *others in target.members().values():
-                    if not others:
-                        del target.groups[first.path]
-                        target.alone[first.path] = "no other source is left in its group"
+            target.groups |= {path: number for path in paths if path in target.groups}
+        self._tidy()
 
     def skip_header(self, path: str, reason: str) -> None:
         """That too holds in all targets. A source without the header can be in no group with it."""
@@ -91,3 +112,21 @@ class Plan:
             target.skips.setdefault(path, reason)
         if having:
             self.move_out(path, f"it does without the precompiled header: {reason}")
+
+    def _take_out(self, path: str, reason: str) -> None:
+        for target in self.targets:
+            if target.groups.pop(path, None) is not None:
+                target.alone[path] = reason
+
+    def _tidy(self) -> None:
+        while leaving := dict(self._misplaced()):
+            for path, reason in leaving.items():
+                self._take_out(path, reason)
+
+    def _misplaced(self) -> Iterator[tuple[str, str]]:
+        for target in self.targets:
+            for source in target.overtaking():
+                yield source.path, "in a group, its code at start-up would run too early"
+            for first, *others in target.members().values():
+                if not others:
+                    yield first.path, "no other source is left in its group"

@@ -5,7 +5,10 @@ is made from constants, since nothing can tell when it was made.
 """
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use
@@ -25,15 +28,20 @@ _AT_START_UP = (Effect.CALL, Effect.ATTRIBUTE, Effect.MACRO_CALL)
 class Starting:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._codebase = facts, facts.codebase
-        self.cause_in = cache(self._cause_in)
+        self.causes_in = cache(lambda file: list(dict.fromkeys(self._causes_in(file))))
+        self.is_for_its_effect = cache(self._is_for_its_effect)
         sources = (n for file, n in self._codebase.names.items() if facts.traits.is_source(file))
         self._linked = set[str]().union(*(names.emitted for names in sources))
 
-    def _cause_in(self, file: int) -> str | None:
-        """The name of what may run such code."""
+    @cached_property
+    def with_causes(self) -> BitMap:
+        return BitMap(filter(self.causes_in, self._codebase.names))
+
+    def _causes_in(self, file: int) -> Iterator[str]:
+        """The names of what may run such code."""
         names = self._codebase.names.get(file)
         if names is None:
-            return None
+            return
         effects = sorted(self._facts.traits.every_effect.get(file, ()))
         is_source = self._facts.traits.is_source(file)
         causes = [
@@ -44,18 +52,18 @@ class Starting:
         ]
         for name in causes:
             if not _MAKES_NO_OBJECT.fullmatch(name) and not self._only_holds_a_value(name, names):
-                return name
+                yield name
+        yield from sorted(names.template_objects)
         kinds = self._codebase.declarations.every_name
         for word in sorted(names.of(Use.INITIALISER) - names.emitted):
             is_a_variable = word in self._linked and Kind.VALUE in kinds[word]
             is_called = not kinds.get(word, set()).isdisjoint((Kind.FUNCTION, Kind.CLASS))
             if is_a_variable or (causes and is_called):
-                return word
-        return None
+                yield word
 
-    def is_for_its_effect(self, source: int) -> bool:
+    def _is_for_its_effect(self, source: int) -> bool:
         """Whether it has such code that sets up no object which the program goes on to use."""
-        if not self.cause_in(source):
+        if not self.causes_in(source):
             return False
         effects = self._facts.traits.every_effect.get(source, ())
         unnamed = (n for effect, n in effects if effect in (Effect.ATTRIBUTE, Effect.MACRO_CALL))

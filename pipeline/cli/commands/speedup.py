@@ -69,11 +69,7 @@ def _refuse_another_file(file: Path) -> None:
 def _show_gain(result: Result, after: Timing, configured: Configured, file: Path) -> None:
     before, (old, new) = result.before, result.estimates
     show(f"The plan {what_for(result.plan)}: {in_short(result.plan)}.")
-    tests = (
-        ""
-        if result.tests is None
-        else f" The {counted(result.tests, 'test')} that passed still do."
-    )
+    tests = _on_tests(result.tests)
     show(f"It builds and links, and each function and object is as before.{tests}")
     for sentence in result.dropped:
         show(f"  {sentence}")
@@ -101,6 +97,14 @@ def _show_gain(result: Result, after: Timing, configured: Configured, file: Path
     words = ["cmake", f"-DCMAKE_PROJECT_INCLUDE={file}", str(configured.build)]
     show(f"  {shlex.join(words)}")
     show(f"Or include() it in the top CMakeLists.txt. -D{OPTION}=OFF turns it off.")
+
+
+def _on_tests(passing: int | None) -> str:
+    if passing is None:
+        return ""
+    if not passing:
+        return " No test vouches for it, since CTest passes none in the plain build."
+    return f" The {counted(passing, 'test')} that passed still {'does' if passing == 1 else 'do'}."
 
 
 def _row(title: str, before: float, after: float, how: str) -> tuple[str, ...]:

@@ -1,17 +1,19 @@
 """The rules that keep two sources out of one group."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.ordering.influence import Cause, Influence, places_of_code
-from doxtrend.pipeline.advice.ordering.order import Stretch, Units
+from doxtrend.pipeline.advice.ordering.order import Stretch, Units, as_flags
 from doxtrend.pipeline.advice.unity.knowledge import Knowledge
+from doxtrend.pipeline.advice.unity.rules.influences import conflicts_of
 from doxtrend.pipeline.advice.unity.rules.rule import Company, Conflict
-from doxtrend.pipeline.cpp.names import Kind, is_like_a_macro
+from doxtrend.pipeline.cpp.names import is_like_a_macro
 
-_READ_ANEW = ("assert.h", "cassert")
+# Few libraries survive the macros of X11, such as `None` and `Bool`, so no proof need try.
+_OF_X11 = "<X11/"
 
 
 def rival_names(known: Knowledge, company: Company) -> Iterator[Conflict]:
@@ -23,7 +25,7 @@ def rival_names(known: Knowledge, company: Company) -> Iterator[Conflict]:
              int b() { return pick(0); }
     """
     for file in _files_of(known, company):
-        yield from _conflicts(known, company, known.by_declarations(file))
+        yield from conflicts_of(known, company, known.by_declarations(file))
 
 
 def macros_and_pragmas(known: Knowledge, company: Company) -> Iterator[Conflict]:
@@ -39,8 +41,8 @@ def macros_and_pragmas(known: Knowledge, company: Company) -> Iterator[Conflict]
     """
     read = company.readings.read
     for file in _files_of(known, company):
-        yield from _conflicts(known, company, known.by_directives(file))
-    yield from _conflicts(known, company, known.on_the_system)
+        yield from conflicts_of(known, company, known.by_directives(file))
+    yield from conflicts_of(known, company, known.on_the_system)
     heard: dict[Stretch, BitMap] = defaultdict(BitMap)
     for span, audience, cause, name in known.broadcasts:
         if span.start.node not in read:
@@ -55,7 +57,7 @@ def macros_and_pragmas(known: Knowledge, company: Company) -> Iterator[Conflict]
         places = (
             p for taker in takers for p in places_of_code(known.codebase, known.layout, taker)
         )
-        yield from _conflicts(
+        yield from conflicts_of(
             known, company, (Influence((span,), (p,), cause, name) for p in places)
         )
 
@@ -96,7 +98,7 @@ def header_without_a_guard(known: Knowledge, company: Company) -> Iterator[Confl
             continue
         # Two sources that have it through the same guarded file read it only once.
         parents = [one for one in known.facts.graph.parents.get(file, ()) if one in readings.read]
-        if len(parents) != 1 or not _is_read_once(known, parents[0]):
+        if len(parents) != 1 or not known.is_read_once(parents[0]):
             reason = f"{known.facts.shown(file)} has no guard"
             yield Conflict(readings.readers(file), readings.readers(file), reason)
 
@@ -113,7 +115,7 @@ def library_beside_other_code(known: Knowledge, company: Company) -> Iterator[Co
             if nodes is not None:  # What the file does at start-up stays in the same program.
                 having = readings.readers_of_any(library.bringers(file) & readings.read)
                 lacking = readings.readers_of_any(nodes & readings.read) & ~having
-                yield Conflict(having, lacking, clause)
+                yield Conflict(having, lacking, clause, is_doubt=True)
         if macro := library.everyday_macros.get(file):
             yield from _of_everyday_macro(known, company, file, macro)
     yield from _of_unknown_libraries(known, company)
@@ -130,16 +132,16 @@ def member_of_an_archive(known: Knowledge, company: Company) -> Iterator[Conflic
              int plugin() { return 1; }
     """
     names = known.codebase.names
-    if any("main" in names[unit].emitted for unit in company.units if unit in names):
-        return  # A program has all of its sources anyway.
+    is_a_program = any("main" in names[unit].emitted for unit in company.units if unit in names)
+    if is_a_program or company.is_linked_whole:
+        return
+    behind = known.starters_behind(company.quiet or BitMap())
     alike: dict[int, Units] = defaultdict(int)
     for place, unit in enumerate(company.units):
-        alike[known.starters_behind.get(unit, 0)] |= 1 << place
-    everyone = sum(alike.values())
+        alike[behind.get(unit, 0)] |= 1 << place
+    everyone, reason = sum(alike.values()), "they link in different code that runs at start-up"
     for units in alike.values():
-        yield Conflict(
-            units, everyone & ~units, "they link in different code that runs at start-up"
-        )
+        yield Conflict(units, everyone & ~units, reason, is_doubt=company.quiet is None)
 
 
 def _of_everyday_macro(
@@ -151,7 +153,12 @@ def _of_everyday_macro(
     for node in library.externals & readings.read:
         if library.family_of(library.tops[node]) != library.family_of(file):
             readers = readings.readers(node)
-            yield Conflict(having & ~readers, readers, f"{library.shown(file)} defines {macro}")
+            reason = f"{library.shown(file)} defines {macro}"
+            yield Conflict(having & ~readers, readers, reason, is_doubt=True)
+            if library.shown(file).startswith(_OF_X11):
+                for place in as_flags(having & ~readers, readings.count).nonzero()[0].tolist():
+                    later = readers >> place << place
+                    yield Conflict(1 << place, later, reason)
 
 
 def _of_unknown_libraries(known: Knowledge, company: Company) -> Iterator[Conflict]:
@@ -163,51 +170,8 @@ def _of_unknown_libraries(known: Knowledge, company: Company) -> Iterator[Confli
     for node in unknown & readings.read:
         having = readings.readers(node)
         reason = f"the names of {known.facts.shown(node)} are not all known"
-        yield Conflict(having, everyone & ~having, reason)
+        yield Conflict(having, everyone & ~having, reason, is_doubt=True)
 
 
 def _files_of(known: Knowledge, company: Company) -> list[int]:
     return [node for node in company.readings.read if node in known.codebase.names]
-
-
-def _is_read_once(known: Knowledge, node: int) -> bool:
-    if node >= known.codebase.files:
-        return known.codebase.labels[node] not in _READ_ANEW
-    names = known.codebase.names.get(node)
-    return bool(names and names.is_guarded)
-
-
-def _is_of_a_type(known: Knowledge, influence: Influence) -> bool:
-    """Only an overload can let a header compile in two meanings."""
-    kinds = known.codebase.declarations.every_name.get(influence.name, ())
-    return influence.cause == Cause.DECLARATION and bool(kinds) and Kind.FUNCTION not in kinds
-
-
-def _conflicts(
-    known: Knowledge, company: Company, influences: Iterable[Influence]
-) -> Iterator[Conflict]:
-    """The sources that would put an influence in force, against those that now do without it."""
-    readings = company.readings
-    for one in influences:
-        if not (givers := readings.readers_of_any(span.start.node for span in one.spans)):
-            continue
-        concerned = readings.readers_of_any(place.node for place in one.places)
-        if one.only_with:
-            concerned &= readings.readers_of_any(one.only_with)
-        if one.is_at_instantiation:
-            imposing, lacking = givers, concerned & ~givers
-        else:
-            in_force = readings.in_force(one.spans, one.places) if givers & concerned else 0
-            lacking = concerned & ~in_force
-            imposing = readings.readers_of_any(s.start.node for s in one.spans if not s.end)
-            if all(_is_read_once(known, place.node) for place in one.places):
-                if in_force and _is_of_a_type(known, one):
-                    continue  # Some source reads them in this order, and a header has one meaning.
-                # Whichever source comes first reads that file, and in its own way.
-                imposing = (imposing & ~concerned) | in_force
-        if imposing and lacking:
-            giver = next(s.start.node for s in one.spans if readings.readers(s.start.node))
-            taker = next(p.node for p in one.places if readings.readers(p.node))
-            yield Conflict(
-                imposing, lacking, one.explained(*map(known.facts.shown, (giver, taker)))
-            )

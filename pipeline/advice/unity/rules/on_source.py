@@ -1,5 +1,7 @@
 """The rules that keep one source out of every group."""
 
+from collections.abc import Iterator
+
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.unity.knowledge import Knowledge
@@ -10,7 +12,7 @@ from doxtrend.pipeline.model.languages import is_unity_file
 _OF_THE_UNIT = frozenset(("__COUNTER__", "__BASE_FILE__", "__INCLUDE_LEVEL__"))
 
 
-def not_understood(known: Knowledge, source: Source) -> str | None:
+def not_understood(known: Knowledge, source: Source) -> Iterator[str]:
     """The names or the includes of the source, or of a file that it reads, are not all known.
 
     a.cpp:   #define OPEN namespace a {
@@ -23,11 +25,10 @@ def not_understood(known: Knowledge, source: Source) -> str | None:
         names = known.codebase.names.get(file)
         is_unread = names is None or not (names.is_understood or names.is_guarded)
         if is_unread or file in known.layout.with_unknown_includes:
-            return f"the code of {known.facts.shown(file)} is not all known"
-    return None
+            yield f"the code of {known.facts.shown(file)} is not all known"
 
 
-def included_elsewhere(known: Knowledge, source: Source) -> str | None:
+def included_elsewhere(known: Knowledge, source: Source) -> Iterator[str]:
     """Another source includes it, so a group could have it twice.
 
     a.cpp:   static inline int a() { return 1; }
@@ -35,10 +36,11 @@ def included_elsewhere(known: Knowledge, source: Source) -> str | None:
     """
     parents = known.facts.graph.parents.get(source.node, ())
     others = [file for file in parents if not is_unity_file(known.codebase.labels[file])]
-    return f"{known.facts.shown(min(others))} includes it" if others else None
+    if others:
+        yield f"{known.facts.shown(min(others))} includes it"
 
 
-def runs_at_start_up(known: Knowledge, source: Source) -> str | None:
+def runs_at_start_up(known: Knowledge, source: Source) -> Iterator[str]:
     """A group would run its code at another point of the start-up, or link it where none did.
 
     a.cpp:   int enrol();
@@ -46,12 +48,11 @@ def runs_at_start_up(known: Knowledge, source: Source) -> str | None:
     b.cpp:   int b();
     """
     for file in source.read:
-        if cause := known.starting.cause_in(file):
-            return f"{cause} in {known.facts.shown(file)} may run code at start-up"
-    return None
+        for cause in known.starting.causes_in(file):
+            yield f"{cause} in {known.facts.shown(file)} may run code at start-up"
 
 
-def knows_its_unit(known: Knowledge, source: Source) -> str | None:
+def knows_its_unit(known: Knowledge, source: Source) -> Iterator[str]:
     """It has a macro whose value depends on what else the unit holds.
 
     a.cpp:   int a() { return __COUNTER__; }
@@ -63,11 +64,10 @@ def knows_its_unit(known: Knowledge, source: Source) -> str | None:
             # Headers often test whether there is a counter, and then leave it alone.
             tested = (uses.tested & _OF_THE_UNIT) - {"__COUNTER__"}
             if found := (uses.whole & _OF_THE_UNIT) | tested:
-                return f"{known.facts.shown(file)} uses {min(found)}"
-    return None
+                yield f"{known.facts.shown(file)} uses {min(found)}"
 
 
-def own_operator(known: Knowledge, source: Source) -> str | None:
+def own_operator(known: Knowledge, source: Source) -> Iterator[str]:
     """It has an operator or a specialisation that no header declares, which others would find.
 
     t.h:     #pragma once
@@ -92,11 +92,10 @@ def own_operator(known: Knowledge, source: Source) -> str | None:
         is_of_a_class &= any("operator_" in members.get(name, ()) for name in one.mentioned)
         is_declared = is_of_a_class or set(one.mentioned) in declared
         if types.isdisjoint(one.mentioned) and not is_declared:
-            return f"no header declares its {one.head}"
-    return None
+            yield f"no header declares its {one.head}"
 
 
-def replaceable(known: Knowledge, source: Source) -> str | None:
+def replaceable(known: Knowledge, source: Source) -> Iterator[str]:
     """Another source defines a function of it too, so a linker may take that one in its place.
 
     a.cpp:   int hook() { return 0; }
@@ -112,5 +111,4 @@ def replaceable(known: Knowledge, source: Source) -> str | None:
         for other in known.emitters[one.name]:
             theirs = names[other]
             if other != source.node and one in theirs.declarations and overloads & theirs.overloads:
-                return f"{known.facts.shown(other)} defines {one.name} too"
-    return None
+                yield f"{known.facts.shown(other)} defines {one.name} too"

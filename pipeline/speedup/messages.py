@@ -1,0 +1,38 @@
+"""The errors and warnings of a compiler, and the source of a group that each is about."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+_ERROR = re.compile(r"^(.*?:\d+)(?::\d+)?: (?:fatal )?error: (.*)", re.MULTILINE)
+_WARNING = re.compile(r"^(.*?:\d+)(?::\d+)?: warning: (.*)", re.MULTILINE)
+_MOST_READ = 1000
+
+
+def first_error(messages: str) -> str:
+    found = _ERROR.search(messages)
+    return found[2] if found else messages.strip().partition("\n")[0]
+
+
+def places_of_warnings(messages: str) -> frozenset[str]:
+    return frozenset(found[1] for found in _WARNING.finditer(messages))
+
+
+def errors_in(messages: str, files: list[str]) -> dict[int, str]:
+    """For the place of each of the files that the compiler was reading at an error, the first."""
+    blamed = _blamed(_ERROR.finditer(messages), files)
+    return blamed or {len(files) - 1: first_error(messages)}
+
+
+def new_warnings_in(messages: str, files: list[str], known: Collection[str]) -> dict[int, str]:
+    """It is like `errors_in`. The sources have the warnings at the `known` places alone too."""
+    return _blamed((one for one in _WARNING.finditer(messages) if one[1] not in known), files)
+
+
+def _blamed(findings: Iterable[re.Match[str]], files: list[str]) -> dict[int, str]:
+    blamed: dict[int, str] = {}
+    for found in islice(findings, _MOST_READ):
+        places = [found.string.rfind(f"{file}:", 0, found.end()) for file in files]
+        if max(places) >= 0:
+            blamed.setdefault(places.index(max(places)), found[2])
+    return blamed
