@@ -1,76 +1,93 @@
-"""What `doxtrend speedup` gains on real projects.
+"""What `doxtrend speedup --for clean` gains on real projects.
 
-python -m benchmarks.speedup BUILD ... [--for=clean] [--test] [--against-unity]
+python -m benchmarks.speedup BUILD ... [--test] [--against-unity] [--by-rules]
 
 Each BUILD is a folder that CMake has configured. This runs its build, so name only ones you trust.
 """
 
-import re
-import resource
-import subprocess
+import os
 import sys
-import tempfile
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
-from doxtrend.pipeline.advice.proof.processes import Processes
+from doxtrend.pipeline.advice.proof.parallel import Cores
+from doxtrend.pipeline.advice.unity.evidence import Evidence
 from doxtrend.pipeline.speedup.building import Builder
-from doxtrend.pipeline.speedup.configured import Entry, read_configured
+from doxtrend.pipeline.speedup.configured import Configured, Entry, read_configured
 from doxtrend.pipeline.speedup.copy import Copy
+from doxtrend.pipeline.speedup.plain import PlainCode
+from doxtrend.pipeline.speedup.proving import Prover
+from doxtrend.pipeline.speedup.reading import read_copy
+from doxtrend.pipeline.speedup.trial import Trial, scratch_folder
 from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.text.markdown import markdown_table
-
-_ROW = r"clean build, {} +([\d,.]+) s +([\d,.]+) s +(\S+)"
-
-
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+from doxtrend.pipeline.text.wording import percentage
 
 
-def measure(build: Path, flags: list[str], scratch: Path) -> dict[str, str]:
-    line = [sys.executable, "-m", "doxtrend", "speedup", str(build), *flags]
-    start = _cpu_of_children()
-    done = subprocess.run(line, cwd=scratch, capture_output=True, text=True)
-    spent = _cpu_of_children() - start
-    print(done.stderr, done.stdout, file=sys.stderr, flush=True)
-    cpu, clock = (re.search(_ROW.format(n), done.stdout) for n in ("CPU time", "on the clock"))
-    tests = re.search(r"The (\S+) tests? that passed", done.stdout)
-    if not cpu or not clock:
-        outcome = "failed" if done.returncode else "no gain"
-        return dict.fromkeys(("CPU time", "change", "clock", "tests", "dropped", "cost"), outcome)
-    return {
-        "CPU time": f"{cpu[1]} s to {cpu[2]} s",
-        "change": cpu[3],
-        "clock": clock[3],
-        "tests": tests[1] if tests else "",
-        "dropped": str(len(re.findall(r"leaves its|does without|dropped|stays as", done.stdout))),
-        "cost": f"{spent / float(cpu[1].replace(',', '')):.1f} builds",
+def _cpu_so_far() -> float:
+    return sum(os.times()[:4])
+
+
+class _WithPlainUnity(Trial):
+    """On its way, it asks the proof about the plan of `doxtrend unity` too."""
+
+    faults: list[str]
+    extra_seconds = 0.0
+
+    def evidence(self, plain: PlainCode) -> Evidence | None:
+        found, start, self.faults = super().evidence(plain), _cpu_so_far(), []
+        (folder := self._scratch / "by rules").mkdir()
+        plan = read_copy(self._copy, folder, None)[0].plan("clean", self._cores)
+        prover = Prover(plain, self._compiler, folder, self.faults.append)
+        prover.leave_out_unbuilt(plan)
+        prover.prove(plan, Cores(self._cores, lambda *_: None))
+        print("By the rules alone:", *self.faults, sep="\n  ", file=sys.stderr)
+        self.extra_seconds = _cpu_so_far() - start
+        return found
+
+
+def measure(configured: Configured, given: Namespace) -> dict[str, str]:
+    start, kind = _cpu_so_far(), _WithPlainUnity if given.by_rules else Trial
+    with scratch_folder() as (scratch, processes):
+        trial = kind(configured, scratch, processes, cores_for(None), given.test)
+        result = trial.run("clean")
+    spent, before, after = _cpu_so_far() - start, result.before, result.after or result.before
+    row = {
+        "CPU time": f"{before.cpu:.1f} s",
+        "change": percentage(after.cpu / before.cpu - 1, "+"),
+        "on the clock": percentage(after.clock / before.clock - 1, "+"),
+        "tests": str(result.tests or ""),
+        "moved out": str(len(result.dropped)),
     }
+    if isinstance(trial, _WithPlainUnity):
+        spent -= trial.extra_seconds
+        row["faults in the plan of `unity`"] = str(len(trial.faults))
+    row["cost in builds"] = f"{spent / before.cpu:.1f}"
+    if given.against_unity:
+        seconds = with_cmakes_unity(configured)
+        row["CMake's unity"] = percentage(seconds / before.cpu - 1, "+") if seconds else "fails"
+    return row
 
 
-def with_cmakes_unity(build: Path, scratch: Path) -> str:
-    configured = read_configured(build)
+def with_cmakes_unity(configured: Configured) -> float | None:
     configured.entries["CMAKE_UNITY_BUILD"] = Entry("BOOL", "ON")
-    copy = Copy(configured, scratch)
-    copy.empty_build()
-    builder = Builder(configured, copy, scratch, Processes(), cores_for(None))
-    builder.configure()
-    outcome = builder.build(lambda *_: None)
-    return f"{outcome.timing.cpu:.1f} s" if outcome.is_done else "fails"
+    with scratch_folder() as (scratch, processes):
+        copy = Copy(configured, scratch)
+        copy.empty_build()
+        builder = Builder(configured, copy, scratch, processes, cores_for(None))
+        builder.configure()
+        outcome = builder.build(lambda *_: None)
+    return outcome.timing.cpu if outcome.is_done else None
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("builds", nargs="+", type=Path, metavar="BUILD")
-    parser.add_argument("--against-unity", action="store_true")
-    arguments, flags = parser.parse_known_args()
-    rows = []
-    for build in (folder.resolve() for folder in arguments.builds):
-        with tempfile.TemporaryDirectory() as scratch:
-            rows.append({"project": build.name, **measure(build, flags, Path(scratch))})
-            if arguments.against_unity:
-                rows[-1]["CMAKE_UNITY_BUILD"] = with_cmakes_unity(build, Path(scratch))
+    for flag in ("--test", "--against-unity", "--by-rules"):
+        parser.add_argument(flag, action="store_true")
+    given, rows = parser.parse_args(), []
+    for build in (folder.resolve() for folder in given.builds):
+        rows.append({"project": build.name, **measure(read_configured(build), given)})
         print(*rows[-1].items(), file=sys.stderr, flush=True)
     print(markdown_table(list(rows[0]), [list(row.values()) for row in rows]))
 
