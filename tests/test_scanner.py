@@ -29,6 +29,8 @@ DECLARATIONS = [
     ("namespace X {}", Kind.NAMESPACE, ""),
     ("struct Layer { void X() const; };", Kind.MEMBER, "Layer"),
     ("struct Layer { using X = int; };", Kind.MEMBER_ALIAS, "Layer"),
+    ("typedef int (WINAPI *X)(int);", Kind.ALIAS, ""),
+    ("MUP_NAMESPACE_START int X(); }", Kind.FUNCTION, ""),
 ]
 USES = [
     ("X make();", {Use.BY_VALUE}),
@@ -52,6 +54,21 @@ def test_what_a_line_declares(line, kind, scope):
     ]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "X::~X() {}",
+        "template <class T> X<T>::~X() {}",
+        "Layer::operator X&() { return x; }",
+        "Layer::operator bool() const { return true; }",
+        "int f(int a, UINT *X) { return a; }",
+        "int f(UINT *X);",
+    ],
+)
+def test_what_only_looks_like_a_name_or_an_operator_of_its_own(line):
+    assert not [d for d in scanned(line).declarations if d.name == "X" or d.head]
+
+
 @pytest.mark.parametrize(("line", "uses"), USES)
 def test_how_a_line_uses_a_name(line, uses):
     assert {use for use in Use if "X" in scanned(line).of(use)} == uses
@@ -68,6 +85,7 @@ def test_the_store_keeps_every_name():
 
 def test_braces_that_do_not_match_are_not_understood():
     assert not scanned("struct X { int a;").is_understood
+    assert not scanned("QT_BEGIN_NAMESPACE int a(); QT_END_NAMESPACE }").is_understood
 
 
 def test_no_jumble_of_tokens_raises_an_error():

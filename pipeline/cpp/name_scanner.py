@@ -149,8 +149,7 @@ def _plain(text: str) -> str:
 def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> Names | None:
     parser = _Parser(text, with_parts)
     try:
-        if parser.scope(0, [], None, 0) is not None:
-            return None
+        parser.file()
     except _NotUnderstoodError:
         return None
     bodies = "\n".join([*parser.bodies, left_out])
@@ -284,7 +283,16 @@ class _Parser:
         self.has_opaque_namespaces = False  # A macro opens them, and it is not known how far.
         self._opened_by_macros = 0  # So many macros such as QT_BEGIN_NAMESPACE are in force.
 
-    def scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
+    def file(self) -> None:
+        start = 0
+        while (end := self._scope(start, [], None, 0)) is not None:
+            # A brace is left over, which is right only if it ends a namespace of a macro's.
+            if not self._opened_by_macros:
+                raise _NotUnderstoodError
+            self._opened_by_macros -= 1
+            start = end
+
+    def _scope(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int | None:
         """Returns the position after the closing brace, or None at the end of the text."""
         if nesting > _MAX_NESTING:
             raise _NotUnderstoodError
@@ -332,7 +340,7 @@ class _Parser:
         self._function_bodies = []
 
     def _inner(self, start: int, spaces: list[str], owner: str | None, nesting: int) -> int:
-        if (end := self.scope(start, spaces, owner, nesting + 1)) is None:
+        if (end := self._scope(start, spaces, owner, nesting + 1)) is None:
             raise _NotUnderstoodError
         return end
 
@@ -497,12 +505,8 @@ class _Parser:
         if is_operator:  # Its symbol would be taken for a bracket or an initialiser.
             at = tokens.index("operator")
             end = tokens.index("(", at + 2) if "(" in tokens[at + 2 :] else at + 1
-            tokens = [
-                *tokens[:at],
-                *filter(is_name, tokens[at + 1 : end]),
-                "operator_",
-                *tokens[end:],
-            ]
+            converted_to = filter(is_name, tokens[at + 1 : end])
+            tokens = [*converted_to, *tokens[:at], "operator_", *tokens[end:]]
         found = read_statement(tokens)
         if tokens[:1] == ["typedef"] and tokens[1:2] in (["struct"], ["union"]) and len(tokens) > 3:
             self._declare(tokens[2], Kind.FORWARD, spaces, (), tokens[1])
@@ -524,7 +528,8 @@ class _Parser:
             self._by_value.update(filter(is_name, found.qualifiers))
             is_free = is_operator and not found.qualifiers
             sort = SPECIALISATION if is_special else OPERATOR if is_free else None
-            mentioned = _by_value(name for name, _ in found.references)
+            specialised = found.declared if is_special and not found.qualifiers else ()
+            mentioned = _by_value([*(name for name, _ in found.references), *specialised])
             self._declare("", Kind.EXTENSION, spaces, mentioned, sort)
             self._by_value.update(n for n in found.declared if n != "operator_")
             found = found._replace(declared=[])
@@ -619,7 +624,7 @@ class _Parser:
         return tokens[start:] if start else tokens
 
     def _pass_namespace_macro(self, name: str) -> None:
-        if re.search("BEGIN|OPEN", name):
+        if re.search("BEGIN|OPEN|START", name):
             self._opened_by_macros += 1
         elif re.search("END|CLOSE", name) and self._opened_by_macros:
             self._opened_by_macros -= 1

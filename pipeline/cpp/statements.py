@@ -110,9 +110,9 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
         is_perhaps = follows_a_type and is_like_a_macro(after) and later in _AFTER_A_DECLARATOR
     else:  # As in `int (*compare)(...)` and `int (open)(...)`.
         is_wrapped = after in (")", "[") and later in ("(", "[", "]", "") and depth == 1
-        is_declarator = is_wrapped and (
-            before == "*" and (earlier == "(" or is_like_a_macro(earlier))
-        )
+        # A calling convention may come first, but `f(int a, UINT *p)` declares only f.
+        has_convention = later != "" and is_like_a_macro(earlier) and tokens[position - 3] != ","
+        is_declarator = is_wrapped and before == "*" and (earlier == "(" or has_convention)
         is_perhaps = depth == 1 and before in ("(", "*") and (after, later) == (")", "(")
         is_parameter = follows_a_type and not (before in _POINTERS and earlier in ("(", ","))
         if depth and not is_declarator and is_parameter and after in (",", ")", "=", "["):
@@ -123,6 +123,8 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
         found.declared.append(name)
         if before == "::":
             found.qualifiers.append(earlier)
+        elif (earlier, before) == ("::", "~"):
+            found.qualifiers.append(tokens[position - 3])
         if is_declarator and not is_like_a_macro(name):
             return
     following = (

@@ -110,7 +110,7 @@ class DeclarationInfluences:
         )
 
     def _is_misread(self, declared: Declaration) -> bool:
-        """In doubt, the scanner takes an attribute, a destructor or a type for a function too."""
+        """In doubt, the scanner takes an attribute or a type for a function too."""
         name, every = declared.name, self._codebase.declarations
         if declared.kind not in (Kind.FUNCTION, Kind.VALUE):
             return False
