@@ -48,6 +48,14 @@ TOGETHER = {
         '#include "n.h"\nint b() { return n::f(n::count); }',
     ),
     "one using-declaration": ('#include "n.h"\nusing std::string;\nstring a();',) * 2,
+    "a using-declaration in two scopes": (
+        "#include <string>\nnamespace n { using std::string; string a(); }",
+        "#include <string>\nusing std::string;\nnamespace n { string b(); }",
+    ),
+    "a specialisation of its own template": (
+        "template <class T> T zero();\ntemplate <> int zero() { return 0; }",
+        "int b();",
+    ),
     "one using-directive": ('#include "n.h"\nusing namespace n;\nint a(int);',) * 2,
     "constant strings": (
         '#include <string>\nstatic const std::string first = "a";',
@@ -60,6 +68,14 @@ APART = {
     "an overload that no header declares": (
         '#include "n.h"\nnamespace n { int f(long) { return 0; } }',
         '#include "n.h"\nint b() { return n::f(1L); }',
+    ),
+    "a using-declaration that hides a name": (
+        "#include <string>\nnamespace n { using std::string; }",
+        "using string = int;\nnamespace n { string b(); }",
+    ),
+    "a specialisation of a header's template": (
+        '#include "sized.h"\ntemplate <> int twice(int) { return 0; }',
+        '#include "sized.h"\nint b() { return twice(1); }',
     ),
     "a class of one name": ("struct Node { int a; };", "struct Node { long b; };"),
     "a pragma": ("#pragma pack(1)\nint a();", "struct B { char c; int i; };"),

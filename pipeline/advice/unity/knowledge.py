@@ -86,6 +86,8 @@ class Knowledge:
         ):
             return True
         given, own = (self._declared_in(one).get(name, set()) for one in (giver, file))
+        if given and own and self._is_only_taken_from_std(name, giver, file):
+            return True
         if not given or not given <= own:
             return False
         if all(one.kind == Kind.ALIAS and _is_a_using_declaration(one) for one in given):
@@ -95,6 +97,15 @@ class Knowledge:
         overloads = self._overloads_in(giver)[name]
         are_functions = all(one.kind == Kind.FUNCTION for one in given)
         return is_shared and are_functions and overloads <= self._overloads_in(file)[name]
+
+    def _is_only_taken_from_std(self, name: str, *files: int) -> bool:
+        """Whether these files and all headers declare the name only as in `using std::string`."""
+        declarers = *files, *self.codebase.declarations.declarers(name)
+        return all(
+            one.kind == Kind.ALIAS and one.mentioned == [STD + name]
+            for file in declarers
+            for one in self._declared_in(file).get(name, ())
+        )
 
     def _defines_what_a_header_declares(self, source: int, name: str, reader: int) -> bool:
         """The header is one that `reader` has."""

@@ -80,7 +80,14 @@ def own_operator(known: Knowledge, source: Source) -> Iterator[str]:
     """
     names = known.codebase.names
     own = names[source.node]
-    types = {one.name for one in own.declarations if one.kind in (Kind.CLASS, Kind.ENUM)}
+    headers_with = known.codebase.declarations.declarers
+    # No other source can call for what is about one of these.
+    private = {
+        one.name
+        for one in own.declarations
+        if one.kind in (Kind.CLASS, Kind.ENUM)
+        or (one.kind == Kind.FUNCTION and not headers_with(one.name))
+    }
     extensions = [one for one in own.declarations if one.kind == Kind.EXTENSION and one.head]
     in_headers = known.codebase.declarations.extensions
     headers = source.read - BitMap([source.node]) if extensions else BitMap()
@@ -91,7 +98,7 @@ def own_operator(known: Knowledge, source: Source) -> Iterator[str]:
         is_of_a_class = one.head == OPERATOR and "operator_" not in own.internal
         is_of_a_class &= any("operator_" in members.get(name, ()) for name in one.mentioned)
         is_declared = is_of_a_class or set(one.mentioned) in declared
-        if types.isdisjoint(one.mentioned) and not is_declared:
+        if private.isdisjoint(one.mentioned) and not is_declared:
             yield f"no header declares its {one.head}"
 
 
