@@ -40,6 +40,11 @@ PAIRS = {
             for n in "ab"
         ),
     ),
+    "a thunk for an implicit destructor": (
+        True,
+        '#include "both.h"\nBase::~Base() {}\nBoth* a() { return new Both; }',
+        '#include "both.h"\nint Both::f() { return 1; }',
+    ),
     "an overload": (
         False,
         "static int pick(int) { return 1; } int a() { return pick(0); }",
@@ -70,7 +75,11 @@ PAIRS = {
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_the_proof_tells_changed_code_from_the_same(tmp_path, compiler):
-    files = {"calls.h": "#pragma once\nstatic int calls;\n"}
+    files = {
+        "calls.h": "#pragma once\nstatic int calls;\n",
+        "both.h": "#pragma once\nstruct Base { virtual ~Base(); };\n"
+        "struct Other { virtual ~Other() {} };\nstruct Both : Base, Other { virtual int f(); };\n",
+    }
     for number, (_, a, b) in enumerate(PAIRS.values()):
         files |= {f"a{number}.cpp": f"{a}\n", f"b{number}.cpp": f"{b}\n"}
     project = CMakeProject(tmp_path, files, compiler=compiler)

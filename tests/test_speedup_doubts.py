@@ -22,6 +22,7 @@ STARTS = {
     "nothing": (StartUp.NOTHING, "int nothing() { return 1; }"),
     "streams": (StartUp.PRIVATE, "#include <iostream>"),
     "table": (StartUp.PRIVATE, '#include <map>\nstd::map<int, std::string> table{{1, "a"}};'),
+    "shared": (StartUp.PRIVATE, "#include <memory>\nstd::shared_ptr<int> shared;"),
     "size": (StartUp.PRIVATE, "inline int twice(int n) { return 2 * n; } int size = twice(4);"),
     "prints": (StartUp.REACHES_OUT, '#include <cstdio>\nstatic int printed = std::puts("a");'),
     "counts": (StartUp.REACHES_OUT, "int next() { static int n; return ++n; } int id = next();"),
@@ -133,6 +134,22 @@ def test_a_doubt_that_proves_true_moves_its_sources_to_a_group_of_their_own(tmp_
     project = CMakeProject(tmp_path, picking("return pick(0);") | other, COMMON)
     assert "main.cpp leaves its group, in which main changes" in sped_up(project)
     assert {"b", "main"} in groups_of(project)
+
+
+def test_a_source_that_has_failed_in_one_group_joins_another(tmp_path):
+    files = picking("return pick(0);") | {
+        "b.cpp": f"{COMMON}\nstatic int limit;\n",
+        "u0.cpp": f"{COMMON}\nstatic int limit;\n",
+    }
+    project = CMakeProject(tmp_path, files, COMMON)
+    assert "main.cpp leaves its group" in sped_up(project)
+    assert not are_together(project) and any("main" in group for group in groups_of(project))
+
+
+def test_a_changed_function_has_the_name_that_the_code_gives_it(tmp_path):
+    user = "template <class T> int used() { return pick(0); }\nint b() { return used<int>(); }"
+    files = MAIN | PICKING | {"b.cpp": f'{COMMON}\n#include "wide.h"\nnamespace n {{ {user} }}\n'}
+    assert "in which n::used changes" in sped_up(CMakeProject(tmp_path, files, COMMON))
 
 
 def test_with_clang_a_catch_block_keeps_its_doubts(tmp_path):

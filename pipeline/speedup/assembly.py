@@ -81,7 +81,7 @@ def read_assembly(text: str) -> Assembly:
             bodies.setdefault(current, []).append(line)
     bodies.pop("", None)
     # A thunk calls its function by a numbered alias, which may stand for another alias.
-    inner |= {name: other for name, other in aliases.items() if name.startswith(".L")}
+    inner |= {a: aliases.get(b, b) for a, b in aliases.items() if a.startswith(".L")}
     bodies |= {a: bodies[b] for a, b in aliases.items() if b in bodies and a not in inner}
     shared = exported["globl"] | exported["weak"]
     own = bodies.keys() - shared

@@ -26,7 +26,11 @@ def ask_for_targets(build: Path) -> None:
 
 
 def evidence_in(
-    build: Path, start_up: dict[str, StartUp], is_compared_whole: Callable[[str], bool]
+    build: Path,
+    start_up: dict[str, StartUp],
+    is_compared_whole: Callable[[str], bool],
+    *,
+    has_clang: bool,
 ) -> Evidence:
     answers = (build / _API / "reply").glob("target-*.json")
     targets: list[dict[str, Any]] = [json.loads(path.read_bytes()) for path in answers]
@@ -40,7 +44,7 @@ def evidence_in(
     types = {one["name"]: one["type"] for one in targets}
     configuration = (build / _NOTE).read_text(encoding="utf-8")
     reordered = frozenset(one["name"] for one in targets if _is_optimised_at_link_time(one))
-    return Evidence(configuration, types, whole, reordered, start_up, is_compared_whole)
+    return Evidence(configuration, has_clang, types, whole, reordered, start_up, is_compared_whole)
 
 
 def _is_optimised_at_link_time(target: dict[str, Any]) -> bool:

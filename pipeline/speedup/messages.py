@@ -1,12 +1,29 @@
-"""The errors and warnings of a compiler, and the source of a group that each is about."""
+"""What a compiler says, in words for people, and the source of a group that it is about."""
 
 import re
+import shutil
+import subprocess
 from collections.abc import Collection, Iterable
 from itertools import islice
 
 _ERROR = re.compile(r"^(.*?:\d+)(?::\d+)?: (?:fatal )?error: (.*)", re.MULTILINE)
 _WARNING = re.compile(r"^(.*?:\d+)(?::\d+)?: warning: (.*)", re.MULTILINE)
 _MOST_READ = 1000
+_MANGLED = re.compile(r"\b_Z\w+")
+_INNERMOST_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*>|\[abi:\w+\]")
+
+
+def with_plain_names(clause: str) -> str:
+    """Where c++filt is installed, a symbol gets the name that it has in the code."""
+    return _MANGLED.sub(_plain_name, clause) if shutil.which("c++filt") else clause
+
+
+def _plain_name(symbol: re.Match[str]) -> str:
+    line = ["c++filt", "-p", symbol[0]]
+    name = subprocess.run(line, capture_output=True, text=True, check=False).stdout.strip()
+    while _INNERMOST_ARGUMENTS.search(name):
+        name = _INNERMOST_ARGUMENTS.sub("", name)
+    return name or symbol[0]
 
 
 def first_error(messages: str) -> str:

@@ -12,7 +12,12 @@ from doxtrend.pipeline.advice.unity.plan import Plan, Source, TargetPlan
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command
 from doxtrend.pipeline.speedup.assembly import read_assembly
 from doxtrend.pipeline.speedup.compiling import Compiled, Compiler
-from doxtrend.pipeline.speedup.messages import errors_in, first_error, new_warnings_in
+from doxtrend.pipeline.speedup.messages import (
+    errors_in,
+    first_error,
+    new_warnings_in,
+    with_plain_names,
+)
 from doxtrend.pipeline.speedup.plain import PlainCode
 from doxtrend.pipeline.speedup.same_code import differences
 from doxtrend.pipeline.system.digests import digest
@@ -43,6 +48,7 @@ class Prover:
         self._headers: dict[Path, Compiled] = {}
         self._results: dict[_Trial, _Result] = {}
         self._faults: Counter[str] = Counter()  # Each source has failed in so many groups.
+        self.failed_with: dict[str, set[str]] = defaultdict(set)
 
     def leave_out_unbuilt(self, plan: Plan) -> None:
         """What the default build has not compiled cannot be proved."""
@@ -78,6 +84,9 @@ class Prover:
             plan.skip_header(source.path, f"with it, {clause}")
             return
         self._faults.update(source.path for source in faults)
+        staying = {source.path for source in trial.sources if source not in faults}
+        for source in faults:
+            self.failed_with[source.path] |= staying or {one.path for one in faults} - {source.path}
         again = [one.path for one in faults if self._faults[one.path] < _MOST_GROUPS]
         if not 1 < len(again) < len(trial.sources):
             again = []
@@ -137,7 +146,7 @@ class Prover:
         faults = {sources[n]: f"it has a new warning: {warning}" for n, warning in warnings}
         for one in differences(apart, together, in_order):
             faults.setdefault(sources[one.source], one.clause)
-        return _Result(compiled.seconds, faults)
+        return _Result(compiled.seconds, {s: with_plain_names(c) for s, c in faults.items()})
 
     def drop_what_is_slower(self, plan: Plan) -> None:
         """A shared header is judged with all of its targets."""

@@ -27,6 +27,7 @@ _WITHOUT_EFFECT = re.compile(
     r"|_ZSt\d+_(?:Rb_tree|Hash_bytes)\w+"
     r"|__cxa_\w+|_Unwind_Resume|DW\.ref\.\w+|__gxx_personality_v0|_ZTI\w+|_ZTVN10__cxxabiv1\w+"
     r"|_ZSt\d+__throw_\w+|_ZSt9terminatev|__stack_chk_fail|__assert_fail|_Z\d+qt_assert\w+"
+    r"|__libc_single_threaded"
     r"|_ZNK?\d+Q(?:String|ByteArray|RegularExpression|RegExp|Color)[\dCD]\w+"
     r"|_ZNK?\d+Q(?:ArrayData|ListData|HashData|MapDataBase)\d\w+"
 )

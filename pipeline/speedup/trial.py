@@ -74,6 +74,7 @@ class Trial:
         self._copy, self._scratch, self._cores = Copy(configured, scratch), scratch, cores
         self._builder = Builder(configured, self._copy, scratch, processes, cores_for(cores))
         self._compiler = Compiler(scratch, processes, self._builder.environment)
+        self._folders = CMakeFolders(str(self._copy.source), str(self._copy.build))
         self._with_tests, self._has_one_configuration = tests, configured.configuration is None
         self._passing: set[str] = set()
         self._programs: Programs = {}
@@ -81,16 +82,14 @@ class Trial:
 
     def run(self, aim: Aim) -> Result:
         before = self._build_as_it_is()
-        folders = CMakeFolders(str(self._copy.source), str(self._copy.build))
-        plain = PlainCode(self._builder.commands(), folders, self._compiler)
+        plain = PlainCode(self._builder.commands(), self._folders, self._compiler)
         evidence = self.evidence(plain)
         say("Reading the code, and planning")
         planner, by_hand = read_copy(self._copy, self._scratch, evidence)
         plan = planner.plan(aim, self._cores)
         say(f"The plan: {in_short(plan)}")
         prover = Prover(plain, self._compiler, self._scratch, self._drop)
-        prover.leave_out_unbuilt(plan)
-        self._leave_out_what_cmake_does(plan, folders)
+        self._leave_out_what_cannot_join(plan, prover)
         after = self._proved_and_built(plan, planner, prover)
         estimates = planner.estimate(None, self._cores), planner.estimate(plan, self._cores)
         tests = len(self._passing) if self._with_tests else None
@@ -122,13 +121,17 @@ class Trial:
         def is_compared_whole(path: str) -> bool:
             return not (plain.has_clang and may_catch(self._copy.location_of(path)))
 
-        return evidence_in(self._copy.build, start_ups, is_compared_whole)
+        return evidence_in(
+            self._copy.build, start_ups, is_compared_whole, has_clang=plain.has_clang
+        )
 
-    def _leave_out_what_cmake_does(self, plan: Plan, folders: CMakeFolders) -> None:
-        """A project may keep a source out of unity builds, which no command shows."""
+    def _leave_out_what_cannot_join(self, plan: Plan, prover: Prover) -> None:
+        """A project may keep a source out of unity builds, which only CMake's answer shows."""
+        prover.leave_out_unbuilt(plan)
         if not plan.changes or not self._builder.configure(_text(plan)).is_done:
             return
-        single = {(one.target, folders.path_of(one.file)) for one in self._builder.commands()}
+        commands = self._builder.commands()
+        single = {(one.target, self._folders.path_of(one.file)) for one in commands}
         for target in plan.changes:
             for source in target.sources:
                 if source.path in target.groups and (target.name, source.cmake_path) in single:
@@ -142,10 +145,8 @@ class Trial:
             with progress_bar("Comparing") as advance:
                 cores = Cores(cores_for(None), advance)
                 prover.prove(plan, cores)
-                if not has_failed:  # A header that the build has failed with must not come back.
-                    planner.add_headers(plan)
-                    prover.leave_out_unbuilt(plan)
-                    prover.prove(plan, cores)
+                if not has_failed:  # A part that the build has failed with must not come back.
+                    self._mend(plan, planner, prover, cores)
             prover.drop_what_is_slower(plan)
             if not plan.changes:
                 break
@@ -160,6 +161,16 @@ class Trial:
             # The proof needs the generated files, which a build that has failed may lack.
             self._configure_and_build(_text(plan), "Building it without that")
         return None
+
+    def _mend(self, plan: Plan, planner: Planner, prover: Prover, cores: Cores) -> None:
+        """The sources that the proof has moved out may gain by another group, or by a header."""
+        if prover.failed_with:
+            planner.regroup(plan, prover.failed_with)
+            self._leave_out_what_cannot_join(plan, prover)
+            prover.prove(plan, cores)
+        planner.add_headers(plan)
+        prover.leave_out_unbuilt(plan)
+        prover.prove(plan, cores)
 
     def _fails(self, plan: Plan) -> str | None:
         return self._fault_in(plan, self._configure_and_build(_text(plan), "Trying a part of it"))

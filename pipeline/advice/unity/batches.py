@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.precompile.targets import cmake_paths
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.advice.unity.evidence import Evidence, StartUp
-from doxtrend.pipeline.advice.unity.plan import Source, TargetPlan
+from doxtrend.pipeline.advice.unity.plan import Source, TargetKey, TargetPlan
 from doxtrend.pipeline.advice.unity.starting import Starting
 from doxtrend.pipeline.figures.sizes import Compilation
 from doxtrend.pipeline.model.languages import has_its_own_language, is_source, is_unity_file
@@ -106,6 +106,18 @@ def batches_of(survey: Survey, starting: Starting, evidence: Evidence | None) ->
             ):
                 batch.alone[unit] = "others use it at start-up, in an order that the linker sets"
         yield batch
+
+
+def with_the_same_targets(batches: list[Batch]) -> list[tuple[list[Batch], list[int]]]:
+    """CMake gives a source one group in all targets, so only each of these sets can share one."""
+    homes: dict[int, list[Batch]] = defaultdict(list)
+    for batch in batches:
+        for unit in batch.units:
+            homes[unit].append(batch)
+    alike: dict[tuple[TargetKey, ...], list[int]] = defaultdict(list)
+    for unit, own in homes.items():
+        alike[tuple(batch.plan.key for batch in own)].append(unit)
+    return [(homes[units[0]], units) for units in alike.values()]
 
 
 def merged(first: Batch, others: list[Batch], units: list[int]) -> Batch:

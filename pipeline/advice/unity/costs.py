@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.precompile.choosing import WRITING
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.advice.unity.plan import Aim
 from doxtrend.pipeline.model.graph import Flags
@@ -17,6 +16,8 @@ from doxtrend.pipeline.model.graph import Flags
 _OWN_CODE: dict[Aim, int] = {"clean": 20, "edits": 70}
 # A precompiled header leaves this share of its cost, as each unit makes code of its templates.
 _LEFT_OF_A_HEADER = 0.3
+# To write a precompiled header takes each compiler this many times as long as to parse it.
+WRITING_WITH_GCC, WRITING_WITH_CLANG = 3.0, 1.2
 _STARTING = 30_000  # To start a compiler costs this much.
 
 Commits = int  # A set of the recent commits, with a bit for each.
@@ -93,8 +94,8 @@ class Costs:
             return own + float(self._sizes @ job.parts)
         return own + float(self._sizes @ np.where(header.parts, _LEFT_OF_A_HEADER, job.parts))
 
-    def of_header(self, header: Header) -> float:
-        return _STARTING + WRITING * float(self._sizes @ header.parts)
+    def of_header(self, header: Header, writing: float) -> float:
+        return _STARTING + writing * float(self._sizes @ header.parts)
 
 
 class Work(NamedTuple):

@@ -21,6 +21,7 @@ class StartUp(IntEnum):
 
 class Evidence(NamedTuple):
     configuration: str  # It names the system, the compilers and the build type.
+    has_clang: bool
     types: Mapping[str, str]  # Each target has CMake's word for it, such as STATIC_LIBRARY.
     linked_whole: frozenset[str]  # A linker takes all sources of these targets, in their order.
     reordered: frozenset[str]  # Link-time optimisation decides the order of start-up in these.

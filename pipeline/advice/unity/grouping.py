@@ -1,7 +1,7 @@
 """Putting sources into groups, for a clean build or for the recent commits."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -58,15 +58,17 @@ class Grouper(NamedTuple):
             groups = self._spread(jobs, count)
         return self._gathered(groups, jobs, longest)
 
-    def for_edits(self, jobs: list[Job], longest: float, clean: float) -> list[Job]:
-        """A clean build weighs as much as `clean` of the recent commits.
+    def by_saving(
+        self, jobs: list[Job], longest: float, clean: float | None, given: Sequence[Job] = ()
+    ) -> list[Job]:
+        """Each source joins the group in which it saves most, if it saves anything.
 
-        A source joins the group in which it saves most, if it saves anything. So those that seldom
-        change come together, as do those that change in the same commits.
+        For edits, a clean build weighs as much as `clean` of the recent commits. So those that
+        seldom change come together, as do those that change in the same commits. The result starts
+        with the `given` groups.
         """
         weighed = partial(self._weighed, clean=clean)
-        groups: list[Job] = []
-        weights: list[float] = []
+        groups, weights = list(given), list(map(weighed, given))
         for job in sorted(jobs, key=lambda job: (job.commits.bit_count(), job.commits)):
             best, most, own = None, 0.0, weighed(job)
             for place, group in enumerate(groups):

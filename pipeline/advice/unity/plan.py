@@ -100,9 +100,18 @@ class Plan:
 
     def split_off(self, paths: Collection[str]) -> None:
         """Gives some members of one group a group of their own."""
-        number = 1 + max((n for one in self.targets for n in one.groups.values()), default=0)
+        number = self._free_number()
         for target in self.targets:
             target.groups |= {path: number for path in paths if path in target.groups}
+        self._tidy()
+
+    def put_together(self, paths: list[str]) -> None:
+        """The others join the group of the first, which gets one if it has none."""
+        homes = [t for t in self.targets if any(s.path == paths[0] for s in t.sources)]
+        number = homes[0].groups.get(paths[0]) or self._free_number()
+        for target in homes:
+            target.groups |= dict.fromkeys(paths, number)
+            target.alone = {path: why for path, why in target.alone.items() if path not in paths}
         self._tidy()
 
     def skip_header(self, path: str, reason: str) -> None:
@@ -112,6 +121,9 @@ class Plan:
             target.skips.setdefault(path, reason)
         if having:
             self.move_out(path, f"it does without the precompiled header: {reason}")
+
+    def _free_number(self) -> int:
+        return 1 + max((n for one in self.targets for n in one.groups.values()), default=0)
 
     def _take_out(self, path: str, reason: str) -> None:
         for target in self.targets:

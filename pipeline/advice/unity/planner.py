@@ -10,13 +10,14 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.survey import Survey
-from doxtrend.pipeline.advice.unity.batches import Batch, batches_of, merged
+from doxtrend.pipeline.advice.unity.batches import Batch, batches_of, merged, with_the_same_targets
 from doxtrend.pipeline.advice.unity.costs import Estimate, Job
 from doxtrend.pipeline.advice.unity.evidence import Evidence
 from doxtrend.pipeline.advice.unity.grouping import Grouper
 from doxtrend.pipeline.advice.unity.judging import Judge
 from doxtrend.pipeline.advice.unity.plan import Aim, Plan, TargetKey, TargetPlan
 from doxtrend.pipeline.advice.unity.pools import Pool, pools_of
+from doxtrend.pipeline.advice.unity.regrouping import FailedWith, regroup
 from doxtrend.pipeline.advice.unity.rulings import rule_on
 from doxtrend.pipeline.advice.unity.weighing import PlanWeigher
 from doxtrend.pipeline.database.connection import Row
@@ -53,7 +54,9 @@ class Planner:
         self._survey, self._codebase = survey, survey.facts.codebase
         judge = Judge(survey.facts, survey.release, BitMap(survey.sized.compilations))
         self._batches = list(batches_of(survey, judge.starting, evidence))
-        self._weigher = PlanWeigher(survey, commits)
+        self._weigher = PlanWeigher(
+            survey, commits, has_clang=bool(evidence and evidence.has_clang)
+        )
         is_cpp = {row["target"]: row["is_cpp"] for row in offered.targets}
         self._lines: dict[TargetKey, list[Row]] = defaultdict(list)
         self._skips: dict[TargetKey, dict[str, str]] = defaultdict(dict)
@@ -93,6 +96,10 @@ class Planner:
         """What the compiler no longer reads with the plan."""
         return round(self.estimate(None, plan.cores).read - self.estimate(plan, plan.cores).read)
 
+    def regroup(self, plan: Plan, failed_with: FailedWith) -> None:
+        """The sources that are alone after the proof may now gain by another group."""
+        regroup(plan, self._batches, self._weigher, failed_with)
+
     def add_headers(self, plan: Plan) -> None:
         """A target whose groups have fallen apart in the proof may now gain by a header."""
         for batch, target in zip(self._batches, plan.targets, strict=True):
@@ -109,10 +116,8 @@ class Planner:
                 plan.skip_header(path, reason)
 
     def _longest_job(self, cores: int) -> float:
-        """A run of the compiler that costs more would keep the other cores waiting."""
         unlimited = [self._grouped(b, [], float("inf"), None) for b in self._batches]
-        share = self._weigher.weight_of(unlimited, None) / cores
-        return share * 1.1  # Groups are never quite even.
+        return self._weigher.longest_job(unlimited, cores)
 
     def _for(self, cores: int, longest: float, clean: float | None) -> Plan:
         """`clean` is as in `Plan`."""
@@ -154,18 +159,11 @@ class Planner:
         return plan
 
     def _group_shared_sources(self, longest: float, clean: float | None) -> None:
-        """CMake gives a source one group in all targets, so the numbers hold for the build."""
-        homes: dict[int, list[Batch]] = defaultdict(list)
+        """The numbers of the groups hold for the whole build."""
         for batch in self._batches:
             batch.plan.groups, batch.plan.alone = {}, {}
-            for unit in batch.units:
-                homes[unit].append(batch)
-        alike: dict[tuple[TargetKey, ...], list[int]] = defaultdict(list)
-        for unit, batches in homes.items():
-            alike[tuple(batch.plan.key for batch in batches)].append(unit)
         numbers = count(1)
-        for units in alike.values():
-            first, *others = homes[units[0]]
+        for (first, *others), units in with_the_same_targets(self._batches):
             self._fill(first.plan, merged(first, others, units), units, longest, clean, numbers)
             for other in others:
                 for path in (self._codebase.labels[unit] for unit in units):
@@ -193,7 +191,7 @@ class Planner:
             else:
                 free.append(unit)
         grouper = Grouper(costs, self._weigher.header_of(plan), batch.apart)
-        weight = None if clean is None else clean * self._weigher.commits
+        weight = self._weigher.in_commits(clean)
         running = list(takewhile(set(free).__contains__, batch.running))
         leading = grouper.leading(running, batch.in_order, longest, weight)
         jobs = [reduce(Job.joined, map(costs.jobs.__getitem__, leading))] if leading else []
@@ -205,7 +203,7 @@ class Planner:
         if weight is None:
             jobs = grouper.for_clean(jobs, longest)
         else:
-            jobs = grouper.for_edits(jobs, longest, weight)
+            jobs = grouper.by_saving(jobs, longest, weight)
         for job in jobs:
             if len(job.units) > 1:
                 plan.groups |= dict.fromkeys((labels[unit] for unit in job.units), next(numbers))

@@ -6,7 +6,16 @@ from functools import reduce
 
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.advice.unity.batches import Batch
-from doxtrend.pipeline.advice.unity.costs import Commits, Costs, Estimate, Header, Job, Work
+from doxtrend.pipeline.advice.unity.costs import (
+    WRITING_WITH_CLANG,
+    WRITING_WITH_GCC,
+    Commits,
+    Costs,
+    Estimate,
+    Header,
+    Job,
+    Work,
+)
 from doxtrend.pipeline.advice.unity.plan import Aim, TargetKey, TargetPlan
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.store.recent_commits import RecentCommit
@@ -15,7 +24,8 @@ _LEAST_COMMITS = 5  # Fewer are no history.
 
 
 class PlanWeigher:
-    def __init__(self, survey: Survey, commits: list[RecentCommit]) -> None:
+    def __init__(self, survey: Survey, commits: list[RecentCommit], *, has_clang: bool) -> None:
+        self._writing = WRITING_WITH_CLANG if has_clang else WRITING_WITH_GCC
         self._survey, self._codebase = survey, survey.facts.codebase
         self.commits = len(commits) if sum(bool(c.paths) for c in commits) >= _LEAST_COMMITS else 0
         self.commits_of: dict[int, Commits] = defaultdict(int)
@@ -40,6 +50,14 @@ class PlanWeigher:
             return sum(work.cost for work in works)
         return sum(w.cost * (w.commits.bit_count() + clean * self.commits) for w in works)
 
+    def in_commits(self, clean: float | None) -> float | None:
+        """The weight of a clean build beside all recent commits, from that beside the mean one."""
+        return None if clean is None else clean * self.commits
+
+    def longest_job(self, targets: list[TargetPlan], cores: int) -> float:
+        """A run of the compiler that costs more would keep the other cores waiting."""
+        return 1.1 * self.weight_of(targets, None) / cores  # Groups are never quite even.
+
     def estimate(self, targets: list[TargetPlan], cores: int) -> Estimate:
         return Estimate.of(list(self._works(targets)), self.commits, cores)
 
@@ -51,7 +69,7 @@ class PlanWeigher:
         for plan in targets:
             costs, header = self.costs[plan.key], self.header_of(plan)
             if header and plan.pool not in written:
-                yield Work(costs.of_header(header), header.commits)
+                yield Work(costs.of_header(header, self._writing), header.commits)
                 written.update([plan.pool] if plan.pool else [])
             for sources in plan.jobs():
                 jobs = (costs.jobs[self._codebase.index[source.path]] for source in sources)
