@@ -21,7 +21,7 @@ def read_by_compiler(entry: dict[str, Any]) -> set[Path] | None:
 
 def bytes_by_compiler(entry: dict[str, Any]) -> int | None:
     """What `-E -P` prints for an entry, without its white space."""
-    done = _preprocessed(entry, "-E", "-P")
+    done = _preprocessed(entry, "-E", "-P", "-g0")  # With -g3, gcc prints each #define too.
     return None if done.returncode else len(b"".join(done.stdout.split()))
 
 
