@@ -30,10 +30,13 @@ DECLARATIONS = [
     ("struct Layer { void X() const; };", Kind.MEMBER, "Layer"),
     ("struct Layer { using X = int; };", Kind.MEMBER_ALIAS, "Layer"),
     ("typedef int (WINAPI *X)(int);", Kind.ALIAS, ""),
+    ("typedef Result (*X)(int);", Kind.ALIAS, ""),
+    ("Result X(*other);", Kind.FUNCTION, ""),
     ("MUP_NAMESPACE_START int X(); }", Kind.FUNCTION, ""),
 ]
 USES = [
     ("X make();", {Use.BY_VALUE}),
+    ("typedef X (*make)();", {Use.BY_VALUE}),
     ("X* find();", {Use.BY_POINTER}),
     ("void show(const X& x);", {Use.BY_POINTER}),
     ("struct Dense : public X {};", {Use.BASE, Use.BY_VALUE}),
@@ -63,6 +66,8 @@ def test_what_a_line_declares(line, kind, scope):
         "Layer::operator bool() const { return true; }",
         "int f(int a, UINT *X) { return a; }",
         "int f(UINT *X);",
+        "typedef X (*compare)(int);",
+        "extern X (&table)[3];",
     ],
 )
 def test_what_only_looks_like_a_name_or_an_operator_of_its_own(line):
@@ -81,6 +86,14 @@ def test_the_store_keeps_every_name():
     assert [d[:3] for d in names_from_json(stored).declarations] == [
         d[:3] for d in names.declarations
     ]
+
+
+@pytest.mark.parametrize(
+    ("inside", "is_guarded"),
+    [("#define A_H 1", True), ("#define A_H 0", False), ("#define B_H 1", False), ("", False)],
+)
+def test_a_guard_may_test_the_value_of_its_macro(inside, is_guarded):
+    assert scanned(f"#if ! A_H\n{inside}\nint a;\n#endif\n").is_guarded == is_guarded
 
 
 def test_braces_that_do_not_match_are_not_understood():

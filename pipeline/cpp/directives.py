@@ -14,6 +14,7 @@ _MODULE_LINE = re.compile(
 )
 _GLOBAL_FRAGMENT = re.compile(rb"\n[ \t]*module[ \t]*;")
 _NOT_DEFINED = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
+_NOT_SET = re.compile(r"!\s*(\w+)")
 _NAME, _LONGEST_NAME = re.compile(r"\w*"), 20
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 
@@ -107,7 +108,9 @@ def _may_declare_a_module(code: bytes, position: int) -> bool:
 def _tested_macro(directive: Directive) -> str | None:
     if directive.name == "ifndef":
         return directive.rest
-    tested = _NOT_DEFINED.fullmatch(directive.rest) if directive.name == "if" else None
+    if directive.name != "if":
+        return None
+    tested = _NOT_SET.fullmatch(directive.rest) or _NOT_DEFINED.fullmatch(directive.rest)
     return tested[1] if tested else None
 
 
@@ -124,8 +127,11 @@ def find_guard(directives: list[Directive]) -> tuple[int, Condition]:
         if depth == 0:
             opening, following = directives[start : start + 2]
             is_last = all(d.name in ("pragma", *INCLUDES) for d in directives[end + 1 :])
-            defined = [d.rest.split()[:1] for d in directives[start:end] if d.name == "define"]
-            if is_last and defined[:1] == [[macro]]:
+            defined = [d.rest.split() for d in directives[start:end] if d.name == "define"]
+            if _NOT_SET.fullmatch(opening.rest):  # `#if !NAME` is a guard only by its value.
+                is_set = is_last and defined[:1] == [[macro, "1"]]
+                return start, Condition.NONE if is_set else Condition.IF
+            if is_last and defined and defined[0][:1] == [macro]:
                 return start, Condition.NONE
             # `#ifndef _WIN32` has its include on the next line, where a guard has its `#define`.
             has_room = following.index_in_file > opening.index_in_file + 1

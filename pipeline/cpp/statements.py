@@ -105,7 +105,10 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
         is_name(before) or before in BUILTIN_TYPES or before in _POINTERS or before == ">"
     )
     if depth == angles == 0:
-        is_declarator = after in _AFTER_A_DECLARATOR
+        # The first name in `Result (*compare)(...)` is a type.
+        is_declarator = after in _AFTER_A_DECLARATOR and not _is_a_wrapped_pointer(
+            tokens[position + 1 : position + 6]
+        )
         # An attribute may follow, as in `int count DEPRECATED`.
         is_perhaps = follows_a_type and is_like_a_macro(after) and later in _AFTER_A_DECLARATOR
     else:  # As in `int (*compare)(...)` and `int (open)(...)`.
@@ -139,3 +142,7 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
         found.by_reference.add(name)
     else:
         found.by_value.add(name)
+
+
+def _is_a_wrapped_pointer(tokens: list[str]) -> bool:
+    return tokens[:2] in (["(", "*"], ["(", "&"]) and tokens[3:] in ([")", "("], [")", "["])
