@@ -3,6 +3,7 @@
 python -m benchmarks.speedup BUILD ... [--test] [--against-unity] [--by-rules]
 
 Each BUILD is a folder that CMake has configured. This runs its build, so name only ones you trust.
+Measure a row again where the machine has drifted.
 """
 
 import os
@@ -12,9 +13,10 @@ from pathlib import Path
 
 from doxtrend.pipeline.advice.proof.parallel import Cores
 from doxtrend.pipeline.advice.unity.evidence import Evidence
-from doxtrend.pipeline.speedup.building import Builder
+from doxtrend.pipeline.speedup.building import Builder, Timing
 from doxtrend.pipeline.speedup.configured import Configured, Entry, read_configured
 from doxtrend.pipeline.speedup.copy import Copy
+from doxtrend.pipeline.speedup.pace import drift
 from doxtrend.pipeline.speedup.plain import PlainCode
 from doxtrend.pipeline.speedup.proving import Prover
 from doxtrend.pipeline.speedup.reading import read_copy
@@ -56,6 +58,7 @@ def measure(configured: Configured, given: Namespace) -> dict[str, str]:
         "CPU time": f"{before.cpu:.1f} s",
         "change": percentage(after.cpu / before.cpu - 1, "+"),
         "on the clock": percentage(after.clock / before.clock - 1, "+"),
+        "the machine's drift": f"{result.drift:.1f} times" if result.drift else "",
         "tests": str(result.tests or ""),
         "moved out": str(len(result.dropped)),
     }
@@ -64,12 +67,14 @@ def measure(configured: Configured, given: Namespace) -> dict[str, str]:
         row["faults in the plan of `unity`"] = str(len(trial.faults))
     row["cost in builds"] = f"{spent / before.cpu:.1f}"
     if given.against_unity:
-        seconds = with_cmakes_unity(configured)
-        row["CMake's unity"] = percentage(seconds / before.cpu - 1, "+") if seconds else "fails"
+        unity = with_cmakes_unity(configured)
+        row["CMake's unity"] = percentage(unity.cpu / before.cpu - 1, "+") if unity else "fails"
+        if unity and (times := drift(before.pace, unity.pace)):
+            row["CMake's unity"] += f", at {times:.1f} times the pace"
     return row
 
 
-def with_cmakes_unity(configured: Configured) -> float | None:
+def with_cmakes_unity(configured: Configured) -> Timing | None:
     configured.entries["CMAKE_UNITY_BUILD"] = Entry("BOOL", "ON")
     with scratch_folder() as (scratch, processes):
         copy = Copy(configured, scratch)
@@ -77,7 +82,7 @@ def with_cmakes_unity(configured: Configured) -> float | None:
         builder = Builder(configured, copy, scratch, processes, cores_for(None))
         builder.configure()
         outcome = builder.build(lambda *_: None)
-    return outcome.timing.cpu if outcome.is_done else None
+    return outcome.timing if outcome.is_done else None
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from doxtrend.pipeline.advice.proof.processes import Processes
 from doxtrend.pipeline.advice.unity import judging
 from doxtrend.pipeline.ingest.source.builds.compile_commands import read_compile_commands
 from doxtrend.pipeline.speedup.assembly import read_assembly
+from doxtrend.pipeline.speedup.building import Builder, Timing
 from doxtrend.pipeline.speedup.compiling import Compiler
 from doxtrend.pipeline.speedup.same_code import differences
 from tests.support.cmake import CMakeProject, succeeds
@@ -42,7 +43,7 @@ PAIRS = {
     ),
     "a thunk for an implicit destructor": (
         True,
-        '#include "both.h"\nBase::~Base() {}\nBoth* a() { return new Both; }',
+        '#include "both.h"\nstruct More : Both { More(); };\nMore::More() {}',
         '#include "both.h"\nint Both::f() { return 1; }',
     ),
     "an overload": (
@@ -135,7 +136,8 @@ def test_one_command_gives_a_measured_plan_and_writes_nothing_else(tmp_path):
     result, file = speedup(project, "--test")
     assert state_of(project.code, project.out) == before and not project.home.exists()
     assert "The 1 test that passed" in result.out
-    assert result.out.count("measured") == result.out.count("estimated") == 2
+    rows = [line.split() for line in result.out.splitlines() if "%" in line and "pace" not in line]
+    assert [row[-1] for row in rows[:4]] == ["measured"] * 2 + ["estimated"] * 2
     assert str(tmp_path) not in file.read_text() and "_deps/dep-src/d.cpp" in file.read_text()
 
     (tmp_path / "gone.tar").rename(tmp_path / "dep.tar")
@@ -181,12 +183,23 @@ def test_a_part_that_fails_a_test_is_dropped(tmp_path):
     assert "doxtrend_group(app" in file.read_text() and "TARGET parts" not in file.read_text()
 
 
+@pytest.mark.parametrize("times", [1, 0.5, 50])
+def test_a_machine_that_changes_its_pace_is_not_taken_for_the_plan(tmp_path, monkeypatch, times):
+    build, timings = Builder.build, [Timing(10, 10, 100), Timing(4 / times, 4, 100 * times)]
+    monkeypatch.setattr(Builder, "build", lambda *a: build(*a)._replace(timing=timings.pop(0)))
+    result, _ = speedup(CMakeProject(tmp_path, MAIN, COMMON))
+    (row,) = (one for one in result.out.splitlines() if "CPU time" in one and "-60.0%" in one)
+    assert row.endswith("measured" if times == 1 else "estimated")
+    assert (f"ran {times:.1f} times as fast" in result.out) == (times != 1)
+
+
 def test_a_build_with_unity_has_nothing_to_gain(tmp_path):
     project = CMakeProject(
         tmp_path, MAIN, COMMON, "set_property(TARGET app PROPERTY UNITY_BUILD ON)"
     )
     result, file = speedup(project)
     assert "nothing to gain" in result.out and not file.exists()
+    assert " more: the target has a unity build already." in result.out
 
 
 def test_a_build_keeps_its_own_precompiled_header(tmp_path):

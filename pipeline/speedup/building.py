@@ -14,6 +14,7 @@ from doxtrend.pipeline.ingest.source.builds.compile_commands import Command, rea
 from doxtrend.pipeline.speedup.configured import Configured
 from doxtrend.pipeline.speedup.copy import Copy, bracketed
 from doxtrend.pipeline.speedup.described import DESCRIBING, ask_for_targets
+from doxtrend.pipeline.speedup.pace import mean_pace, sample_pace
 
 TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
 
@@ -23,11 +24,13 @@ _STEP = re.compile(rb"^\[ *(\d+)(?:%|/(\d+))\]", re.MULTILINE)
 _PASSED = re.compile(r"Test +#\d+: (.+?) \.* +Passed")
 _ERROR = re.compile(r"error\b|Error\b|undefined reference|multiple definition")
 _LINES_OF_AN_ERROR = 8
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 class Timing(NamedTuple):
     cpu: float
     clock: float
+    pace: float | None = None  # The machine had this meanwhile. A short run has none.
 
 
 class Outcome(NamedTuple):
@@ -99,10 +102,13 @@ class Builder:
         pool = ThreadPoolExecutor(1)
         running = pool.submit(work)
         pool.shutdown(wait=False)  # After an interrupt, the owner of the processes ends it.
-        while wait([running], timeout=1).not_done:
+        paces = []
+        while wait([running], timeout=_SECONDS_BETWEEN_LOOKS).not_done:
+            paces.append(sample_pace())
             if advance and (steps := _STEP.findall(log.read_bytes())):
                 advance(int(steps[-1][0]), int(steps[-1][1] or 100), "")
         status, timing = running.result()
+        timing = timing._replace(pace=mean_pace(paces))
         return Outcome(timing, status == 0, self._copy.shown(log.read_text(errors="replace")))
 
 

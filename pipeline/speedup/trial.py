@@ -23,6 +23,7 @@ from doxtrend.pipeline.speedup.configured import Configured
 from doxtrend.pipeline.speedup.copy import Copy
 from doxtrend.pipeline.speedup.culprits import first_culprit, named_in, take_out
 from doxtrend.pipeline.speedup.described import evidence_in
+from doxtrend.pipeline.speedup.pace import drift
 from doxtrend.pipeline.speedup.plain import PlainCode
 from doxtrend.pipeline.speedup.programs import (
     Programs,
@@ -49,6 +50,11 @@ class Result:
     by_hand: list[str]  # Each is a sentence on what more could be had.
     dropped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def drift(self) -> float | None:
+        """The machine was so many times as fast in the second build, where that is clear."""
+        return drift(self.before.pace, self.after.pace) if self.after else None
 
 
 def speed_up(configured: Configured, aim: Aim, cores: int, *, with_tests: bool) -> Result:

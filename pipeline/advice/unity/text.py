@@ -1,12 +1,14 @@
 """A plan for people, and as data."""
 
+from collections import defaultdict
+
 from doxtrend.pipeline.advice.precompile.answer import shown
 from doxtrend.pipeline.advice.unity.plan import Plan, TargetPlan
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.terminal.output import show
 from doxtrend.pipeline.text.wording import abridged, counted
 
-_MOST_NAMED = 10
+_MOST_NAMED, _MOST_REASONS = 10, 3
 
 
 def in_short(plan: Plan) -> str:
@@ -44,6 +46,22 @@ def _show_target(target: TargetPlan) -> None:
         show(f"  Alone: {path}, since {reason}.")
     if (rest := len(target.alone) - _MOST_NAMED) > 0:
         show(f"  And {rest:,} more alone, which --format json lists.")
+
+
+def show_why_alone(plan: Plan) -> None:
+    """The commonest reasons tell which clash would be worth weeding out by hand."""
+    with_others = (target for target in plan.targets if len(target.sources) > 1)
+    alone = {path: why for target in with_others for path, why in target.alone.items()}
+    if not alone:
+        return
+    by_cause = defaultdict(list)
+    for path, reason in sorted(alone.items()):
+        by_cause[reason.rpartition(": ")[2]].append(path)
+    show()
+    show(f"What keeps {counted(len(alone), 'source')} out of the groups, the commonest first:")
+    for first, *others in sorted(by_cause.values(), key=len, reverse=True)[:_MOST_REASONS]:
+        more = f" and {len(others):,} more" if others else ""
+        show(f"  {first}{more}: {alone[first]}.")
 
 
 def as_data(target: TargetPlan) -> Row:

@@ -8,7 +8,7 @@ import click
 from doxtrend.pipeline.advice.unity import flags
 from doxtrend.pipeline.advice.unity.cmake import OPTION, cmake_text
 from doxtrend.pipeline.advice.unity.plan import Aim
-from doxtrend.pipeline.advice.unity.text import in_short, what_for
+from doxtrend.pipeline.advice.unity.text import in_short, show_why_alone, what_for
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.speedup.building import Timing
 from doxtrend.pipeline.speedup.configured import Configured, read_configured
@@ -43,7 +43,7 @@ def speedup(
     _refuse_another_file(file)
     result = speed_up(configured, aim, cores or cores_for(None), with_tests=with_tests)
     say_notes(result.notes)
-    if result.after and result.after.cpu < (1 - _LEAST_GAIN) * result.before.cpu:
+    if result.after and _at_one_pace(result, result.after) < (1 - _LEAST_GAIN) * result.before.cpu:
         comment = f"doxtrend has proved this plan {what_for(result.plan)}."
         write_atomically(file, cmake_text(result.plan, comment).encode(errors="surrogateescape"))
         _show_gain(result, result.after, configured, file)
@@ -52,11 +52,17 @@ def speedup(
             "There is nothing to gain, so no file is written. The build takes"
             f" {duration(result.before.cpu)} of CPU time."
         )
+    show_why_alone(result.plan)
     if result.by_hand:
         show()
         show("What more could be had by hand:")
         for sentence in result.by_hand:
             show(f"  {sentence}")
+
+
+def _at_one_pace(result: Result, after: Timing) -> float:
+    """The CPU time of the second build, had the machine been as fast as in the first."""
+    return after.cpu * (result.drift or 1)
 
 
 def _refuse_another_file(file: Path) -> None:
@@ -77,8 +83,11 @@ def _show_gain(result: Result, after: Timing, configured: Configured, file: Path
         _row("clean build, CPU time", before.cpu, after.cpu, "measured"),
         _row("clean build, on the clock", before.clock, after.clock, "measured"),
     ]
+    levelled = _at_one_pace(result, after)
+    if result.drift:
+        cells.append(_row("clean build, CPU time at one pace", before.cpu, levelled, "estimated"))
     if old.commit and old.commit_clock and new.commit and new.commit_clock:
-        then, now = before.cpu / old.clean, after.cpu / new.clean  # Seconds for each byte.
+        then, now = before.cpu / old.clean, levelled / new.clean  # Seconds for each byte.
         cells += [
             _row("mean commit, CPU time", old.commit * then, new.commit * now, "estimated"),
             _row(
@@ -90,6 +99,11 @@ def _show_gain(result: Result, after: Timing, configured: Configured, file: Path
         ]
     show()
     show_table(("", "before", "after", "change", "figure"), cells)
+    if result.drift:
+        show(
+            f"The machine ran {result.drift:.1f} times as fast in the second build as in the first,"
+            " so the measured change is not the plan's alone."
+        )
     if not old.commit:
         show("The cost of the mean commit is unknown, for lack of recent commits.")
     show()
