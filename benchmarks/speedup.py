@@ -3,7 +3,7 @@
 python -m benchmarks.speedup BUILD ... [--test] [--against-unity] [--by-rules]
 
 Each BUILD is a folder that CMake has configured. This runs its build, so name only ones you trust.
-Measure a row again where the machine has drifted.
+Where the machine has changed its pace, a change is that at one pace, and has a star.
 """
 
 import os
@@ -56,9 +56,8 @@ def measure(configured: Configured, given: Namespace) -> dict[str, str]:
     spent, before, after = _cpu_so_far() - start, result.before, result.after or result.before
     row = {
         "CPU time": f"{before.cpu:.1f} s",
-        "change": percentage(after.cpu / before.cpu - 1, "+"),
-        "on the clock": percentage(after.clock / before.clock - 1, "+"),
-        "the machine's drift": f"{result.drift:.1f} times" if result.drift else "",
+        "change": _change(before, after, "cpu"),
+        "on the clock": _change(before, after, "clock"),
         "tests": str(result.tests or ""),
         "moved out": str(len(result.dropped)),
     }
@@ -68,10 +67,13 @@ def measure(configured: Configured, given: Namespace) -> dict[str, str]:
     row["cost in builds"] = f"{spent / before.cpu:.1f}"
     if given.against_unity:
         unity = with_cmakes_unity(configured)
-        row["CMake's unity"] = percentage(unity.cpu / before.cpu - 1, "+") if unity else "fails"
-        if unity and (times := drift(before.pace, unity.pace)):
-            row["CMake's unity"] += f", at {times:.1f} times the pace"
+        row["CMake's unity"] = _change(before, unity, "cpu") if unity else "fails"
     return row
+
+
+def _change(before: Timing, after: Timing, time: str) -> str:
+    ratio, times = getattr(after, time) / getattr(before, time), drift(before.pace, after.pace)
+    return f"{percentage(ratio * times - 1, '+')}*" if times else percentage(ratio - 1, "+")
 
 
 def with_cmakes_unity(configured: Configured) -> Timing | None:

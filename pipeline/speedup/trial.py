@@ -56,6 +56,11 @@ class Result:
         """The machine was so many times as fast in the second build, where that is clear."""
         return drift(self.before.pace, self.after.pace) if self.after else None
 
+    @property
+    def cpu_at_one_pace(self) -> float:
+        """The CPU time with the plan, had the machine been as fast as in the first build."""
+        return (self.after or self.before).cpu * (self.drift or 1)
+
 
 def speed_up(configured: Configured, aim: Aim, cores: int, *, with_tests: bool) -> Result:
     with scratch_folder() as (scratch, processes):

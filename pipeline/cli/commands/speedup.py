@@ -43,7 +43,7 @@ def speedup(
     _refuse_another_file(file)
     result = speed_up(configured, aim, cores or cores_for(None), with_tests=with_tests)
     say_notes(result.notes)
-    if result.after and _at_one_pace(result, result.after) < (1 - _LEAST_GAIN) * result.before.cpu:
+    if result.after and result.cpu_at_one_pace < (1 - _LEAST_GAIN) * result.before.cpu:
         comment = f"doxtrend has proved this plan {what_for(result.plan)}."
         write_atomically(file, cmake_text(result.plan, comment).encode(errors="surrogateescape"))
         _show_gain(result, result.after, configured, file)
@@ -58,11 +58,6 @@ def speedup(
         show("What more could be had by hand:")
         for sentence in result.by_hand:
             show(f"  {sentence}")
-
-
-def _at_one_pace(result: Result, after: Timing) -> float:
-    """The CPU time of the second build, had the machine been as fast as in the first."""
-    return after.cpu * (result.drift or 1)
 
 
 def _refuse_another_file(file: Path) -> None:
@@ -83,7 +78,7 @@ def _show_gain(result: Result, after: Timing, configured: Configured, file: Path
         _row("clean build, CPU time", before.cpu, after.cpu, "measured"),
         _row("clean build, on the clock", before.clock, after.clock, "measured"),
     ]
-    levelled = _at_one_pace(result, after)
+    levelled = result.cpu_at_one_pace
     if result.drift:
         cells.append(_row("clean build, CPU time at one pace", before.cpu, levelled, "estimated"))
     if old.commit and old.commit_clock and new.commit and new.commit_clock:
