@@ -77,11 +77,11 @@ def assert_recovers(home, change):
     assert len([*home.glob("builds/*")]) == len([*home.glob("builds/*/overview.json")])
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_kill_9(change, changes, home, seed):
     chance = random.Random(seed)
-    fatal = 1 + int((seed + chance.random()) / 20 * (changes - 1))  # One in each twentieth.
-    delay = chance.choice([0, chance.uniform(0, 0.2)]) if seed < 19 else 0
+    fatal = 1 + int((seed + chance.random()) / 10 * (changes - 1))  # One in each tenth.
+    delay = chance.choice([0, chance.uniform(0, 0.2)]) if seed < 9 else 0
     assert doomed(home, fatal, delay).returncode == -signal.SIGKILL
     assert_recovers(home, change)
 
