@@ -18,6 +18,7 @@ _OWN_CODE: dict[Aim, int] = {"clean": 20, "edits": 70}
 _LEFT_OF_A_HEADER = 0.3
 # To write a precompiled header takes each compiler this many times as long as to parse it.
 WRITING_WITH_GCC, WRITING_WITH_CLANG = 3.0, 1.2
+UNEVEN = 1.1  # The dearest of groups that are meant to be even costs so many times their mean.
 _STARTING = 30_000  # To start a compiler costs this much.
 
 Commits = int  # A set of the recent commits, with a bit for each.

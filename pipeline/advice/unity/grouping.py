@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from doxtrend.pipeline.advice.unity.costs import Costs, Header, Job
+from doxtrend.pipeline.advice.unity.costs import UNEVEN, Costs, Header, Job
 
 # These bound the memory that a compiler takes for a group.
 MOST_SOURCES, MOST_OWN_BYTES = 40, 600_000
@@ -39,8 +39,11 @@ class Grouper(NamedTuple):
             units.pop()
         return units
 
-    def for_clean(self, jobs: list[Job], longest: float) -> list[Job]:
-        """Few groups of about equal cost, of which none should cost more than `longest`."""
+    def for_clean(self, jobs: list[Job], longest: float, cores: int) -> list[Job]:
+        """Few groups of about equal cost, of which none should cost more than `longest`.
+
+        Each further group reads its headers again. That makes the build longer, and so the limit.
+        """
         # Those with most rivals choose first, and then the largest.
         sources = sum(len(job.units) for job in jobs)
         jobs = sorted(jobs, key=lambda job: (-self._rivals_of(job), -job.own_bytes))
@@ -51,12 +54,14 @@ class Grouper(NamedTuple):
             math.ceil(sum(job.own_bytes for job in jobs) / MOST_OWN_BYTES),
         )
         groups = self._spread(jobs, count)
-        while max(self._cost(one) for one in groups) > longest:
+        least, limit = sum(map(self._cost, groups)), longest
+        while max(map(self._cost, groups)) > limit:
             count = max(count + 1, int(count * 1.2))
             if count > sources / _LEAST_MEAN_SOURCES:
                 break
             groups = self._spread(jobs, count)
-        return self._gathered(groups, jobs, longest)
+            limit = longest + (sum(map(self._cost, groups)) - least) * UNEVEN / cores
+        return self._gathered(groups, jobs, limit)
 
     def by_saving(
         self, jobs: list[Job], longest: float, clean: float | None, given: Sequence[Job] = ()

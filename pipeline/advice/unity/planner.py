@@ -65,24 +65,27 @@ class Planner:
         for row in offered.skips:
             self._skips[row["target"], is_cpp[row["target"]]][row["path"]] = row["reason"]
         self._doubts = rule_on(self._batches, judge, evidence)
+        # These two are those of the latest plan.
         self._jobs_planned: dict[TargetKey, int] = {}
+        self._cores = 1
 
     def plan(self, aim: Aim, cores: int) -> Plan:
         possible: Aim = aim if self._weigher.commits else "clean"
         for batch in self._batches:
             self._weigher.price(batch, self._lines[batch.plan.key], possible)
-        longest = self._longest_job(cores)
+        self._cores = cores
+        longest = self._longest_job()
         if possible == "clean":
-            plan = self._for(cores, longest, None)
+            plan = self._for(longest, None)
             plan.notes = [_NO_HISTORY] if aim == "edits" else []
             return plan
-        cheapest = self._for(cores, longest, 0)
+        cheapest = self._for(longest, 0)
         limit = min(
             sum(map(self._least_without_groups, self._batches)),
             _MOST_OVER_THE_CHEAPEST * self._weigher.weight_of(cheapest.targets, 0),
         )
         for weight in _WEIGHTS_OF_A_CLEAN_BUILD:
-            plan = self._for(cores, longest, weight)
+            plan = self._for(longest, weight)
             if self._weigher.weight_of(plan.targets, 0) <= limit:
                 break
         return plan
@@ -115,11 +118,11 @@ class Planner:
             for path, reason in best.skips.items():
                 plan.skip_header(path, reason)
 
-    def _longest_job(self, cores: int) -> float:
+    def _longest_job(self) -> float:
         unlimited = [self._grouped(b, [], float("inf"), None) for b in self._batches]
-        return self._weigher.longest_job(unlimited, cores)
+        return self._weigher.longest_job(unlimited, self._cores)
 
-    def _for(self, cores: int, longest: float, clean: float | None) -> Plan:
+    def _for(self, longest: float, clean: float | None) -> Plan:
         """`clean` is as in `Plan`."""
         for batch in self._batches:
             choices = (
@@ -130,7 +133,9 @@ class Planner:
         bare = [
             batch for batch in self._batches if not batch.plan.header and self._may_share(batch)
         ]
-        plan = Plan(clean, cores, [batch.plan for batch in self._batches], doubts=self._doubts)
+        plan = Plan(
+            clean, self._cores, [batch.plan for batch in self._batches], doubts=self._doubts
+        )
         for number, pool in enumerate(pools_of(self._survey, bare), start=1):
             self._share_header(pool, number, plan)
         for target in plan.targets:
@@ -201,7 +206,7 @@ class Planner:
             else:
                 jobs.append(costs.jobs[unit])
         if weight is None:
-            jobs = grouper.for_clean(jobs, longest)
+            jobs = grouper.for_clean(jobs, longest, self._cores)
         else:
             jobs = grouper.by_saving(jobs, longest, weight)
         for job in jobs:

@@ -7,6 +7,7 @@ from functools import reduce
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.advice.unity.batches import Batch
 from doxtrend.pipeline.advice.unity.costs import (
+    UNEVEN,
     WRITING_WITH_CLANG,
     WRITING_WITH_GCC,
     Commits,
@@ -56,7 +57,7 @@ class PlanWeigher:
 
     def longest_job(self, targets: list[TargetPlan], cores: int) -> float:
         """A run of the compiler that costs more would keep the other cores waiting."""
-        return 1.1 * self.weight_of(targets, None) / cores  # Groups are never quite even.
+        return UNEVEN * self.weight_of(targets, None) / cores
 
     def estimate(self, targets: list[TargetPlan], cores: int) -> Estimate:
         return Estimate.of(list(self._works(targets)), self.commits, cores)
