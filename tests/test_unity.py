@@ -231,11 +231,10 @@ def test_more_cores_get_more_groups(tmp_path):
     assert len(few) == 1 and len(many) >= 6
 
 
-def test_sources_that_are_mostly_headers_get_no_more_groups_than_cores(tmp_path):
-    files = {f"m{n}.cpp": f"{COMMON}\nint m{n}();\n" for n in range(24)}
-    project = CMakeProject(tmp_path, MAIN | files, COMMON).read()
-    answer = doxtrend(project.home, "unity", "--cores", 2, "--format", "json")
-    assert 1 <= len(answer.json[0]["groups"]) <= 2
+@pytest.mark.parametrize("cores", [2, 4])
+def test_sources_that_are_mostly_headers_get_no_more_groups_than_cores(sample, cores):
+    (target,) = doxtrend(sample, "unity", "--cores", cores, "--format", "json").json
+    assert len(target["groups"]) == cores
 
 
 def test_the_gate_judges_the_groups_that_the_build_uses(tmp_path):
