@@ -12,6 +12,7 @@ from doxtrend.pipeline.ingest.source.builds.compile_commands import read_compile
 from doxtrend.pipeline.speedup.assembly import read_assembly
 from doxtrend.pipeline.speedup.building import Builder, Timing
 from doxtrend.pipeline.speedup.compiling import Compiler
+from doxtrend.pipeline.speedup.proving import Prover
 from doxtrend.pipeline.speedup.same_code import differences
 from tests.support.cmake import CMakeProject, succeeds
 from tests.support.harness import doxtrend, write_files
@@ -191,6 +192,15 @@ def test_a_machine_that_changes_its_pace_is_not_taken_for_the_plan(tmp_path, mon
     (row,) = (one for one in result.out.splitlines() if "CPU time" in one and "-60.0%" in one)
     assert row.endswith("measured" if times == 1 else "estimated")
     assert (f"ran {times:.1f} times as fast" in result.out) == (times != 1)
+
+
+@pytest.mark.parametrize("is_still_slower", [False, True])
+def test_a_part_is_dropped_only_if_it_loses_twice(tmp_path, monkeypatch, is_still_slower):
+    monkeypatch.setattr(Prover, "_saving_so_far", lambda *_: -1)
+    if is_still_slower:
+        monkeypatch.setattr(Prover, "_saving_now", lambda *_: -1)
+    result, _ = speedup(CMakeProject(tmp_path, MAIN, COMMON))
+    assert ("app stays as it is, since its plan is not faster" in result.err) == is_still_slower
 
 
 def test_a_build_with_unity_has_nothing_to_gain(tmp_path):

@@ -148,22 +148,31 @@ class Prover:
             faults.setdefault(sources[one.source], one.clause)
         return _Result(compiled.seconds, {s: with_plain_names(c) for s, c in faults.items()})
 
-    def drop_what_is_slower(self, plan: Plan) -> None:
+    def drop_what_is_slower(self, plan: Plan, cores: Cores) -> None:
         """A shared header is judged with all of its targets."""
         parts = defaultdict(list)
         for target in plan.changes:
             parts[target.pool or target.key].append(target)
         for targets in parts.values():
             trials = [trial for target in targets for trial in self._trials_of(target)]
-            headers = {trial.header for trial in trials if trial.header}
-            after = sum(self._results[trial].seconds for trial in trials)
-            after += sum(self._headers[header].seconds for header in headers)
-            before = sum(
-                self._plain.compiled[c].seconds
-                for trial in trials
-                for c in self._commands_of(trial)
-            )
-            if after >= before:
+            if not self._is_faster(trials, cores):
                 for target in targets:
                     self._drop(f"{target.name} stays as it is, since its plan is not faster")
                     target.undo("its plan is not faster")
+
+    def _is_faster(self, trials: list[_Trial], cores: Cores) -> bool:
+        """The machine may have slowed since the plain code was timed, so a loss is timed again."""
+        headers = {trial.header for trial in trials if trial.header}
+        writing = sum(self._headers[header].seconds for header in headers)
+        if sum(map(self._saving_so_far, trials)) > writing:
+            return True
+        return sum(dict(cores.each(self._saving_now, trials)).values()) > writing
+
+    def _saving_so_far(self, trial: _Trial) -> float:
+        apart = sum(self._plain.compiled[one].seconds for one in self._commands_of(trial))
+        return apart - self._results[trial].seconds
+
+    def _saving_now(self, trial: _Trial) -> float:
+        commands = self._commands_of(trial)
+        apart = sum(self._compiler.compile([one], None).seconds for one in commands)
+        return apart - self._compiler.compile(commands, trial.header).seconds

@@ -158,7 +158,7 @@ class Trial:
                 prover.prove(plan, cores)
                 if not has_failed:  # A part that the build has failed with must not come back.
                     self._mend(plan, planner, prover, cores)
-            prover.drop_what_is_slower(plan)
+                prover.drop_what_is_slower(plan, cores)
             if not plan.changes:
                 break
             self._copy.empty_build()
