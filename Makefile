@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/doxtrend demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 15
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --durations 15
 
 quick: .venv/installed-dev
 	$(BIN)/pytest -m quick --numprocesses auto --maxprocesses 4

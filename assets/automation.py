@@ -9,7 +9,7 @@ import dagster as dg
 from doxtrend.assets.jobs import ADD_SOURCE_JOB, UnresolvedJob
 from doxtrend.assets.ledger import Recorded
 from doxtrend.assets.partitions import SOURCES_TAG, run_for, wanted_partitions
-from doxtrend.assets.specs import PARTITIONS_NAME, Keys
+from doxtrend.assets.specs import Keys
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, load_settings
 from doxtrend.pipeline.database.published import read_overview
@@ -53,7 +53,7 @@ def build_schedule(
         look = _look(home, keys, context.instance, is_local_only=False)
         if look.work:  # A schedule cannot add partitions, so it leaves new ones to the run.
             is_known = set(look.due) <= set(look.partitions)
-            return _request(keys, look.partitions, look.due if is_known else [], "settled")
+            return _request(keys, look, look.due if is_known else [], "settled")
         if any(trouble.is_error for trouble in look.plan.troubles):
             raise DoxtrendError(_reason_to_skip(look))
         return dg.SkipReason(_reason_to_skip(look))
@@ -86,16 +86,16 @@ def build_sensor(
             return dg.SensorResult(skip_reason=reason)
         new = [name for name in look.due if name not in look.partitions]
         return dg.SensorResult(
-            [_request(keys, look.partitions, look.due, "settled local")],
+            [_request(keys, look, look.due, "settled local")],
             cursor=json.dumps([look.work, attempts + 1, time.time()]),
-            dynamic_partitions_requests=[dg.AddDynamicPartitionsRequest(PARTITIONS_NAME, new)],
+            dynamic_partitions_requests=[dg.AddDynamicPartitionsRequest(keys.partitions_name, new)],
         )
 
     return doxtrend_folders
 
 
-def _request(keys: Keys, partitions: list[str], due: list[str], sources: str) -> dg.RunRequest:
-    tags, selection = run_for(keys, partitions, due)
+def _request(keys: Keys, look: _Look, due: list[str], sources: str) -> dg.RunRequest:
+    tags, selection = run_for(keys, look.partitions, due, look.plan.busy_projects)
     return dg.RunRequest(tags={SOURCES_TAG: sources, **tags}, asset_selection=selection)
 
 
@@ -117,7 +117,7 @@ def _look(home: Home, keys: Keys, instance: dg.DagsterInstance, *, is_local_only
     selection = select(plan.inventory, settings, read_profiles(home))
     left_out = overview.errors if overview and overview.cache_key == selection.cache_key else []
     wanted = wanted_partitions(selection, selection.errors + left_out)
-    partitions = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
+    partitions = list(instance.get_dynamic_partitions(keys.partitions_name))
     is_known = wanted == partitions and (
         not wanted or Recorded.by(instance, keys).is_current(selection)
     )

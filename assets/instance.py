@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from doxtrend.assets.private_dagster import fail_run, load_instance
 from doxtrend.pipeline.config.home import DAGSTER_MARK, Home
-from doxtrend.pipeline.system.disk import aside, remove, write_atomically
+from doxtrend.pipeline.system.disk import aside, remove, rename_durably, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 RUNS_KEPT = 30
@@ -80,7 +80,7 @@ def _create(home: Home) -> None:
             write_atomically(aside(folder) / "dagster.yaml", _CONFIGURATION + _LOG_LEVEL)
             (aside(folder) / DAGSTER_MARK).touch()
             load_instance(aside(folder)).dispose()
-            aside(folder).replace(folder)
+            rename_durably(aside(folder), folder)
         settings = folder / "dagster.yaml"
         text = settings.read_bytes() if settings.exists() else _CONFIGURATION
         if text == _CONFIGURATION:  # One that its user has changed stays as it is.

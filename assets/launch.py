@@ -26,7 +26,7 @@ def materialise(refresh: Refresh) -> None:
     with open_instance(refresh.home) as instance:
         present = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
         due = [str(task.key) for task in refresh.plan.tasks]
-        tags, selection = run_for(Keys(), present, due)
+        tags, selection = run_for(Keys(), present, due, refresh.request.projects or ())
         tags |= {SOURCES_TAG: "all", **process_tag()}  # To re-execute it looks at every source.
         instance.add_dynamic_partitions(PARTITIONS_NAME, due)
         place_runs_in("doxtrend", REFRESH_JOB, instance)

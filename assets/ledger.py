@@ -11,21 +11,22 @@ import dagster as dg
 
 from doxtrend.assets import metadata
 from doxtrend.assets.instance import is_own_instance
+from doxtrend.assets.partitions import SOURCES_TAG, newest_of
 from doxtrend.assets.private_dagster import unselected_check
 from doxtrend.assets.specs import (
     HISTORY,
     OUTPUT,
     PARTITIONED,
-    PARTITIONS_NAME,
-    RELEASE_PARTITIONS,
     REPORT,
     TABLE_NAMES,
     WAREHOUSE,
     Keys,
 )
+from doxtrend.pipeline.findings.finding import UNKNOWN
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Selection
+from doxtrend.pipeline.text.escaping import printable
 from doxtrend.pipeline.warehouse.checks import CHECKS, SOURCES_CHECK, Broken, run_checks
 from doxtrend.pipeline.warehouse.schema import TABLES
 
@@ -92,6 +93,22 @@ class Ledger:
         entries = map(self._entry, self.refresh.selection.keys)
         return {run for entry in entries for run in (entry.content_run, entry.rows_run)}
 
+    @property
+    def failures(self) -> list[str]:
+        """The errors so far of the releases and sources that this run is about."""
+        refresh = self.refresh
+        about = {*self.chosen, *refresh.failed, *refresh.new, *refresh.replaced}
+        if self.context.run.parent_run_id:  # What has failed is read again only once it changes.
+            about.update(key for key, _ in refresh.errors)
+        projects = refresh.request.projects
+        failures = [f"{key}: {error.message}" for key, error in refresh.errors if key in about]
+        failures += [
+            f"{trouble.project}: {trouble.message}."
+            for trouble in refresh.plan.troubles
+            if trouble.is_error and (projects is None or trouble.project in projects)
+        ]
+        return list(map(printable, failures))
+
     def record_output(self) -> Iterator[dg.AssetMaterialization]:
         refresh = self.refresh
         due = {*refresh.new, *refresh.replaced, *self._wanted([OUTPUT])}
@@ -106,7 +123,7 @@ class Ledger:
                 yield self._event(OUTPUT, metadata.of_output(stored), key)
 
     def record_history(self) -> Iterator[dg.AssetMaterialization]:
-        places = metadata.of_history(list(self.refresh.history()))
+        places = metadata.of_history(self.refresh.selection)
         self._derived = self._due_rows([HISTORY], ())
         return (self._event(HISTORY, places[key], key) for key in self._derived)
 
@@ -151,11 +168,13 @@ class Ledger:
         about = _latest_record(self._instance, key)
         selected = {check.name for check in self.context.selected_asset_check_keys}
         for check in sorted(CHECKS, key=lambda one: (one.is_blocking, bool(broken[one.name]))):
+            verdicts = {row.get("verdict") for row in broken[check.name]}
+            is_error = check.is_error and verdicts != {UNKNOWN}  # Nothing is known to be broken.
             result: dict[str, Any] = {
                 "asset_key": key,
                 "check_name": check.name,
                 "passed": not broken[check.name],
-                "severity": dg.AssetCheckSeverity("ERROR" if check.is_error else "WARN"),
+                "severity": dg.AssetCheckSeverity("ERROR" if is_error else "WARN"),
                 "description": metadata.of_check(check, broken[check.name]),
                 "metadata": metadata.of_broken(broken[check.name]),
             }
@@ -184,17 +203,20 @@ class Ledger:
         is_selected = any(
             self._keys.of(name) in self.context.selected_asset_keys for name in assets
         )
-        if not is_selected:
+        # A run that looks at the sources has a partition only because Dagster demands one.
+        is_placeholder = self.context.has_tag(SOURCES_TAG)
+        if not is_selected or not keys or (is_placeholder and not self.failures):
             return wanted - failing
         # If a run fails, Dagster shows each asset as failed that was selected and has no event.
         stored = [key for key in self.chosen if str(key) in keys]
-        return (wanted - failing).union(stored or list(keys.values())[-1:])
+        newest = keys[newest_of({key.project for key in self.chosen}, list(keys))]
+        return (wanted - failing).union(stored or [newest])
 
     def _partitions_shown(self, asset: str) -> set[str]:
         """Leaves out those that Dagster shows as missing or failed."""
-        present = self._instance.get_dynamic_partitions(PARTITIONS_NAME)
+        present = self._instance.get_dynamic_partitions(self._keys.partitions_name)
         found = self._instance.get_status_by_partition(
-            self._keys.of(asset), present, RELEASE_PARTITIONS
+            self._keys.of(asset), present, self._keys.partitions
         )
         return {
             name for name, status in (found or {}).items() if status and status.value != "FAILED"

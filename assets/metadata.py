@@ -15,6 +15,7 @@ from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.report.published import report_path, written_reports
 from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.store.selection import Selection, previous_releases
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.urls import redacted
 from doxtrend.pipeline.text.escaping import markdown_code, markdown_text, printable
@@ -44,12 +45,12 @@ def of_output(stored: TableFolder) -> dict[str, Any]:
     }
 
 
-def of_history(ordered: list[ReleaseKey]) -> dict[ReleaseKey, dict[str, Any]]:
-    before = dict(zip(ordered[1:], ordered, strict=False))
+def of_history(selection: Selection) -> dict[ReleaseKey, dict[str, Any]]:
     return {
-        key: {"follows": old.release if old and old.project == key.project else "no release"}
-        for key in ordered
-        for old in [before.get(key)]
+        ReleaseKey(name, release): {"follows": previous.get(release, "no release")}
+        for name, project in selection.projects.items()
+        for previous in [previous_releases(project.releases, project.settings)]
+        for release in project.releases
     }
 
 
@@ -84,7 +85,7 @@ def of_broken(broken: list[Row]) -> dict[str, Any]:
 
 
 def _lines(broken: list[Row]) -> list[str]:
-    return [": ".join(str(value) for value in row.values()) for row in broken]
+    return [row.get("text") or ": ".join(map(str, row.values())) for row in broken]
 
 
 def of_report(home: Home, is_served: bool) -> dict[str, Any]:

@@ -19,6 +19,8 @@ from doxtrend.pipeline.store.selection import Errors, Selection
 # The run looks at these sources, whatever its partitions: `all`, or `settled`, or `settled local`.
 SOURCES_TAG = "doxtrend/sources"
 
+# This names the set that the run's partitions are from, where an instance has several homes.
+PARTITIONS_TAG = "doxtrend/partitions"
 BACKFILL_TAG = "dagster/backfill"
 _START, _END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
@@ -37,21 +39,23 @@ def wanted_partitions(
     return [*names, *(name for name in kept if name not in names)] or sorted(failed)
 
 
-def sync_partitions(instance: dg.DagsterInstance, refresh: Refresh, kept: Collection[str]) -> None:
+def sync_partitions(
+    instance: dg.DagsterInstance, keys: Keys, refresh: Refresh, kept: Collection[str]
+) -> None:
     """Dagster keeps partitions in the order of their arrival, and plots them so.
 
     A plot's line breaks at each partition of another project, so each project's stay together.
     """
     wanted = wanted_partitions(refresh.selection, refresh.errors, kept)
-    present = instance.get_dynamic_partitions(PARTITIONS_NAME)
+    present = instance.get_dynamic_partitions(keys.partitions_name)
     pairs = zip(wanted, filter(set(wanted).__contains__, present), strict=False)
     in_place = [name for name, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
     for name in set(present).difference(in_place):
-        instance.delete_dynamic_partition(PARTITIONS_NAME, name)
+        instance.delete_dynamic_partition(keys.partitions_name, name)
     if lacking := wanted[len(in_place) :]:
-        instance.add_dynamic_partitions(PARTITIONS_NAME, lacking)
+        instance.add_dynamic_partitions(keys.partitions_name, lacking)
     if wanted and (gone := sorted(set(present).difference(wanted))):
-        _move_runs(instance, gone, wanted[-1])
+        _move_runs(instance, keys, gone, wanted)
 
 
 def chosen_releases(context: dg.OpExecutionContext) -> list[ReleaseKey]:
@@ -59,26 +63,45 @@ def chosen_releases(context: dg.OpExecutionContext) -> list[ReleaseKey]:
     return list(map(ReleaseKey.parse, context.partition_keys)) if has_partitions else []
 
 
-def run_for(keys: Keys, present: list[str], due: list[str]) -> RunScope:
+def run_for(
+    keys: Keys, present: list[str], due: list[str], projects: Collection[str] = ()
+) -> RunScope:
     """Those of `due` that are not `present` must be added before the run.
 
     A run reads whatever is due, but Dagster lets it name only one unbroken range, and starts the
-    partitioned steps only with one. So it names the last of what is due, or else the newest.
+    partitioned steps only with one. So it names the last of what is due, or else the newest release
+    of the `projects` that have work.
     """
     names = list(dict.fromkeys([*present, *due]))
     if not names:
         return RunScope({}, [keys.of(name) for name in UNPARTITIONED])
-    first = last = max(map(names.index, due), default=len(names) - 1)
+    first = last = max(map(names.index, due or [newest_of(projects, names)]))
     while first and names[first - 1] in due:
         first -= 1
     return RunScope({_START: names[first], _END: names[last]}, None)
 
 
-def _move_runs(instance: dg.DagsterInstance, gone: list[str], newest: str) -> None:
+def newest_of(projects: Collection[str], partitions: list[str]) -> str:
+    """If those projects have no partition, it is the last of all."""
+    own = [name for name in partitions if ReleaseKey.parse(name).project in projects]
+    return (own or partitions)[-1]
+
+
+def label_run(context: dg.OpExecutionContext, keys: Keys, read: list[ReleaseKey]) -> None:
+    """A schedule cannot name a release that is not fetched yet, so its run names it afterwards."""
+    present = list(context.instance.get_dynamic_partitions(keys.partitions_name))
+    names = [name for name in map(str, read) if name in present]
+    if names and context.has_tag(SOURCES_TAG) and context.has_tag(_END):
+        tag_run(context.instance, context.run_id, run_for(keys, present, names).tags)
+
+
+def _move_runs(instance: dg.DagsterInstance, keys: Keys, gone: list[str], left: list[str]) -> None:
     """Dagster cannot re-execute a run whose range has lost an end, so that run gets another."""
     for end in (_START, _END):
         for record in instance.get_run_records(dg.RunsFilter(tags={end: gone})):
             run = record.dagster_run
-            if BACKFILL_TAG not in run.tags:
+            is_own = run.tags.get(PARTITIONS_TAG, PARTITIONS_NAME) == keys.partitions_name
+            if is_own and BACKFILL_TAG not in run.tags:
                 sources = run.tags.get(SOURCES_TAG, "all")
+                newest = newest_of([ReleaseKey.parse(run.tags[end]).project], left)
                 tag_run(instance, run.run_id, {SOURCES_TAG: sources, _START: newest, _END: newest})

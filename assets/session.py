@@ -9,7 +9,14 @@ import dagster as dg
 
 from doxtrend.assets.instance import fail_dead_runs, is_own_instance, process_tag, prune_runs
 from doxtrend.assets.ledger import Ledger
-from doxtrend.assets.partitions import BACKFILL_TAG, SOURCES_TAG, chosen_releases, sync_partitions
+from doxtrend.assets.partitions import (
+    BACKFILL_TAG,
+    PARTITIONS_TAG,
+    SOURCES_TAG,
+    chosen_releases,
+    label_run,
+    sync_partitions,
+)
 from doxtrend.assets.private_dagster import silent_output, tag_run
 from doxtrend.assets.specs import Keys, Phase
 from doxtrend.pipeline.config.home import Home
@@ -46,22 +53,35 @@ class Session:
         self._stack.close()
 
     def run(self, context: Context, keys: Keys, phase: Phase) -> Iterator[Any]:
-        """Does a phase, after those before it. The last step of a run also does what follows."""
+        """Does a phase, after those before it.
+
+        The last step of a run also does what follows. So does a step that is about to fail for a
+        release or a source, since Dagster starts no step after it, and all else must be done.
+        """
         self._log = context.log.info
-        is_last = all(later.step not in _steps_of(context) for later in Phase if later > phase)
-        # Reading and deriving alone publish nothing. Whatever is published gets its report.
-        until = Phase.REPORT if is_last and phase >= Phase.PUBLISH else phase
+        steps = _steps_of(context)
+        last = max(one for one in Phase if one == phase or one.step in steps)
         with _errors_as_failures(), self._ending_on_errors():
             ledger = self._ledger = self._ledger or self._begin(context, keys)
-            for due in (one for one in Phase if one <= until and one not in self._done):
-                yield from self._do(due, context, ledger)
-                self._done.add(due)
+            yield from self._do_until(phase, context, ledger)
+            # A user's own steps downstream still start if only the last of doxtrend's fails.
+            has_only_own_steps = all(step.startswith("doxtrend_") for step in steps)
+            is_ending = phase == last or (has_only_own_steps and bool(ledger.failures))
+            # Reading and deriving alone publish nothing. Whatever is published gets its report.
+            until = Phase.REPORT if last >= Phase.PUBLISH else last
+            if is_ending:
+                yield from self._do_until(until, context, ledger)
             yield from _outputs(context, keys, phase)
-            if is_last:
-                self._end(context, ledger, until)
-        if is_last and (failures := _failures(context, ledger)):
+            if is_ending:
+                self._end(context, keys, ledger, until)
+        if is_ending and (failures := ledger.failures):
             message = f"All else is done, but not this: {abridged(failures, 20)}"
             raise ReleasesFailed(message, allow_retries=False)
+
+    def _do_until(self, last: Phase, context: Context, ledger: Ledger) -> Iterator[Any]:
+        for phase in (one for one in Phase if one <= last and one not in self._done):
+            yield from self._do(phase, context, ledger)
+            self._done.add(phase)
 
     def forget(
         self, context: Context, keys: Keys, project: str | None, release: str | None
@@ -84,7 +104,7 @@ class Session:
 
     def _begin(self, context: Context, keys: Keys) -> Ledger:
         instance, chosen = context.instance, chosen_releases(context)
-        tag_run(instance, context.run_id, process_tag())
+        tag_run(instance, context.run_id, process_tag() | {PARTITIONS_TAG: keys.partitions_name})
         if is_own_instance(instance, self._home):
             fail_dead_runs(instance)
         if self._started:
@@ -139,13 +159,14 @@ class Session:
             self._log(printable(f"Reports written: {abridged(written, 20) or 'none'}."))
             yield from ledger.record_report()
 
-    def _end(self, context: Context, ledger: Ledger, until: Phase) -> None:
+    def _end(self, context: Context, keys: Keys, ledger: Ledger, until: Phase) -> None:
         instance = context.instance
         if until == Phase.REPORT and is_own_instance(instance, self._home):
             prune_runs(instance, self._home, ledger.needed_runs)
         # A backfill breaks off if one of its partitions goes.
         kept = list(map(str, ledger.chosen)) if context.has_tag(BACKFILL_TAG) else []
-        sync_partitions(instance, ledger.refresh, kept)
+        sync_partitions(instance, keys, ledger.refresh, kept)
+        label_run(context, keys, [*ledger.refresh.new, *ledger.refresh.replaced])
         self.close()
 
     def _request(self, context: Context, chosen: list[ReleaseKey]) -> Request:
@@ -199,19 +220,3 @@ def _errors_as_failures() -> Iterator[None]:
         yield
     except (DoxtrendError, OSError) as error:
         raise dg.Failure(printable(describe(error)), allow_retries=False) from error
-
-
-def _failures(context: Context, ledger: Ledger) -> list[str]:
-    """Lists the errors of the releases and sources that this run was about."""
-    refresh = ledger.refresh
-    about = {*ledger.chosen, *refresh.failed, *refresh.new, *refresh.replaced}
-    if context.run.parent_run_id:  # What has failed is read again only once its input changes.
-        about.update(key for key, _ in refresh.errors)
-    projects = refresh.request.projects
-    failures = [f"{key}: {error.message}" for key, error in refresh.errors if key in about]
-    failures += [
-        f"{trouble.project}: {trouble.message}."
-        for trouble in refresh.plan.troubles
-        if trouble.is_error and (projects is None or trouble.project in projects)
-    ]
-    return list(map(printable, failures))

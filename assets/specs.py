@@ -31,7 +31,6 @@ class Phase(IntEnum):
         return [[OUTPUT], [HISTORY], [*TABLE_NAMES, WAREHOUSE], [REPORT]][self]
 
 
-RELEASE_PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 _OTHERS = {  # The group, kinds and description of each asset that is no table.
     OUTPUT: (
         "store",
@@ -60,6 +59,15 @@ class Keys(NamedTuple):
     def of(self, name: str) -> dg.AssetKey:
         return dg.AssetKey([*self.prefix, name])
 
+    @property
+    def partitions_name(self) -> str:
+        """Partitions belong to the whole instance, so each prefix has a set of its own."""
+        return "_".join([*self.prefix, PARTITIONS_NAME])
+
+    @property
+    def partitions(self) -> dg.DynamicPartitionsDefinition:
+        return dg.DynamicPartitionsDefinition(name=self.partitions_name)
+
 
 def parents_of(name: str) -> list[str]:
     if name in TABLES:
@@ -83,7 +91,7 @@ def asset_spec(keys: Keys, name: str) -> dg.AssetSpec:
         group_name=group,
         kinds=kinds,
         metadata=metadata,
-        partitions_def=RELEASE_PARTITIONS if name in PARTITIONED else None,
+        partitions_def=keys.partitions if name in PARTITIONED else None,
         skippable=True,
     )
 

@@ -72,22 +72,21 @@ def test_the_tables_equal_a_plain_count(checkout, home, settings):
 
 def test_hotspots_rank_by_commits_and_say_so(checkout, home):
     ending = doxtrend(home, "run", checkout, "--from-source").out
-    assert "ranked by recent commits times rebuild bytes" in ending
-    expected = column(
-        home,
-        "select path from file_activity join header_impact using (path)"
-        " order by commits * rebuild_bytes desc",
-    )
+    assert "in lines rebuilt by a typical commit" in ending
+    counted = "select path from file_activity join header_impact using (path) order by commits * "
+    by_commits = doxtrend(home, "hotspots", "--by", "commits", "--format", "json")
+    assert [row["path"] for row in by_commits.json] == column(home, f"{counted}rebuild_bytes desc")
+    ranked = column(home, "select path from hotspot_headers order by rank")
+    assert ranked == column(home, f"{counted}rebuild_cost desc, rebuild_cost desc, path")
     result = doxtrend(home, "hotspots", "--format", "json")
-    assert [row["path"] for row in result.json] == expected
-    assert "too few releases" in result.err and "no history" not in result.out
-    assert column(home, "select distinct score from hotspot_headers") == [None]
+    assert [row["path"] for row in result.json] == ranked and "no history" not in result.out
+    assert sorted(ranked[:5], key=ending.index) == ranked[:5]
 
     cookbook = (REPOSITORY / "docs" / "cookbook.md").read_text()
     sql = next(one for one in cookbook.split("```") if "co_changes" in one).removeprefix("sql")
     assert ("h5.h", "u0.c") in [row[1:3] for row in query(home, sql)]
     with opened(home / "reports" / "p.html", "#file=h5.h") as page:
-        see(page, "#hotspots", "ranked by their recent commits")
+        see(page, "#hotspots", "a typical commit rebuilds")
         see(page, "table[aria-label='What changes with it']", "u0.c")
 
 

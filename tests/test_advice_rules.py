@@ -128,3 +128,17 @@ def test_iwyu_can_forbid_a_declaration_and_a_private_header(tmp_path):
         "needed: uses Key",
         "needed: uses Bits",
     ]
+
+
+@pytest.mark.parametrize("rest", ["", "int other;\n"], ids=["alone", "with code"])
+@pytest.mark.parametrize("place", ["code", "installed"])
+def test_a_macro_may_switch_on_what_a_header_includes(tmp_path, place, rest):
+    library = {
+        "suite/all.hpp": '#include "main.hpp"\nint suite();\n',
+        "suite/main.hpp": "int runner();\n#ifdef SUITE_MAIN\nint main() {}\n#endif\n",
+    }
+    write_files(tmp_path / place, library)
+    files = {"main.cpp": f"#define SUITE_MAIN\n#include <suite/all.hpp>\n{rest}"}
+    command = f"{program('g++')} -isystem {tmp_path / place} -c main.cpp"
+    advice = advice_in(release_of(tmp_path, files, [command]))["main.cpp", "suite/all.hpp"]
+    assert advice.reason == "needed: main.cpp defines SUITE_MAIN for it"

@@ -191,3 +191,11 @@ def test_an_importer_does_not_read_the_includes_of_a_module(tmp_path):
         "shapes.mpp": {"shapes.mpp", "big.h"},
         "use.cpp": {"use.cpp", "shapes.mpp"},
     }
+
+
+@pytest.mark.parametrize("launcher", ["ccache", "distcc", "env CCACHE_DIR=x ccache"])
+def test_a_launcher_without_a_compiler_keeps_its_first_flag(tmp_path, launcher):
+    files = EITHER | {"u.cpp": choosing("", "defined FAST"), "v.cpp": choosing("", "__GNUC__")}
+    release = release_of(tmp_path, files, [f"{launcher} -DFAST -c {n}.cpp" for n in "uv"])
+    assert ("u.cpp", "yes.h") in release.tables["includes"]["includer", "included"].rows()
+    assert "v.cpp" in doubts_in(release)

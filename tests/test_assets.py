@@ -13,7 +13,8 @@ import pytest
 from benchmarks.sites import write_site
 from doxtrend.assets import build_definitions
 from doxtrend.assets import instance as own_instance
-from doxtrend.assets.specs import RELEASE_PARTITIONS, UNPARTITIONED
+from doxtrend.assets.partitions import run_for
+from doxtrend.assets.specs import UNPARTITIONED, Keys
 from doxtrend.pipeline.config.settings import Source
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.table_folder import PackedTables, open_table_folder, write_table_folder
@@ -280,7 +281,7 @@ def test_old_runs_are_pruned_and_every_table_stays_current(tmp_path, known, monk
 def shown_as(home, asset):
     with instance_of(home) as instance:
         found = instance.get_status_by_partition(
-            dg.AssetKey(asset), partitions(home), RELEASE_PARTITIONS
+            dg.AssetKey(asset), partitions(home), Keys().partitions
         )
     return {name: status and status.value for name, status in found.items()}
 
@@ -376,7 +377,7 @@ def test_it_joins_a_deployment_that_has_files_of_its_own(tmp_path):
     dg.Definitions.validate_loadable(merged)
     write_site(tmp_path / "docs" / "2", FILES)
     with dg.DagsterInstance.local_temp(str(tmp_path)) as theirs:
-        theirs.add_dynamic_partitions("doxtrend_releases", ["p@2"])
+        theirs.add_dynamic_partitions("dox_doxtrend_releases", ["p@2"])
         job = merged.resolve_job_def("doxtrend_refresh")
         assert job.execute_in_process(instance=theirs, partition_key="p@2").success
         assert theirs.get_materialized_partitions(dg.AssetKey(["dox", "files"])) == {"p@1", "p@2"}
@@ -386,3 +387,27 @@ def test_it_joins_a_deployment_that_has_files_of_its_own(tmp_path):
         keys = [event.asset_key for event in result.get_asset_materialization_events()]
         assert [key for key in keys if key in both] == both
     assert releases(home) == ["1", "2"]
+
+
+def test_a_bad_archive_fails_the_step_that_reads_it(tmp_path, known):
+    (tmp_path / "docs" / "4.zip").write_bytes(b"cut")
+    write_site(tmp_path / "docs" / "3", FILES)
+    result = launch(known)
+    assert [event.step_key for event in result.get_step_failure_events()] == ["doxtrend_ingest"]
+    assert releases(known) == ["1", "2", "3"] and stale_assets(known) == set()
+
+
+def test_two_homes_in_one_instance_keep_their_own_partitions(tmp_path):
+    homes = {
+        "a": build_history(tmp_path / "a", FILES),
+        "b": build_history(tmp_path / "b", FILES, FILES),
+    }
+    with dg.DagsterInstance.local_temp(str(tmp_path)) as theirs:
+        for prefix, home in homes.items():
+            job = build_definitions(home, prefix).resolve_job_def("doxtrend_refresh")
+            tags, selection = run_for(Keys((prefix,)), [], [])
+            assert job.execute_in_process(
+                instance=theirs, tags=tags, asset_selection=selection
+            ).success
+        found = [theirs.get_dynamic_partitions(f"{prefix}_doxtrend_releases") for prefix in homes]
+    assert found == [["p@1"], ["p@1", "p@2"]]

@@ -12,7 +12,7 @@ from doxtrend.assets.instance import open_instance
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.system.errors import DoxtrendError
 from tests.support.harness import build, column, configure, doxtrend, project_of, wait_for
-from tests.support.repository import commit
+from tests.support.repository import commit, edit
 from tests.support.service import instance_of, partitions, runs, serve, ticks
 
 FILES = project_of(a_c="a.h", a_h="b.h", b_h="")
@@ -141,3 +141,23 @@ def test_the_daemon_publishes_what_the_sensor_and_the_schedule_find(tmp_path, ho
     assert all(run.is_success for run in done)
     assert any("dagster/sensor_name" in run.tags for run in done)
     assert done[-1].tags["dagster/schedule_name"] == "doxtrend_nightly"
+
+
+def test_a_run_for_a_new_commit_is_about_that_release_alone(tmp_path, docs, home):
+    edit(tmp_path / "code", "Start", FILES, date="2024-03-01T12:00Z")
+    source = "{ location = '../code', from_source = true, every = 'day' }"
+    configure(home, f"{AT_ONCE}{PROJECT}[projects.a]\nsources = {source}\n")
+    assert doxtrend(home, "run").status == 0
+    edit(tmp_path / "code", "More", {"c.h": ""}, date="2024-03-02T12:00Z")
+    (request,) = (nightly := tick(home, "schedule")).run_requests
+    assert asked(nightly) == [("a@2024-03-01", "a@2024-03-01")]
+    job = build_definitions(home).resolve_job_def("doxtrend_refresh")
+    with instance_of(home) as instance:
+        result = job.execute_in_process(instance=instance, tags=request.tags)
+    assert [runs(home)[-1].tags[tag] for tag in RANGE] == ["a@2024-03-02"] * 2
+    events = result.get_asset_materialization_events()
+    recorded = {(e.asset_key.path[-1], e.materialization.partition) for e in events}
+    assert {partition for asset, partition in recorded if asset == "doxygen_output"} == {
+        "a@2024-03-02"
+    }
+    assert all(not partition or partition.startswith("a@") for _, partition in recorded)

@@ -106,23 +106,28 @@ def test_a_bad_commit_turns_the_check_red_and_reaches_a_webhook(engine, home, mo
         )
         assert run.success and not budgets_pass(instance)
 
-        example = {}
+        example, cursor = {}, None
         exec(blocks("operations", "python")[1].replace("/var/lib/doxtrend", str(home)), example)
         with HTTPServer(("127.0.0.1", 0), Webhook) as server:
             server.received = []
             monkeypatch.setenv("WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/")
-            threading.Thread(target=server.handle_request, daemon=True).start()
-            example["tell_of_budgets"](
-                dg.build_run_status_sensor_context(
-                    "tell_of_budgets", run.get_run_success_event(), instance, run.dagster_run
-                )
-            )
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            for _ in range(2):
+                with dg.build_sensor_context(instance, cursor) as context:
+                    cursor = example["tell_of_budgets"].evaluate_tick(context).cursor
+                edit(engine, "Harmless", {"core.hpp": f"{HEAVY}struct More{len(cursor)};\n"})
+                assert doxtrend(home, "run").status == 0 and not budgets_pass(instance)
+            server.shutdown()
         assert example["defs"].resolve_sensor_def("tell_of_budgets")
     (sent,) = server.received
     words = rf"core.hpp:3 includes <regex>, which costs the build [\d.]+ MB, since commit {culprit[:10]} \(Parse names\)"
     assert re.search(words, sent["text"])
     result = doxtrend(home, "run")
     assert result.status == 0 and re.search(words, result.err)
+    edit(engine, "Revert", {"core.hpp": CORE})
+    assert "breaks" not in doxtrend(home, "run").err
+    with instance_of(home) as instance:
+        assert budgets_pass(instance)
 
 
 def test_the_walk_through_follows_a_branch(tmp_path):
@@ -137,6 +142,13 @@ def test_the_walk_through_follows_a_branch(tmp_path):
     )
     assert done.returncode == 0
     assert re.search(r"breaks build_bytes_growth_percent.*<regex>.*Match names", done.stderr)
+
+
+IS_ON_TOP = """rect => {
+    const box = rect.getBoundingClientRect();
+    const heights = Array.from({ length: 45 }, (_, n) => box.top + 2 + 5 * n);
+    return heights.every((y) => document.elementFromPoint(box.left + box.width / 2, y) === rect);
+}"""
 
 
 def test_any_rise_of_a_long_history_can_be_opened(engine, home, monkeypatch):
@@ -156,14 +168,23 @@ def test_any_rise_of_a_long_history_can_be_opened(engine, home, monkeypatch):
         places = [float(point.get_attribute("cx")) for point in points.all()]
         assert places[4] - places[3] == pytest.approx(181 * (places[1] - places[0]))
         assert page.locator("#trend .broken").count() == 1
+        page.locator("#trend > .chart").scroll_into_view_if_needed()
+        for rect in page.locator("#trend > .chart rect").all():  # Nothing covers a column.
+            assert rect.evaluate(IS_ON_TOP)
         page.locator("#trend a", has=page.locator(".broken")).locator("rect").dispatch_event(
             "click"
         )
         see(page, "#change", "From 2024-03-02 to 2024-03-03")
         see(page, "#change .notice", "Parse names")
         wait_for(lambda: is_in_view(page, "#change"))
-        page.locator("#trend p a", has_text="2024-03-04").click()
+        rise = page.locator("#trend p a", has_text="2024-03-04")
+        rise.scroll_into_view_if_needed()
+        place = page.evaluate("scrollY")
+        rise.click()
         see(page, "#change table[aria-label='New units']", "Add a tool")
+        page.go_back()
+        see(page, "#change", "From 2024-03-02 to 2024-03-03")
+        wait_for(lambda: page.evaluate("scrollY") == place)
         page.get_by_role("navigation").get_by_text("Cycles").click()
         wait_for(lambda: page.locator("#cycles").bounding_box()["y"] < 900)
     with opened(home / "reports" / "p.html", "#release=2024-09-19&at=hotspots") as page:

@@ -247,3 +247,14 @@ def test_a_body_that_callers_need_stays_in_a_header(tmp_path, function, moves):
     }
     sql = "select moves from split_advice where included = 'regex'"
     assert column(read_code(tmp_path, files), sql) == [moves]
+
+
+def test_no_split_moves_what_its_own_header_uses(tmp_path):
+    header = (
+        f"{ONCE}#include <regex>\nstruct Flag {{ std::regex pattern; }};\n"
+        "struct Formatter { int handle(); int run(); };\n"
+        "inline int Formatter::handle() { return sizeof(Flag); }\n"
+        "inline int Formatter::run() { return handle(); }\ninline int small() { return 1; }\n"
+    )
+    files = {f"u{n}.cpp": f'#include "all.h"\nint u{n} = small();\n' for n in range(3)}
+    assert query(read_code(tmp_path, files | {"all.h": header}), "from split_advice") == []

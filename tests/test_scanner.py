@@ -38,6 +38,8 @@ USES = [
     ("X make();", {Use.BY_VALUE}),
     ("typedef X (*make)();", {Use.BY_VALUE}),
     ("X* find();", {Use.BY_POINTER}),
+    ("auto find() -> X*;", {Use.BY_POINTER}),
+    ("auto make() -> X;", {Use.BY_VALUE}),
     ("void show(const X& x);", {Use.BY_POINTER}),
     ("struct Dense : public X {};", {Use.BASE, Use.BY_VALUE}),
     ("void run() { X(); }", {Use.IN_BODY, Use.CALLED}),
@@ -68,6 +70,10 @@ def test_what_a_line_declares(line, kind, scope):
         "int f(UINT *X);",
         "typedef X (*compare)(int);",
         "extern X (&table)[3];",
+        "auto f() -> X;",
+        "auto f() -> X { return {}; }",
+        "auto f() noexcept -> other::X = delete;",
+        "template <class T> void f() requires X {}",
     ],
 )
 def test_what_only_looks_like_a_name_or_an_operator_of_its_own(line):

@@ -12,11 +12,12 @@ from doxtrend.pipeline.ingest.source.builds.compile_commands import read_compile
 from doxtrend.pipeline.speedup.assembly import read_assembly
 from doxtrend.pipeline.speedup.building import Builder, Timing
 from doxtrend.pipeline.speedup.compiling import Compiler
+from doxtrend.pipeline.speedup.confining import can_confine
 from doxtrend.pipeline.speedup.proving import Prover
 from doxtrend.pipeline.speedup.same_code import differences
 from tests.support.cmake import CMakeProject, succeeds
 from tests.support.harness import doxtrend, write_files
-from tests.support.repository import commit, edit
+from tests.support.repository import commit, edit, git
 
 COMMON = "#include <string>"
 MAIN = {"main.cpp": "int main() { return 0; }\n"}
@@ -229,3 +230,43 @@ def test_clear_messages(tmp_path):
     broken = doxtrend(project.home, "speedup", project.out, "--output", tmp_path / "plan.cmake")
     assert broken.status == 1 and "fails as it is" in broken.err
     assert f"{project.code}/main.cpp:1" in broken.err
+
+
+def files_below(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "cmake",
+    [
+        "set_target_properties(app PROPERTIES RUNTIME_OUTPUT_DIRECTORY {outside})",
+        "set_target_properties(app PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:{outside}>)",
+        "set(EXECUTABLE_OUTPUT_PATH {outside})",
+        "add_custom_command(TARGET app POST_BUILD COMMAND cp app {outside}/app)",
+    ],
+)
+def test_the_users_own_program_stays(tmp_path, home, cmake):
+    outside = write_files(tmp_path / "bin", {"app": "the user's own"})
+    project = CMakeProject(tmp_path, MAIN, cmake=cmake.format(outside=outside))
+    if "POST_BUILD" in cmake and not can_confine():
+        pytest.skip("this kernel has no Landlock")
+    result = doxtrend(home, "speedup", project.out, "--output", tmp_path / "plan.cmake")
+    assert result.status == ("POST_BUILD" in cmake), result.err
+    assert files_below(outside) == {outside / "app": b"the user's own"}
+
+
+def test_a_worktree_that_updates_a_submodule_stays(tmp_path, home):
+    edit(tmp_path / "module", "Start", {"m.h": ""})
+    allowing = ("-c", "protocol.file.allow=always")
+    update = f"git {' '.join(allowing)} submodule update --init"
+    cmake = f"execute_process(COMMAND {update} WORKING_DIRECTORY ${{CMAKE_SOURCE_DIR}})"
+    project = CMakeProject(tmp_path, MAIN, cmake=cmake)
+    commit(project.code)
+    git(project.code, *allowing, "submodule", "add", "--quiet", str(tmp_path / "module"))
+    commit(project.code)
+    git(project.code, "worktree", "add", "--quiet", str(tmp_path / "tree"))
+    succeeds(["cmake", "-G", "Ninja", "-S", tmp_path / "tree", "-B", tmp_path / "built"])
+    before = files_below(project.code), files_below(tmp_path / "tree")
+    result = doxtrend(home, "speedup", tmp_path / "built", "--output", tmp_path / "plan.cmake")
+    assert result.status == 0, result.err
+    assert (files_below(project.code), files_below(tmp_path / "tree")) == before

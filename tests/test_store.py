@@ -1,8 +1,10 @@
 """The store is the truth: it outlives sources, warehouses, moves and versions."""
 
 import json
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +131,28 @@ def test_damaged_records_of_runs_cost_no_table(tmp_path, home):
     shutil.rmtree(home / "dagster")
     assert doxtrend(home, "run").status == 0
     assert column(home, "select count(*) from releases") == [4]
+
+
+def test_each_replacement_is_durable_before_the_old_copy_goes(tmp_path, monkeypatch):
+    home = build_history(tmp_path, project_of(a_c=""))
+    write_site(tmp_path / "docs" / "1", project_of(a_c="a.h", a_h=""))
+    unsynced, deleted, real = set(), [], {n: getattr(os, n) for n in ("replace", "fsync", "unlink")}
+
+    def replace(source, target):
+        real["replace"](source, target)
+        unsynced.add(Path(target).parent)
+
+    def fsync(descriptor):
+        real["fsync"](descriptor)
+        unsynced.discard(Path(f"/proc/self/fd/{descriptor}").readlink())
+
+    def unlink(path, **options):
+        if str(path).endswith(".parquet") and "/store/" in str(path):
+            deleted.append(set(unsynced))
+        real["unlink"](path, **options)
+
+    for spy in (replace, fsync, unlink):
+        monkeypatch.setattr(os, spy.__name__, spy)
+    assert doxtrend(home, "run", tmp_path / "docs", "--project", "q").status == 0
+    assert doxtrend(home, "run").status == 0
+    assert deleted and not any(deleted) and not unsynced

@@ -147,6 +147,15 @@ class Traits:
         return BitMap(file for name in filter(is_feature_macro, macros) for file, _ in macros[name])
 
     @cached_property
+    def mentioned_macros(self) -> set[str]:
+        """The project's macros that its own code, conditions or other macros use."""
+        macros = self._codebase.declarations.macros
+        found = {name for some in macros.values() for _, macro in some for name in macro.mentioned}
+        for names in self._codebase.names.values():
+            found.update(*(macros.keys() & used for used in names.references.values()))
+        return found
+
+    @cached_property
     def configurations(self) -> set[int]:
         """These headers have macros alone, of which another file tests one."""
         names, macros = self._codebase.names, self._codebase.declarations.macros

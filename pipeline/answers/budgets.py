@@ -12,8 +12,6 @@ from doxtrend.pipeline.config.settings import Budgets, Dependency, ForbiddenIncl
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
 
-_MOST_BLAMED = 10
-
 
 def violation(
     rule: str, message: str, location: str, includes: list[Row], files: Sequence[Growth] = ()
@@ -23,8 +21,8 @@ def violation(
         "rule": rule,
         "message": message,
         "location": location,
-        "includes": includes[:_MOST_BLAMED],
-        "files": [growth._asdict() for growth in files[:_MOST_BLAMED]],
+        "includes": includes,
+        "files": [growth._asdict() for growth in files],
     }
 
 
@@ -52,7 +50,8 @@ def depth_violations(
             f"{deepest['path']} has depth {deepest['depth']}, past the budget of"
             f" {budgets.max_depth} ({counted(deepest['files'], 'file')} in all)"
         )
-        yield violation("max_depth", message, deepest["path"], blamed or chain)
+        found = violation("max_depth", message, deepest["path"], blamed or chain)
+        yield found | {"paths": [row["path"] for row in too_deep]}
 
 
 def forbidden_violations(budgets: Budgets, edges: list[Lineage]) -> Iterator[Row]:
@@ -65,6 +64,10 @@ def forbidden_violations(budgets: Budgets, edges: list[Lineage]) -> Iterator[Row
         if found := new if budgets.only_new else new + old:
             message = f"{demand}, and has {counted(len(found), 'such include')}"
             yield violation(rule, message, found[0]["includer"], found)
+
+
+def is_forbidden(edge: Row, rule: str, budgets: Budgets) -> bool:
+    return any(name == rule and forbids(edge) for name, _, forbids in _bans(budgets))
 
 
 def _bans(budgets: Budgets) -> Iterator[tuple[str, str, Callable[[Row], bool]]]:

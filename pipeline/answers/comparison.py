@@ -11,9 +11,11 @@ from doxtrend.pipeline.answers.cost_split import (
     split_bytes,
     split_cost,
 )
-from doxtrend.pipeline.answers.selection import caveat, missing_bytes, step_notes
+from doxtrend.pipeline.answers.selection import caveat, missing_bytes
+from doxtrend.pipeline.answers.steps_between import History, StepsBetween
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.languages import is_own_header
+from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
 
@@ -32,7 +34,21 @@ class Comparison:
     notes: list[str]
     commit_notes: list[str]  # These say why the commits of a step are unknown.
     sides: tuple[Side, Side]
-    unit_commits: dict[str, Row]  # Each unit that came between the two has its commit here.
+    steps: StepsBetween
+    # Both releases have these files, and only one tells their includes or their size.
+    known_only_before: list[str]
+    known_only_after: list[str]
+    settings_change: str | None  # It says that the two were read with different settings.
+
+    @property
+    def is_lower_bound(self) -> bool:
+        """Whether the size of either release is a lower bound, which gives no change."""
+        is_covered = self.before["coverage"] == self.after["coverage"] == 1
+        return not is_covered or self.has_uneven_evidence
+
+    @property
+    def has_uneven_evidence(self) -> bool:
+        return bool(self.known_only_before or self.known_only_after)
 
 
 def compare(connection: Connection, before: Row, after: Row) -> Comparison:
@@ -45,12 +61,12 @@ def compare_pairs(
 ) -> Iterator[tuple[Pair, Comparison]]:
     """`releases` are the facts of all that the pairs name."""
     project, sides = releases[0]["project"], load_sides(connection, releases)
-    findings = step_notes(connection, project, "scope_change", "commits_unknown")
+    history = History(connection, project, pairs)
     largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
     at_once = max(_INCLUDES_AT_ONCE // largest, 1)
     for start in range(0, len(pairs), at_once):
         batch = pairs[start : start + at_once]
-        yield from _compared(connection, project, sides, batch, findings).items()
+        yield from _compared(connection, project, sides, batch, history).items()
 
 
 def _compared(
@@ -58,7 +74,7 @@ def _compared(
     project: str,
     sides: dict[str, Side],
     pairs: Sequence[Pair],
-    findings: list[Row],
+    history: History,
 ) -> dict[Pair, Comparison]:
     asked = {"project": project, "olds": [a for a, _ in pairs], "news": [b for _, b in pairs]}
     changes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
@@ -75,30 +91,47 @@ def _compared(
         ]
         cycles[pair].append({"files": row["paths"], "added_includes": closing})
 
-    unit_commits: dict[Pair, dict[str, Row]] = defaultdict(dict)
-    for row in rows(connection, sql_text("queries", "unit_commits"), **asked):
-        unit_commits[row.pop("old_release"), row.pop("new_release")][row["path"]] = row
-
-    def between(old: str, new: str, code: str) -> list[Row]:
-        low, high = sorted(sides[name].facts["ordinal"] for name in (old, new))
-        return [row for row in findings if row["code"] == code and low < row["ordinal"] <= high]
-
-    return {
-        (a, b): Comparison(
-            sides[a].facts,
-            sides[b].facts,
-            split_cost(sides[a], sides[b]),
-            split_bytes(sides[a], sides[b]),
+    def comparison(a: str, b: str) -> Comparison:
+        old, new, steps = sides[a], sides[b], history.between(a, b)
+        only_before, only_after = _known_only_in(old, new), _known_only_in(new, old)
+        settings = [row["message"] for row in steps.diagnostics("settings_change")]
+        notes = [*_notes(old.facts, new.facts, steps.diagnostics("scope_change")), *settings]
+        if uneven := sorted({*only_before, *only_after}):
+            notes.append(
+                f"Only one of the two tells the includes or the size of {abridged(uneven)}, so"
+                " the change is unknown."
+            )
+        return Comparison(
+            old.facts,
+            new.facts,
+            split_cost(old, new),
+            split_bytes(old, new),
             changes[a, b, "added"],
             changes[a, b, "removed"],
             cycles[a, b],
-            _notes(sides[a].facts, sides[b].facts, between(a, b, "scope_change")),
-            [row["message"] for row in between(a, b, "commits_unknown")],
-            (sides[a], sides[b]),
-            unit_commits[a, b],
+            notes,
+            [row["message"] for row in steps.diagnostics("commits_unknown")],
+            (old, new),
+            steps,
+            only_before,
+            only_after,
+            settings[0] if settings else None,
         )
-        for a, b in pairs
-    }
+
+    return {pair: comparison(*pair) for pair in pairs}
+
+
+def _known_only_in(side: Side, other: Side) -> list[str]:
+    counts_lines = side.facts["cost_unit"] == other.facts["cost_unit"] == "lines"
+    facts = ("are_includes_known", "is_listed") if counts_lines else ("are_includes_known",)
+    return sorted(
+        {
+            side.files[number]["path"]
+            for fact in facts
+            for number in other.lacking[fact]
+            if number in side.files and side.files[number][fact]
+        }
+    )
 
 
 def culprits(includes: list[Row]) -> list[Row]:

@@ -53,6 +53,8 @@ class Side(NamedTuple):
     files: dict[int, Row]
     reaching_units: dict[int, BitMap]
     units: BitMap
+    # The files for which `is_listed` is false, and those for which `are_includes_known` is.
+    lacking: dict[str, list[int]]
 
 
 def load_sides(connection: Connection, releases: Sequence[Row]) -> dict[str, Side]:
@@ -83,7 +85,11 @@ def _side(facts: Row, files: dict[int, Row]) -> Side:
             untaken = [(graph.index[a], graph.index[b]) for a, b in row["untaken"]]
             for unread in graph.reach[unit] - part_of(graph, unit, untaken).reach:
                 reaching[unread] = reaching[unread] - BitMap([number])
-    return Side(facts, files, dict(zip(files, reaching, strict=True)), units)
+    lacking = {
+        fact: [number for number, row in files.items() if not row[fact]]
+        for fact in ("is_listed", "are_includes_known")
+    }
+    return Side(facts, files, dict(zip(files, reaching, strict=True)), units, lacking)
 
 
 def split_cost(old: Side, new: Side) -> CostSplit | None:

@@ -4,7 +4,6 @@ from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Comparison, compare, culprits
 from doxtrend.pipeline.answers.cost_split import PARTS
-from doxtrend.pipeline.answers.origins import COMMIT
 from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.answers.weights import (
     lacks_many_weights,
@@ -36,20 +35,30 @@ def diff(connection: Connection, old: ReleaseKey, new: ReleaseKey, limit: int) -
 def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> dict[str, Any]:
     cost, size = comparison.cost, comparison.bytes
     added, removed = culprits(comparison.added), culprits(comparison.removed)
-    leading = size or cost
+    leading = None if comparison.has_uneven_evidence else size or cost
+    written = {
+        change: [edge for edge in edges if edge["is_written"]]
+        for change, edges in (("added", added), ("removed", removed))
+    }
     lists = {
-        "added_includes": [edge for edge in added if not edge["is_external"]],
-        "removed_includes": [edge for edge in removed if not edge["is_external"]],
-        "added_externals": [edge for edge in added if edge["is_external"]],
-        "removed_externals": [edge for edge in removed if edge["is_external"]],
+        "added_includes": [edge for edge in written["added"] if not edge["is_external"]],
+        "removed_includes": [edge for edge in written["removed"] if not edge["is_external"]],
+        "added_externals": [edge for edge in written["added"] if edge["is_external"]],
+        "removed_externals": [edge for edge in written["removed"] if edge["is_external"]],
+        "newly_taken_includes": [edge for edge in added if not edge["is_written"]],
+        "newly_skipped_includes": [edge for edge in removed if not edge["is_written"]],
         "grown_files": [growth._asdict() for growth in leading.grown_files] if leading else [],
-        "added_units": [
-            unit._asdict() | comparison.unit_commits.get(unit.path, dict.fromkeys(COMMIT))
-            for unit in (leading.added_units if leading else [])
-        ],
+        "added_units": [unit._asdict() for unit in leading.added_units] if leading else [],
         "new_cycles": comparison.new_cycles,
         **more_lists,
     }
+    shown = {name: found[:limit] for name, found in lists.items()}
+    file_ids = {file["path"]: file["file_id"] for file in comparison.sides[1].files.values()}
+    for file in shown["grown_files"]:
+        file["commits"] = comparison.steps.commits_of_file(file_ids[file["path"]])
+    for unit in shown["added_units"]:
+        unit |= comparison.steps.commit_of_unit(unit["path"])
+    cost_change, size_change = (cost, size) if leading else (None, None)
     return {
         "project": comparison.after["project"],
         "old": comparison.before["release"],
@@ -57,16 +66,17 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "cost_unit": cost and cost.unit,
         "old_build_cost": cost and cost.old,
         "new_build_cost": cost and cost.new,
-        "change": cost and cost.new - cost.old,
-        "parts": cost.parts if cost else dict.fromkeys(PARTS),
+        "change": cost_change and cost_change.new - cost_change.old,
+        "parts": cost_change.parts if cost_change else dict.fromkeys(PARTS),
         "old_build_bytes": size and size.old,
         "new_build_bytes": size and size.new,
-        "bytes_change": size and size.new - size.old,
-        "bytes_parts": size.parts if size else dict.fromkeys(PARTS),
+        "bytes_change": size_change and size_change.new - size_change.old,
+        "bytes_parts": size_change.parts if size_change else dict.fromkeys(PARTS),
+        "is_lower_bound": comparison.is_lower_bound,
         "lacks_many_weights": any(map(lacks_many_weights, (comparison.before, comparison.after))),
         "old_build_seconds": comparison.before["build_seconds"],
         "new_build_seconds": comparison.after["build_seconds"],
-        **{name: found[:limit] for name, found in lists.items()},
+        **shown,
         "counts": {name: len(found) for name, found in lists.items()},
         "notes": [*comparison.notes, *comparison.commit_notes[-_MOST_COMMIT_NOTES:]],
     }

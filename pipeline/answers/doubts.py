@@ -28,17 +28,15 @@ def damage(connection: Connection, key: ReleaseKey) -> list[str]:
     return [message] if found else []
 
 
-def lost_evidence(connection: Connection, old: ReleaseKey, new: ReleaseKey) -> list[str]:
-    found = rows(
-        connection,
-        "select path from release_diff($project, $old, $new)"
-        " where status != 'removed' and old_lines is not null and new_lines is null order by path",
-        project=new.project,
-        old=old.release,
-        new=new.release,
-    )
-    names = abridged([row["path"] for row in found], _MOST_NAMED)
-    return [f"The candidate lacks listings that the baseline has: {names}."] if found else []
+def uneven_evidence(comparison: Comparison) -> list[str]:
+    old, new = comparison.before["release"], comparison.after["release"]
+    sides = (new, old, comparison.known_only_before), (old, new, comparison.known_only_after)
+    return [
+        f"Growth cannot be judged, since {poorer} lacks listings or includes that {richer} has:"
+        f" {abridged(paths, _MOST_NAMED)}."
+        for poorer, richer, paths in sides
+        if paths
+    ]
 
 
 def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) -> list[str]:

@@ -1,5 +1,7 @@
 """The ranking of headers, each with its reason and trend."""
 
+from datetime import date
+
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted, percentage
 
@@ -7,33 +9,53 @@ _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_ran
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
 _SECONDS = ("rebuild_seconds", "expected_seconds")
 _COMMITS = ("commits", "commit_share", "bytes_of_commits")
-COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS)
-BY_COMMITS = "ranked by recent commits times rebuild bytes"
+COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS, "rate_of")
 
 _STEADY = 0.1  # A score that moved by less than this share.
-_ENOUGH_RELEASES = 3
+# With a first day, the ranking is made anew, and takes the place of the table in the query.
+_RANKED_ANEW = """
+with hotspot_headers as (
+    from internal.ranked_headers($project, [$release, $previous]::varchar[], $since::date)
+)
+"""
 
 
-def usual_measure(facts: Row) -> str:
-    """Where too few releases show what changes, the commits do."""
-    has_commits = facts["commit_bytes"] is not None
-    return "commits" if has_commits and facts["ordinal"] < _ENOUGH_RELEASES else "score"
-
-
-def hotspots(connection: Connection, facts: Row, limit: int, by: str = "score") -> list[Row]:
+def hotspots(
+    connection: Connection, facts: Row, limit: int, by: str = "score", since: date | None = None
+) -> list[Row]:
     """`facts` are the release's. `by` is score, commits, expected or seconds."""
+    query = sql_text("queries", "hotspots")
     found = rows(
         connection,
-        sql_text("queries", "hotspots"),
+        f"{_RANKED_ANEW} from ({query})" if since else query,
         project=facts["project"],
-        ordinal=facts["ordinal"],
+        release=facts["release"],
+        previous=facts["previous_release"],
+        since=since,
         most=limit,
         measure=by,
     )
     worded = (
-        row | {"trend": _trend(row, facts), "reason": _reason(row, facts, by)} for row in found
+        row | {"trend": _trend(row, facts), "reason": _reason(row, facts, by, since)}
+        for row in found
     )
     return [{name: row[name] for name in COLUMNS} for row in worded]
+
+
+def meaning_of_score(ranking: list[Row], facts: Row) -> str:
+    is_of_commits = any(row["rate_of"] == "commits" for row in ranking)
+    return f"{facts['cost_unit']} rebuilt by a typical {'commit' if is_of_commits else 'release'}"
+
+
+def undated_releases(connection: Connection, facts: Row) -> list[str]:
+    """Those in a release's history whose changes have no date, the newest first."""
+    query = (
+        "select r.release from internal.lineage(?, [?]::varchar[]) as l join releases as r"
+        " on r.project = ? and r.release = l.ancestor"
+        " where r.released_at is null and r.previous_release is not null order by l.steps"
+    )
+    found = connection.execute(query, [facts["project"], facts["release"], facts["project"]])
+    return [name for (name,) in found.fetchall()]
 
 
 def _trend(row: Row, facts: Row) -> str | None:
@@ -47,12 +69,15 @@ def _trend(row: Row, facts: Row) -> str | None:
     return "rising" if now > before else "falling"
 
 
-def _reason(row: Row, facts: Row, by: str) -> str:
-    if row["commits"] is not None and (by == "commits" or not row["steps"]):
-        churn = f"changed in {counted(row['commits'], 'recent commit')}"
-        churn += f" ({percentage(row['commit_share'])})"
+def _reason(row: Row, facts: Row, by: str, since: date | None) -> str:
+    is_of_commits = by == "commits" or row["rate_of"] == "commits" or not row["steps"]
+    if row["commits"] is not None and is_of_commits:
+        commits = counted(row["commits"], "commit" if since else "recent commit")
+        churn = f"changed in {commits} ({percentage(row['commit_share'])})"
     else:
-        churn = _in_releases(row)
+        churn = _in_releases(row) if row["steps"] or not since else "no release"
+    if since:
+        churn += f" since {since}"
     if row["units"] is None:
         return f"{churn}; its includers are unknown"
     least = "" if facts["coverage"] == 1 else "at least "

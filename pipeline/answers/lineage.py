@@ -41,7 +41,7 @@ def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -
     # Only a listing shows a skipped include, so without one the baseline may have had any.
     unlisted = {file["path"] for file in files if file["old_lines"] is None}
     had = {_identity(edge) for edge in rows(connection, _EVERY, project=project, release=old)}
-    added = set(map(_identity, comparison.added))
+    added = {_identity(edge) for edge in comparison.added if edge["is_written"]}
 
     def as_it_was(edge: Row) -> Row:
         included = edge["included"]

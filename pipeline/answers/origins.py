@@ -9,7 +9,7 @@ Ends = tuple[str, str, bool]  # These are its includer, its included, and whethe
 
 def include_origins(connection: Connection, facts: Row) -> dict[Ends, Row]:
     """An include is left out if it has been there since the project's oldest release."""
-    release = {name: facts[name] for name in ("project", "release", "ordinal")}
+    release = {name: facts[name] for name in ("project", "release")}
     return {
         (row.pop("includer"), row.pop("included"), row.pop("is_external")): row
         for row in rows(connection, sql_text("queries", "include_origins"), **release)

@@ -17,6 +17,7 @@ Node = int | str  # A file has its number, which holds through renames, and an e
 Edge = tuple[int, Node]
 
 NO_WEIGHT = "it has no known weight"
+_NOT_DOCUMENTED = "its own includes or its size are not known"
 
 
 class Unpriced(NamedTuple):
@@ -61,6 +62,7 @@ class _Reach:
         taken, doubted = self._edges("includes"), self._edges("internal.possible_includes")
         self.rows = doubted | taken
         self._add_externals(taken)
+        self._add_unknown_files(side, taken)
         self._add_possible({edge: row["cause"] for edge, row in doubted.items()})
 
     def _add_externals(self, taken: dict[Edge, Row]) -> None:
@@ -75,6 +77,14 @@ class _Reach:
                 self.sure[name] |= units
                 if name in unweighed:
                     self.unpriced[includer, name] = units, NO_WEIGHT
+
+    def _add_unknown_files(self, side: Side, taken: dict[Edge, Row]) -> None:
+        unknown = set(side.lacking["are_includes_known"])
+        if side.facts["cost_unit"] == "lines":
+            unknown.update(side.lacking["is_listed"])
+        for includer, included in taken:
+            if included in unknown:
+                self.unpriced[includer, included] = self.sure[includer], _NOT_DOCUMENTED
 
     def _add_possible(self, causes: dict[Edge, str]) -> None:
         children = defaultdict(list)

@@ -11,7 +11,7 @@ from doxtrend.pipeline.answers.doubts import (
     doubts_about_bytes,
     doubts_about_unpriced,
     hidden_changes,
-    lost_evidence,
+    uneven_evidence,
 )
 from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import release_facts
@@ -39,7 +39,8 @@ def judge(
     doubts = [
         *damage(connection, old),
         *damage(connection, new),
-        *lost_evidence(connection, old, new),
+        *uneven_evidence(comparison),
+        *filter(None, [comparison.settings_change]),
     ]
     if is_thin(comparison):
         doubts.append(
@@ -62,6 +63,7 @@ def judge(
     violations += of_groups[0]
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
     warnings = [*idle_rules(budgets, paths), *of_groups[1]]
+    notes = [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings]
     cost, size = comparison.cost, comparison.bytes
     return {
         "project": new.project,
@@ -74,16 +76,21 @@ def judge(
         "new_build_bytes": size and size.new,
         "old_max_depth": before["max_depth"],
         "new_max_depth": after["max_depth"],
-        "violations": violations,
+        "violations": list(map(_shortened, violations)),
         "unused_includes": _unused(connection, new, comparison),
-        "growth": growth,
+        "growth": list(map(_shortened, growth)),
         "inactive_includes": skipped,
         "unpriced_includes": unpriced.includes if has_budget_in_bytes else [],
         "missing_weights": missing_weights_of_either(connection, comparison),
         "doubts": doubts,
         "warnings": warnings,
-        "notes": [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings],
+        "notes": list(dict.fromkeys(notes)),
     }
+
+
+def _shortened(violation: Row) -> Row:
+    lists = ("includes", "files", "paths")
+    return violation | {name: violation[name][:_MOST_NAMED] for name in lists if name in violation}
 
 
 def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[str]:

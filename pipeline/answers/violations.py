@@ -30,6 +30,9 @@ def priced_includes(connection: Connection, comparison: Comparison) -> list[Row]
 
 
 def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets) -> Judged:
+    """Across a change of settings, only the rules that need no baseline apply."""
+    if comparison.settings_change and budgets.only_new:
+        return Judged([], [])
     violations = [
         violation(
             "new_cycle",
@@ -37,9 +40,11 @@ def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets
             cycle["files"][0],
             cycle["added_includes"],
         )
+        | {"paths": cycle["files"]}
         for cycle in comparison.new_cycles
+        if not comparison.settings_change
     ]
-    growth = _growth(connection, comparison, budgets)
+    growth = judge_growth(connection, comparison, budgets)
     violations += [one for one in growth if one["is_broken"]]
     has_bans = budgets.forbidden_dependencies or budgets.forbidden_includes
     if has_bans or budgets.max_depth is not None:
@@ -50,9 +55,10 @@ def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets
     return Judged(violations, growth)
 
 
-def _growth(connection: Connection, comparison: Comparison, budgets: Budgets) -> list[Row]:
+def judge_growth(connection: Connection, comparison: Comparison, budgets: Budgets) -> list[Row]:
     # What the candidate lacks can only hide growth. What the baseline lacks can feign it.
-    if is_thin(comparison) or damage(connection, key_of(comparison.before)):
+    is_feigned = comparison.known_only_after or comparison.settings_change
+    if is_feigned or is_thin(comparison) or damage(connection, key_of(comparison.before)):
         return []
     query = f"select path from internal.unit_sizes {OF_RELEASE} order by bytes desc, path limit 1"
     (largest,) = rows(connection, query, **key_of(comparison.after)._asdict())

@@ -15,7 +15,7 @@ from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
 from doxtrend.pipeline.terminal.output import flush, say
 
 COMMANDS = (
-    *("demo", "run", "ui", "status", "calibrate", "times", "restore", "forget"),
+    *("demo", "run", "ui", "status", "accept", "calibrate", "times", "restore", "forget"),
     *("hotspots", *KINDS, "speedup", "why", "diff", "check", "report", "sql"),
 )
 

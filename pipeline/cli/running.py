@@ -1,20 +1,22 @@
 """What the commands that write share: the lock, the run, and its summary."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.remedies import Remedy, best_advice
-from doxtrend.pipeline.answers.hotspots import BY_COMMITS, hotspots, usual_measure
+from doxtrend.pipeline.answers.hotspots import hotspots, meaning_of_score
 from doxtrend.pipeline.answers.repeats import repeated_compilations
 from doxtrend.pipeline.answers.weights import missing_weights
 from doxtrend.pipeline.cli.hotspot_table import show_hotspots
-from doxtrend.pipeline.cli.next_steps import show_remedies, show_way_to_history
+from doxtrend.pipeline.cli.next_steps import command_line, show_remedies, show_way_to_history
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.config.versions import in_order
-from doxtrend.pipeline.database.connection import Connection, Row, open_warehouse, rows, sql_text
+from doxtrend.pipeline.database.connection import Row, open_warehouse, rows, sql_text
 from doxtrend.pipeline.database.published import refuse_foreign_file
+from doxtrend.pipeline.findings.open import open_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import report_path
 from doxtrend.pipeline.runs.plan import Request
@@ -31,7 +33,7 @@ _TOP = 5
 
 class _Newest(NamedTuple):
     release: str
-    measure: str
+    meaning_of_score: str
     hotspots: list[Row]
     remedies: list[Remedy]
     missing_weights: str | None
@@ -74,6 +76,7 @@ def summarise(refresh: Refresh) -> int:
     warnings, newest = _findings(refresh, names)
     for warning in warnings:
         say(f"Warning: {warning}")
+    warn_of_open_findings(refresh.home, asked)
     for trouble in (trouble for trouble in troubles if not trouble.is_error):
         say(f"Warning: {trouble.project}: {trouble.message}. Its stored releases stay.")
     problems = [f"{key}: {error.message}" for key, error in errors if key.project in names]
@@ -98,9 +101,8 @@ def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -
     show()
     show_head(newest.missing_weights, "table")
     if newest.hotspots:
-        how = f", {BY_COMMITS} for lack of releases" if newest.measure == "commits" else ""
-        show(f"Top hotspots of {project} {newest.release}{how}:")
-        show_hotspots(newest.hotspots, newest.measure)
+        show(f"Top hotspots of {project} {newest.release}, in {newest.meaning_of_score}:")
+        show_hotspots(newest.hotspots)
         show()
     if newest.remedies:
         show_remedies(newest.remedies, home, None if is_alone else project)
@@ -144,25 +146,26 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
         top = {
             facts["project"]: _Newest(
                 facts["release"],
-                usual_measure(facts),
-                hotspots(connection, facts, _TOP, usual_measure(facts)),
+                meaning_of_score(ranking, facts),
+                ranking,
                 best_advice(connection, facts, 1).remedies,
                 missing_weights(connection, facts),
                 repeated_compilations(connection, facts),
             )
             for facts in newest
             if facts["project"] in projects
+            for ranking in [hotspots(connection, facts, _TOP)]
         }
-        broken = _broken_budgets(connection, projects, read)
-    return [*(_in_words(**warning) for warning in warnings), *broken], top
+    return [_in_words(**warning) for warning in warnings], top
 
 
-def _broken_budgets(connection: Connection, projects: list[str], read: list[str]) -> list[str]:
-    """A night can bring several periods, and then each is told, and not only the newest."""
-    found = rows(connection, sql_text("queries", "broken_budgets"), projects=projects, keys=read)
-    return [
-        f"{row['project']}@{row['release']} breaks {row['rule']}. {row['message']}" for row in found
-    ]
+def warn_of_open_findings(home: Home, projects: Collection[str] | None) -> None:
+    found = [f for f in open_findings(home) or () if projects is None or f["project"] in projects]
+    for finding in found:
+        say(f"Warning: {finding['text']}")
+    for project, count in Counter(finding["project"] for finding in found).items():
+        command = command_line(["accept"], home, project)
+        say(f"{project} has {counted(count, 'open finding')}. Mend the code, or: {command}")
 
 
 def _in_words(

@@ -2,13 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import combinations
 
 import numpy as np
 from pyroaring import BitMap, FrozenBitMap
 
-from doxtrend.pipeline.commits.step import CO_CHANGES, COMMIT_BYTES, FILE_ACTIVITY, TRACKED
+from doxtrend.pipeline.commits.step import (
+    CO_CHANGES,
+    COMMIT_BYTES,
+    COMMIT_DAYS,
+    FILE_ACTIVITY,
+    TRACKED,
+)
 from doxtrend.pipeline.figures.compilations import uneven_charges
 from doxtrend.pipeline.figures.sizes import SizedGraph
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -19,6 +25,7 @@ from doxtrend.pipeline.weights.profile import load_profile
 
 # Two files often change together in so many commits, if that is this share of those of either.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
+_LONGEST_PERIOD = timedelta(days=31)
 _TABLES_OF_COSTS = (
     *("files", "includes", "untaken_includes"),
     *("weights", "unit_targets", "precompiled_headers"),
@@ -46,10 +53,31 @@ def count_commits(job: Job) -> Made:
     tables = {
         FILE_ACTIVITY.stem: FILE_ACTIVITY.frame(activity),
         CO_CHANGES.stem: CO_CHANGES.frame(sorted(_pairs(commits, counts, sized.graph))),
+        COMMIT_DAYS.stem: COMMIT_DAYS.frame(_new_commits_by_day(job, commits)),
     }
     if job.inputs["figures"].facts["build_bytes"] is not None:
         tables[COMMIT_BYTES.stem] = COMMIT_BYTES.frame([(_mean_bytes(job, sized, commits),)])
     return Made(tables)
+
+
+def _new_commits_by_day(
+    job: Job, commits: list[RecentCommit]
+) -> list[tuple[str | None, date, int]]:
+    """Along a history, these rows count each commit once, however far back it lies."""
+    earlier = recent_commits(job.previous, ()) if job.previous else []
+    known = Counter((commit.time, commit.files) for commit in earlier)
+    # One commit from a clock that is years ahead would outweigh all others.
+    last_day = datetime.fromtimestamp(commits[0].time, UTC).date()
+    if job.placed.period:
+        last_day = min(last_day, date.fromisoformat(job.placed.key.release) + _LONGEST_PERIOD)
+    counts = Counter[tuple[str | None, date]]()
+    for commit in reversed(commits):
+        if known[commit.time, commit.files]:
+            known[commit.time, commit.files] -= 1
+        else:
+            day = min(datetime.fromtimestamp(commit.time, UTC).date(), last_day)
+            counts.update((path, day) for path in (None, *commit.paths))
+    return [(path, day, count) for (path, day), count in counts.items()]
 
 
 def _in_utc(seconds: int | None) -> datetime | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.commits.repository import Repository
 from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.spellings import in_any_branch, may_spell, under_no_condition
+from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
 from doxtrend.pipeline.model.paths import stripped
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import TableFolder
@@ -91,7 +92,7 @@ class Attribution:
                         left[file].append(difference)
             pending = left
 
-    def file_rows(self) -> Iterator[tuple[str, str, str | None, list[int]]]:
+    def file_rows(self) -> Iterator[tuple[str, str, str | None, list[int], list[str]]]:
         for change, files in self._files.items():
             for name, file in files.items():
                 changes, path = self._span.changes_of(file), self._sides[change].places[name]
@@ -100,8 +101,12 @@ class Attribution:
                 else:
                     moves = [c for c in changes if c.renamed_from == path or not c.after]
                 own = [c for c in moves if len(c.before) == 1] or moves
-                touching = {self._span.number[c.commit] for c in changes if len(c.before) == 1}
-                yield change, name, own[-1].commit if own else None, sorted(touching)
+                touching = {
+                    self._span.number[c.commit]: c.commit for c in changes if len(c.before) == 1
+                }
+                numbers = sorted(touching)
+                latest = [touching[number] for number in numbers[::-1][:COMMITS_NAMED_OF_A_FILE]]
+                yield change, name, own[-1].commit if own else None, numbers, latest
 
     def _differences(self) -> dict[str, list[_Difference]]:
         """Returns, by their file, the includes that the other release lacks through renames."""

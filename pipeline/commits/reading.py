@@ -27,7 +27,8 @@ def read_commits(repository: Repository, old: Revision, new: Revision) -> Packed
     attribution = Attribution(Span(parents, repository.changes(parents, endings)), before, after)
     includes, files = list(attribution.include_rows(repository)), list(attribution.file_rows())
     page = commit_page(repository.address)
-    named = {row[-1] for row in includes} | {commit for _, _, commit, _ in files if commit}
+    named = {row[-1] for row in includes} | {commit for _, _, commit, _, _ in files if commit}
+    named.update(commit for *_, latest in files for commit in latest)
     subjects = sorted(repository.subjects(named).items())
     commits = [(commit, subject, page and page + commit) for commit, subject in subjects]
     rows: dict[str, list[Any]] = {

@@ -20,12 +20,18 @@ from doxtrend.pipeline.store.selection import commits_fingerprint
 # In both, `change` names the release that the paths are of: the new one, or the one before.
 INCLUDE_COMMITS = staged("include_commits", change=TEXT, **ENDS, commit=TEXT)
 # `commit` gave the file this path, or took it away. `commits` has a number for each that
-# touched the file.
-FILE_COMMITS = staged("file_commits", change=TEXT, path=TEXT, commit=TEXT, commits=INTEGERS)
+# touched the file, and `latest` has the ids of the last few, the newest first.
+FILE_COMMITS = staged(
+    "file_commits", change=TEXT, path=TEXT, commit=TEXT, commits=INTEGERS, latest=TEXTS
+)
 SUBJECTS = staged("commits", commit=TEXT, commit_subject=TEXT, commit_url=TEXT)
 # This is the commit with which each new unit came.
 UNIT_COMMITS = internal(
     "unit_commits", path=TEXT, commit=TEXT, commit_subject=TEXT, commit_url=TEXT
+)
+# These are the last few commits that touched each file since the release before.
+EDIT_COMMITS = internal(
+    "edit_commits", file_id=TEXT, age=INTEGER, commit=TEXT, commit_subject=TEXT, commit_url=TEXT
 )
 
 # The store has these two of each release. `files` counts all that a commit touches.
@@ -58,6 +64,8 @@ CO_CHANGES = public(
     top="commits desc",
 )
 COMMIT_BYTES = staged("commit_bytes", commit_bytes=INTEGER)
+# It counts the recent commits that the predecessor lacks. A row without a path counts all of a day.
+COMMIT_DAYS = internal("commit_days", path=TEXT, day="DATE", commits=INTEGER)
 
 
 def _stored_commits(job: Job) -> object:
@@ -65,6 +73,11 @@ def _stored_commits(job: Job) -> object:
     if old is None or not commits_fingerprint(old.stored, new.stored):
         return None
     return old.cache_key, new.commits and (new.commits.fingerprint, new.commits.content_hash)
+
+
+def _stored_activity(job: Job) -> object:
+    own, earlier = job.placed.activity, job.previous.activity if job.previous else None
+    return own and (own.content_hash, earlier and earlier.content_hash, job.placed.period)
 
 
 COMMITS = Step(
@@ -77,8 +90,8 @@ COMMITS = Step(
 ACTIVITY = Step(
     "activity",
     f"{__package__}.activity:count_commits",
-    (FILE_ACTIVITY, CO_CHANGES, COMMIT_BYTES),
+    (FILE_ACTIVITY, CO_CHANGES, COMMIT_BYTES, COMMIT_DAYS),
     inputs=(FIGURES,),
-    depends_on=lambda job: job.placed.activity and job.placed.activity.content_hash,
+    depends_on=_stored_activity,
     may_fail=Failure("step_failed", "Its recent commits are left out"),
 )

@@ -1,7 +1,6 @@
 """Storing the commits between each release of a git source of code and the release before."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,11 @@ from doxtrend.pipeline.ingest.fetching.git import mirror_of
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
-from doxtrend.pipeline.store.selection import SelectedProject, commits_fingerprint
+from doxtrend.pipeline.store.selection import (
+    SelectedProject,
+    commits_fingerprint,
+    previous_releases,
+)
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.code_versions import version_of
 from doxtrend.pipeline.system.faults import Fault
@@ -61,7 +64,8 @@ def _keep(job: _Job, packed: PackedTables | None, home: Home, inventory: Invento
 
 def _jobs(home: Home, project: SelectedProject, force: bool) -> Iterator[_Job]:
     sources = {source.identity: source for source in project.settings.sources}
-    for (_, old), (name, new) in pairwise(project.releases.items()):
+    for name, previous in previous_releases(project.releases, project.settings).items():
+        old, new = project.releases[previous], project.releases[name]
         fingerprint, stored = commits_fingerprint(old, new), project.commits.get(name)
         source = sources.get(Origin.of(new).source or "")
         is_due = force or not stored or _is_worth_reading_again(stored)

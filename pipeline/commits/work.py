@@ -17,7 +17,9 @@ def place_commits(job: Job) -> Made:
     assert old
     if stored and stored.fingerprint != commits_fingerprint(old.stored, new.stored):
         stored = None  # A release in between is left out.
-    tables = {t.stem: stored.read(t.stem) if stored else t.frame() for t in COMMITS.tables}
+    tables = {table.stem: table.frame() for table in COMMITS.tables}
+    if stored:  # A column that was not stored then is NULL.
+        tables = {n: pl.concat([t, stored.read(n)], how="diagonal") for n, t in tables.items()}
     finals = {
         change: {
             path: side.rebase.apply(path) for path in side.stored.read("files", "path")["path"]

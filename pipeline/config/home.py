@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from doxtrend.pipeline.system.disk import make_folder
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 
@@ -83,7 +84,7 @@ class Home(NamedTuple):
         """A lock that the system frees when its holder dies. One thread may take it twice."""
         from filelock import FileLock  # Not at the top: queries take no lock, and start fast.
 
-        self.lock_path(name).parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self.lock_path(name).parent)
         return FileLock(self.lock_path(name), is_singleton=True)
 
     def lock_path(self, name: str = "write") -> Path:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import zoneinfo
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -70,6 +71,12 @@ def _globs(patterns: list[str]) -> list[str]:
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | dict) else value
+
+
+def _as_date(value: object) -> object:
+    if isinstance(value, dict):  # TOML reads the bare key 2.1 as a table 2 with a key 1.
+        raise ValueError('put the name of the release in quotes, as in "2.1" = 2024-03-01')
+    return date.fromisoformat(value) if isinstance(value, str) else value
 
 
 def _as_source(value: object) -> object:
@@ -147,10 +154,20 @@ class ForbiddenInclude(_Table):
 class Budgets(_Table):
     build_cost_growth_percent: float | None = None
     build_bytes_growth_percent: float | None = None
+    build_bytes_drift_percent: float | None = None
+    drift_days: int = Field(default=30, ge=1, le=100_000)
     max_depth: int | None = Field(default=None, ge=0)
     forbidden_dependencies: list[Dependency] = []
     forbidden_includes: list[ForbiddenInclude] = []
     only_new: bool = False
+
+
+class Accepted(_Table):
+    """A finding that `doxtrend accept` has recorded. Its release and rule are for the reader."""
+
+    finding: str
+    release: str = ""
+    rule: str = ""
 
 
 class Scope(_Table):
@@ -180,7 +197,9 @@ class ProjectSettings(Scope):
     undefines: TextList = []
     ask_compiler: bool = True
     doxygen_timeout_seconds: int = Field(default=1800, ge=1)
+    dates: dict[str, Annotated[date, BeforeValidator(_as_date)]] = {}
     budgets: Budgets = Budgets()
+    accepted: list[Accepted] = []
 
     @property
     def scope(self) -> Scope:

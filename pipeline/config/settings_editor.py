@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Source, load_settings, settings_text
+from doxtrend.pipeline.config.settings import Accepted, Source, load_settings, settings_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.disk import write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError
@@ -53,6 +53,12 @@ def skip_release(home: Home, key: ReleaseKey) -> None:
             _edit(home, lambda found: _change_list(found, key.project, "skip", [], [key.release]))
 
 
+def record_accepted(home: Home, name: str, findings: list[Accepted]) -> None:
+    entries = [finding.model_dump() for finding in findings]
+    with home.lock("settings"):
+        _edit(home, lambda projects: _change_list(projects, name, "accepted", [], entries))
+
+
 def remove_project(home: Home, name: str) -> None:
     with home.lock("settings"):
         if name in load_settings(home).projects:
@@ -72,7 +78,7 @@ def _change_list(
         projects[name] = {}
     table = projects[name]
     if not isinstance(table.get(key), list):  # It is missing, or one value stands for a list.
-        values = tomlkit.array().multiline(key == "sources")
+        values = tomlkit.array().multiline(key != "skip")
         values.extend([_inline(table[key])] if key in table else [])
         table[key] = values
     values = table[key]

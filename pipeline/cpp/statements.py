@@ -71,11 +71,16 @@ def read_statement(words: list[str]) -> Statement:
     depth = angles = 0
     initialiser: int | None = None  # The depth at which the current one began.
     is_function = False
+    is_trailing = False  # A trailing return type or a requires-clause has begun.
     for position in range(2, len(tokens) - 2):
         token = tokens[position]
         if initialiser is None and token not in _STRUCTURE:  # Most tokens are of this kind.
-            if is_name(token):
+            if is_name(token) and is_trailing:
+                _read_type(found, tokens, position)
+            elif is_name(token):
                 _read_name(found, tokens, position, depth, angles)
+            elif is_function and depth == angles == 0 and token in ("->", "requires", ","):
+                is_trailing = token != ","
             continue
         if token in "([":
             is_function |= depth == angles == 0 and initialiser is None and token == "("
@@ -130,6 +135,11 @@ def _read_name(found: Statement, tokens: list[str], position: int, depth: int, a
             found.qualifiers.append(tokens[position - 3])
         if is_declarator and not is_like_a_macro(name):
             return
+    _read_type(found, tokens, position)
+
+
+def _read_type(found: Statement, tokens: list[str], position: int) -> None:
+    earlier, before, name, after = tokens[position - 2 : position + 2]
     following = (
         after_angles(tokens, position + 1, _LONGEST_ARGUMENTS) if after == "<" else position + 1
     )

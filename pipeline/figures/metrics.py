@@ -46,6 +46,9 @@ def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
 
     coverage = files["evidence"].count() / len(files)
     has_edges = coverage > 0 or len(edges) > 0
+    # What a file brings in is unknown if the includes or the size of anything that it reaches are.
+    is_sized = pl.col("is_listed") if counts_lines else pl.lit(True)
+    figures = figures.with_columns(is_priced=pl.col("is_whole") & is_sized)
     has_bytes = has_edges and counts_lines and files["code_bytes"].count() > 0
     if release.has_kept_figures:
         figures = figures.update(release.tables["kept_figures"], on="path")
@@ -126,6 +129,7 @@ def _figures(
         expanded_lines=lines,
         expanded_bytes=all_bytes,
         is_listed=reaches_none(pl.col("lines").is_null(), reach),
+        is_whole=reaches_none(pl.col("evidence").is_null(), reach),
         is_exact=is_exact,
         direct_includers=np.bincount(ends[:, 1], minlength=size),
         transitive_includers=includers - 1,
@@ -203,8 +207,8 @@ def _header_impact(figures: pl.DataFrame, facts: dict[str, Any]) -> pl.DataFrame
     return figures.filter(kind="header").select(
         "path",
         *(_count(name, facts) for name in counts),
-        _saving("added_cost", facts),
-        _saving("added_bytes", facts, pl.col("code_bytes").is_not_null()),
+        _saving("added_cost", facts, pl.col("is_priced")),
+        _saving("added_bytes", facts, pl.col("is_priced"), pl.col("code_bytes").is_not_null()),
         is_exact=facts["is_exact"],
     )
 
@@ -227,6 +231,7 @@ def _costs(
     ends = np.array(sized.graph.edges, dtype=np.int64).reshape(-1, 2)
     names = pl.concat([figures["path"], pl.Series(sized.externals, dtype=pl.String)])
     is_weighed = np.arange(len(names)) < sized.files + sized.weighed
+    is_weighed[: sized.files] = figures["is_priced"].to_numpy()
     edges = pl.DataFrame(
         {
             "includer": names.gather(ends[:, 0]),
@@ -254,7 +259,9 @@ def _costs(
     system_saving = _saving("added_bytes", of_system, pl.col("is_weighed"))
     return {
         "include_costs": edges.filter(~pl.col("is_external")).select(
-            "includer", "included", _saving("added_cost", facts), _saving("added_bytes", facts)
+            "includer",
+            "included",
+            *(_saving(name, facts, pl.col("is_weighed")) for name in ("added_cost", "added_bytes")),
         ),
         "external_costs": edges.filter("is_external")
         .select("includer", "included", _count("units", facts), system_saving)

@@ -208,6 +208,7 @@ FILE_EVIDENCE = internal(
     content=INTEGER,
 )
 DOUBTFUL_INCLUDES = internal("doubtful_includes", **ENDS)
+CONDITIONAL_INCLUDES = internal("conditional_includes", **ENDS)
 # These are what each unit costs the build, in all of its compilations together.
 UNIT_SIZES = internal(
     "unit_sizes", path=TEXT, files=INTEGER, lines=INTEGER, bytes=INTEGER, compilations=INTEGER
@@ -235,6 +236,7 @@ FIGURES = Step(
         DIRECTORY_DEPENDENCIES,
         FILE_EVIDENCE,
         DOUBTFUL_INCLUDES,
+        CONDITIONAL_INCLUDES,
         UNIT_SIZES,
         UNTAKEN_INCLUDES,
         POSSIBLE_INCLUDES,

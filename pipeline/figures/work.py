@@ -11,7 +11,7 @@ from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.system.digests import number_of
 from doxtrend.pipeline.weights.profile import load_profile
 
-_CARRIED_FACTS = ("doxygen_version", "evidence", "released_at", "commit")
+_CARRIED_FACTS = ("doxygen_version", "evidence", "commit", "version", "generated_at")
 
 
 def measure(job: Job) -> Made:

@@ -2,10 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.model.diagnostics import Diagnostic
+from doxtrend.pipeline.store.history import changed_settings
+from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.text.wording import abridged, counted
 
 _SCOPE_SHARE = 0.2
@@ -20,6 +22,32 @@ def evidence_change(old: Snapshot, new: Snapshot) -> Iterator[Diagnostic]:
             f" {', '.join(new.evidence)}. Only what both can tell is compared."
         )
         yield Diagnostic("evidence_change", None, message)
+
+
+def listing_change(
+    old: Snapshot, new: Snapshot, previous_paths: Mapping[str, str | None]
+) -> Iterator[Diagnostic]:
+    one_sided = [
+        path
+        for path, previous in sorted(previous_paths.items())
+        if path in new.files and previous in old.files
+        if (new.files[path].lines is None) != (old.files[previous].lines is None)
+    ]
+    if one_sided:
+        message = (
+            f"Only one of {old.name} and {new.name} has a listing of {abridged(one_sided)}, so"
+            " their sizes do not compare."
+        )
+        yield Diagnostic("listing_change", None, message)
+
+
+def settings_change(old: Placed, new: Placed) -> Iterator[Diagnostic]:
+    if keys := changed_settings(old.stored, new.stored):
+        message = (
+            f"{old.key.release} was read with another value of {', '.join(keys)} than"
+            f" {new.key.release}. What differs may be due to that, so no budget compares the two."
+        )
+        yield Diagnostic("settings_change", None, message)
 
 
 def scope_change(

@@ -12,14 +12,19 @@ def origins(releases: Sequence[Derived]) -> Iterator[tuple[str, int, str]]:
     A file that comes back to the path it vanished from is the same file. One that takes the
     path of a renamed file is not.
     """
-    known: dict[str, str] = {}
-    vacated: set[str] = set()
+    # For each release: the origin of each path that has one, and the paths that renames have freed.
+    states: dict[str | None, tuple[dict[str, str], set[str]]] = {None: ({}, set())}
+    told: dict[str, str] = {}
     for release in releases:
-        arrivals = release.made[COMPARISON.name].facts["arrivals"]
-        moved = {path: known.get(before, before) for path, before in arrivals if before}
-        vacated.update(before for _, before in arrivals if before)
-        taken = (path for path, before in arrivals if not before and path in vacated)
-        changes = moved | {path: f"{path}\n{release.key.release}" for path in taken}
-        known |= changes
-        vacated -= changes.keys()
-        yield from ((path, release.ordinal, origin) for path, origin in changes.items())
+        known, vacated = states[release.previous]
+        if arrivals := release.made[COMPARISON.name].facts["arrivals"]:
+            moved = {path: known.get(before, before) for path, before in arrivals if before}
+            vacated = vacated | {before for _, before in arrivals if before}
+            taken = (path for path, before in arrivals if not before and path in vacated)
+            changes = moved | {path: f"{path}\n{release.key.release}" for path in taken}
+            known, vacated = known | changes, vacated - changes.keys()
+        states[release.key.release] = known, vacated
+        # What a maintenance release has renamed does not hold for the next version in the order.
+        for path in sorted({path for path, _ in known.items() ^ told.items()}):
+            yield path, release.ordinal, known.get(path, path)
+        told = known

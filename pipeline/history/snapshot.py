@@ -16,6 +16,7 @@ TABLES_COMPARED = ("files", "includes", "listings", "kept_figures")
 class ComparedFile(NamedTuple):
     evidence: str | None  # None where its includes are not fully known.
     is_path_guessed: bool
+    lines: int | None
     code_bytes: int | None
     code_digest: int | None
 

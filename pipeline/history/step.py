@@ -17,7 +17,14 @@ from doxtrend.pipeline.model.tables import (
     public,
     staged,
 )
-from doxtrend.pipeline.steps.step import Step
+from doxtrend.pipeline.steps.step import Job, Step
+from doxtrend.pipeline.store.history import changed_settings
+
+_IS_WRITTEN = (
+    "is_written",
+    FLAG,
+    "Its line came or went. If false, both releases have it under an #if, and only one takes it.",
+)
 
 INCLUDE_CHANGES = public(
     "include_changes",
@@ -28,6 +35,7 @@ INCLUDE_CHANGES = public(
     INCLUDED,
     CHANGE,
     *COMMIT,
+    _IS_WRITTEN,
     key="includer included",
 )
 EXTERNAL_CHANGES = public(
@@ -39,6 +47,7 @@ EXTERNAL_CHANGES = public(
     EXTERNAL_NAME,
     CHANGE,
     *COMMIT,
+    _IS_WRITTEN,
     key="includer included",
 )
 CHURN = public(
@@ -77,7 +86,7 @@ INCLUDE_CYCLES = public(
     "file in a cycle",
     ("cycle_id", INTEGER, "Numbers the cycles of one release, from 1."),
     PATH,
-    ("is_new", FLAG, "An added include made or widened the cycle. NULL if nothing tells."),
+    ("is_new", FLAG, "A newly written include made or widened the cycle. NULL if nothing tells."),
     key="path",
     top="is_new desc",
 )
@@ -92,11 +101,12 @@ HOTSPOT_HEADERS = public(
     (
         "change_rate",
         REAL,
-        "The share of its release steps with a change; recent ones weigh more.",
+        "The share of releases or commits that changed it; recent ones weigh more.",
     ),
     REBUILD_COST,
     ("change_chance", REAL, "A forecast that it changes in the next release, from 0 to 1."),
     ("expected_bytes", REAL, "change_chance times rebuild_bytes."),
+    ("rate_of", TEXT, "What change_rate is a share of: releases or commits."),
     key="path",
     top="rank",
 )
@@ -109,6 +119,7 @@ STEP_DIFFERENCES = internal(
     **dict.fromkeys(("commit", "commit_subject", "commit_url"), TEXT),
     line=INTEGER,
     is_real=FLAG,
+    is_written=FLAG,
 )
 # `fate` is added, removed, renamed or kept. It is NULL if one release cannot show the file.
 PAIRS = staged(
@@ -121,6 +132,13 @@ PAIRS = staged(
     are_includes_known=FLAG,
     is_code_different=FLAG,
 )
+
+
+def _previous_release(job: Job) -> object:
+    if not job.previous:
+        return ""
+    return job.previous.cache_key, changed_settings(job.previous.stored, job.placed.stored)
+
 
 COMPARISON = Step(
     "comparison",
@@ -135,5 +153,5 @@ COMPARISON = Step(
         STEP_DIFFERENCES,
         PAIRS,
     ),
-    depends_on=lambda job: job.previous.cache_key if job.previous else "",
+    depends_on=_previous_release,
 )

@@ -4,7 +4,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from doxtrend.pipeline.history.notices import evidence_change, scope_change
+from doxtrend.pipeline.history.notices import (
+    evidence_change,
+    listing_change,
+    scope_change,
+    settings_change,
+)
 from doxtrend.pipeline.history.renames import line_list, match_files
 from doxtrend.pipeline.history.snapshot import TABLES_COMPARED, ComparedFile, Snapshot
 from doxtrend.pipeline.history.step import PAIRS
@@ -30,6 +35,8 @@ def compare(job: Job) -> Made:
         pairs = _pairs(old, new)
         gone, come = ({p.path for p in pairs if p.fate == fate} for fate in ("removed", "added"))
         findings = [*evidence_change(old, new), *scope_change(old, new, gone, come)]
+        findings += settings_change(job.previous, job.placed)
+        findings += listing_change(old, new, {p.path: p.previous_path for p in pairs})
     arrivals = sorted((p.path, p.previous_path) for p in pairs if p.path != p.previous_path)
     return Made({"pairs": PAIRS.frame(pairs).sort("path")}, findings, {"arrivals": arrivals})
 

@@ -19,6 +19,7 @@ def discover(search: Lookup) -> Discovery:
     try:
         kind = kind_of(search)
         _refuse_another_length(search)
+        _refuse_an_early_clock(search)
         found = kind.discover(search)
         if search.source.every and not found.has_past:
             found = _as_open_period(found, search.source.every, search)
@@ -43,6 +44,20 @@ def _refuse_another_length(search: Lookup) -> None:
                 f"the stored releases are {period.every}s, so `every` cannot become {every}. They"
                 f" stay as they are. Keep {period.every}, and give the {every}s another project"
             )
+
+
+def _refuse_an_early_clock(search: Lookup) -> None:
+    """With such a clock, today's content would go into a period that has ended."""
+    every, newest = search.source.every, max(search.periods, default=None)
+    if not every or not newest:
+        return
+    today = open_period(every)
+    if today < newest or (today == newest and search.periods[newest].is_closed):
+        raise PeriodsError(
+            f"the clock is in the {every} of {today}, and the store has gone past that, to"
+            f" {'the end of ' if today == newest else ''}{newest}. Set the clock right. If it was"
+            f" wrong when {newest} was read, drop that with `doxtrend forget`"
+        )
 
 
 def _as_open_period(found: Discovery, every: Every, search: Lookup) -> Discovery:

@@ -41,3 +41,4 @@ REMEMBERED_FILES = 20_000
 # The recent commits of a release are so many at most, and none is so many days older than its own.
 MOST_RECENT_COMMITS, RECENT_DAYS = 1_000, 731
 MOST_FILES_OF_A_PAIRING_COMMIT = 50  # A larger commit says nothing of what belongs together.
+COMMITS_NAMED_OF_A_FILE = 3  # A file that grew is shown with so many of its commits, the newest.

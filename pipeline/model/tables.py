@@ -43,7 +43,12 @@ class Table(NamedTuple):
         import polars as pl  # Not at the top: queries start faster without it.
 
         types: dict[str, pl.DataType] = {TEXT: pl.String(), INTEGER: pl.Int64()}
-        types |= {REAL: pl.Float64(), FLAG: pl.Boolean(), "TIMESTAMP": pl.Datetime()}
+        types |= {
+            REAL: pl.Float64(),
+            FLAG: pl.Boolean(),
+            "TIMESTAMP": pl.Datetime(),
+            "DATE": pl.Date(),
+        }
         types |= {TEXTS: pl.List(pl.String), INTEGERS: pl.List(pl.Int64)}
         schema = {column.name: types[column.type] for column in self.columns[len(_RELEASE) :]}
         return pl.DataFrame(list(rows), schema, orient="row")

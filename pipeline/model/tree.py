@@ -38,10 +38,18 @@ class Glance(NamedTuple):
 
 
 class BuildFacts(NamedTuple):
-    """The git revision that a release is, if it is one."""
+    """What git tells of a release. Times are in ISO 8601, in UTC."""
 
-    released_at: str | None = None  # ISO 8601, in UTC.
-    commit: str | None = None
+    released_at: str | None = None  # That of its tag, its commit, or the commit of its folder.
+    commit: str | None = None  # The revision that the release is.
+    committed_at: str | None = None
+
+    def as_stored(self) -> dict[str, str | None]:
+        """The time of the commit is stored only where a tag was made at another."""
+        facts = {"released_at": self.released_at, "commit": self.commit}
+        if self.committed_at not in (None, self.released_at):
+            facts["committed_at"] = self.committed_at
+        return facts
 
 
 class Tree(ABC):
@@ -63,6 +71,10 @@ class Tree(ABC):
     def unfetched(self) -> list[str]:
         """After reading: the files that it lists, and that its server did not have."""
         return []
+
+    def settings(self) -> dict[str, object]:
+        """The project's settings that reading it uses, by their keys."""
+        return {}
 
     def recipe(self) -> object:
         """The settings that change what its input gives, in a form that JSON can spell."""

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Callable, Container, Iterator, Mapping
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Pair, compare_pairs
@@ -41,22 +41,25 @@ class Outline:
         sizes = accumulate((row["includes"] or 0) + row["files"] for row in reversed(releases))
         fitting = sum(size <= MOST_INCLUDES for size in sizes)
         self._opened = releases[-max(min(fitting, MOST_RELEASES), 1) :]
-        # The oldest that can be opened is compared with the one before it too.
-        self._compared = releases[-len(self._opened) - 1 :]
+        facts = {row["release"]: row for row in releases}
+        # Each that can be opened is compared with every other, and with its own predecessor.
+        compared = {row[name] for row in self._opened for name in ("release", "previous_release")}
+        self._compared = [row for row in releases if row["release"] in compared]
         names = [row["release"] for row in self._compared]
         self._pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
         self._measure = "build_cost" if releases[-1]["build_bytes"] is None else "build_bytes"
-        # Every rise and every broken budget can be opened, however old it is.
+        # Every rise and every finding can be opened, however old it is.
+        steps = [
+            (facts[new["previous_release"]], new) for new in releases if new["previous_release"]
+        ]
         self._rises = {
-            new["release"]: share
-            for old, new in pairwise(releases)
-            if (share := _rise(old, new, self._measure))
+            new["release"]: share for old, new in steps if (share := _rise(old, new, self._measure))
         }
-        older = pairwise(releases[: len(releases) - len(self._compared) + 1])
         self._older_steps = [
             (old["release"], new["release"])
-            for old, new in older
-            if new["release"] in self._rises or new["broken_budgets"]
+            for old, new in steps
+            if new["ordinal"] < self._opened[0]["ordinal"]
+            and (new["release"] in self._rises or new["budget_findings"])
         ]
 
     @property
@@ -66,7 +69,7 @@ class Outline:
     def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[PartsJob]:
         """They make what is not known, the longest first. Pairs are cheaper in few large jobs."""
         pairs = [pair for pair in self._pairs if pair not in known]
-        steps = [pair for pair in self._older_steps if pair not in known]
+        steps = [p for p in self._older_steps if p not in known and p not in self._pairs]
         share = max(math.ceil(len(pairs) / cores), _PAIRS_WORTH_A_JOB)
         return [
             *(
@@ -118,7 +121,7 @@ def _batches(pairs: list[Pair], size: int) -> Iterator[list[Pair]]:
 
 def _rise(old: Row, new: Row, measure: str) -> float | None:
     is_comparable = old[measure] and new[measure] and old["cost_unit"] == new["cost_unit"]
-    if is_comparable and new[measure] > old[measure]:
+    if is_comparable and not new["is_change_unknown"] and new[measure] > old[measure]:
         return float(new[measure] / old[measure] - 1)
     return None
 

@@ -14,6 +14,8 @@ def places(connection: Connection, facts: Row, nodes: dict[str, int]) -> dict[st
     previous = facts["previous_release"]
     if previous and _measure(release_facts(connection, key._replace(release=previous))) != measure:
         previous = None
+    if facts["is_change_unknown"]:
+        previous = None
     query = sql_text("queries", "report_places")
     found = columns(connection, query, **key._asdict(), previous=previous, measure=measure or "")
     query = f"select target, list(path order by path) as paths from unit_targets {OF_RELEASE}"

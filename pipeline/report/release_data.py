@@ -5,7 +5,7 @@ from typing import Any
 
 from doxtrend.pipeline.advice.notes import unjudged
 from doxtrend.pipeline.advice.remedies import best_advice
-from doxtrend.pipeline.answers.hotspots import hotspots, usual_measure
+from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import caveat, missing_bytes
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
@@ -30,7 +30,7 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         return rows(connection, query, **key._asdict())
 
     query = sql_text("queries", "report_files")
-    files = columns(connection, query, **key._asdict(), ordinal=facts["ordinal"])
+    files = columns(connection, query, **key._asdict())
     query = f"select * exclude (project, release) from external_headers {OF_RELEASE} order by name"
     externals = columns(connection, query, **key._asdict())
     own = {path: node for node, path in enumerate(files["path"])}
@@ -46,8 +46,7 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         "files": {name: column for name, column in files.items() if name not in _HISTORY},
         "externals": externals,
         **_graph(connection, facts, own, outside),
-        "hotspots": hotspots(connection, facts, most_hotspots, usual_measure(facts)),
-        "hotspots_by": usual_measure(facts),
+        "hotspots": hotspots(connection, facts, most_hotspots),
         "companions": columns(
             connection, sql_text("queries", "report_companions"), **key._asdict()
         ),

@@ -27,10 +27,11 @@ from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.runs.pool import read_locally
 from doxtrend.pipeline.steps.runner import Runner
 from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.history import Dates
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
 from doxtrend.pipeline.store.placed import Placed, placed_releases
 from doxtrend.pipeline.store.profiles import read_profiles
-from doxtrend.pipeline.store.releases import Failure, Store
+from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
 from doxtrend.pipeline.store.table_folder import TableFolder, write_table_folder
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
@@ -93,7 +94,8 @@ def beside_baseline(
             selected = replace(selected, profile=_profile_of(selected, weigher))
         cache = Cache(scratch.cache, also_in=home.cache / "projects" / name)
         runner = Runner(cache, workers, temporary_folder())
-        sides = placed_releases(selected)[-2:]
+        # The candidate follows its baseline, whichever has the later date.
+        sides = [side._replace(dates=Dates()) for side in placed_releases(selected)[-2:]]
         timeline = runner.derive(sides, (FIGURES, COMPARISON, FOR_A_GATE))
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
@@ -176,5 +178,6 @@ def _outcomes(tasks: list[Task], workers: Workers, scratch: Home) -> dict[str, T
             outcome = Failure(outcome.recorded_in(temporary_folder()))
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read {name}: {outcome.message}.")
-        read[name] = write_table_folder(scratch.store / name, outcome, format=FORMAT_VERSION)
+        origin = Origin(settings=task.settings)._asdict()
+        read[name] = write_table_folder(scratch.store / name, outcome, "", origin, FORMAT_VERSION)
     return {task.key.release: read[task.key.release] for task in tasks}

@@ -57,8 +57,19 @@ class Task:
 
     @property
     def fingerprint(self) -> str:
-        rules = self.strip_prefix, self.tree.recipe(), self.reader, self.is_closed
+        return self.fingerprint_with(self.reader)
+
+    def fingerprint_with(self, reader: str | None) -> str:
+        rules = self.strip_prefix, self.tree.recipe(), reader, self.is_closed
         return digest(self.glance.fingerprint, *rules)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """A digest of each setting that reading uses."""
+        values = {"strip_prefix": self.strip_prefix, **self.tree.settings()}
+        if self.every and isinstance(self.tree, SourceCode):
+            values["compile_commands"] = bool(self.tree.commands)
+        return {key: digest(value) for key, value in values.items()}
 
     @property
     def reader(self) -> str:
@@ -81,10 +92,15 @@ class Plan:
     unsettled: list[ReleaseKey] = field(default_factory=list)  # These are still being written.
     notes: list[str] = field(default_factory=list)
     settled_failures: list[ReleaseKey] = field(default_factory=list)  # These fail no longer.
-    must_fetch: bool = False
+    ended: list[ReleaseKey] = field(default_factory=list)  # These periods are to be closed.
+    must_fetch: set[str] = field(default_factory=set)  # Only a fetch tells what these have.
     reached: set[tuple[str, str]] = field(default_factory=set)  # A project, and a source of it.
     offers: dict[ReleaseKey, Offer] = field(default_factory=dict)
     inputs: dict[ReleaseKey, str] = field(default_factory=dict)  # The fingerprint of each offer.
+
+    @property
+    def busy_projects(self) -> set[str]:
+        return {*self.must_fetch, *(task.key.project for task in self.tasks)}
 
 
 def make_plan(home: Home, settings: Settings, request: Request) -> Plan:
@@ -118,7 +134,8 @@ def _plan_project(
         found_already=request.found_already,
     )
     plan.notes += [f"{name}: {note}" for note in offers.notes]
-    plan.must_fetch |= offers.must_fetch
+    if offers.must_fetch:
+        plan.must_fetch.add(name)
     plan.reached |= {(name, source) for source in offers.looked_at - offers.unavailable}
     others = [t for t in plan.troubles if t.project != name or t.source not in offers.looked_at]
     plan.troubles = others + offers.troubles
@@ -157,14 +174,20 @@ def _plan_release(
     except (OSError, DoxtrendError) as error:
         glance = Glance(str(error), 0, 0)  # Reading it meets the same error, and records it.
     follows = _period_before(key, offer, inventory)
-    if follows and _is_read_from(inventory.manifests[follows], glance):
-        key, follows = follows, None
-        plan.offers[key] = offer
+    if (
+        follows
+        and follows in inventory.stored
+        and not Origin.of(inventory.stored[follows]).is_closed
+    ):
+        plan.ended.append(follows)
     plan.inputs[key] = glance.fingerprint
     manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)
     origin = Origin.of(manifest) if manifest else Origin()
     has_same_list = bool(manifest and any(is_made_from(manifest, f) for f in _fingerprints(glance)))
     is_same_input = has_same_list and origin.validators in (None, glance.validators)
+    if follows:
+        closed = Origin.of(inventory.manifests[follows])
+        is_same_input = (closed.input, closed.validators) == (glance.fingerprint, glance.validators)
     task = Task(
         key,
         offer.tree,
@@ -177,6 +200,9 @@ def _plan_release(
         is_closed=offer.is_closed,
         follows=follows,
     )
+    if follows and _stands_for_today(follows, task, plan) and not request.force:
+        plan.offers[follows], plan.inputs[follows] = offer, glance.fingerprint
+        return True
     is_retry = bool(failure and failure.fingerprint == task.attempt)
     is_named = key in request.named
     is_stored = key in inventory.stored
@@ -211,9 +237,14 @@ def _period_before(key: ReleaseKey, offer: Offer, inventory: Inventory) -> Relea
     return key._replace(release=max(periods)) if periods else None
 
 
-def _is_read_from(manifest: TableFolder, glance: Glance) -> bool:
-    origin = Origin.of(manifest)
-    return (origin.input, origin.validators) == (glance.fingerprint, glance.validators)
+def _stands_for_today(period: ReleaseKey, task: Task, plan: Plan) -> bool:
+    """Whether a closed period was read from today's input, with today's settings and build."""
+    stored = plan.inventory.stored.get(period)
+    if not stored or "unfetched" in stored.facts:
+        return False
+    # A closed period keeps its reading when doxtrend's readers change.
+    fingerprint = task.fingerprint_with(Origin.of(stored).reader)
+    return task.is_same_input and stored.fingerprint == fingerprint
 
 
 def _fingerprints(glance: Glance) -> list[str]:

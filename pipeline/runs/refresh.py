@@ -24,7 +24,12 @@ from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.asking_git import Asked, ask_git
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally
-from doxtrend.pipeline.runs.replacement import failure_of_copy
+from doxtrend.pipeline.runs.replacement import (
+    failure_of_copy,
+    has_same_content,
+    is_of_another_input,
+    with_first_date,
+)
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import remove_older_layouts
@@ -56,7 +61,7 @@ def project_cache(home: Home, project: str) -> Cache:
 
 
 def has_work(home: Home, plan: Plan, selection: Selection) -> bool:
-    if plan.tasks or plan.must_fetch or plan.troubles != recorded_troubles(home):
+    if plan.tasks or plan.ended or plan.must_fetch or plan.troubles != recorded_troubles(home):
         return True
     if not plan.inventory.keys and not home.warehouse.is_symlink():
         return False
@@ -102,7 +107,9 @@ class Refresh:
     def errors(self) -> Errors:
         overview = read_overview(self.home)
         is_current = overview and overview.cache_key == self.selection.cache_key
-        return self.selection.errors + (overview.errors if overview and is_current else [])
+        if overview and is_current:
+            return self.selection.errors + overview.errors
+        return self.selection.errors + [e for one in self._timelines.values() for e in one.errors]
 
     @property
     def summary(self) -> str:
@@ -119,6 +126,11 @@ class Refresh:
         self._store.migrate(self.plan.inventory)
         while self.plan.settled_failures:
             self._store.clear_failure(self.plan.settled_failures.pop())
+        inventory = self.plan.inventory
+        while self.plan.ended:
+            key = self.plan.ended.pop()
+            closed = self._store.close_period(inventory.stored[key])
+            inventory.stored[key] = inventory.manifests[key] = closed
         for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
@@ -266,14 +278,19 @@ class Refresh:
             reader=task.reader,
             every=task.every,
             is_closed=task.is_closed,
+            settings=task.settings,
         )
-        if task.follows and before and before.content_hash == outcome.content_hash:
+        closed = inventory.manifests[task.follows] if task.follows else None
+        if task.follows and closed and has_same_content(closed, outcome):
+            # The closed period stays as it is, and only the record of its input is renewed.
             self._store.clear_failure(key)
             inventory.failures.pop(key, None)
-            key, old = task.follows, before  # Only the times of its files are new.
+            key, old = task.follows, before
+            outcome, origin = outcome._replace(facts=closed.facts), origin._replace(is_closed=True)
+        elif old:
+            outcome = with_first_date(old, outcome)
         is_same = bool(old and old.content_hash == outcome.content_hash)
-        # Reading one input again must not push out the version that another input replaced.
-        if old and not is_same and not task.is_same_input:
+        if old and not has_same_content(old, outcome) and is_of_another_input(task, old):
             self._store.keep_for_restore(key, old)
         is_unchanged = is_same and not self.request.force
         if not is_unchanged:

@@ -1,4 +1,4 @@
-"""Telling a poorer copy of a release, such as a half-made upload, from a new build of it."""
+"""How a new reading of a release relates to the stored one: the same, a new build, or poorer."""
 
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.store.releases import Failure, Origin
@@ -7,6 +7,34 @@ from doxtrend.pipeline.text.wording import abridged, counted
 
 _LOST_SHARE = 0.2
 _LOST_FILES = 2
+_STAMPS = ("version", "generated_at")
+
+
+def has_same_content(old: TableFolder, new: PackedTables) -> bool:
+    """Each deploy may stamp another time and version on the same pages."""
+    facts = {name: fact for name, fact in new.facts.items() if name not in _STAMPS}
+    facts |= {name: old.facts[name] for name in _STAMPS if name in old.facts}
+    return new._replace(facts=facts).content_hash == old.content_hash
+
+
+def is_of_another_input(task: Task, old: TableFolder) -> bool:
+    """Reading one input again must not push out the version that another input replaced."""
+    # The pages of a site can change while its list of files, and so its fingerprint, does not.
+    is_site_changed = bool(task.glance.validators) and old.fingerprint == task.fingerprint
+    return is_site_changed or not task.is_same_input
+
+
+def with_first_date(old: TableFolder, new: PackedTables) -> PackedTables:
+    """A deploy that starts its branch anew adds each version's folder again, and dates none."""
+    first = old.facts.get("released_at")
+    if (
+        first
+        and not old.facts.get("commit")
+        and new.facts["released_at"]
+        and not new.facts["commit"]
+    ):
+        return new._replace(facts=new.facts | {"released_at": min(first, new.facts["released_at"])})
+    return new
 
 
 def failure_of_copy(task: Task, old: TableFolder | None, new: PackedTables) -> Failure | None:

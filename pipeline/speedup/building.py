@@ -12,12 +12,14 @@ from doxtrend.pipeline.advice.proof.processes import Processes
 from doxtrend.pipeline.ingest.fetching.mirror import git_environment
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command, read_compile_commands
 from doxtrend.pipeline.speedup.configured import Configured
+from doxtrend.pipeline.speedup.confining import confined
 from doxtrend.pipeline.speedup.copy import Copy, bracketed
 from doxtrend.pipeline.speedup.described import DESCRIBING, ask_for_targets
 from doxtrend.pipeline.speedup.pace import mean_pace, sample_pace
 
 TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
 
+_MOVING_OUTPUTS = f"include({bracketed(str(Path(__file__).with_name('outputs.cmake')))})\n"
 _NO_CACHES = {"CCACHE_DISABLE": "1", "SCCACHE_RECACHE": "1", "BUILDCACHE_DISABLE": "true"}
 _NOT_PASSED_ON = re.compile(r"MAKEFLAGS|NINJA_STATUS|CMAKE_\w+_LAUNCHER|CMAKE_GENERATOR.*")
 _STEP = re.compile(rb"^\[ *(\d+)(?:%|/(\d+))\]", re.MULTILINE)
@@ -64,8 +66,13 @@ class Builder:
         cache, included = self._scratch / "cache.cmake", self._scratch / "included.cmake"
         theirs = self._copy.option("CMAKE_PROJECT_INCLUDE").split(";")
         includes = "".join(f"include({bracketed(one)})\n" for one in theirs if one)
-        _write(included, includes + DESCRIBING + plan)
-        _write(cache, self._copy.initial_cache(CMAKE_PROJECT_INCLUDE=str(included)))
+        _write(included, includes + _MOVING_OUTPUTS + DESCRIBING + plan)
+        _write(
+            cache,
+            self._copy.initial_cache(
+                CMAKE_PROJECT_INCLUDE=str(included), DOXTREND_ROOT=str(self._copy.root)
+            ),
+        )
         ask_for_targets(self._copy.build)
         places = "-S", str(self._copy.source), "-B", str(self._copy.build)
         generator = "-G", self._configured.generator
@@ -92,6 +99,7 @@ class Builder:
     ) -> Outcome:
         log = self._scratch / "log"
         log.write_bytes(b"")
+        line = confined(line, str(self._scratch))
 
         def work() -> tuple[int, Timing]:
             with self._processes.working():

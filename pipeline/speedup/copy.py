@@ -8,8 +8,10 @@ from pathlib import Path
 from doxtrend.pipeline.advice.unity.cmake import OPTION
 from doxtrend.pipeline.ingest.fetching.work_tree import checkout_of, tracked_locations
 from doxtrend.pipeline.speedup.configured import Configured
+from doxtrend.pipeline.speedup.git_folders import copy_git_folder
 
 _OF_CMAKE_ITSELF = ("INTERNAL", "STATIC")
+_OUTPUT_FOLDER = re.compile(r"CMAKE_\w+_OUTPUT_DIRECTORY\w*|(?:EXECUTABLE|LIBRARY)_OUTPUT_PATH")
 _COMPILER_CACHES = re.compile(r"(?:.*/)?(?:ccache|sccache|buildcache|distcc|icecc)")
 
 
@@ -20,18 +22,22 @@ class Copy:
         self._configured, source = configured, configured.source
         is_tracked = bool(tracked_locations(source))
         self._top = Path((is_tracked and checkout_of(source)) or source)
-        self.checkout, self.build = scratch / "code" / self._top.name, scratch / "build"
+        # Each folder keeps its whole path below this root, so that no relative path leads out.
+        self.root = scratch / "root"
+        self.checkout, self.build = map(self._below_root, (self._top, configured.build))
         self.source = self.checkout / source.relative_to(self._top)
         self._scratch = scratch
         self._moves = {str(configured.build): str(self.build), str(self._top): str(self.checkout)}
+        self._repositories: list[Path] = []
         shutil.copytree(self._top, self.checkout, symlinks=True, ignore=self._left_out)
-        self._borrow_objects()
+        for repository in self._repositories:
+            copy_git_folder(repository, self._below_root(repository))
         self._turn_links()
 
     def empty_build(self) -> None:
         """What FetchContent has fetched for the user's build is there, and is not fetched again."""
         shutil.rmtree(self.build, ignore_errors=True)
-        self.build.mkdir()
+        self.build.mkdir(parents=True)
         for fetched in self._fetched().values():
             shutil.copytree(fetched, self._place_of(fetched), symlinks=True)
 
@@ -45,6 +51,8 @@ class Copy:
         for name, (kind, value) in entries.items():
             if name.endswith("_LAUNCHER") and _COMPILER_CACHES.fullmatch(value.split(";")[0]):
                 entries[name] = kind, ""
+            elif _OUTPUT_FOLDER.fullmatch(name) and not value.startswith(str(self.root)):
+                entries[name] = kind, f"{self.root}{value}" if value.startswith("/") else value
         for name, fetched in self._fetched().items():
             entries[f"FETCHCONTENT_SOURCE_DIR_{name}"] = "PATH", str(self._place_of(fetched))
         if base := entries.get("FETCHCONTENT_BASE_DIR"):
@@ -66,9 +74,10 @@ class Copy:
 
     def shown(self, text: str) -> str:
         """A message of the build, with the paths that the user knows."""
-        for real, moved in self._moves.items():
-            text = text.replace(moved, real)
-        return text
+        return text.replace(str(self.root), "")
+
+    def _below_root(self, path: Path) -> Path:
+        return self.root / path.relative_to("/")
 
     def _moved(self, value: str) -> str:
         places = "|".join(map(re.escape, sorted(self._moves, key=len, reverse=True)))
@@ -85,20 +94,18 @@ class Copy:
         return self.build / "_deps" / fetched.name
 
     def _left_out(self, folder: str, names: list[str]) -> list[str]:
-        """Other builds stay behind, and so do git's objects, sockets and pipes."""
+        """Other builds stay behind, and so do sockets and pipes. git's folders are made anew."""
+        if ".git" in names:
+            self._repositories.append(Path(folder))
         paths = [Path(folder, name) for name in names]
         return [
             path.name
             for path in paths
-            if path in (self._top / ".git" / "objects", self._scratch)
+            if path.name == ".git"
+            or path == self._scratch
             or not (path.is_symlink() or path.is_file() or path.is_dir())
             or _is_a_build(path)
         ]
-
-    def _borrow_objects(self) -> None:
-        if (objects := self._top / ".git" / "objects").is_dir():
-            (info := self.checkout / ".git" / "objects" / "info").mkdir(parents=True)
-            (info / "alternates").write_bytes(os.fsencode(objects) + b"\n")
 
     def _turn_links(self) -> None:
         """A link into the checkout leads into the copy, and any other where it did."""

@@ -208,7 +208,7 @@ class Trial:
             return self._builder.build(advance)
 
     def _linked(self) -> Programs:
-        return programs_in(self._copy.build, self._copy.checkout)
+        return programs_in(self._copy.root)
 
     def _drop(self, sentence: str) -> None:
         """A source may leave several groups for one reason, which is told once."""

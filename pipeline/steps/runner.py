@@ -14,6 +14,7 @@ from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.steps.lanes import Call, Lane, Setback, run_lane, stand_in_for
 from doxtrend.pipeline.steps.step import Job, Step
 from doxtrend.pipeline.store.cache import Cache
+from doxtrend.pipeline.store.history import predecessors
 from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.store.selection import Errors
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
@@ -33,6 +34,9 @@ class Derived(NamedTuple):
     made: dict[str, TableFolder]  # The key is the name of a step.
     cache_key: str  # It covers all that its rows depend on: every release up to this one.
     is_advised: bool
+    period: str | None
+    released_at: str | None
+    earlier_releases: int  # So many predecessors lead up to it.
 
 
 class Timeline(NamedTuple):
@@ -57,18 +61,27 @@ class Runner:
                 kept.remove(failed[0])
                 message = f"Left out: {failed[1].cause}."
                 errors.append((failed[0].key, Diagnostic("release_failed", None, message)))
-        derived: list[Derived] = []
+        derived: dict[str, Derived] = {}
+        rows_key = ""
         for job, keys in self._make(steps, kept):
             made = {s.name: self._tables(s, job, keys[s.name]) for s in steps if s.name in keys}
-            before = derived[-1].cache_key if derived else ""
             placed, budgets = job.placed, job.placed.settings.budgets.model_dump()
-            rows_key = digest(before, [tables.folder.name for tables in made.values()], budgets)
+            folders = [tables.folder.name for tables in made.values()]
+            rows_key = digest(rows_key, folders, budgets, placed.dates, placed.period)
             previous = job.previous.key.release if job.previous else None
-            derived.append(
-                Derived(placed.key, len(derived) + 1, previous, made, rows_key, placed.is_advised)
+            derived[placed.key.release] = Derived(
+                placed.key,
+                len(derived) + 1,
+                previous,
+                made,
+                rows_key,
+                placed.is_advised,
+                placed.period,
+                placed.dates.released_at,
+                derived[previous].earlier_releases + 1 if previous else 0,
             )
         may_mend = any(isinstance(one, Setback) and one.may_pass for one in self._outcomes.values())
-        return Timeline(derived, errors, may_mend)
+        return Timeline(list(derived.values()), errors, may_mend)
 
     def prune_cache(self) -> None:
         self._cache.keep_only(self._outcomes)
@@ -93,8 +106,11 @@ class Runner:
         self, steps: Sequence[Step], releases: list[Placed]
     ) -> list[tuple[Job, dict[str, str]]]:
         """Does what the cache lacks. Returns the job of each release, with its steps' keys."""
-        pairs = zip(releases, [None, *releases], strict=False)
-        jobs = [Job(placed, previous, {}, self._faults, {}) for placed, previous in pairs]
+        positions = predecessors([placed.dates for placed in releases])
+        jobs = [
+            Job(placed, None if at is None else releases[at], {}, self._faults, {})
+            for placed, at in zip(releases, positions, strict=True)
+        ]
         keyed = [(job, _cache_keys(steps, job)) for job in jobs]
         lanes = [lane for job, keys in keyed if (lane := self._lane(steps, job, keys)).calls]
         if len(lanes) < self._workers.cores:

@@ -11,7 +11,7 @@ from doxtrend.pipeline.store.table_folder import TableFolder
 class StoredPeriod(NamedTuple):
     every: str
     commit: str | None
-    is_closed: bool  # It was read after its end, and so never moves.
+    is_closed: bool  # A run has seen it end, so it never moves.
 
 
 def stored_periods(releases: Mapping[str, TableFolder]) -> dict[str, StoredPeriod]:

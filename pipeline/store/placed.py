@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.store.history import Dates, dates_of
 from doxtrend.pipeline.store.migrations import load_release
+from doxtrend.pipeline.store.releases import Origin
 from doxtrend.pipeline.store.roots import Rooted, align_roots
 from doxtrend.pipeline.store.scope import Rebase, ScopedRelease, scoped
 from doxtrend.pipeline.store.selection import SelectedProject
@@ -25,6 +27,11 @@ class Placed(NamedTuple):
     has_own_weights: bool
     activity: TableFolder | None
     is_advised: bool
+    dates: Dates
+
+    @property
+    def period(self) -> str | None:
+        return Origin.of(self.stored).every
 
     @property
     def cache_key(self) -> str:
@@ -56,6 +63,7 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
             project.has_own_weights,
             project.activity.get(name),
             name not in project.unadvised,
+            dates_of(name, stored, project.settings),
         )
         for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)
     ]

@@ -10,7 +10,12 @@ from doxtrend.pipeline.store.placed import Placed
 class RecentCommit(NamedTuple):
     time: int  # Seconds since the epoch.
     paths: list[str]
-    is_pairing: bool  # It is small enough to tell which files belong together.
+    files: int  # It touches so many, whether or not the release has them.
+
+    @property
+    def is_pairing(self) -> bool:
+        """Whether it is small enough to tell which files belong together."""
+        return self.files <= MOST_FILES_OF_A_PAIRING_COMMIT
 
 
 def recent_commits(placed: Placed, in_scope: Container[str]) -> list[RecentCommit]:
@@ -21,7 +26,7 @@ def recent_commits(placed: Placed, in_scope: Container[str]) -> list[RecentCommi
         RecentCommit(
             time,
             [path for path in map(placed.rebase.apply, paths) if path in in_scope],
-            files <= MOST_FILES_OF_A_PAIRING_COMMIT,
+            files,
         )
         for time, files, paths in placed.activity.read("recent_commits").iter_rows()
     ]

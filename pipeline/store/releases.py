@@ -21,7 +21,14 @@ from doxtrend.pipeline.store.table_folder import (
     write_table_folder,
 )
 from doxtrend.pipeline.store.timed_code import CODE, is_of, of_release
-from doxtrend.pipeline.system.disk import children, remove, remove_if_empty, write_atomically
+from doxtrend.pipeline.system.disk import (
+    children,
+    make_folder,
+    remove,
+    remove_if_empty,
+    rename_durably,
+    write_atomically,
+)
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 _ASKED = ".asked"
@@ -41,7 +48,8 @@ class Origin(NamedTuple):
     validators: str | None = None  # These are the server's ETag and date for that input.
     reader: str | None = None  # This is the version of the code that read it.
     every: str | None = None  # The release is a period of this length.
-    is_closed: bool | None = None  # That period had ended when it was read.
+    is_closed: bool | None = None  # That period has ended.
+    settings: dict[str, str] | None = None  # A digest of each setting that it was read with.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -147,6 +155,10 @@ class Store:
         self.clear_failure(key)
         return stored
 
+    def close_period(self, stored: TableFolder) -> TableFolder:
+        origin = Origin.of(stored)._replace(is_closed=True)
+        return _write(stored.folder, stored.packed(), stored.fingerprint, origin)
+
     def put_times(self, key: ReleaseKey, packed: PackedTables, release: TableFolder) -> None:
         """The times of a version that was replaced are set aside, for `restore`."""
         folder = self._times / key.project / key.release
@@ -212,8 +224,8 @@ class Store:
         waiting, kept = (p / key.project / key.release for p in (self._restoring, self._replaced))
         if self._is_swapped(key):
             remove_table_folder(kept)
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            waiting.rename(kept)
+            make_folder(kept.parent)
+            rename_durably(waiting, kept)
         remove_table_folder(waiting)
 
     def record_failure(self, key: ReleaseKey, failure: Failure) -> None:

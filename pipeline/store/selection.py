@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from doxtrend.pipeline.config.settings import ProjectSettings, Settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.store.history import dates_of, predecessors
 from doxtrend.pipeline.store.periods import is_superseded, stored_periods
-from doxtrend.pipeline.store.releases import Inventory
+from doxtrend.pipeline.store.releases import Inventory, Origin
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
@@ -47,8 +48,17 @@ class SelectedProject:
         times = [(name, [one.content_hash for one in some]) for name, some in self.times.items()]
         commits = [(name, one.content_hash) for name, one in self.commits.items()]
         activity = [(name, one.content_hash) for name, one in self.activity.items()]
-        asked = sorted(self.unadvised), self.settings.budgets.model_dump()
-        return digest(version_of_all(), self.code_key, times, commits, activity, asked)
+        origins = [(one.every, one.settings) for one in map(Origin.of, self.releases.values())]
+        judging = self.settings.model_dump(mode="json", include={"budgets", "accepted", "dates"})
+        asked = sorted(self.unadvised), judging, self.settings.order
+        return digest(version_of_all(), self.code_key, times, commits, activity, origins, asked)
+
+
+def previous_releases(releases: dict[str, TableFolder], rules: ProjectSettings) -> dict[str, str]:
+    """Maps each release that has a predecessor to it. `releases` are in order."""
+    names = list(releases)
+    found = predecessors([dates_of(name, releases[name], rules) for name in names])
+    return {name: names[at] for name, at in zip(names, found, strict=True) if at is not None}
 
 
 @dataclass
@@ -91,9 +101,9 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
         times = {key.release: one for key, one in inventory.times.items() if key.project == name}
         commits = {
             release: found
-            for (_, old), (release, new) in pairwise(releases.items())
+            for release, previous in previous_releases(releases, rules).items()
             if (found := inventory.commits.get(ReleaseKey(name, release)))
-            and found.fingerprint == commits_fingerprint(old, new)
+            and found.fingerprint == commits_fingerprint(releases[previous], releases[release])
         }
         activity = {
             release: found

@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
-from doxtrend.pipeline.system.disk import aside, prune, remove, write_atomically
+from doxtrend.pipeline.system.disk import (
+    aside,
+    prune,
+    remove,
+    rename_durably,
+    write_atomically,
+    write_each_atomically,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -108,13 +115,13 @@ def write_table_folder(
     target = folder if folder.is_dir() else aside(folder)
     written = _described(target, fields)
     try:
-        for name, data in packed.tables.items():
-            write_atomically(written.path(name), data)
+        tables = {written.path(name).name: data for name, data in packed.tables.items()}
+        write_each_atomically(target, tables)
         manifest = json.dumps({**fields, "digest": digest(fields)}, indent=1)
         write_atomically(target / _MANIFEST, f"{manifest}\n".encode())
         remove_leftovers(written)
         if target != folder:
-            target.rename(folder)
+            rename_durably(target, folder)
     finally:
         if target != folder:
             remove(target)
@@ -152,4 +159,5 @@ def remove_table_folder(folder: Path) -> None:
     """It is renamed first, so that a crash leaves no half of it."""
     if folder.exists():
         remove(aside(folder))
-        remove(folder.rename(aside(folder)))
+        rename_durably(folder, aside(folder))
+        remove(aside(folder))

@@ -1,27 +1,62 @@
 """Writes that a crash leaves either undone or whole, and deleting no more than doxtrend made."""
 
+import errno
 import os
 import re
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from functools import partial
 from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write aside and rename in. The caller holds the lock that covers `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = aside(path)
+    write_each_atomically(path.parent, {path.name: data}, mode)
+
+
+def write_each_atomically(folder: Path, files: Mapping[str, bytes], mode: int = 0o666) -> None:
+    """When this returns, the files survive a loss of power, and so their old copies may go."""
+    make_folder(folder)
+    for name, data in files.items():
+        unfinished = aside(folder / name)
+        try:
+            with open(unfinished, "wb", opener=partial(os.open, mode=mode)) as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(folder / name)
+        except OSError as error:
+            error.filename = str(folder / name)  # The error of a failed write names no file.
+            raise
+        finally:
+            unfinished.unlink(missing_ok=True)
+    _sync_folder(folder)
+
+
+def rename_durably(source: Path, target: Path) -> None:
+    source.replace(target)
+    for folder in dict.fromkeys([target.parent, source.parent]):
+        _sync_folder(folder)
+
+
+def make_folder(folder: Path) -> None:
+    """Makes the folder and those above it, so that each survives a loss of power."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """The names in a folder reach the disk only when the folder itself is synced."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        with open(unfinished, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
+        os.fsync(descriptor)
     except OSError as error:
-        error.filename = str(path)  # The error of a failed write names no file.
-        raise
+        if error.errno != errno.EINVAL:  # Some network file systems cannot sync a folder.
+            raise
     finally:
-        unfinished.unlink(missing_ok=True)
+        os.close(descriptor)
 
 
 def aside(path: Path) -> Path:

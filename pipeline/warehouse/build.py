@@ -16,6 +16,7 @@ from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.runner import Derived
 from doxtrend.pipeline.store.selection import Errors
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, model_sql
+from doxtrend.pipeline.warehouse.portable_macros import create_marker, portable_macro
 from doxtrend.pipeline.warehouse.schema import (
     DECLARED,
     INTERNAL_MACROS,
@@ -28,6 +29,7 @@ _ALL_TABLES = TABLES | INTERNAL_TABLES
 _ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
 _PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
 _PLACE |= {"previous_release": pl.String(), "is_advised": pl.Boolean()}
+_PLACE |= {"period": pl.String(), "released_at": pl.String(), "earlier_releases": pl.Int64()}
 _FACTS = {
     "doxygen_version": pl.String(),
     "evidence": pl.List(pl.String),
@@ -37,8 +39,9 @@ _FACTS = {
     "build_cost": pl.Int64(),
     "build_bytes": pl.Int64(),
     "unweighed_units": pl.Int64(),
-    "released_at": pl.String(),
     "commit": pl.String(),
+    "version": pl.String(),
+    "generated_at": pl.String(),
 }
 
 
@@ -47,8 +50,9 @@ def create_schema(connection: Connection) -> None:
     connection.execute(";".join(map(_definition, _ALL_TABLES.values())))
     for name in INTERNAL_MACROS:
         connection.execute(sql_text("internal", name))
+    marker = create_marker(connection)
     for name, description in MACROS.items():
-        connection.execute(sql_text("macros", name))
+        connection.execute(portable_macro(name, marker))
         connection.execute(f"comment on macro table {name} is {_literal(description)}")
 
 
@@ -126,6 +130,9 @@ def _stage(connection: Connection, releases: Sequence[Derived], first: int, fold
             release.ordinal,
             release.previous,
             release.is_advised,
+            release.period,
+            release.released_at,
+            release.earlier_releases,
             *(release.made[FIGURES.name].facts[name] for name in _FACTS),
         )
         for release in pending

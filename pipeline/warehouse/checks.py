@@ -5,7 +5,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.warehouse.schema import TABLES
 
-SOURCES_CHECK = "sources"
+SOURCES_CHECK, BUDGETS_CHECK = "sources", "budgets"
 
 _EXAMPLES = 20
 
@@ -32,8 +32,8 @@ CHECKS = (
         True,
     ),
     Check(
-        "budgets",
-        "It fails while the newest release of a project breaks a budget, or has a new cycle.",
+        BUDGETS_CHECK,
+        "It fails while a finding is open: a broken budget, one not judged, or a new cycle.",
         False,
         True,
     ),
@@ -50,7 +50,9 @@ def run_checks(connection: Connection, added: list[str] | None = None) -> Broken
         is_unique = check.name == "unique_keys"
         query = _repeated_keys() if is_unique else sql_text("checks", check.name)
         parameters = {"added": added} if check.is_blocking else {}
-        found[check.name] = rows(connection, f"from ({query}) limit {_EXAMPLES}", **parameters)
+        if check.name != BUDGETS_CHECK:  # That one names each of its rows.
+            query = f"from ({query}) limit {_EXAMPLES}"
+        found[check.name] = rows(connection, query, **parameters)
     return found
 
 

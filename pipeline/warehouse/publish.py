@@ -20,15 +20,15 @@ from doxtrend.pipeline.database.published import (
     read_overview,
     refuse_foreign_file,
 )
+from doxtrend.pipeline.findings.recording import update_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.steps.runner import Timeline
 from doxtrend.pipeline.store.selection import Selection
 from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.code_versions import version_of_all
-from doxtrend.pipeline.system.disk import remove
+from doxtrend.pipeline.system.disk import make_folder, remove, rename_durably
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
 from doxtrend.pipeline.system.records import write_record
-from doxtrend.pipeline.warehouse.budget_findings import add_budget_findings
 from doxtrend.pipeline.warehouse.build import (
     add_releases,
     create_schema,
@@ -53,7 +53,7 @@ def publish(
     """
     refuse_foreign_file(home)
     folder = home.builds / f"{time.time_ns():020}"
-    folder.mkdir(parents=True)
+    make_folder(folder)
     path = folder / home.warehouse.name
     try:
         built = None if from_nothing else _copy_last_build(home, path)
@@ -113,14 +113,12 @@ def _update(
         delete_releases(
             connection, name, [r for r, cache_key in before.items() if now.get(r) != cache_key]
         )
-        if new := [
-            release for release, cache_key in now.items() if before.get(release) != cache_key
-        ]:
-            for first in range(len(now) - len(new), len(now), _RELEASES_AT_ONCE):
-                some = timeline.releases[: first + _RELEASES_AT_ONCE]
-                add_releases(connection, some, first, scratch)
-            add_budget_findings(connection, name, len(now) - len(new), project.settings.budgets)
-            added += [ReleaseKey(name, release) for release in new]
+        new = [release for release, cache_key in now.items() if before.get(release) != cache_key]
+        for first in range(len(now) - len(new), len(now), _RELEASES_AT_ONCE):
+            some = timeline.releases[: first + _RELEASES_AT_ONCE]
+            add_releases(connection, some, first, scratch)
+        update_findings(connection, name, len(now) - len(new), project.settings)
+        added += [ReleaseKey(name, release) for release in new]
         projects[name] = BuiltProject(
             cache_key=project.cache_key,
             code_key=project.code_key,
@@ -142,4 +140,4 @@ def _swap(home: Home, folder: Path) -> None:
     link.symlink_to(folder.relative_to(home.root) / home.warehouse.name)
     # A log that a client left beside the link belongs to the old file, and must not be replayed.
     home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-    link.replace(home.warehouse)
+    rename_durably(link, home.warehouse)

@@ -1,15 +1,17 @@
 """Every step, and so every table of the warehouse."""
 
 from doxtrend.pipeline.advice.kinds import advice_steps
-from doxtrend.pipeline.commits.step import ACTIVITY, COMMITS, UNIT_COMMITS
+from doxtrend.pipeline.commits.step import ACTIVITY, COMMITS, EDIT_COMMITS, UNIT_COMMITS
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.model.tables import (
     ALL_KNOWN,
+    FLAG,
     INTEGER,
     REAL,
     TEXT,
     TEXTS,
+    internal,
     public,
 )
 from doxtrend.pipeline.times.step import TIMES
@@ -24,13 +26,25 @@ RELEASES = public(
     "The order of releases, and how complete their evidence is.",
     "release",
     ("ordinal", INTEGER, "Its place in the project's order, from 1."),
-    ("previous_release", TEXT, "The release before it. NULL for the first."),
+    (
+        "previous_release",
+        TEXT,
+        "Its predecessor: the highest lower version that is not dated later.",
+    ),
     ("doxygen_version", TEXT, "The Doxygen that wrote it, where the output tells."),
     ("evidence", TEXTS, "The kinds of evidence that were read, the most reliable first."),
     ("cost_unit", TEXT, "What costs count: lines, or files where listings are lacking."),
     ("coverage", REAL, "The share of its files whose includes are known, from 0 to 1."),
-    ("released_at", "TIMESTAMP", "The time of its git tag or commit, in UTC."),
+    (
+        "released_at",
+        "TIMESTAMP",
+        "Its date in UTC, from git, from its period or from the setting `dates`.",
+    ),
     ("commit", TEXT, "The git commit that it was read from."),
+    ("version", TEXT, "The project number that its Doxygen pages show."),
+    ("generated_at", "TIMESTAMP", "When Doxygen wrote its pages, by the clock of that machine."),
+    ("period", TEXT, "day, week or month, for a release of a source with `every`."),
+    ("earlier_releases", INTEGER, "The releases that lead up to it through previous_release."),
     top="ordinal desc",
 )
 RELEASE_SUMMARY = public(
@@ -65,14 +79,24 @@ RELEASE_SUMMARY = public(
 BUDGET_FINDINGS = public(
     "budget_findings",
     "answers",
-    "What the gate would have said of each release.",
-    "budget that a release breaks against the one before",
+    "What went wrong in each release, and whether it is mended.",
+    "new cycle, broken budget or budget that cannot be judged, in the release that brought it",
     ("rule", TEXT, "The key of the budget in the settings, or new_cycle."),
     ("message", TEXT, "What is broken, with the include to blame, its cost and its commit."),
     ("includer", TEXT, "The file that has the include which is most to blame, if any is."),
     ("included", TEXT, "What that includes: a project file's path, or an external's name."),
     ("commit", TEXT, "The commit in which that include came. Only code from git has one."),
-    key="rule message",
+    ("verdict", TEXT, "broken, or unknown where the budget could not be judged."),
+    ("is_open", FLAG, "It is neither mended nor accepted."),
+    ("closed_in", TEXT, "The first later release that no longer has its cause."),
+    ("finding_id", TEXT, "Names the finding for as long as its cause is the same."),
+    key="finding_id",
+    top="is_open desc",
+)
+# Each row is a file or an include that causes a finding, under the paths of the finding's release.
+# `baseline` is the release that it was judged against, and NULL for a rule that needs none.
+FINDING_CAUSES = internal(
+    "finding_causes", finding_id=TEXT, baseline=TEXT, path=TEXT, included=TEXT, is_external=FLAG
 )
 DIAGNOSTICS = public(
     "diagnostics",
@@ -91,12 +115,17 @@ DECLARED = (
     RELEASE_SUMMARY,
     *(table for step in STEPS for table in step.tables),
     UNIT_COMMITS,
+    EDIT_COMMITS,
     BUDGET_FINDINGS,
+    FINDING_CAUSES,
     DIAGNOSTICS,
 )
 TABLES = {table.name: table for table in DECLARED if table.name == table.stem}
 INTERNAL_TABLES = {table.name: table for table in DECLARED if table.name.startswith("internal.")}
-INTERNAL_MACROS = ("include_differences", "priced_changes", "cycle_novelty")
+INTERNAL_MACROS = (
+    *("lineage", "refuse_unknown_releases", "include_differences", "priced_changes"),
+    *("cycle_novelty", "ranked_headers", "causes_in"),
+)
 
 MACROS = {
     "header_history": "header_history(project, path): a header's cost, rank and changes in each"

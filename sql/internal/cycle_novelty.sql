@@ -1,6 +1,6 @@
 -- One row per cycle in the new release of each pair. This is the one rule for a new cycle: no one
--- cycle of the old release held all of its files, and an added include lies inside it. Without
--- such an include it has merely come into view, and `is_new` is NULL.
+-- cycle of the old release held all of its files, and a newly written include lies inside it.
+-- Without such an include it has merely come into view, and `is_new` is NULL.
 -- `the_differences` names a table with the rows of include_differences for these pairs.
 create macro internal.cycle_novelty(the_project, the_olds, the_news, the_differences) as table
     with pairs as (
@@ -46,6 +46,7 @@ create macro internal.cycle_novelty(the_project, the_olds, the_news, the_differe
         where
             d.project = the_project
             and d.is_real
+            and d.is_written
             and d.change = 'added'
             and not d.is_external
             and a.cycle_id = b.cycle_id

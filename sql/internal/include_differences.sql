@@ -55,6 +55,15 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
             on s.there = same_path.release and e.spelling = same_path.spelling
     ),
 
+    skipped as (
+        select distinct
+            release,
+            includer,
+            included
+        from inactive_includes
+        where project = the_project and list_contains(the_olds || the_news, release)
+    ),
+
     showing as (
         select distinct
             release,
@@ -84,7 +93,9 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
             when own.evidence = other.evidence then true
             when other.is_from_boxes and (l.is_inferred or not other.is_certain) then false
             else doubt.includer is null and coalesce(own.content != other.content, true)
-        end as is_real
+        end as is_real,
+        -- Otherwise both have the line, and only the outcome of its condition differs.
+        skipped.includer is null or guarded.includer is null as is_written
     from lacking as l
     inner join known as own on l.here = own.release and l.includer = own.path
     inner join showing on l.there = showing.release
@@ -97,3 +108,15 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
             and l.includer = doubt.includer
             and l.included = doubt.included
             and l.is_external = doubt.is_external
+    left join skipped
+        on
+            l.there = skipped.release
+            and other.path = skipped.includer
+            and coalesce(target.path, l.included) = skipped.included
+    left join internal.conditional_includes as guarded
+        on
+            guarded.project = the_project
+            and l.here = guarded.release
+            and l.includer = guarded.includer
+            and l.included = guarded.included
+            and l.is_external = guarded.is_external

@@ -34,4 +34,11 @@ create macro header_history(the_project, the_path) as table
     left join
         hotspot_headers as h
         on f.project = h.project and f.release = h.release and f.path = h.path
-    order by r.ordinal
+    union all by name
+    select latest.file_id as path from latest
+    where
+        case
+            when latest.file_id is not null then false
+            else error(concat('The project ', the_project, ' has no file ', the_path))
+        end
+    order by ordinal

@@ -76,4 +76,6 @@ create macro include_chain(the_project, the_release, the_file, the_header) as ta
         step,
         path
     from chain
+    union all by name
+    select name as path from internal.refuse_unknown_releases(the_project, [the_release])
     order by step

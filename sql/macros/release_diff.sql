@@ -47,4 +47,6 @@ create macro release_diff(the_project, the_old, the_new) as table
         later.expanded_bytes as new_expanded_bytes
     from earlier
     full join later on earlier.file_id = later.file_id
+    union all by name
+    select name as path from internal.refuse_unknown_releases(the_project, [the_old, the_new])
     order by all

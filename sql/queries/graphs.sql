@@ -25,6 +25,8 @@ select
     f.file_id,
     coalesce(f.lines, 0) as lines,
     coalesce(f.code_bytes, 0) as bytes,
+    f.lines is not null as is_listed,
+    k.evidence is not null as are_includes_known,
     coalesce(e.includes, []) as includes,
     s.untaken,
     u.files as unit_files,
@@ -32,6 +34,8 @@ select
     u.bytes as unit_bytes,
     u.compilations
 from files as f
+inner join internal.file_evidence as k
+    on f.project = k.project and f.release = k.release and f.path = k.path
 left join edges as e on f.release = e.release and f.path = e.includer
 left join skips as s on f.release = s.release and f.path = s.path
 left join internal.unit_sizes as u

@@ -1,14 +1,33 @@
 -- One row per top header, with its last five steps and its place in the release before.
-with ranked as (
+-- With a day in $since, its steps and commits are all those from that day on.
+with history as materialized (
+    select
+        l.ancestor as release,
+        l.steps,
+        if($since::date is null, l.steps < 5, r.released_at >= $since::date) as is_counted
+    from internal.lineage($project, [$release]::varchar[]) as l
+    inner join releases as r on r.project = $project and l.ancestor = r.release
+),
+
+headers as materialized (
+    select
+        f.*,
+        h.is_counted
+    from files as f
+    inner join history as h on f.release = h.release
+    where
+        f.project = $project and f.kind = 'header' and (h.steps < 5 or $since::date is not null)
+),
+
+ranked as (
     select
         h.*,
         f.file_id,
-        r.ordinal,
         r.cost_unit
     from hotspot_headers as h
-    inner join files as f on h.project = f.project and h.release = f.release and h.path = f.path
+    inner join headers as f on h.project = f.project and h.release = f.release and h.path = f.path
     inner join releases as r on h.project = r.project and h.release = r.release
-    where h.project = $project and r.ordinal between $ordinal - 4 and $ordinal
+    where h.release in ($release, $previous)
 ),
 
 recent as (
@@ -17,45 +36,68 @@ recent as (
         count(c.is_changed) as steps,
         count(*) filter (where c.is_changed) as changes,
         count(*) filter (where c.is_changed and not c.is_code_changed) as comment_changes
-    from ranked as k
+    from headers as k
     inner join churn as c on k.project = c.project and k.release = c.release and k.path = c.path
-    where c.previous_path is not null
+    where k.is_counted and c.previous_path is not null
     group by all
+),
+
+days as (
+    select d.* from internal.commit_days as d
+    inner join history as h on d.release = h.release
+    where d.project = $project and d.day >= $since::date
+),
+
+commits_since as (
+    select
+        k.file_id,
+        sum(d.commits) as commits
+    from days as d
+    inner join headers as k on d.release = k.release and d.path = k.path
+    group by all
+),
+
+listed as (
+    select
+        latest.*,
+        i.units,
+        coalesce(recent.steps, 0) as steps,
+        recent.changes,
+        recent.comment_changes,
+        i.rebuild_bytes,
+        i.rebuild_seconds,
+        latest.change_chance * i.rebuild_seconds as expected_seconds,
+        case
+            when $since::date is null then a.commits
+            when a.commits is not null then coalesce(s.commits, 0)
+        end as commits,
+        case
+            when $since::date is null then a.share
+            when a.commits is not null
+                then coalesce(s.commits / (select sum(commits) from days where path is null), 0)
+        end as commit_share,
+        earlier.rank as previous_rank,
+        if(earlier.rate_of = latest.rate_of, earlier.score, null) as previous_score,
+        earlier.cost_unit as previous_cost_unit
+    from ranked as latest
+    inner join header_impact as i
+        on latest.project = i.project and latest.release = i.release and latest.path = i.path
+    left join file_activity as a
+        on latest.project = a.project and latest.release = a.release and latest.path = a.path
+    left join recent on latest.file_id = recent.file_id
+    left join commits_since as s on latest.file_id = s.file_id
+    left join ranked as earlier on latest.file_id = earlier.file_id and earlier.release = $previous
+    where latest.release = $release
 )
 
 select
-    latest.rank,
-    latest.path,
-    latest.score,
-    latest.change_rate,
-    latest.rebuild_cost,
-    i.units,
-    coalesce(recent.steps, 0) as steps,
-    recent.changes,
-    recent.comment_changes,
-    i.rebuild_bytes,
-    latest.change_chance,
-    latest.expected_bytes,
-    i.rebuild_seconds,
-    latest.change_chance * i.rebuild_seconds as expected_seconds,
-    a.commits,
-    a.share as commit_share,
-    a.commits * i.rebuild_bytes as bytes_of_commits,
-    earlier.rank as previous_rank,
-    earlier.score as previous_score,
-    earlier.cost_unit as previous_cost_unit
-from ranked as latest
-inner join header_impact as i
-    on latest.project = i.project and latest.release = i.release and latest.path = i.path
-left join file_activity as a
-    on latest.project = a.project and latest.release = a.release and latest.path = a.path
-left join recent on latest.file_id = recent.file_id
-left join ranked as earlier on latest.file_id = earlier.file_id and earlier.ordinal = $ordinal - 1
-where latest.ordinal = $ordinal
+    *,
+    commits * rebuild_bytes as bytes_of_commits
+from listed
 order by
     if($measure = 'commits', bytes_of_commits, null) desc nulls last,
     if($measure = 'seconds', expected_seconds, null) desc nulls last,
-    if($measure != 'score', latest.expected_bytes, null) desc nulls last,
-    if($measure != 'score', latest.change_chance * latest.rebuild_cost, null) desc nulls last,
-    latest.rank asc
+    if($measure != 'score', expected_bytes, null) desc nulls last,
+    if($measure != 'score', change_chance * rebuild_cost, null) desc nulls last,
+    rank asc
 limit $most

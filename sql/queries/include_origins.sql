@@ -6,7 +6,8 @@ with arrivals as materialized (
         r.ordinal
     from internal.step_differences as s
     inner join releases as r on s.project = r.project and s.release = r.release
-    where s.project = $project and s.change = 'added' and r.ordinal <= $ordinal
+    inner join internal.lineage($project, [$release]::varchar[]) as l on s.release = l.ancestor
+    where s.project = $project and s.change = 'added'
 ),
 
 own_files as materialized (

@@ -1,4 +1,4 @@
--- One row per release up to this one: whether the file reaches the header, through renames.
+-- One row per release in this one's history: whether the file reaches the header, through renames.
 -- With $is_external, the header is the name of an external.
 with recursive owned as materialized (
     select * from files
@@ -18,8 +18,8 @@ earlier as (
         r.release,
         r.ordinal
     from releases as r
-    inner join releases as this on r.project = this.project and r.ordinal <= this.ordinal
-    where this.project = $project and this.release = $release
+    inner join internal.lineage($project, [$release]::varchar[]) as l on r.release = l.ancestor
+    where r.project = $project
 ),
 
 untaken as (

@@ -6,7 +6,8 @@ with new_cycles as (
     from include_cycles as y
     inner join files as f on y.project = f.project and y.release = f.release and y.path = f.path
     inner join releases as r on y.project = r.project and y.release = r.release
-    where y.project = $project and y.is_new and r.ordinal <= $ordinal
+    inner join internal.lineage($project, [$release]::varchar[]) as l on y.release = l.ancestor
+    where y.project = $project and y.is_new
     group by all
 )
 
@@ -32,6 +33,7 @@ select
     h.rank,
     round(h.score) as score,
     round(h.change_rate, 3) as change_rate,
+    h.rate_of,
     round(h.change_chance, 3) as change_chance,
     c.status,
     c.is_changed,

@@ -4,7 +4,9 @@ with findings as (
         release,
         count(*) filter (where severity != 'info') as warnings,
         string_agg(message, ' ' order by message) filter (where code = 'scope_change')
-            as scope_change
+            as scope_change,
+        min(message) filter (where code = 'settings_change') as settings_change,
+        bool_or(code = 'listing_change') as has_other_listings
     from diagnostics
     where project = $project
     group by all
@@ -13,24 +15,36 @@ with findings as (
 budgets as (
     select
         release,
-        list({ 'rule': rule, 'message': message } order by rule, message) as broken
+        list(
+            {
+                'rule': rule,
+                'message': message,
+                'kind': if(rule = 'new_cycle', 'cycle', verdict),
+                'is_open': is_open,
+                'closed_in': closed_in
+            }
+            order by rule, message
+        ) as findings
     from budget_findings
     where project = $project
     group by all
 )
 
 select
-    r.* exclude (r.released_at),
+    r.* exclude (r.released_at, r.generated_at),
     s.* exclude (s.project, s.release),
     coalesce(f.warnings, 0) as warnings,
     f.scope_change,
-    coalesce(b.broken, []) as broken_budgets,
+    f.settings_change,
+    coalesce(b.findings, []) as budget_findings,
+    r.coverage < 1 or q.coverage < 1 or coalesce(f.has_other_listings, false) as is_change_unknown,
     coalesce(
         strftime(r.released_at, '%Y-%m-%d'),
         nullif(regexp_extract(r.release, '^\d{4}-\d\d-\d\d$'), '')
     ) as date
 from releases as r
 inner join release_summary as s on r.project = s.project and r.release = s.release
+left join releases as q on r.project = q.project and r.previous_release = q.release
 left join findings as f on r.release = f.release
 left join budgets as b on r.release = b.release
 where r.project = $project and r.ordinal <= $ordinal

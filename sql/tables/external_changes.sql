@@ -6,7 +6,8 @@ select
     included,
     change,
     commit,
-    commit_subject
+    commit_subject,
+    is_written
 from internal.step_differences
 where is_pending(project, release) and is_real and is_external
 order by list_position(getvariable('releases'), release), includer, included

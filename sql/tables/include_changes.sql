@@ -6,7 +6,8 @@ select
     if(change = 'removed', coalesce(other_included, included), included) as included,
     change,
     commit,
-    commit_subject
+    commit_subject,
+    is_written
 from internal.step_differences
 where is_pending(project, release) and is_real and not is_external
 order by list_position(getvariable('releases'), release), includer, included

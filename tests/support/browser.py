@@ -14,7 +14,7 @@ def open_page(**options):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         page = browser.new_page(**{"viewport": {"width": 1366, "height": 900}, **options})
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(60_000)
         yield page
         browser.close()
 

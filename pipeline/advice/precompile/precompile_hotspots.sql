@@ -30,7 +30,7 @@ rates as (
     select
         h.release,
         h.path,
-        h.change_rate as of_releases,
+        if(h.rate_of = 'releases', h.change_rate, null) as of_releases,
         if(a.commits >= 3, a.share, null) as of_commits
     from hotspot_headers as h
     left join file_activity as a
@@ -43,7 +43,7 @@ select
     s.release,
     s.target,
     s.path,
-    greatest(r.of_releases, r.of_commits) as change_rate
+    greatest(r.of_releases, r.of_commits) as change_rate -- It is the higher of those that are known.
 from savings as s
 inner join rates as r on s.release = r.release and s.path = r.path
 inner join internal.precompile_targets as t

@@ -88,17 +88,21 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     moving = [part for part in parts if part.mentions(words)]
     if all(words.isdisjoint(part.interface.split()) for part in moving):
         return _Move(BODIES, _symbols(moving), set(), _additions(facts, broken, own, parts))
+    direct = list(moving)
     while along := _users_of(moving, parts):
         moving += along
-    used_by = set(_symbols(moving))
+    symbols = set(_symbols(moving))
+    staying = [part for part in parts if part not in moving]
+    used_by = set(symbols)
     for part in (part for part in moving if not part.declares):
         # An operator, or the definition of a member, serves whoever has one of its classes.
-        if not (
-            classes := facts.codebase.declarations.classes.intersection(part.interface.split())
-        ):
-            return None
-        used_by |= set() if classes & used_by else classes
-    staying = [part for part in parts if part not in moving]
+        classes = facts.codebase.declarations.classes.intersection(part.interface.split())
+        if classes & symbols:
+            continue
+        users = (one for one in staying if classes.isdisjoint(one.declares.split()))
+        if not classes or part not in direct or any(one.mentions(classes) for one in users):
+            return None  # Code that stays in the header needs what would move.
+        used_by |= classes
     move = _Move(DECLARATIONS, _symbols(moving), used_by, _additions(facts, broken, own, staying))
     return move if any(part.declares for part in staying) else None
 

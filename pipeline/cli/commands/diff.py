@@ -28,6 +28,7 @@ from doxtrend.pipeline.terminal.sections import (
     Section,
     show_markdown_sections,
     show_sections,
+    spelled,
 )
 from doxtrend.pipeline.text.escaping import markdown_code, markdown_text
 from doxtrend.pipeline.text.wording import abridged, percentage
@@ -36,6 +37,10 @@ Answer = dict[str, Any]
 
 _CSV = ("section", "name", "included", "old", "new", "value")
 _EDGES = ("added_includes", "added_externals", "removed_includes", "removed_externals")
+_EDGES_UNDER_CONDITIONS = {
+    "newly_taken_includes": "Newly taken, though both have the line under an #if",
+    "newly_skipped_includes": "No longer taken, though both have the line under an #if",
+}
 
 
 @options.command("diff 2.0 2.1 --format markdown")
@@ -69,7 +74,11 @@ def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: 
 
 def _headline(answer: Answer, quote: Quote) -> str:
     def share(old: float, new: float) -> str:
-        return f" ({percentage((new - old) / old, '+')})" if old else ""
+        return (
+            f" ({percentage((new - old) / old, '+')})"
+            if old and not answer["is_lower_bound"]
+            else ""
+        )
 
     line = (
         f"{quote(answer['project'])} {quote(answer['old'])} to {quote(answer['new'])}: build cost"
@@ -83,6 +92,8 @@ def _headline(answer: Answer, quote: Quote) -> str:
         line += (
             f", {size(old)} to {size(new)}{'' if answer['missing_weights'] else share(old, new)}"
         )
+    if answer["is_lower_bound"]:
+        line += ", as far as is known"
     old, new = answer["old_build_seconds"], answer["new_build_seconds"]
     if old is None or new is None:
         return line
@@ -102,7 +113,7 @@ def _sections(answer: Answer, quote: Quote, commit: Callable[[Answer], str]) -> 
         rows = [
             (
                 quote(e["includer"]),
-                quote(e["included"]),
+                quote(spelled(e) if name in _EDGES_UNDER_CONDITIONS else e["included"]),
                 figure(e[measure]),
                 figure(e["added_bytes"]),
                 *([commit(e)] if has_commits else []),
@@ -112,12 +123,12 @@ def _sections(answer: Answer, quote: Quote, commit: Callable[[Answer], str]) -> 
         names = ("includer", *columns, "bytes")
         return listed(name, title, (*names, "commit") if has_commits else names, rows)
 
-    if answer["change"] is None:
+    if answer["old_build_cost"] is None:
         return
     parts = {**answer["parts"], "total": answer["change"]}
     in_bytes = {**answer["bytes_parts"], "total": answer["bytes_change"]}
     yield Section(
-        "Where the change comes from",
+        f"Where the change{' of what is known' if answer['is_lower_bound'] else ''} comes from",
         ("part", answer["cost_unit"], "bytes"),
         [
             (n.replace("_", " "), figure(v, "+,"), figure(in_bytes[n], "+,"))
@@ -130,14 +141,23 @@ def _sections(answer: Answer, quote: Quote, commit: Callable[[Answer], str]) -> 
         "removed_includes", "Removed includes, by what they cost before", "included", "cost"
     )
     yield edges("removed_externals", "Removed externals", "external", "units")
+    for name, title in _EDGES_UNDER_CONDITIONS.items():
+        if answer[name]:
+            yield edges(name, title, "included", "cost")
+    has_edits = any(file["commits"] for file in answer["grown_files"])
     grown = [
-        (quote(f["path"]), figure(f["units"]), figure(f["change"], "+,"))
+        (
+            quote(f["path"]),
+            figure(f["units"]),
+            figure(f["change"], "+,"),
+            *([commit(f["commits"][0]) if f["commits"] else "unknown"] if has_edits else []),
+        )
         for f in answer["grown_files"]
     ]
     unit = answer["cost_unit"] if answer["bytes_change"] is None else "bytes"
-    yield listed(
-        "grown_files", "Files that grew, by what that adds", ("file", "units", unit), grown
-    )
+    if answer["change"] is not None:
+        names = ("file", "units", unit, *(["last commit"] if has_edits else []))
+        yield listed("grown_files", "Files that grew, by what that adds", names, grown)
     if new_units := [(quote(f["path"]), figure(f["change"], "+,")) for f in answer["added_units"]]:
         yield listed("added_units", "New units, the largest first", ("unit", unit), new_units)
     cycles = [
@@ -178,7 +198,7 @@ def _csv_rows(answer: Answer) -> Iterator[tuple[object, ...]]:
     yield "build_bytes", "bytes", None, *sizes
     for name, value in answer["bytes_parts"].items():
         yield "bytes_part", name, None, None, None, value
-    for section in ("added_externals", "removed_externals"):
+    for section in ("added_externals", "removed_externals", *_EDGES_UNDER_CONDITIONS):
         for edge in answer[section]:
             yield section, edge["includer"], edge["included"], None, None, edge["added_bytes"]
     for file in answer["grown_files"]:

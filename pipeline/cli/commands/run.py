@@ -4,7 +4,12 @@ from typing import Any, get_args
 
 import click
 
-from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
+from doxtrend.pipeline.cli.running import (
+    exclusively,
+    refresh_home,
+    summarise,
+    warn_of_open_findings,
+)
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.periods import Every
 from doxtrend.pipeline.runs.adding import add_source, given_source, recorded_request
@@ -60,7 +65,11 @@ def run(
         given = given_source(source, **of_source)
         request = add_source(home, given, project, force=force)
     with exclusively(home):
-        refresh = refresh_home(home, request, jobs=jobs, scheduler=scheduler)
+        try:
+            refresh = refresh_home(home, request, jobs=jobs, scheduler=scheduler)
+        except Exception:
+            warn_of_open_findings(home, request.projects)  # A run may fail after it has published.
+            raise
         if request.only and not refresh.plan.tasks and not refresh.plan.troubles:
             raise UsageError(f"No source has {abridged([str(key) for key in request.only])}.")
         return summarise(refresh)

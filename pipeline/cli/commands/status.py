@@ -7,6 +7,7 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, load_settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.database.published import read_overview, warehouse_state
+from doxtrend.pipeline.findings.open import open_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
@@ -19,24 +20,35 @@ from doxtrend.pipeline.system.urls import redacted
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import figure, show, show_json, show_records, show_table
 
-_COLUMNS = ("project", "release", "state", "files", "coverage", "evidence", "problem")
+_COLUMNS = (
+    "project",
+    "release",
+    "state",
+    "files",
+    "coverage",
+    "evidence",
+    "problem",
+    "open_findings",
+)
 
 
 @options.command("status --format json")
 @options.output_format()
 def status(home: Home, form: str) -> None:
-    """Show projects, releases, failures and the last run."""
+    """Show projects, releases, failures, open findings and the last run."""
     settings, inventory = load_settings(home), Store(home).inventory()
     state = warehouse_state(home, select(inventory, settings, read_profiles(home)))
     overview = read_overview(home) if state == "current" else None
     left_out = {key: error.message for key, error in overview.errors} if overview else {}
     reports = outdated_reports(home) if state == "current" else []
+    findings = open_findings(home) if state != "damaged" else None
     projects = [
         {
             "project": name,
             "sources": [redacted(source.location) for source in settings.project(name).sources],
             "problem": _source_problems(home, name, settings, inventory),
             "releases": list(_releases(name, inventory, settings, left_out)),
+            "open_findings": findings and [one for one in findings if one["project"] == name],
         }
         for name in sorted({*settings.projects, *(key.project for key in inventory.keys)})
     ]
@@ -90,8 +102,15 @@ def _releases(
 def _records(projects: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for project in projects:
         if project["problem"] or not project["releases"]:
-            yield project | {"state": "failed" if project["problem"] else None}
-        yield from (project | release for release in project["releases"])
+            yield project | {
+                "state": "failed" if project["problem"] else None,
+                "open_findings": None,
+            }
+        for release in project["releases"]:
+            found = (
+                f for f in project["open_findings"] or () if f["release"] == release["release"]
+            )
+            yield project | release | {"open_findings": " ".join(f["text"] for f in found)}
 
 
 def _show(found: dict[str, Any]) -> None:
@@ -119,3 +138,5 @@ def _show(found: dict[str, Any]) -> None:
         ]
         if rows:
             show_table(("release", "state", "files", "coverage", "evidence or problem"), rows, "  ")
+        for finding in project["open_findings"] or ():
+            show(f"  Open: {finding['text']}")

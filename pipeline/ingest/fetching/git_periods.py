@@ -1,11 +1,11 @@
 """A release for each period in which a git branch has changed."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from doxtrend.pipeline.config.path_patterns import within_scope
 from doxtrend.pipeline.config.periods import open_period
 from doxtrend.pipeline.ingest.fetching.branch_line import Commit, commits_of_periods
+from doxtrend.pipeline.ingest.fetching.git_dates import moment_of
 from doxtrend.pipeline.ingest.fetching.git_tree import GitTree, trees_at
 from doxtrend.pipeline.ingest.fetching.layout import no_output, releases_in
 from doxtrend.pipeline.ingest.fetching.lookup import (
@@ -18,8 +18,6 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
 from doxtrend.pipeline.ingest.fetching.mirror import PINNED, Mirror
 from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.text.wording import abridged
-
-_LAST_SECOND = 2**37  # A later date cannot be spelled.
 
 
 def releases_of_periods(search: Lookup, mirror: Mirror, ref: str, where: str) -> Discovery:
@@ -64,7 +62,7 @@ def releases_of_periods(search: Lookup, mirror: Mirror, ref: str, where: str) ->
 def _first_parents(mirror: Mirror, ref: str) -> list[Commit]:
     listing = mirror.git("rev-list", "--first-parent", "--reverse", "--timestamp", ref, "--")
     return [
-        Commit(commit, datetime.fromtimestamp(min(int(seconds), _LAST_SECOND), UTC))
+        Commit(commit, moment_of(seconds))
         for seconds, commit in map(str.split, listing.decode().splitlines())
     ]
 

@@ -1,17 +1,18 @@
 """A folder of a git revision, read from a mirror without a checkout."""
 
 import os
+import posixpath
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.ingest.fetching.archive import archive_stem
 from doxtrend.pipeline.ingest.fetching.folder import HEAD_BYTES, Folder, FolderEntry
+from doxtrend.pipeline.ingest.fetching.git_dates import date_of_folder, moment_of, names_a_version
 from doxtrend.pipeline.ingest.fetching.links import follow_links, is_hidden
 from doxtrend.pipeline.ingest.fetching.mirror import PINNED, Mirror, read_blob
 from doxtrend.pipeline.model.limits import check_file_count
@@ -46,6 +47,7 @@ class GitTree(Folder, SeekableTree):
     ref: str
     target: str  # What the ref pointed to.
     is_revision: bool = False  # The whole revision is the release, so its commit and date apply.
+    folder: str = ""  # Its path in the revision.
 
     def members(self) -> Iterator[Member]:
         with self.mirror.start("cat-file", "--batch") as reader:
@@ -85,12 +87,23 @@ class GitTree(Folder, SeekableTree):
 
     def build_facts(self) -> BuildFacts:
         if not self.is_revision:
-            return BuildFacts()
-        commit = self.mirror.git("rev-parse", f"{self.target}^{{commit}}").decode().strip()
+            return self._date_of_folder() if names_a_version(self.folder) else BuildFacts()
+        listing = self.mirror.git("rev-list", "--timestamp", "--no-walk", self.target, "--")
+        committed, commit = listing.decode().split()
         # That of an annotated tag, else that of the commit.
         made = self.mirror.git("for-each-ref", "--format=%(creatordate:unix)", self.ref).split()
-        date = datetime.fromtimestamp(int(made[0]), UTC).isoformat() if made else None
-        return BuildFacts(date, commit)
+        released = moment_of(made[0] if made else committed)
+        return BuildFacts(released.isoformat(), commit, moment_of(committed).isoformat())
+
+    def _date_of_folder(self) -> BuildFacts:
+        mirror = self.mirror
+        mirror.fetch_history()
+        return date_of_folder(
+            lambda *words: mirror.git(*words).decode(),
+            self.target,
+            self.folder,
+            list(filter(mirror.is_root_cut_off, mirror.shallow_commits())),
+        )
 
     @contextmanager
     def opened(self, *, sees_home: bool) -> Iterator[Tree]:
@@ -104,7 +117,9 @@ class GitTree(Folder, SeekableTree):
 
     def _entry(self, row: _Row) -> FolderEntry:
         if row.kind == "tree":
-            return FolderEntry(row.name, replace(self, tree_id=row.object_id, is_revision=False))
+            folder = posixpath.join(self.folder, row.name)
+            below = replace(self, tree_id=row.object_id, is_revision=False, folder=folder)
+            return FolderEntry(row.name, below)
         packed = "archives in git are not read. Name a checkout" if archive_stem(row.name) else None
         return FolderEntry(row.name, obstacle=_OBSTACLES.get(row.mode, packed))
 
@@ -142,6 +157,6 @@ def trees_at(mirror: Mirror, refs: list[str], folder: str) -> dict[str, GitTree 
     answers = mirror.git("cat-file", "--batch-check", given=os.fsencode(asked)).splitlines()
     rows = [os.fsdecode(answer).split() for answer in answers]
     return {
-        ref: GitTree(mirror, tree[0], ref, tip[0], is_revision=True) if tree[1] == "tree" else None
+        ref: GitTree(mirror, tree[0], ref, tip[0], True, folder) if tree[1] == "tree" else None
         for ref, tip, tree in zip(refs, rows[::2], rows[1::2], strict=True)
     }

@@ -24,12 +24,13 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
 )
 from doxtrend.pipeline.ingest.fetching.work_tree import (
     checkout_of,
+    date_in_checkout,
     has_version_tags,
     not_its_code,
     tracked_locations,
 )
 from doxtrend.pipeline.model.limits import check_file_count
-from doxtrend.pipeline.model.tree import Glance, Member, SeekableTree, Tree
+from doxtrend.pipeline.model.tree import BuildFacts, Glance, Member, SeekableTree, Tree
 
 _FIRST_LOOK = 200
 
@@ -76,6 +77,9 @@ class LocalFolder(Folder, SeekableTree):
                 size += stat.st_size
                 lines.append(f"{name}\0{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}\0")
         return Glance(hashlib.sha256(os.fsencode("".join(lines))).hexdigest(), newest / 1e9, size)
+
+    def build_facts(self) -> BuildFacts:
+        return date_in_checkout(self.path)
 
     def entries(self) -> list[FolderEntry]:
         return [self._entry(entry) for entry in self._scan(str(self.path))]

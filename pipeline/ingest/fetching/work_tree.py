@@ -1,14 +1,17 @@
 """What git can tell about a user's checkout."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.ingest.fetching.git_dates import date_of_folder, names_a_version
 from doxtrend.pipeline.ingest.fetching.git_tree import GitTree
 from doxtrend.pipeline.ingest.fetching.local_git import ask_git, run_git
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror
+from doxtrend.pipeline.model.tree import BuildFacts
 
 _BUILD_MARKS = ("CMakeCache.txt", "meson-info")
 
@@ -48,6 +51,16 @@ def head_of(folder: Path) -> Head | None:
     answer = ask_git(folder, "rev-parse", "--show-prefix", "--verify", "HEAD^{commit}")
     place, _, commit = answer.removesuffix("\n").rpartition("\n")
     return Head(commit, place.removesuffix("/")) if commit else None
+
+
+def date_in_checkout(folder: Path) -> BuildFacts:
+    """A version's folder has the date of the commit that added it, if git tracks it."""
+    head = head_of(folder) if names_a_version(folder.as_posix()) else None
+    if not head or not names_a_version(head.folder):
+        return BuildFacts()
+    ends = folder / ask_git(folder, "rev-parse", "--git-path", "shallow").removesuffix("\n")
+    cut_off = ends.read_text(encoding="ascii").split() if ends.is_file() else []
+    return date_of_folder(partial(ask_git, folder), head.commit, head.folder, cut_off)
 
 
 def repository_files(folder: Path) -> list[str]:

@@ -100,7 +100,6 @@ def read_source_code(
     if project.strip_prefix:
         tables = {name: renamed(table, shown) for name, table in tables.items()}
         tables["files"] = tables["files"].sort("path")
-    revision = tree.build_facts()
     facts = {
         "doxygen_version": None,
         "evidence": [SOURCE],
@@ -110,8 +109,7 @@ def read_source_code(
         "root": shared_folders(list(shown.values())),
         "is_root_stripped": False,
         "strips_comments": False,
-        "released_at": revision.released_at,
-        "commit": revision.commit,
+        **tree.build_facts().as_stored(),
         "is_from_source": True,
         "compilers": sorted(questions.versions),  # These were asked.
         "feature_macros": sorted(

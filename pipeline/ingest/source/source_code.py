@@ -39,8 +39,11 @@ class SourceCode(Tree):
     def glance(self) -> Glance:
         return self.code.glance()
 
+    def settings(self) -> dict[str, object]:
+        return self.project.model_dump(include=_SETTINGS)
+
     def recipe(self) -> object:
-        return self.project.model_dump(include=_SETTINGS), self.build_fingerprint
+        return self.settings(), self.build_fingerprint
 
 
 def as_source_code(

@@ -3,6 +3,7 @@ import { fileLink, go, linkTo } from "./address.js";
 import { command } from "./commands.js";
 import { factsOf, index, loadDiff } from "./data.js";
 import { element, fill, folded, hint, notice } from "./dom.js";
+import { findingNotices } from "./findings.js";
 import {
   bytes,
   distinctName,
@@ -27,16 +28,19 @@ const PARTS = {
 /** @type {Column<Committed>} */
 const COMMIT = { title: "Commit", cell: (row) => row.commit && commitLink(row) };
 
-/** @param {ReleaseFacts} facts */
-const brokenBudgets = (facts) =>
-  facts.broken_budgets.map(({ rule, message }) => notice(`It breaks ${rule}. ${message}`));
+/** @type {Column<{commits: Committed[]}>} */
+const LAST_COMMITS = {
+  title: "Last commits",
+  cell: ({ commits }) =>
+    element("div", {}, ...commits.map((commit) => element("div", {}, commitLink(commit)))),
+};
 
 /** The report has only the change of this release, and not the release. @param {ReleaseFacts} older @param {ReleaseFacts} shown */
 async function olderChange(older, shown) {
   const body = explain(await loadDiff(older.previous_release ?? "", older.release));
   const back = element("a", linkTo({ step: "" }), `Show why ${shown.release} changed`);
   const words = hint(`The rest of the page is about ${shown.release}. `, back);
-  return () => fill("change", words, ...brokenBudgets(older), ...body);
+  return () => fill("change", words, ...findingNotices(older), ...body);
 }
 
 /** @param {Release} release @param {View} view */
@@ -60,25 +64,26 @@ export async function changeOf({ facts }, { against: asked, step }) {
   const pair = index.compared.filter((name) => name === other || name === facts.release);
   const body = other
     ? explain(await loadDiff(pair[0], pair[1]))
-    : [hint("This is the first release.")];
-  const broken = other === facts.previous_release ? brokenBudgets(facts) : [];
+    : [hint("This release has no predecessor.")];
+  const broken = other === facts.previous_release ? findingNotices(facts) : [];
   return () => fill("change", others.length > 0 && element("p", {}, picker), ...broken, ...body);
 }
 
 /** @param {Diff} diff @returns {Child[]} */
 function explain(diff) {
   const notes = diff.notes.map(notice);
-  if (diff.change == null)
+  if (diff.old_build_cost == null)
     return [hint(`The change from ${diff.old} to ${diff.new} is unknown.`), ...notes];
-  const isBound = [diff.old, diff.new].some((name) => factsOf.get(name)?.coverage !== 1);
-  const hasBytes = diff.bytes_change != null;
+  const isBound = diff.is_lower_bound;
+  const hasBytes = diff.old_build_bytes != null;
   const [old, now] = hasBytes
     ? [diff.old_build_bytes, diff.new_build_bytes]
     : [diff.old_build_cost, diff.new_build_cost];
   const amount = (/** @type {Figure} */ value) =>
     hasBytes ? bytes(value) : `${whole(value)} ${diff.cost_unit}`;
   const isPartial = hasBytes && diff.lacks_many_weights;
-  const share = old && now != null && !isPartial ? ` (${signedPercent(now / old - 1)})` : "";
+  const share =
+    old && now != null && !isPartial && !isBound ? ` (${signedPercent(now / old - 1)})` : "";
   /** @param {string} title @param {List} name @param {HTMLElement} listed @returns {Child[]} */
   function list(title, name, listed) {
     const [count, shown] = [diff.counts[name], diff[name].length];
@@ -119,6 +124,7 @@ function explain(diff) {
     paths("File", (file) => file.path),
     figures("Adds to the build", (file) => file.change, amount),
     figures("Units", (file) => file.units),
+    ...(diff.grown_files.some((file) => file.commits.length) ? [LAST_COMMITS] : []),
   ]);
   const newUnits = table("New units", diff.added_units, [
     paths("Unit", (unit) => unit.path),
@@ -130,19 +136,25 @@ function explain(diff) {
       "p",
       { class: "headline" },
       `From ${diff.old} to ${diff.new}: ${amount(old)} to ${amount(now)}${share}`,
-      isBound && ", as far as the includes are known",
+      isBound && ", as far as is known",
     ),
-    table("The parts of the change", Object.keys(PARTS), [
-      { title: "Part", cell: (part) => PARTS[part], isName: true },
-      figures("Bytes", (part) => diff.bytes_parts[part], signedBytes),
-      figures(`Cost (${diff.cost_unit})`, (part) => diff.parts[part], signed),
-    ]),
+    diff.change != null &&
+      table("The parts of the change", Object.keys(PARTS), [
+        { title: "Part", cell: (part) => PARTS[part], isName: true },
+        figures("Bytes", (part) => diff.bytes_parts[part], signedBytes),
+        figures(`Cost (${diff.cost_unit})`, (part) => diff.parts[part], signed),
+      ]),
     ...cycles,
     ...list("New units", "added_units", newUnits),
     ...includes("Added includes", "added_includes"),
     ...includes("Added externals", "added_externals"),
     ...includes("Removed includes", "removed_includes"),
     ...includes("Removed externals", "removed_externals"),
+    ...includes("Newly taken, though both have the line under an #if", "newly_taken_includes"),
+    ...includes(
+      "No longer taken, though both have the line under an #if",
+      "newly_skipped_includes",
+    ),
     ...list("Files that grew", "grown_files", grown),
     hint(ABOUT_SAVINGS),
     ...notes,

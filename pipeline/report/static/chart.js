@@ -3,6 +3,7 @@ import { currentView, linkTo, viewOfRelease } from "./address.js";
 import { axisOf, LETTER } from "./axis.js";
 import { factsOf, index } from "./data.js";
 import { element, fitted, hint, shape } from "./dom.js";
+import { FINDING_KINDS } from "./findings.js";
 import { bounded } from "./format.js";
 
 const HEIGHT = 230;
@@ -29,19 +30,23 @@ function draw(label, points, format, width) {
   const top = 12 + Math.max(0, ...[...marks.values()].map((mark) => mark.y));
   const y = (/** @type {number} */ value) =>
     HEIGHT - BOTTOM - (value / ticks[ticks.length - 1]) * (HEIGHT - top - BOTTOM);
-  const path = points.map(({ value }, at) =>
-    value == null ? "" : `${points[at - 1]?.value == null ? "M" : "L"}${x(at)} ${y(value)}`,
-  );
+  // The line leads from each release's predecessor, so a maintenance release is a side branch.
+  const positions = new Map(releases.map((release, at) => [release, at]));
+  const path = points.map(({ release, value }, at) => {
+    const from = positions.get(factsOf.get(release)?.previous_release ?? "") ?? -1;
+    const before = points[from]?.value;
+    return value == null || before == null ? "" : `M${x(from)} ${y(before)}L${x(at)} ${y(value)}`;
+  });
   const chosen = currentView().release;
 
   /** @param {Point} point @param {number} at */
-  function column({ release, value, isHollow, isHot, mark, isBroken, view }, at) {
+  function column({ release, value, isHollow, isHot, mark, findings = [], view }, at) {
     const scopeChange = factsOf.get(release)?.scope_change;
     const amount = bounded(/** @type {ReleaseFacts} */ (factsOf.get(release)), format)(value);
     const words = [
       `${release}: ${amount}`,
       scopeChange && `Scope change: ${scopeChange}`,
-      isBroken && "It breaks a budget, or has a new cycle",
+      ...findings.map((kind) => `It has ${FINDING_KINDS[kind].noun}`),
     ];
     const left = borders[at];
     const target = view ?? (index.opened.includes(release) && viewOfRelease(release));
@@ -69,8 +74,10 @@ function draw(label, points, format, width) {
           class: `${isHollow ? "hollow" : ""} ${isHot ? "hot" : ""}`,
         }),
       mark && shape("text", { ...marks.get(at), class: "mark" }, mark),
-      isBroken &&
-        shape("path", { d: `M${x(at)} ${HEIGHT - BOTTOM - 10}l6 10h-12z`, class: "broken" }),
+      ...findings.map((kind, row) => {
+        const d = `M${x(at)} ${HEIGHT - BOTTOM - 10 - 12 * row}${FINDING_KINDS[kind].path}`;
+        return shape("path", { d, class: kind === "cycle" ? "new-cycle" : kind });
+      }),
     );
   }
 

@@ -9,10 +9,12 @@ const FIRST_CUTS = 3;
 /** @param {Release} release @param {Cut} cut */
 export function patchCommand(release, cut) {
   const words = ["cuts", "--patch", ".", "--rank", String(cut.rank)];
+  const { commit, release: name } = release.facts;
+  const revision = commit ? `commit ${commit.slice(0, 10)}` : name;
   return element(
     "div",
     {},
-    hint(`This prints the patch. Run it in a checkout of ${release.facts.release}.`),
+    hint(`This prints the patch. Run it in a checkout of ${revision}.`),
     commandFor(release, ...words),
     proof("To prove it with your compiler", release, ...words),
   );

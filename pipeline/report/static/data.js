@@ -42,6 +42,16 @@ function rowsOf(columns) {
 export const index = await unpack("index");
 export const factsOf = new Map(index.releases.map((facts) => [facts.release, facts]));
 
+/** The releases that lead up to one through their predecessors, and itself last. @param {ReleaseFacts} facts */
+export function historyOf(facts) {
+  const found = [facts];
+  for (const one of found) {
+    const previous = factsOf.get(one.previous_release ?? "");
+    if (previous) found.push(previous);
+  }
+  return found.reverse();
+}
+
 /** @type {(release: string) => Promise<PackedHistory>} */
 const packedHistory = remembered((release) => unpack(`history/${release}`));
 

@@ -11,50 +11,33 @@ const UNRANKED = "Headers cannot be ranked: the documentation says nothing about
 /** @param {Release} release @param {string} path */
 const fileAt = (release, path) => release.files[release.nodes.get(path) ?? -1];
 
-const BY_SCORE =
-  "Headers that change often and rebuild much. The score is what a typical release rebuilds because" +
-  " of one: its change rate, in which recent releases weigh more, times the size of the units that" +
+/** @param {string} step */
+const aboutScore = (step) =>
+  `Headers that change often and rebuild much. The score is what a typical ${step} rebuilds because` +
+  ` of one: its change rate, in which recent ${step}s weigh more, times the size of the units that` +
   " reach it. The trend is rising or falling where the score has moved by over a tenth since the" +
   " release before.";
-const BY_COMMITS =
-  "Headers that change often and rebuild much. There are too few releases to tell that, so these are" +
-  " ranked by their recent commits times the bytes that a change rebuilds.";
 
 /** @param {Release} release */
 export function showHotspots(release) {
   const { hotspots, facts } = release;
-  const isByCommits = release.hotspots_by === "commits";
-  const isRanked = isByCommits || hotspots.some((header) => header.score != null);
+  const isRanked = hotspots.some((header) => header.score != null);
   /** @type {Column<Hotspot>[]} */
-  const [header, rebuilds, why] = [
+  const columns = [
+    figures("Rank", (one) => one.rank),
     paths("Header", (one) => one.path),
+    figures(`Score (${facts.cost_unit})`, (one) => one.score, bounded(facts, whole)),
     figures("Rebuilds", (one) => fileAt(release, one.path).rebuild_bytes, bounded(facts, bytes)),
+    {
+      title: "Trend",
+      cell: ({ trend }) =>
+        trend && element("span", { class: trend === "rising" && "worse" }, trend),
+    },
     prose("Why", (one) => one.reason),
   ];
-  /** @type {Column<Hotspot>[]} */
-  const columns = isByCommits
-    ? [
-        header,
-        figures("Commits", (one) => one.commits),
-        rebuilds,
-        figures("Rebuilt in all", (one) => one.bytes_of_commits, bounded(facts, bytes)),
-        why,
-      ]
-    : [
-        figures("Rank", (one) => one.rank),
-        header,
-        figures(`Score (${facts.cost_unit})`, (one) => one.score, bounded(facts, whole)),
-        rebuilds,
-        {
-          title: "Trend",
-          cell: ({ trend }) =>
-            trend && element("span", { class: trend === "rising" && "worse" }, trend),
-        },
-        why,
-      ];
   fill(
     "hotspots",
-    hint(isByCommits ? BY_COMMITS : BY_SCORE),
+    hint(aboutScore(hotspots[0]?.rate_of === "commits" ? "commit" : "release")),
     hotspots.length > 0 &&
       !isRanked &&
       hint("Nothing is known of changes yet, so these are in order of what a change rebuilds."),

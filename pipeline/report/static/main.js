@@ -16,7 +16,7 @@ import { showDirection, showEvidence, showFigures, showTrend } from "./overview.
 import { showPlaces } from "./places.js";
 import { connectSearch } from "./search.js";
 import { listSections, revealSection } from "./sections.js";
-import { keepingPlace, rememberFocus } from "./steady.js";
+import { keepingPlace, rememberFocus, returnToPlace } from "./steady.js";
 
 const SECTIONS = [
   showDirection,
@@ -65,7 +65,7 @@ async function show() {
   document.title = `${index.project} ${name}: includes`;
   if (page) openDialog(page.title, name === shown.release);
   else dialog.close();
-  if (!page) revealSection(view, !shown.release);
+  if (!returnToPlace() && !page) revealSection(view, !shown.release);
   Object.assign(shown, { release: name, against: view.against, step: view.step, place });
   requestAnimationFrame(() => {
     document.body.dataset.ready = "true";

@@ -1,8 +1,9 @@
 // The top of the page: the figures of the chosen release, and the trend.
 import { changeLink, releaseLink, viewOfChange } from "./address.js";
 import { chart, scopeChanges } from "./chart.js";
-import { factsOf, index } from "./data.js";
+import { factsOf, historyOf, index } from "./data.js";
 import { element, fill, folded, hint, notice, tile } from "./dom.js";
+import { findingsByKind, kindsIn } from "./findings.js";
 import {
   bounded,
   bytes,
@@ -11,6 +12,7 @@ import {
   percent,
   seconds,
   signed,
+  signedBytes,
   signedPercent,
   whole,
 } from "./format.js";
@@ -27,8 +29,8 @@ const sizeOf = (facts, unit) => (unitOf(facts) === unit ? facts[index.measure] :
 /** One sentence tells where the history up to this release has led. @param {Release} release */
 export function showDirection({ facts, missing_weights: isPartial }) {
   const unit = unitOf(facts);
-  const known = index.releases.filter((one) => one.ordinal <= facts.ordinal && sizeOf(one, unit));
-  const [first, now] = [known[0], sizeOf(facts, unit)];
+  const history = historyOf(facts);
+  const [first, now] = [history.find((one) => sizeOf(one, unit)) ?? facts, sizeOf(facts, unit)];
   if (!now)
     return fill("direction", `The size of ${facts.release} is unknown, and so is its direction.`);
   if (first === facts)
@@ -37,27 +39,36 @@ export function showDirection({ facts, missing_weights: isPartial }) {
       `Release ${facts.release} is the first with a known size, so there is no direction yet.`,
     );
   const [then, format] = [sizeOf(first, unit) ?? 1, inUnit(unit)];
+  const steps = history.slice(history.indexOf(first) + 1);
+  const doubts = [
+    steps.some((one) => one.scope_change) && "the scope changed in between",
+    steps.some((one) => one.settings_change) && "the settings changed in between",
+  ].filter(Boolean);
+  const ending = doubts.length ? `, though ${doubts.join(", and ")}.` : ".";
+  if ([first, facts].some((one) => one.coverage < 1))
+    return fill(
+      "direction",
+      `A full build read ${bounded(first, format)(then)} in ${first.release}, and reads`,
+      ` ${bounded(facts, format)(now)} now. Some includes are unknown, and so is the direction`,
+      ending,
+    );
   if (isPartial && unit === "bytes")
     return fill(
       "direction",
       `Since ${first.release}, the part of a full build that has a weight has gone from`,
-      ` ${format(then)} to ${format(now)}.`,
+      ` ${format(then)} to ${format(now)}${ending}`,
     );
   const moved = (/** @type {number} */ ratio) =>
     ratio === 1
       ? "stayed the same"
       : `${ratio > 1 ? "grown" : "shrunk"} by ${percent(Math.abs(ratio - 1))}`;
-  const doubts = [
-    [first, facts].some((one) => one.coverage < 1) && "some includes are unknown",
-    known.slice(1).some((one) => one.scope_change) && "the scope changed in between",
-  ].filter(Boolean);
   fill(
     "direction",
-    `Since ${first.release}${first.date ? ` (${first.date})` : ""}, what a full build reads has`,
+    `Since ${first.release}${first.date && !first.release.match(/^\d{4}-/) ? ` (${first.date})` : ""}, what a full build reads has`,
     ` ${moved(now / then)}, from ${format(then)} to ${format(now)}`,
     first.units !== facts.units &&
       `, and an average unit has ${moved(now / facts.units / (then / first.units))}`,
-    doubts.length ? `, though ${doubts.join(", and ")}.` : ".",
+    ending,
   );
 }
 
@@ -72,14 +83,17 @@ export function showFigures({ facts, caveat, missing_weights: missingWeights }) 
   function figure(label, name, format) {
     const [now, then] = [facts[name], before?.[name]];
     const isCost = name.startsWith("build") || name === "commit_bytes";
+    const isBound = facts.is_change_unknown && !["files", "build_seconds"].includes(name);
     const isComparable =
-      now != null && then != null && (!isCost || before?.cost_unit === facts.cost_unit);
+      now != null && then != null && !isBound && (!isCost || before?.cost_unit === facts.cost_unit);
     const change = isComparable ? now - then : null;
-    const hasShare = isCost && !(missingWeights && name.endsWith("bytes"));
-    const amount = hasShare && change && then ? signedPercent(change / then) : signed(change);
+    const isInBytes = name.endsWith("bytes");
+    const hasShare = isCost && !(missingWeights && isInBytes);
+    const inItsUnit = isInBytes ? signedBytes(change) : signed(change);
+    const amount = hasShare && change && then ? signedPercent(change / then) : inItsUnit;
     const words =
       change == null ? "" : `${change ? `${amount} since` : "same as"} ${before?.release}`;
-    const isTelling = !facts.scope_change && facts.coverage === 1 && before?.coverage === 1;
+    const isTelling = !facts.scope_change && !facts.settings_change;
     const tone = change && name !== "files" && isTelling && (change > 0 ? "worse" : "better");
     return tile(label, format(now), element("span", { class: tone }, words));
   }
@@ -94,7 +108,11 @@ export function showFigures({ facts, caveat, missing_weights: missingWeights }) 
     figure("Include cycles", "cycles", bounded(facts, whole)),
     figure("Files", "files", whole),
   );
-  fill("caveat", notice(missingWeights), notice(caveat), notice(facts.scope_change));
+  fill(
+    "caveat",
+    facts.commit && hint(`${facts.release} is commit `, element("code", {}, facts.commit), "."),
+    ...[missingWeights, caveat, facts.scope_change, facts.settings_change].map(notice),
+  );
 }
 
 /** @param {Release} release */
@@ -102,7 +120,7 @@ export function showTrend({ facts }) {
   const { releases } = index;
   const rises = index.rises.filter(({ share }) => share > LEAST_MARKED).slice(0, MOST_MARKED);
   const risen = new Set(index.rises.map(({ release }) => release));
-  const broken = releases.filter((one) => one.broken_budgets.length).map((one) => one.release);
+  const findings = findingsByKind();
   const unit = unitOf(facts);
   const marks = new Map(rises.map(({ release, share }) => [release, signedPercent(share)]));
   const points = releases.map((one) => ({
@@ -111,8 +129,8 @@ export function showTrend({ facts }) {
     isHollow: !one.is_exact,
     isHot: marks.has(one.release),
     mark: marks.get(one.release),
-    isBroken: one.broken_budgets.length > 0,
-    view: risen.has(one.release) || one.broken_budgets.length ? viewOfChange(one.release) : null,
+    findings: kindsIn(one),
+    view: risen.has(one.release) || one.budget_findings.length ? viewOfChange(one.release) : null,
   }));
   const gaps = points.filter((point) => point.value == null).map((point) => point.release);
   const depths = releases.map((one) => ({
@@ -131,20 +149,23 @@ export function showTrend({ facts }) {
       `In ${unit}: each unit, which is a file that the compiler is run on, with all that it includes.`,
       unit === "bytes" ? " System headers count too." : " Only the project's own files count.",
       " Click a release to open it, or a rise to see why it came.",
-      broken.length > 0 && " A triangle marks a broken budget or a new cycle.",
+      ...findings.map(({ legend }) => legend),
       points.some((point) => point.isHollow) && " A hollow point is not exact.",
     ),
     chart(`What a full build reads, in ${unit}`, points, inUnit(unit)),
     rises.length > 0 && element("p", {}, ...listed),
-    broken.length > 0 &&
+    index.rises.length > rises.length &&
       folded(
-        `${counted(broken.length, "release")} with a broken budget or a new cycle`,
+        `All ${counted(index.rises.length, "rise")}, the biggest first`,
         element(
-          "p",
-          {},
-          ...broken.toReversed().flatMap((name, at) => [at > 0 && ", ", changeLink(name)]),
+          "ul",
+          { class: "releases" },
+          ...index.rises.map(({ release, share }) =>
+            element("li", {}, changeLink(release), ` (${signedPercent(share)})`),
+          ),
         ),
       ),
+    ...findings.map(({ list }) => list),
     gaps.length > 0 &&
       gaps.length < points.length &&
       hint(
@@ -162,6 +183,8 @@ export function showTrend({ facts }) {
 export function showEvidence({ findings }) {
   /** @param {string} title @param {(one: ReleaseFacts) => string} cell */
   const ofRelease = (title, cell) => ({ title, cell, isNumber: true });
+  /** @param {string} title @param {(one: ReleaseFacts) => Child} cell */
+  const ifKnown = (title, cell) => (index.releases.some(cell) ? [{ title, cell }] : []);
   fill(
     "releases",
     table(
@@ -169,6 +192,8 @@ export function showEvidence({ findings }) {
       index.releases.toReversed(),
       [
         { title: "Release", cell: (one) => releaseLink(one.release), isName: true },
+        ...ifKnown("Date", (one) => one.date),
+        ...ifKnown("Commit", (one) => one.commit?.slice(0, 10)),
         ofRelease("Bytes", (one) => bounded(one, bytes)(one.build_bytes)),
         ofRelease("Cost", (one) =>
           bounded(

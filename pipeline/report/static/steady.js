@@ -51,3 +51,24 @@ export function keepingPlace(redraw) {
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - before);
   restoreFocus();
 }
+
+/** @type {Map<unknown, number>} */
+const scrolledTo = new Map();
+let shownEntry = 0;
+
+addEventListener("scroll", () => {
+  if (history.state === shownEntry) scrolledTo.set(shownEntry, scrollY);
+});
+
+/**
+ * Back and Forward return to where the reader was. The browser cannot do that, since the page is
+ * made anew after it has scrolled. Returns whether this entry of the history was shown before.
+ */
+export function returnToPlace() {
+  const place = scrolledTo.get(history.state);
+  if (place == null) history.replaceState(performance.timeOrigin + performance.now(), "");
+  else scrollTo(0, place);
+  shownEntry = history.state;
+  scrolledTo.set(shownEntry, scrollY);
+  return place != null;
+}

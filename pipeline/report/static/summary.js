@@ -1,5 +1,5 @@
 // The figures of one file or external, and why they differ.
-import { histories } from "./data.js";
+import { histories, historyOf } from "./data.js";
 import { element, tile } from "./dom.js";
 import { bounded, bytes, counted, inUnit, percent, seconds, whole } from "./format.js";
 
@@ -39,8 +39,11 @@ function fileTiles(file, facts) {
 
 /** The rate is weighted, so the plain count stands below it. @param {ProjectFile} file @param {ReleaseFacts} facts */
 function aboutRate(file, facts) {
+  if (file.rate_of === "commits")
+    return element("span", {}, "Its share of the commits. Recent ones weigh more.");
+  const own = new Set(historyOf(facts).map((one) => one.release));
   const steps = histories
-    .slice(0, histories.findIndex((one) => one.release === facts.release) + 1)
+    .filter((one) => own.has(one.release))
     .map(({ files }) => files.get(file.file_id))
     .filter((step) => step?.is_changed != null && step.status !== "added");
   const changes = steps.filter((step) => step?.is_changed).length;

@@ -25,7 +25,21 @@ interface ReleaseFacts {
   warnings: number;
   scope_change: Known<string>;
   commit_bytes: Figure;
-  broken_budgets: { rule: string; message: string }[];
+  commit: Known<string>;
+  version: Known<string>;
+  settings_change: Known<string>;
+  is_change_unknown: Known<boolean>; // Its size, or that of its predecessor, is a lower bound.
+  budget_findings: Finding[];
+}
+
+type FindingKind = "broken" | "unknown" | "cycle";
+
+interface Finding {
+  rule: string;
+  message: string;
+  kind: FindingKind;
+  is_open: boolean;
+  closed_in: Known<string>;
 }
 
 interface Index {
@@ -68,6 +82,7 @@ interface FileDetail {
   rank: Figure;
   score: Figure;
   change_rate: Figure;
+  rate_of: Known<"releases" | "commits">;
   change_chance: Figure;
   cycle_id: Figure;
   cycle_closed_in: Figure; // The ordinal of the last release in which its cycle was new.
@@ -184,8 +199,7 @@ interface Hotspot {
   score: Figure;
   trend: Known<string>;
   reason: string;
-  commits: Figure;
-  bytes_of_commits: Figure;
+  rate_of: "releases" | "commits";
 }
 
 // The file at `other_path` often changes with the header at `path`.
@@ -207,7 +221,6 @@ interface PackedDetail {
   externals: Columns<ExternalHeader>;
   edges: Columns<Edge>;
   hotspots: Hotspot[];
-  hotspots_by: "score" | "commits";
   companions: Columns<Companion>;
   origins: Origin[];
   untaken: Record<number, number[]>; // For a unit, these are the edges that only other units take.
@@ -249,6 +262,7 @@ interface Release
 
 interface Diff {
   lacks_many_weights: boolean;
+  is_lower_bound: boolean;
   old: string;
   new: string;
   cost_unit: Known<string>;
@@ -264,14 +278,20 @@ interface Diff {
   removed_includes: NamedEdge[];
   added_externals: NamedEdge[];
   removed_externals: NamedEdge[];
-  grown_files: { path: string; change: number; units: number }[];
+  newly_taken_includes: NamedEdge[];
+  newly_skipped_includes: NamedEdge[];
+  grown_files: { path: string; change: number; units: number; commits: Committed[] }[];
   added_units: ({ path: string; change: number } & Committed)[];
   new_cycles: { files: string[]; added_includes: NamedEdge[] }[];
   counts: Record<string, number>;
   notes: string[];
 }
 
-type List = `${"added" | "removed"}_${"includes" | "externals"}` | "added_units" | "grown_files";
+type List =
+  | `${"added" | "removed"}_${"includes" | "externals"}`
+  | `newly_${"taken" | "skipped"}_includes`
+  | "added_units"
+  | "grown_files";
 
 interface View {
   release: string;
@@ -300,6 +320,6 @@ interface Point {
   isHollow?: boolean;
   isHot?: boolean;
   mark?: string;
-  isBroken?: boolean; // The release breaks a budget.
+  findings?: FindingKind[];
   view?: Known<Partial<View>>; // A click leads here, and otherwise opens the release.
 }

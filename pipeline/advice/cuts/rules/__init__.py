@@ -52,4 +52,5 @@ RULES = (
     on_loss.needed_before_an_include,
     on_loss.used_above_an_include,
     on_loss.includer_in_another_build,
+    on_loss.source_without_code,
 )

@@ -4,7 +4,7 @@ from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.cuts.judgement import NEEDED, UNKNOWN
 from doxtrend.pipeline.advice.cuts.rules.rule import Objection, reason_if, rule
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.cpp.names import Kind, Use
+from doxtrend.pipeline.cpp.names import Action, Kind, Use, is_feature_macro
 from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
 from doxtrend.pipeline.model.languages import is_own_header, is_precompiled_header
 
@@ -219,11 +219,20 @@ def switched_by_the_includer(facts: Facts, include: Include) -> Objection:
     a.cpp:   #define ONE_IMPLEMENTATION
              #include "one.h" // stays
     """
-    own, names = facts.codebase.names[include.includer], facts.codebase.names.get(include.included)
-    if not names:
+    codebase, line = facts.codebase, include.line or 0
+    own = codebase.names[include.includer]
+    defines = (e.subject for e in own.events if e.action == Action.DEFINE and e.line < line)
+    if not (above := {name for names in defines for name in names.split()}):
         return None
-    switches = {d.name for d in own.declarations if d.kind == Kind.MACRO} & names.of(Use.TESTED)
-    if switches and (switches := switches - {d.name for d in names.declarations}):
+    reach = facts.graph.reach[include.included].every
+    below = [codebase.names[f] for f in reach if f in codebase.names and f != include.includer]
+    switches = above.intersection(name for names in below for name in names.of(Use.TESTED))
+    if switches:  # A header that has a default for the macro is only configured by it.
+        switches -= {one.name for names in below for one in names.declarations}
+    if not switches and reach.intersect(codebase.foreign):
+        # A macro that no code of the project mentions is there for a library.
+        switches = {n for n in above - facts.traits.mentioned_macros if not is_feature_macro(n)}
+    if switches:
         return f"{facts.shown(include.includer)} defines {min(switches)} for it"
     return None
 

@@ -10,6 +10,7 @@ from doxtrend.pipeline.advice.cuts.rules.rule import (
     Objection,
     Visit,
     WholeCut,
+    reason_if,
     rule,
 )
 from doxtrend.pipeline.advice.facts import Facts
@@ -247,3 +248,24 @@ def _routes(facts: Facts, visit: Visit) -> tuple[list[Route], list[Route | None]
         for route in before
     ]
     return before, after
+
+
+@rule(WholeCut, NEEDED)
+def source_without_code(facts: Facts, plan: WholeCut) -> Objection:
+    """The source has only directives, and so is there to compile what it includes.
+
+    run.h:   int run();
+    a.cpp:   #define NAME "suite"
+             #include "run.h" // stays
+    """
+    include = plan.cut.include
+    names = facts.codebase.names[include.includer]
+    is_source = facts.traits.is_source(include.includer)
+    is_empty = names.is_understood and not names.has_code and not names.effects
+    is_standard = include.included >= facts.codebase.files and (
+        include.included not in facts.codebase.foreign
+    )
+    return reason_if(
+        is_source and is_empty and not is_standard,
+        f"{facts.shown(include.includer)} has no code but what it includes",
+    )

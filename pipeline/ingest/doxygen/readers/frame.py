@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.ingest.doxygen.readers.markup import between, parse_html, text_of
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_directory_page, unescape
+from doxtrend.pipeline.ingest.doxygen.readers.stamp import Stamp, read_stamp
 from doxtrend.pipeline.model.limits import REMEMBERED_FILES
 from doxtrend.pipeline.system.errors import DamagedFileError
 
@@ -32,6 +33,7 @@ class Frame(NamedTuple):
     folders: list[str]
     leaf: str | None  # The file's name, if the navigation path ends in it.
     version: str | None
+    stamp: Stamp
 
     @property
     def project(self) -> str | None:
@@ -81,6 +83,7 @@ def read_frame(text: str, offset: int) -> Frame:
         folders=[link.text for link in links if link.is_folder],
         leaf=leaves[-1] if leaves else None,
         version=version[1] if version else None,
+        stamp=read_stamp(text, offset),
     )
 
 

@@ -42,6 +42,7 @@ def read_listing(text: str, file: OutputFile) -> list[Observation]:
             listing,
             version=frame.version,
             project=frame.project,
+            stamp=frame.stamp,
         )
     ]
 

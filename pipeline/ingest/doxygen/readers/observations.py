@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.cpp.scans import Listing
+from doxtrend.pipeline.ingest.doxygen.readers.stamp import Stamp
 
 OTHER_PROJECT = "/"  # In place of a key: a tag file gave the link, so it leads out of the site.
 
@@ -52,5 +53,6 @@ class Observation:
     graph: Graph | None = None
     version: str | None = None
     project: str | None = None
+    stamp: Stamp | None = None
     is_file: bool = True  # False for a page that only a link or an index can show to be a file's.
     member: str = ""

@@ -55,6 +55,7 @@ def read_page(text: str, file: OutputFile) -> list[Observation]:
         includes,
         version=frame.version,
         project=frame.project,
+        stamp=frame.stamp,
         is_file=is_file,
     )
     if is_file and not includes and "<map " in text:

@@ -75,10 +75,14 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "root": catalogue.root,
         "is_root_stripped": catalogue.is_root_stripped,
         "strips_comments": any(one.has_gaps for one in listings.values()),
-        "released_at": build.released_at,
-        "commit": build.commit,
+        **build.as_stored(),
     }
-    return Release(tables, facts)
+    stamps = [o.stamp for o in observations if o.stamp]
+    told = {
+        "version": _commonest(stamp.version for stamp in stamps),
+        "generated_at": _commonest(stamp.generated_at for stamp in stamps),
+    }
+    return Release(tables, facts | {name: value for name, value in told.items() if value})
 
 
 def _commonest(values: Iterable[str | None]) -> str | None:

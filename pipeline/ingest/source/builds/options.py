@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.preprocessor.options import CLANG, GCC, MSVC, Options
 from doxtrend.pipeline.ingest.source.builds.harmless_flags import is_harmless, is_without_effect
-from doxtrend.pipeline.model.languages import file_name, is_cpp_only, suffix
+from doxtrend.pipeline.model.languages import file_name, is_c_family, is_cpp_only, suffix
 
 _LAUNCHERS = re.compile(r"ccache|sccache|distcc|icecc|buildcache|env|\w+=.*")
 _COMPILER = re.compile(
@@ -89,6 +89,9 @@ def is_named_like_a_compiler(word: str) -> bool:
 def split_at_compiler(arguments: Sequence[str]) -> tuple[Sequence[str], str, Sequence[str]]:
     """Returns the launchers, the compiler, and what follows it."""
     at = next((n for n, word in enumerate(arguments) if not is_launcher(word)), len(arguments) - 1)
+    word = arguments[at]
+    if at and (word.startswith(("-", "@")) or is_c_family(word)):
+        at -= 1  # In `ccache -DFAST -c a.cpp`, the launcher stands in for an unnamed compiler.
     return arguments[:at], arguments[at], arguments[at + 1 :]
 
 

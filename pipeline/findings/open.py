@@ -1,0 +1,19 @@
+"""The open findings, as `run`, `status`, `accept` and the check `budgets` tell them."""
+
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.connection import Row, open_warehouse, rows, sql_text
+from doxtrend.pipeline.database.published import read_overview
+from doxtrend.pipeline.system.code_versions import version_of_all
+from doxtrend.pipeline.system.errors import DoxtrendError
+
+
+def open_findings(home: Home) -> list[Row] | None:
+    """They are unknown while there is no warehouse of this version that can be opened."""
+    overview = read_overview(home)
+    if not overview or overview.model != version_of_all():
+        return None
+    try:
+        with open_warehouse(home) as connection:
+            return rows(connection, sql_text("checks", "budgets"))
+    except DoxtrendError:
+        return None

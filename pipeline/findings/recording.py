@@ -1,0 +1,123 @@
+"""Bringing `budget_findings` up to date with the releases of a project."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from doxtrend.pipeline.answers.comparison import compare_pairs
+from doxtrend.pipeline.config.settings import Budgets, ProjectSettings
+from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.findings.finding import BYTES_DRIFT, Finding
+from doxtrend.pipeline.findings.judging import judge_drift, judge_step
+from doxtrend.pipeline.findings.mending import excess, growths, mended_in
+
+_PAIRS_AT_ONCE = 40  # This bounds the memory of their graphs.
+_RELEASES = """
+select *,
+    release in (select release from include_cycles where project = $project and is_new)
+        as has_new_cycle,
+    release in (
+        select release from diagnostics where project = $project and code = 'settings_change'
+    ) as has_other_settings
+from releases join release_summary using (project, release)
+where project = $project
+order by ordinal
+"""
+_UNMENDED = """
+select distinct project, release, finding_id, rule, verdict, baseline
+from budget_findings join internal.finding_causes using (project, release, finding_id)
+where project = $project and not list_contains($judged::varchar[], coalesce(closed_in, ''))
+"""
+
+
+def update_findings(
+    connection: Connection, project: str, first: int, settings: ProjectSettings
+) -> None:
+    """The releases up to the ordinal `first` are judged already, and the others are new."""
+    recorder = _Recorder(connection, project, first, settings.budgets)
+    recorder.follow_earlier_findings()
+    recorder.judge_steps()
+    if settings.budgets.build_bytes_drift_percent is not None:
+        recorder.judge_drifts(settings.budgets.build_bytes_drift_percent)
+    connection.execute(
+        "update budget_findings set is_open = closed_in is null"
+        " and not list_contains(?::varchar[], finding_id) where project = ?",
+        [[one.finding for one in settings.accepted], project],
+    )
+
+
+class _Recorder:
+    def __init__(self, connection: Connection, project: str, first: int, budgets: Budgets) -> None:
+        self._connection, self._project, self._first = connection, project, first
+        self._budgets = budgets
+        self._facts = {row["release"]: row for row in rows(connection, _RELEASES, project=project)}
+        self._new = [row for row in self._facts.values() if row["ordinal"] > first]
+
+    def follow_earlier_findings(self) -> None:
+        judged = list(self._facts)[: self._first]
+        for finding in rows(self._connection, _UNMENDED, project=self._project, judged=judged):
+            self._close(finding)
+
+    def judge_steps(self) -> None:
+        pairs = [
+            (new["previous_release"], new["release"])
+            for new in self._new
+            if new["previous_release"] and (new["has_new_cycle"] or self._budgets != Budgets())
+        ]
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            some = pairs[start : start + _PAIRS_AT_ONCE]
+            named = [self._facts[name] for pair in some for name in pair]
+            for (_, release), step in compare_pairs(self._connection, named, some):
+                self._record(release, judge_step(self._connection, step, self._budgets))
+
+    def judge_drifts(self, budget: float) -> None:
+        """Each release is judged after those before it, whose findings can move its baseline."""
+        for release in self._new:
+            if baseline := self._baseline_for_drift(release):
+                pair = baseline["release"], release["release"]
+                growth = growths(self._connection, self._project, [pair]).get(pair)
+                if growth and excess(growth, budget) > 0:  # Only this is worth a comparison.
+                    found = judge_drift(self._connection, baseline, release, self._budgets)
+                    self._record(release["release"], found)
+
+    def _baseline_for_drift(self, release: Row) -> Row | None:
+        """The last release that is `drift_days` older, or else the oldest.
+
+        The search stops at a change of settings, and at a drift that is not mended, so that the
+        same growth is not found again each day.
+        """
+        query = "select release, closed_in from budget_findings where project = ? and rule = ?"
+        drifts = self._connection.execute(query, [self._project, BYTES_DRIFT]).fetchall()
+        unmended = {
+            name
+            for name, closed in drifts
+            if not closed or self._facts[closed]["ordinal"] > release["ordinal"]
+        }
+        now, baseline = release["released_at"], release
+        while baseline["previous_release"] and not baseline["has_other_settings"]:
+            baseline = self._facts[baseline["previous_release"]]
+            then = baseline["released_at"]
+            is_old = (
+                now and then and now.date() - then.date() >= timedelta(self._budgets.drift_days)
+            )
+            if is_old or baseline["release"] in unmended:
+                break
+        return None if baseline is release else baseline
+
+    def _record(self, release: str, findings: Iterator[Finding]) -> None:
+        by_id = {finding.id_in(self._project, release): finding for finding in findings}
+        for finding_id, finding in by_id.items():
+            blamed = finding.blamed or {}
+            row: Row = {"project": self._project, "release": release, "finding_id": finding_id}
+            causes = [[*row.values(), finding.baseline, *cause] for cause in set(finding.causes)]
+            row |= {"rule": finding.rule, "verdict": finding.verdict, "message": finding.message}
+            row |= {name: blamed.get(name) for name in ("includer", "included", "commit")}
+            names = ", ".join(f'${name} as "{name}"' for name in row)
+            self._connection.execute(f"insert into budget_findings by name select {names}", row)
+            statement = "insert into internal.finding_causes values (?, ?, ?, ?, ?, ?, ?)"
+            self._connection.executemany(statement, causes)
+            self._close(row | {"baseline": finding.baseline})
+
+    def _close(self, finding: Row) -> None:
+        release = mended_in(self._connection, finding, self._first, self._budgets)
+        statement = "update budget_findings set closed_in = ? where finding_id = ?"
+        self._connection.execute(statement, [release, finding["finding_id"]])

@@ -1,0 +1,52 @@
+"""The date of each release, and the predecessor that it is compared with.
+
+Releases are in version order. A maintenance release, such as 1.0.1, may be made after 2.0, and
+then is no part of 2.0's history. So the predecessor of a release is the highest lower version that
+is not dated later. Ancestry in git would not serve, since many projects tag on release branches.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, time
+from typing import NamedTuple
+
+from doxtrend.pipeline.config.settings import ProjectSettings
+from doxtrend.pipeline.store.releases import Origin
+from doxtrend.pipeline.store.table_folder import TableFolder
+
+
+class Dates(NamedTuple):
+    """Both are in ISO 8601 and in UTC, so that they compare as texts."""
+
+    released_at: str | None = None
+    # This chooses its predecessor. It is None where the order alone does, as for periods.
+    ordered_at: str | None = None
+
+
+def dates_of(name: str, stored: TableFolder, project: ProjectSettings) -> Dates:
+    released = stored.facts.get("released_at")
+    if Origin.of(stored).every:
+        return Dates(released or f"{name}T00:00:00+00:00")
+    # A tag may be made years after its commit.
+    committed = stored.facts.get("committed_at", released)
+    if name in project.dates:
+        released = committed = datetime.combine(project.dates[name], time(), UTC).isoformat()
+    return Dates(released, committed if project.order == "version" else None)
+
+
+def predecessors(releases: Sequence[Dates]) -> list[int | None]:
+    """For each release in order, the position of its predecessor."""
+
+    def is_later(lower: int, position: int) -> bool:
+        then, now = releases[lower].ordered_at, releases[position].ordered_at
+        return bool(then and now and then > now)
+
+    return [
+        next((lower for lower in reversed(range(position)) if not is_later(lower, position)), None)
+        for position in range(len(releases))
+    ]
+
+
+def changed_settings(old: TableFolder, new: TableFolder) -> list[str]:
+    """The settings that the two were read with different values of."""
+    before, after = Origin.of(old).settings or {}, Origin.of(new).settings or {}
+    return sorted(key for key in before.keys() & after.keys() if before[key] != after[key])
