@@ -1,16 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --durations 15
 
-.PHONY: demo test quick lint benchmark docs sample profile lock
+.PHONY: demo test test-slow test-all quick lint benchmark docs sample profile lock
 
 demo: .venv/installed
 	$(BIN)/doxtrend demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --durations 15
+	$(PYTEST) -m "not slow"
+
+# The slow tests have the corpus, browsers, servers, clusters and crashes.
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
+
+test-all: test test-slow
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -m quick --numprocesses auto --maxprocesses 4
+	$(PYTEST) -m quick
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

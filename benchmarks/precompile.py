@@ -17,7 +17,7 @@ from doxtrend.pipeline.text.markdown import markdown_table
 
 
 def saving(home: Path, build: Path, compiler: str) -> str:
-    """It is that of the target which gains most."""
+    """It is that of the target which reads most."""
     program, *flags = compiler.split()
     for_c = program.replace("clang++", "clang").replace("g++", "gcc")
     entries = json.loads((build / "compile_commands.json").read_bytes())
@@ -30,14 +30,13 @@ def saving(home: Path, build: Path, compiler: str) -> str:
             "-w",
         ]
     (home / "commands.json").write_text(json.dumps(entries))
-    best = json.loads(doxtrend(home, "precompile", "--format", "json").output)[0]
-    options = ("--target", best["target"], "--verify", "--compile-commands", home / "commands.json")
+    targets = json.loads(doxtrend(home, "precompile", "--format", "json").output)
+    best = max(targets, key=lambda target: target["build_bytes"])["target"]
+    options = ("--target", best, "--verify", "--compile-commands", home / "commands.json")
     (tried,) = json.loads(doxtrend(home, "precompile", "--format", "json", *options).output)
     if "seconds_before" not in tried:
         return "no header"
-    dropped = len(best["lines"]) - len(tried["lines"])
-    share = 1 - tried["seconds_after"] / tried["seconds_before"]
-    return f"{share:.0%}, {dropped} dropped" if dropped else f"{share:.0%}"
+    return f"{1 - tried['seconds_after'] / tried['seconds_before']:.0%}"
 
 
 def main() -> None:

@@ -18,7 +18,9 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, which the tests' processes would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # nohup does the same with this one.
 
+# `make quick` runs these modules.
 QUICK = {
     "test_advice_rules",
     "test_history",
@@ -31,12 +33,18 @@ QUICK = {
 WITH_DAGSTER = {
     f"test_{name}" for name in ("assets", "automation", "crashes", "docs", "migration", "run", "ui")
 }
+# These start browsers, servers, daemons or clusters, or kill doxtrend.
+SLOW = {
+    f"test_{name}"
+    for name in ("automation", "cluster", "crashes", "passing_faults", "remote", "ui")
+} | {"test_report", "test_report_actions"}
 TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
 
 def pytest_collection_modifyitems(items):
-    """`make quick` runs these modules, which start no browser, server or daemon."""
     for item in items:
+        if item.path.stem in SLOW or "corpus" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
         if item.path.stem in QUICK and item.name not in TOO_SLOW:
             item.add_marker(pytest.mark.quick)
 

@@ -12,6 +12,7 @@ from doxtrend.pipeline.cpp.generated import has_generated_name
 from doxtrend.pipeline.cpp.names import (
     MEMBER_KINDS,
     Declaration,
+    Event,
     Kind,
     Names,
     Reference,
@@ -81,6 +82,7 @@ class Codebase:
         self.generated = {
             index[path] for path in files["path"] if path in marked or has_generated_name(path)
         }
+        self._skipped = dict(release.tables["skipped_directives"].rows())
         self._texts = {
             index[p]: t for p, t in release.tables["names"].select("path", "names").rows()
         }
@@ -118,6 +120,12 @@ class Codebase:
     def names(self) -> dict[int, Names]:
         """Only a file with a listing of C or C++ has names."""
         return {file: names_from_json(text) for file, text in self._texts.items()}
+
+    def events_in_force(self, file: int) -> list[Event]:
+        """The directives of a file, less those in branches that no unit takes."""
+        skipped = set(self._skipped.get(self.labels[file], ()))
+        events = self.names[file].events if file in self.names else ()
+        return [event for event in events if event.line not in skipped]
 
     @cached_property
     def late_includes(self) -> dict[int, set[int]]:

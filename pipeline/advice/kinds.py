@@ -6,7 +6,7 @@ from typing import Literal
 
 from doxtrend.pipeline.steps.step import Step
 
-# Each is the name of a folder here, and of a command. A kind comes after those that it needs.
+# Each is the name of a folder here, and of a command.
 KINDS = ("cuts", "precompile", "unity", "splits")
 
 

@@ -112,15 +112,6 @@ class Needs:
         leans = self._unmet[file] or self.of_libraries.leaned_on(file)
         return not leans or file in self._read_first
 
-    def leaned_on(self, file: int) -> set[str]:
-        """The names that the file seems to get from its includers."""
-        return self._unmet[file]
-
-    def standard_providers(self, file: int, name: str) -> BitMap:
-        """The standard headers that may bring a name which the file uses."""
-        needs = self._of_standard(file, name, Why.USE, is_pointed=True)
-        return BitMap(node for need in needs for node in need.any_of | need.perhaps_in)
-
     def add_declaration(self, file: int, declaration: Declaration) -> None:
         self._declared.add(file, declaration._replace(kind=Kind.FORWARD))
         for other in [f for f in self._by_provider if file in self._graph.reach[f]]:

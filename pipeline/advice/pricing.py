@@ -69,6 +69,11 @@ class Pricer:
             saved += float((weights[::2] - weights[1::2]) @ factors[language])
         return round(saved)
 
+    def reading(self, unit: int, target: str) -> tuple[BitMap, str, int | None]:
+        """What a unit reads in a target, the name of its scale, and its precompiled header."""
+        one = next(one for one in self._compilations[unit] if one.compilation.target == target)
+        return self._reach[unit].every - one.unread, one.compilation.language, one.header
+
     def weigh(self, reaches: Sequence[BitMap], language: str) -> list[int]:
         """Returns the bytes that a unit reads, for each of these sets of nodes."""
         system = self._scale(language).weigh(list(map(self._set, reaches))).tolist()

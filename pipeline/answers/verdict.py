@@ -31,9 +31,9 @@ def judge(
     old: ReleaseKey,
     new: ReleaseKey,
     budgets: Budgets,
-    of_groups: tuple[list[Row], list[str]],
+    of_groups: list[Row],
 ) -> dict[str, Any]:
-    """`of_groups` has the violations and the warnings about the groups of a unity build."""
+    """`of_groups` has the violations in the groups of a unity build."""
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
     doubts = [
@@ -60,9 +60,9 @@ def judge(
         )
     doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations, growth = apply_rules(connection, comparison, budgets)
-    violations += of_groups[0]
+    violations += of_groups
     paths = [row["path"] for row in rows(connection, "select distinct path from files")]
-    warnings = [*idle_rules(budgets, paths), *of_groups[1]]
+    warnings = list(idle_rules(budgets, paths))
     notes = [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings]
     cost, size = comparison.cost, comparison.bytes
     return {

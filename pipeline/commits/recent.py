@@ -1,12 +1,16 @@
 """Reading the recent commits up to each release, with the files of the release that they touch."""
 
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from pathlib import Path
 
 from doxtrend.pipeline.commits.attribution import Revision, tracked_places
 from doxtrend.pipeline.commits.repository import Change, Repository, endings_of
 from doxtrend.pipeline.commits.step import RECENT_COMMITS, TRACKED
+from doxtrend.pipeline.ingest.fetching.mirror import Mirror
+from doxtrend.pipeline.ingest.fetching.work_tree import head_of
 from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS, RECENT_DAYS
 from doxtrend.pipeline.store.table_folder import PackedTables
 
@@ -19,10 +23,7 @@ def read_recent(repository: Repository, tips: Sequence[tuple[Revision, str]]) ->
     places = [tracked_places(r, tip, repository) if tip in windows else {} for r, tip in tips]
     whole = {tip: one for tip, one in windows.items() if not repository.cut_off(one)}
     commits = dict.fromkeys(commit for window in whole.values() for commit in window)
-    endings = endings_of({place for some in places for place in some.values()})
-    changes = defaultdict(list)
-    for change in repository.all_changes(commits, endings):
-        changes[change.commit].append(change)
+    changes = _changes(repository, commits, {place for some in places for place in some.values()})
     results = []
     for (_, tip), tracked in zip(tips, places, strict=True):
         if tip not in windows:
@@ -38,6 +39,35 @@ def read_recent(repository: Repository, tips: Sequence[tuple[Revision, str]]) ->
             }
             results.append(PackedTables.of(tables, {"commit": tip}))
     return results
+
+
+def touched_by_recent_commits(
+    checkout: Path, paths: Collection[str], scratch: Path
+) -> list[list[str]]:
+    """For each recent commit of a checkout, those of the paths that it touches.
+
+    `scratch` becomes an empty mirror, so that none of the checkout's git settings apply.
+    """
+    if not (head := head_of(checkout)):
+        return []
+    mirror = Mirror(scratch, str(checkout), is_borrowed=True)
+    mirror.create_for(head.commit)
+    repository = Repository(mirror)
+    window = _window(repository, head.commit)
+    tracked = {path: posixpath.join(head.folder, path) for path in paths}
+    if repository.cut_off(window):
+        return []
+    changes = _changes(repository, window, set(tracked.values()))
+    return [touched for _, _, touched in _rows(window, changes, tracked)]
+
+
+def _changes(
+    repository: Repository, commits: Collection[str], places: set[str]
+) -> dict[str, list[Change]]:
+    changes = defaultdict(list)
+    for change in repository.all_changes(commits, endings_of(places)):
+        changes[change.commit].append(change)
+    return changes
 
 
 def no_recent_commits(tip: str, obstacle: str) -> PackedTables:

@@ -52,14 +52,10 @@ def _actions(directive: Directive, guard: str | None) -> Iterator[tuple[Action, 
     _, name, rest = directive
     if name in ("define", "undef"):
         macro = _FIRST_WORD.findall(rest)[0]
-        action = Action.UNDEF if name == "undef" else Action.DEFINE
-        yield Action.GUARD if (name, macro) == ("define", guard) else action, macro
-    elif name.startswith(("if", "elif")):
-        yield Action.TEST, " ".join(dict.fromkeys(tested_names(directive)))
+        if (name, macro) != ("define", guard):
+            yield Action.UNDEF if name == "undef" else Action.DEFINE, macro
     elif name in ("include", "include_next", "import"):
-        if (spelled := spelling_of(directive)) is None:
-            yield Action.TEST, " ".join(tested_names(directive))
-        yield Action.INCLUDE, spelled or ""
+        yield Action.INCLUDE, spelling_of(directive) or ""
     elif name == "pragma" and (restored := _SAVED_MACRO.match(rest)):
         yield Action.DEFINE, restored[1]
     elif name == "pragma" and not rest.startswith("push_macro") and (kind := pragma_kind(rest)):

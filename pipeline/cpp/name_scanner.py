@@ -17,7 +17,7 @@ from doxtrend.pipeline.cpp.effects import (
 )
 from doxtrend.pipeline.cpp.events import events_of, tested_names, with_pragma_operators
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE
-from doxtrend.pipeline.cpp.linkage import may_make_its_own, note_linkage
+from doxtrend.pipeline.cpp.linkage import note_linkage
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
@@ -36,7 +36,7 @@ from doxtrend.pipeline.cpp.names import (
 )
 from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pins_bodies
 from doxtrend.pipeline.cpp.pasting import pasted_names
-from doxtrend.pipeline.cpp.start_up import has_call, note_start_up, note_template_object
+from doxtrend.pipeline.cpp.start_up import has_call, note_start_up
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,
@@ -254,8 +254,6 @@ def _add_macro(names: Names, name: str, parameters: str, body: str) -> bool:
         names.pastes.update((name, pieces) for pieces in pasted_names(plain, given))
     if sets_a_context(body, plain):
         names.context_macros.add(name)
-    if may_make_its_own(plain):
-        names.internal.add(name)
     if pins_bodies(plain):
         names.pinning_macros.add(name)
     return not is_inert(body, plain, given)
@@ -553,8 +551,8 @@ class _Parser:
     ) -> None:
         is_static_member = "static" in tokens and "inline" in tokens and not found.is_function
         if owner is None or is_static_member:
-            note = note_template_object if is_template else note_start_up
-            note(self.names, tokens, self._braced, found)
+            if not is_template:  # Only a unit that uses the object of a template has it.
+                note_start_up(self.names, tokens, self._braced, found)
         elif not (is_template or found.is_function) and has_call(
             [*found.initialisers, *(self._braced or ())]
         ):

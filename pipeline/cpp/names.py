@@ -143,9 +143,7 @@ class Action(StrEnum):
 
     INCLUDE = "include"
     DEFINE = "define"
-    GUARD = "guard"  # It defines the macro of the file's include guard.
     UNDEF = "undef"
-    TEST = "test"  # Its condition asks for these macros.
     PRAGMA = "pragma"  # It holds until a POP that matches an earlier PUSH.
     PUSH = "push"
     POP = "pop"
@@ -169,15 +167,10 @@ class Names:
     emitted_once: set[str] = field(default_factory=set)
     # It declares these functions inline, which their definitions need not say again.
     inlined: set[str] = field(default_factory=set)  # Only the files of libraries have them.
-    # Its names that are static or in a nameless namespace, and its macros that may declare such.
+    # Its names that are static or in a nameless namespace.
     internal: set[str] = field(default_factory=set)
     # Those of them that hold a value which may change. Each unit has a copy of its own.
     own_state: set[str] = field(default_factory=set)
-    # The static members of its templates, and its variable templates, that may run code at
-    # start-up. Only a unit that uses one has it.
-    template_objects: set[str] = field(default_factory=set)
-    # Each function at namespace scope, with the types of its parameters, as `pick(char *)`.
-    overloads: set[str] = field(default_factory=set)
     effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)
@@ -207,7 +200,3 @@ class Names:
     @property
     def has_code(self) -> bool:
         return bool(self.of(Use.IN_BODY)) or not self.declares_only_macros
-
-    @property
-    def may_be_read_twice(self) -> bool:
-        return self.is_guarded or self.declares_only_macros

@@ -16,7 +16,6 @@ _ACTS_ON_THE_WORLD = re.compile(
     r"std::(?:\w*fstream|j?thread|\w*lock\w*|ios(?:_base)?|w?c(?:out|err|log|in))"
 )
 _STARTS_A_VALUE = frozenset(('"', "&", "-", "!", "[", "new", "true", "false", "nullptr", "NULL"))
-_BEFORE_A_TYPE = frozenset(("const", "static", "inline", "volatile", "::"))
 _LONGEST_ARGUMENTS = 100  # It counts tokens.
 
 
@@ -39,19 +38,6 @@ def note_start_up(
         names.effects.update((Effect.OBJECT, name) for name in found.declared)
     names.of(Use.OBJECT_TYPE).update(own_types)
     names.of(Use.INITIALISER).update(filter(is_name, value))
-
-
-def note_template_object(
-    names: Names, tokens: list[str], braced: list[str] | None, found: Statement
-) -> None:
-    """It is like `note_start_up`, for the tokens after the head of a template."""
-    as_if_plain = Names()
-    note_start_up(as_if_plain, tokens, braced, found)
-    effects = {effect for effect, _ in as_if_plain.effects}
-    type_name = next((token for token in tokens if token not in _BEFORE_A_TYPE), "")
-    is_of_a_class = type_name in as_if_plain.of(Use.OBJECT_TYPE) and not type_name.endswith("_t")
-    if Effect.CALL in effects or (Effect.OBJECT in effects and is_of_a_class):
-        names.template_objects.update(found.declared)
 
 
 def has_call(tokens: list[str]) -> bool:

@@ -20,8 +20,7 @@ from doxtrend.pipeline.cpp.names import (
 
 _SETS = (
     *("pasted", "linked", "late_includes", "emitted", "inlined", "active_classes"),
-    *("inert_macros", "context_macros", "pinning_macros", "internal", "own_state", "overloads"),
-    "template_objects",
+    *("inert_macros", "context_macros", "pinning_macros", "internal", "own_state"),
 )
 _ACTIONS = {action.value: action for action in Action}
 _KINDS = {kind.value: kind for kind in Kind}
@@ -54,11 +53,12 @@ def names_from_json(text: str, members: Container[str] | None = None) -> Names:
             for row in rows
             if row[1] != Kind.MEMBER or row[0] in members or row[0] == row[2] or row[0][-1] == "="
         )
+    events = values.get("events", ())
     names = Names(
         [_declaration(*row) for row in rows],
         parts=list(map(Part._make, values.get("parts", ()))),
         pastes={(macro, pieces) for macro, pieces in values.get("pastes", ())},
-        events=[Event(line, _ACTIONS[how], what) for line, how, what in values.get("events", ())],
+        events=[Event(line, _ACTIONS[how], what) for line, how, what in events if how in _ACTIONS],
         is_guarded=values.get("is_guarded", False),
         is_understood=values.get("is_understood", True),
     )

@@ -83,8 +83,6 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     # The files of libraries. The number of each is that of its row.
     "library_files": {
         "name": _TEXT,
-        "family": _TEXT,  # This names its library.
-        "everyday_macro": _TEXT,  # It defines this macro, whose name any code may have.
         "includes": pl.List(_INTEGER),
         "standard_headers": pl.List(_TEXT),  # It includes these itself.
         "names": _TEXT,
@@ -100,7 +98,6 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "is_cpp": _FLAG,
         "has_own_flags": _FLAG,
         "flags": _TEXT,  # Sources with the same digest here have the same flags.
-        "header_of": _TEXT,  # It is compiled with the precompiled header of this target.
     },
     # The includes that only other units take, in the files that this unit reads. The target is
     # NULL for the unit as a whole, and set in further rows for a unit of several targets.

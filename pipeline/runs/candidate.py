@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from doxtrend.pipeline.advice.builds.cmake import groups_in
 from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
-from doxtrend.pipeline.advice.unity.doubts import settled_for
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
@@ -50,6 +50,7 @@ class SideBySide(NamedTuple):
     new: ReleaseKey
     settings: ProjectSettings
     sides: list[Placed]  # These are the two as they are stored.
+    groups: list[list[str]]  # The build compiles these sources together, by a plan of `speedup`.
 
 
 @contextmanager
@@ -102,7 +103,18 @@ def beside_baseline(
         with create_database(scratch.warehouse, settings.jobs) as connection:
             create_schema(connection)
             add_releases(connection, timeline.releases, 0, scratch.root)
-            yield SideBySide(connection, sides[0].key, sides[1].key, rules, sides)
+            yield SideBySide(
+                connection, sides[0].key, sides[1].key, rules, sides, _groups_of(trees[CANDIDATE])
+            )
+
+
+def _groups_of(tree: Tree) -> list[list[str]]:
+    """Each has paths in CMake's folders. The list of groups may be left from an earlier plan."""
+    if not isinstance(tree, SourceCode) or not (folders := tree.cmake_folders) or not folders.build:
+        return []
+    has_a_plan = any(".doxtrend.dir/" in (command.output or "") for command in tree.commands)
+    groups = groups_in(Path(folders.build)).values() if has_a_plan else ()
+    return [list(map(folders.path_of, group.members)) for group in groups]
 
 
 def _profile_of(project: SelectedProject, weigher: Weigher) -> str:
@@ -155,7 +167,7 @@ def _read(
         for name, tree in trees.items()
     ]
     code = trees[CANDIDATE]
-    if not isinstance(code, SourceCode) or any(settled_for(c.file) for c in code.commands):
+    if not isinstance(code, SourceCode) or _groups_of(code):
         return _outcomes(tasks, workers, scratch)
     read = _outcomes([replace(task, of_all_names=False) for task in tasks], workers, scratch)
     # Names take longest to scan, so a gate has only those behind the includes that are new.

@@ -1,178 +1,183 @@
-"""Proving that a plan changes no function, and taking out of it whatever does."""
+"""Making a plan, and dropping parts of it until the build under it is the same program."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
-from doxtrend.pipeline.advice.precompile.text import operand_of
-from doxtrend.pipeline.advice.proof.parallel import Cores
-from doxtrend.pipeline.advice.unity.plan import Plan, Source, TargetPlan
-from doxtrend.pipeline.ingest.source.builds.compile_commands import Command
-from doxtrend.pipeline.speedup.assembly import read_assembly
-from doxtrend.pipeline.speedup.compiling import Compiled, Compiler
-from doxtrend.pipeline.speedup.messages import (
-    errors_in,
-    first_error,
-    new_warnings_in,
-    with_plain_names,
-)
-from doxtrend.pipeline.speedup.plain import PlainCode
-from doxtrend.pipeline.speedup.same_code import differences
-from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.advice.builds.cmake import OPTION, Proved, cmake_text
+from doxtrend.pipeline.advice.builds.plan import Aim, Plan, Source, TargetPlan
+from doxtrend.pipeline.advice.builds.planner import Estimate, Planner
+from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders
+from doxtrend.pipeline.speedup.evidence import OPTIMISED, evidence_of
+from doxtrend.pipeline.speedup.judge import Fault
+from doxtrend.pipeline.speedup.reading import recent_commits_of
+from doxtrend.pipeline.speedup.trial import Trial, Verdict
+from doxtrend.pipeline.terminal.output import say
+from doxtrend.pipeline.toolchain.pace import drift
+from doxtrend.pipeline.verify.culprit import first_to_blame
 
-_MOST_GROUPS = 3  # A source that has failed in so many groups stays alone.
+_TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
+_NOISE, _LEAST_LOSS = 1.2, 1.0  # A target is slower only by this factor and these seconds.
+
+_Part = tuple[TargetPlan, int | None]  # It is a group, or with None the precompiled header.
 
 
-class _Trial(NamedTuple):
-    """One run of the compiler in the plan."""
-
-    target: str
-    sources: tuple[Source, ...]
-    header: Path | None
-
-
-class _Result(NamedTuple):
-    seconds: float
-    faults: dict[Source, str]  # Each has a clause that says how it has changed.
+@dataclass
+class Result:
+    proved: Proved
+    trial: Trial
+    after: Verdict | None  # It is None where nothing is left of the plan.
+    estimates: tuple[Estimate, Estimate]  # These are without the plan, and with it.
+    with_inlining: Estimate | None  # Optimised sources have stayed alone, and need not have.
+    dropped: list[str]
 
 
 class Prover:
-    def __init__(
-        self, plain: PlainCode, compiler: Compiler, scratch: Path, drop: Callable[[str], None]
-    ) -> None:
-        """`drop` is told of each part that goes."""
-        self._plain, self._commands = plain, plain.commands
-        self._compiler, self._scratch, self._drop = compiler, scratch, drop
-        self._headers: dict[Path, Compiled] = {}
-        self._results: dict[_Trial, _Result] = {}
-        self._faults: Counter[str] = Counter()  # Each source has failed in so many groups.
-        self.failed_with: dict[str, set[str]] = defaultdict(set)
+    def __init__(self, trial: Trial, aim: Aim, cores: int, *, may_inline: bool) -> None:
+        self._trial, self._aim, copy = trial, aim, trial.builder.copy
+        self._folders = CMakeFolders(str(copy.source), str(copy.build))
+        self._commits = recent_commits_of(trial.builder, trial.survey)
+        self._planner = self._planner_for(may_inline)
+        self._plan = self._planner.plan(cores)
+        self._dropped: dict[object, str] = {}  # The latest sentence about a part stands.
+        self._failed = set[tuple[str, Source]]()  # These have failed in a group once.
 
-    def leave_out_unbuilt(self, plan: Plan) -> None:
-        """What the default build has not compiled cannot be proved."""
-        reason = "the default build does not compile it"
-        for target in plan.targets:
-            sources = target.sources
-            unbuilt = [s for s in sources if (target.name, s.cmake_path) not in self._commands]
-            if len(unbuilt) == len(sources):
-                target.undo(reason)
-                continue
-            for source in unbuilt:
-                plan.move_out(source.path, reason)
-                plan.skip_header(source.path, reason)
-
-    def prove(self, plan: Plan, cores: Cores) -> None:
-        while True:
-            self._make_headers(plan, cores)
-            trials = [trial for target in plan.changes for trial in self._trials_of(target)]
-            due = [trial for trial in trials if trial not in self._results]
-            self._plain.compile((one for trial in due for one in self._commands_of(trial)), cores)
-            self._results.update(cores.each(self._try, sorted(due, key=lambda t: -len(t.sources))))
-            failed = {t.sources: t for t in trials if self._results[t].faults}
-            if not failed:
+    def prove(self) -> Result:
+        verdict, tries = None, 0
+        while self._plan.changes and not verdict:
+            say("Building it with the plan." if not tries else "Trying again, with less.")
+            verdict, tries = self._tried(self._plan), tries + 1
+            if idle := {name.removeprefix("a group of ") for name in verdict.passed_over}:
+                self._give_up(idle, "CMake gives it other flags or sources from run to run")
+            elif verdict.problem:
+                if not self._mend(verdict.faults):
+                    self._drop_the_culprit()
+            elif slower := self._slower_targets(verdict):
+                self._give_up(slower, "it is slower with its plan")
+            else:
                 break
-            for trial in failed.values():
-                self._take_out(plan, trial, self._results[trial].faults)
+            verdict = None
+            self._planner.add_headers(self._plan)
+        if verdict and tries > 1:
+            say("Building it once more from nothing, to time it.")
+            self._trial.builder.start_afresh()
+            verdict = self._tried(self._plan)
+            if verdict.problem or verdict.passed_over:
+                problem = verdict.problem or "CMake gives its targets other flags"
+                self._dropped[None] = f"The plan is dropped, since from nothing {problem}."
+                verdict = None
+        with_inlining = None
+        if any(OPTIMISED in target.alone.values() for target in self._plan.targets):
+            bolder = self._planner_for(may_inline=True)
+            with_inlining = bolder.estimate(bolder.plan(self._plan.cores))
+        estimates = self._planner.estimate(None), self._planner.estimate(self._plan)
+        dropped = list(map(self._trial.builder.sandbox.shown, self._dropped.values()))
+        return Result(
+            self._as_proved(self._plan), self._trial, verdict, estimates, with_inlining, dropped
+        )
 
-    def _take_out(self, plan: Plan, trial: _Trial, faults: dict[Source, str]) -> None:
-        """Those that fail in a group mostly have one neighbour to blame, and so stay together."""
-        if len(trial.sources) == 1:
-            ((source, clause),) = faults.items()
-            self._drop(f"{source.path} does without the precompiled header, with which {clause}")
-            plan.skip_header(source.path, f"with it, {clause}")
+    def _planner_for(self, may_inline: bool) -> Planner:
+        trial = self._trial
+        evidence = evidence_of(trial.plain, trial.targets, self._folders, may_inline=may_inline)
+        return Planner(trial.survey, self._commits, self._aim, evidence)
+
+    def _as_proved(self, plan: Plan) -> Proved:
+        trial = self._trial
+        configuration = trial.builder.configured.configuration
+        return Proved(plan, configuration, trial.targets, trial.configured_headers)
+
+    def _tried(self, plan: Plan) -> Verdict:
+        code = cmake_text([self._as_proved(plan)], "", _TRIAL_OPTION)
+        return self._trial.under(code, {OPTION: "OFF"})
+
+    def _mend(self, faults: list[Fault]) -> bool:
+        """Returns whether the plan has changed.
+
+        Sources that fail in a group get one of their own, then none, and then no header either.
+        """
+        blamed: dict[tuple[TargetPlan, int | None], dict[Source, str]] = defaultdict(dict)
+        has_changed = False
+        for fault in faults:
+            path = fault.source and self._folders.path_of(fault.source)
+            for target in self._plan.changes:
+                is_meant = target.name == fault.target or fault.target.endswith(
+                    f"{'CXX' if target.is_cpp else 'C'}{target.pool}"
+                )
+                if is_meant and path is None and target.header:
+                    self._drop_header(target, fault.problem)
+                    has_changed = True
+                for source in (s for s in target.sources if is_meant and s.cmake_path == path):
+                    if source in target.groups or target.has_header([source]):
+                        blamed[target, target.groups.get(source)][source] = fault.problem
+        for (target, number), problems in blamed.items():
+            if number:
+                self._take_out(target, problems)
+            elif 2 * len(problems) > max(len(target.jobs()), 2):
+                self._drop_header(target, next(iter(problems.values())))
+            else:
+                for source, problem in problems.items():
+                    target.skips[source] = problem
+                    self._dropped[target, source] = (
+                        f"{source.path} is compiled as before: with the header, {problem}."
+                    )
+        return has_changed or bool(blamed)
+
+    def _take_out(self, target: TargetPlan, problems: dict[Source, str]) -> None:
+        again = [source for source in problems if (target.name, source) not in self._failed]
+        for source, problem in problems.items():
+            self._failed.add((target.name, source))
+            self._dropped[target, source] = f"{source.path} leaves its group: there, {problem}."
+            if source not in again or len(again) == 1:
+                target.leave_alone([source], f"in a group, {problem}")
+        if len(again) > 1:
+            target.regroup(again, "its static initialiser must keep its turn")
+
+    def _drop_header(self, target: TargetPlan, problem: str) -> None:
+        lines = ", ".join(f"<{line.spelled}>" for line in target.header[:3])
+        self._dropped[target, lines] = (
+            f"The header of {target.name}, from {lines} on, is dropped: with it, {problem}."
+        )
+        self._planner.give_up_header(self._plan, target)
+
+    def _drop_the_culprit(self) -> None:
+        """No source can be blamed, so builds of half the plan tell which part is."""
+        targets = self._plan.changes
+        parts: list[_Part] = [(target, None) for target in targets if target.header]
+        parts += [(target, number) for target in targets for number in target.members()]
+
+        def problem_with(some: list[_Part]) -> str | None:
+            halved = [
+                replace(
+                    target,
+                    groups={s: n for s, n in target.groups.items() if (target, n) in some},
+                    header=target.header if (target, None) in some else [],
+                )
+                for target in targets
+            ]
+            return self._tried(replace(self._plan, targets=halved)).problem
+
+        (target, number), problem = first_to_blame(parts, problem_with)
+        problem = problem or "the build or a test fails now and then"
+        if number is None:
+            self._drop_header(target, problem)
             return
-        self._faults.update(source.path for source in faults)
-        staying = {source.path for source in trial.sources if source not in faults}
-        for source in faults:
-            self.failed_with[source.path] |= staying or {one.path for one in faults} - {source.path}
-        again = [one.path for one in faults if self._faults[one.path] < _MOST_GROUPS]
-        if not 1 < len(again) < len(trial.sources):
-            again = []
-        for source, clause in faults.items():
-            self._drop(f"{source.path} leaves its group, in which {clause}")
-            if source.path not in again:
-                plan.move_out(source.path, f"in its group, {clause}")
-        plan.split_off(again)
+        members = target.members()[number]
+        self._dropped[target, members[0]] = (
+            f"The group of {target.name} with {members[0].path} and {len(members) - 1:,} more is"
+            f" dropped: with it, {problem}."
+        )
+        target.leave_alone(members, f"with its group, {problem}")
 
-    def _trials_of(self, target: TargetPlan) -> Iterator[_Trial]:
-        for job in target.jobs():
-            header = self._header_of(target) if target.has_header(job) else None
-            if header or len(job) > 1:
-                yield _Trial(target.name, tuple(job), header)
+    def _slower_targets(self, verdict: Verdict) -> set[str]:
+        pace = drift(self._trial.before.pace, verdict.timing.pace) or 1
+        losses: dict[str, float] = defaultdict(float)
+        for one in verdict.records.compilations.values():
+            losses[one.target] += one.seconds * pace
+        for one in self._trial.plain.records.compilations.values():
+            losses[one.target] -= one.seconds * _NOISE
+        return {target.name for target in self._plan.changes if losses[target.name] > _LEAST_LOSS}
 
-    def _commands_of(self, trial: _Trial) -> list[Command]:
-        return [self._commands[trial.target, source.cmake_path] for source in trial.sources]
-
-    def _header_of(self, target: TargetPlan) -> Path:
-        return self._scratch / f"{digest(target.pool or target.name, target.is_cpp)}.h"
-
-    def _make_headers(self, plan: Plan, cores: Cores) -> None:
-        due: dict[Path, Command] = {}
-        for target in plan.changes:
-            users = [job[0] for job in target.jobs() if target.has_header(job)]
-            if not users:
-                target.header, target.pool = [], None
-            elif (path := self._header_of(target)) not in self._headers and path not in due:
-                lines = (f"#include {self._operand(line)}\n" for line in target.header)
-                path.write_bytes(os.fsencode("".join(lines)))
-                due[path] = self._commands[target.name, users[0].cmake_path]
-        made = cores.each(lambda path: self._compiler.precompile(due[path], path), list(due))
-        self._headers.update(made)
-        for target in plan.changes:
-            if target.header and (messages := self._headers[self._header_of(target)].messages):
-                self._drop(f"{target.name} gets no header, since it fails: {first_error(messages)}")
-                target.header, target.pool, target.skips = [], None, {}
-
-    def _operand(self, line: dict[str, str]) -> str:
-        if line["is_external"] or line["spelled"]:
-            return operand_of(line)
-        return f'"{self._plain.folders.location_of(line["cmake_path"])}"'
-
-    def _try(self, trial: _Trial) -> _Result:
-        commands, sources = self._commands_of(trial), trial.sources
-        plain = [self._plain.compiled[command] for command in commands]
-        if unproved := [s for s, one in zip(sources, plain, strict=True) if not one.packed]:
-            return _Result(0, dict.fromkeys(unproved, "nothing can be proved, as it fails at -O0"))
-        compiled, files = self._compiler.compile(commands, trial.header), [c.file for c in commands]
-        if compiled.messages is not None:
-            errors = errors_in(compiled.messages, files).items()
-            return _Result(0, {sources[n]: f"it does not compile: {error}" for n, error in errors})
-        apart, together = [one.assembly() for one in plain], read_assembly(compiled.assembly)
-        in_order = [place for place, source in enumerate(sources) if source.starts_up]
-        known = frozenset[str]().union(*(one.warnings for one in plain))
-        warnings = new_warnings_in(compiled.warnings, files, known).items()
-        faults = {sources[n]: f"it has a new warning: {warning}" for n, warning in warnings}
-        for one in differences(apart, together, in_order):
-            faults.setdefault(sources[one.source], one.clause)
-        return _Result(compiled.seconds, {s: with_plain_names(c) for s, c in faults.items()})
-
-    def drop_what_is_slower(self, plan: Plan, cores: Cores) -> None:
-        """A shared header is judged with all of its targets."""
-        parts = defaultdict(list)
-        for target in plan.changes:
-            parts[target.pool or target.key].append(target)
-        for targets in parts.values():
-            trials = [trial for target in targets for trial in self._trials_of(target)]
-            if not self._is_faster(trials, cores):
-                for target in targets:
-                    self._drop(f"{target.name} stays as it is, since its plan is not faster")
-                    target.undo("its plan is not faster")
-
-    def _is_faster(self, trials: list[_Trial], cores: Cores) -> bool:
-        """The machine may have slowed since the plain code was timed, so a loss is timed again."""
-        headers = {trial.header for trial in trials if trial.header}
-        writing = sum(self._headers[header].seconds for header in headers)
-        if sum(map(self._saving_so_far, trials)) > writing:
-            return True
-        return sum(dict(cores.each(self._saving_now, trials)).values()) > writing
-
-    def _saving_so_far(self, trial: _Trial) -> float:
-        apart = sum(self._plain.compiled[one].seconds for one in self._commands_of(trial))
-        return apart - self._results[trial].seconds
-
-    def _saving_now(self, trial: _Trial) -> float:
-        commands = self._commands_of(trial)
-        apart = sum(self._compiler.compile([one], None).seconds for one in commands)
-        return apart - self._compiler.compile(commands, trial.header).seconds
+    def _give_up(self, names: set[str], reason: str) -> None:
+        for target in (one for one in self._plan.targets if one.name in names):
+            self._dropped[target.name] = f"{target.name} stays as it is, since {reason}."
+            target.leave_alone(list(target.groups), f"its target stays as it is: {reason}")
+            target.header, target.skips = [], dict.fromkeys(target.sources, reason)

@@ -1,48 +1,49 @@
-"""Reading the scratch copy once it is built, in a home of its own."""
+"""Reading the code and the recent commits of the copy, with no home and no warehouse."""
 
-from pathlib import Path
-
-from doxtrend.pipeline.advice.question import Question
-from doxtrend.pipeline.advice.remedies import best_advice
-from doxtrend.pipeline.advice.unity.evidence import Evidence
-from doxtrend.pipeline.advice.unity.planner import Planner
-from doxtrend.pipeline.advice.unity.published import planner_for
-from doxtrend.pipeline.answers.repeats import repeated_compilations
-from doxtrend.pipeline.answers.selection import choose_release, release_facts
+from doxtrend.pipeline.advice.survey import Survey, obstacle_in
+from doxtrend.pipeline.commits.recent import touched_by_recent_commits
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import Source, load_settings
-from doxtrend.pipeline.config.settings_editor import record_source
-from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.runs.refresh import Progress, refreshing
-from doxtrend.pipeline.speedup.copy import Copy
-from doxtrend.pipeline.system.errors import DoxtrendError
-from doxtrend.pipeline.terminal.output import size, with_share
+from doxtrend.pipeline.config.settings import ProjectSettings, Source
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.ingest.discovery import discover
+from doxtrend.pipeline.ingest.fetching.lookup import Lookup
+from doxtrend.pipeline.ingest.source.release import NamesWanted, read_source_code
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.store.scope import Rebase, scoped
+from doxtrend.pipeline.system.errors import DoxtrendError, InputError
+from doxtrend.pipeline.toolchain.cmake_build import Builder
+from doxtrend.pipeline.weights.profile import load_profile
 
-_NEED_AN_EDIT = ("cuts", "splits")
 
-
-def read_copy(copy: Copy, scratch: Path, evidence: Evidence | None) -> tuple[Planner, list[str]]:
-    """Returns the planner, and sentences on what edits of the code could save."""
-    home = Home(scratch / "home")
+def read_code(builder: Builder) -> Survey:
+    """The copy has been built, so its generated files are there."""
+    copy, project = builder.copy, ProjectSettings()
     source = Source(
         location=str(copy.checkout),
-        release="checkout",
+        release="copy",
         from_source=True,
         compile_commands=str(copy.build),
     )
-    record_source(home, "code", source, [])
-    with home.lock(), refreshing(home, load_settings(home), Request(), Progress()) as run:
-        connection = run.warehouse()
-        problems = [t.message for t in run.plan.troubles] + [e.message for _, e in run.errors]
-        if problems:
-            raise DoxtrendError(f"Cannot read the code. {copy.shown(problems[0])}")
-        facts = release_facts(connection, choose_release(connection, None, None))
-        planner = planner_for(Question(home, connection, facts), evidence)
-        if isinstance(planner, str):
-            raise DoxtrendError(f"There can be no plan: {planner}.")
-        by_hand = [
-            f"{action}: {with_share(size(saved), saved, whole)}. See `doxtrend {command}`."
-            for command, action, saved, whole in best_advice(connection, facts, 1).remedies
-            if command in _NEED_AN_EDIT
-        ]
-        return planner, [*filter(None, [repeated_compilations(connection, facts)]), *by_hand]
+    try:
+        search = Lookup(source, project, Home(builder.sandbox.folder / "home"))
+        (tree,) = discover(search).releases.values()
+        assert isinstance(tree, SourceCode)
+        release = read_source_code(tree, tree.code, ScanCache(), NamesWanted())
+    except InputError as error:
+        raise DoxtrendError(f"Cannot read the code: {builder.sandbox.shown(str(error))}.") from None
+    within_scope = scoped(release, project.scope, Rebase())
+    if obstacle := obstacle_in(within_scope):
+        raise DoxtrendError(f"There can be no plan: {obstacle}.")
+    return Survey.of(within_scope, load_profile(None))
+
+
+def constants_of(survey: Survey) -> set[str]:
+    """The names of the static variables that no file declares as anything but constant."""
+    files = [*survey.facts.codebase.names.values(), *survey.facts.library.names.values()]
+    changing = set[str]().union(*(names.own_state for names in files))
+    return set[str]().union(*(names.internal for names in files)) - changing
+
+
+def recent_commits_of(builder: Builder, survey: Survey) -> list[list[str]]:
+    codebase, scratch = survey.facts.codebase, builder.sandbox.folder / "commits"
+    return touched_by_recent_commits(builder.copy.top, codebase.labels[: codebase.files], scratch)

@@ -27,3 +27,11 @@ def watched(home, command, *arguments, **options):
             for left in alive():
                 with suppress(psutil.Error):
                     left.kill()
+
+
+def descendant_named(name, process):
+    for one in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if one.name() == name:
+                return one
+    return None

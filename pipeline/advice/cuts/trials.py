@@ -7,14 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.advice.proof.compiling import Reading, ScratchCommand
-from doxtrend.pipeline.advice.proof.objects import (
-    difference,
-    runs_code_at_start_up,
-    sets_up_streams,
-)
-from doxtrend.pipeline.advice.proof.parallel import Cores
-from doxtrend.pipeline.advice.proof.scratch import Scratch
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.model.languages import (
@@ -25,6 +17,11 @@ from doxtrend.pipeline.model.languages import (
     suffix,
 )
 from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.toolchain.command_copy import CommandCopy
+from doxtrend.pipeline.toolchain.compiling import Reading, ScratchCommand
+from doxtrend.pipeline.toolchain.cores import Cores
+from doxtrend.pipeline.verify.comparison import difference
+from doxtrend.pipeline.verify.objects import runs_code_at_start_up, sets_up_streams
 
 Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
 
@@ -51,7 +48,7 @@ class Measurement(NamedTuple):
 
 
 class Trials:
-    def __init__(self, scratch: Scratch, cores: Cores) -> None:
+    def __init__(self, scratch: CommandCopy, cores: Cores) -> None:
         self._scratch, self._cores = scratch, cores
         self._units = [ScratchCommand(c, scratch) for c in scratch.commands if not c.is_of_a_header]
         self.broken: dict[ScratchCommand, str] = {}  # These prove nothing, for these reasons.
@@ -100,7 +97,7 @@ class Trials:
     def _may_lean_on_streams(self, unit: ScratchCommand) -> bool:
         if unit in self._objects:
             made = zlib.decompress(self._objects[unit])
-        elif unit.has_streams():
+        elif sets_up_streams(unit.preprocessed()):  # That is told far sooner than it is compiled.
             return False
         else:
             made = unit.compile().output
@@ -196,11 +193,11 @@ def _without_streams(unit: str, user: str) -> str:
     return f"{unit} no longer sets up the standard streams, which {user} may use at start-up"
 
 
-def _graph_of_names(locations: list[str]) -> IncludeGraph:
+def _graph_of_names(locations: Iterable[Path]) -> IncludeGraph:
     """Files of one name are one node, so that no flag can make a unit read more than it shows."""
     by_name = defaultdict(list)
     for location in locations:
-        by_name[file_name(location)].append(Path(location))
+        by_name[location.name].append(location)
     edges = set()
     pending = [name for name in by_name if is_c_family(name)]
     seen = set(pending)

@@ -1,16 +1,18 @@
 """Planning a patch again and again, until the compiler has proved every cut that is left."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from doxtrend.pipeline.advice.cuts.patch import Candidate, Cut, Patch
-from doxtrend.pipeline.advice.cuts.trials import Measurement, Texts, Trial, Trials
-from doxtrend.pipeline.advice.proof.parallel import Advance, Cores
-from doxtrend.pipeline.advice.proof.scratch import scratch_copy
+from doxtrend.pipeline.advice.cuts.trials import Measurement, Texts, Trials
 from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.terminal.progress import Advance
 from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.toolchain.command_copy import CommandCopy
+from doxtrend.pipeline.toolchain.cores import Cores
+from doxtrend.pipeline.toolchain.sandbox import new_sandbox
+from doxtrend.pipeline.verify.culprit import first_to_blame
 
 
 @dataclass
@@ -32,8 +34,9 @@ def verify(
 ) -> Proof:
     """`plan` makes the patch without the given cuts. `databases` are compile_commands.json."""
     proof = Proof(plan(()))
-    with scratch_copy(proof.patch.checkout.folder, databases) as scratch:
-        trials = Trials(scratch, Cores(cores, advance))
+    with new_sandbox() as sandbox:
+        copy = CommandCopy(sandbox, proof.patch.checkout.folder, databases)
+        trials = Trials(copy, Cores(cores, advance))
         while proof.patch.cuts and not proof.measured:
             left_out = len(proof.dropped) + len(proof.unproved)
             _try(proof, trials)
@@ -67,19 +70,10 @@ def _try(proof: Proof, trials: Trials) -> None:
     if not (check := trials.first_failure(texts)):
         proof.measured = trials.measure(texts)
     elif not trials.is_excused(check):
-        cut, problem = _to_blame(patch, check, trials)
+        cut, problem = first_to_blame(
+            patch.cuts, lambda cuts: trials.problem(check, _texts(patch, cuts))
+        )
         proof.dropped[cut.candidate] = problem
-
-
-def _to_blame(patch: Patch, check: Trial, trials: Trials) -> tuple[Cut, str]:
-    """Each cut was planned on those before it, so halving finds the first that fails."""
-
-    def problem(last: int) -> str:
-        return trials.problem(check, _texts(patch, patch.cuts[: last + 1])) or ""
-
-    last = len(patch.cuts) - 1
-    first = bisect_left(range(last), True, key=lambda number: bool(problem(number)))
-    return patch.cuts[first], problem(first)
 
 
 def _texts(patch: Patch, cuts: list[Cut]) -> Texts:

@@ -24,9 +24,7 @@ class Library:
         self._codebase, self._release = codebase, release
         self.first = first = len(codebase.labels)
         files, headers = release.tables["library_files"], release.tables["library_headers"].rows()
-        self._labels, self._families = files["name"].to_list(), files["family"].to_list()
-        everyday = enumerate(files["everyday_macro"], first)
-        self.everyday_macros: dict[int, str] = {file: name for file, name in everyday if name}
+        self._labels = files["name"].to_list()
         self.children = {
             first + file: [first + n for n in some]
             for file, some in enumerate(files["includes"].to_list())
@@ -62,9 +60,6 @@ class Library:
 
     def is_without_classes(self, file: int) -> bool:
         return all(one.kind != Kind.CLASS for one in self.names[file].declarations)
-
-    def family_of(self, file: int) -> str:
-        return str(self._families[file - self.first])
 
     @cached_property
     def names(self) -> dict[int, Names]:

@@ -10,9 +10,11 @@ from doxtrend.pipeline.advice.precompile.cmake import cmake_text
 from doxtrend.pipeline.advice.precompile.text import header_text, notes_on, show_targets
 from doxtrend.pipeline.advice.question import Question
 from doxtrend.pipeline.answers.weights import whole_bytes
+from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.database.connection import Row
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
+from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import say, say_notes, show_json, write
 from doxtrend.pipeline.text.wording import abridged
@@ -45,7 +47,7 @@ def precompile(
     if verify != bool(databases):
         raise UsageError("To try the headers, give both --verify and --compile-commands FILE.")
     (home, connection, facts), key = question, question.key
-    targets = precompiled_headers(connection, key, target)
+    targets = precompiled_headers(connection, key, target, to_verify=verify)
     why_none = None if targets else unjudged(connection, facts) or f"{key} has no source file."
     question.show_doubts(form, why_none)
     whole = whole_bytes(facts)
@@ -58,7 +60,8 @@ def precompile(
         # Not at the top: the plain answer starts faster without it.
         from doxtrend.pipeline.advice.precompile.verify import verified
 
-        targets = verified(home, targets, [local_path(text, Path()) for text in databases])
+        files = [local_path(text, Path()) for text in databases]
+        targets = verified(targets, files, cores_for(load_settings(home).jobs))
     if form == "json":
         show_json(targets)
     elif form == "table":

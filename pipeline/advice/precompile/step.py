@@ -1,7 +1,5 @@
 """The step that plans the precompiled header of each target, and its tables."""
 
-from pathlib import Path
-
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.model.tables import (
     FLAG,
@@ -9,7 +7,6 @@ from doxtrend.pipeline.model.tables import (
     IS_EXTERNAL,
     NAMED,
     PATH,
-    REAL,
     TARGET,
     TEXT,
     TEXTS,
@@ -18,12 +15,10 @@ from doxtrend.pipeline.model.tables import (
 )
 from doxtrend.pipeline.steps.step import Failure, Step
 
-_HERE = Path(__file__).parent
-
 PRECOMPILE_ADVICE = public(
     "precompile_advice",
     "answers",
-    "What each target should precompile.",
+    "What each target can precompile, as far as simple rules can vouch for it.",
     "line of a target's precompiled header",
     TARGET,
     ("position", INTEGER, "From 1, in the order of the header."),
@@ -37,7 +32,6 @@ PRECOMPILE_ADVICE = public(
     ),
     key="target position",
     top="saved_bytes desc",
-    sql=_HERE / "precompile_advice.sql",
 )
 PRECOMPILE_SKIPS = public(
     "precompile_skips",
@@ -48,8 +42,8 @@ PRECOMPILE_SKIPS = public(
     PATH,
     ("reason", TEXT, "What the header could change in it, or why it cannot share one."),
     key="target path",
-    sql=_HERE / "precompile_skips.sql",
 )
+# These are the lines that gain, whether or not a rule can vouch for them.
 CANDIDATES = internal(
     "precompile_candidates",
     target=TEXT,
@@ -58,9 +52,6 @@ CANDIDATES = internal(
     is_external=FLAG,
     units=INTEGER,
     saved_bytes=INTEGER,
-    spelled=TEXT,
-    cmake_path=TEXT,
-    brings=TEXTS,
 )
 TARGETS = internal(
     "precompile_targets",
@@ -68,21 +59,16 @@ TARGETS = internal(
     is_cpp=FLAG,
     units=TEXTS,
     bytes=INTEGER,
-    existing=TEXTS,
-    existing_gain=INTEGER,
     obstacle=TEXT,
 )
 ODD_SOURCES = internal(
-    "precompile_odd_sources", target=TEXT, path=TEXT, cmake_path=TEXT, reason=TEXT
-)
-HOTSPOTS = internal("precompile_hotspots", target=TEXT, path=TEXT, change_rate=REAL)._replace(
-    sql=_HERE / "precompile_hotspots.sql"
+    "precompile_odd_sources", target=TEXT, path=TEXT, reason=TEXT, cmake_path=TEXT
 )
 
 STEP = Step(
     "precompile",
     f"{__package__}.work:plan_headers",
-    (PRECOMPILE_ADVICE, PRECOMPILE_SKIPS, CANDIDATES, TARGETS, ODD_SOURCES, HOTSPOTS),
+    (PRECOMPILE_ADVICE, PRECOMPILE_SKIPS, CANDIDATES, TARGETS, ODD_SOURCES),
     inputs=(FIGURES,),
     may_fail=Failure("advice_failed", "What to precompile is unknown"),
 )

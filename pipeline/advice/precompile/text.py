@@ -1,11 +1,9 @@
-"""A precompiled header as a table, as the text of a header, and as CMake."""
+"""A precompiled header as a table, and as the text of a header."""
 
-from doxtrend.pipeline.advice.precompile.answer import is_taken, shown
 from doxtrend.pipeline.database.connection import Row
-from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.terminal.output import figure, share_of, show, show_table, size
 from doxtrend.pipeline.text.escaping import printable
-from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.text.wording import counted
 
 _MOST_SKIPS_NAMED = 10
 
@@ -16,7 +14,7 @@ def show_targets(targets: list[Row], whole: int | None) -> None:
         if number:
             show()
         _show_target(target, whole)
-    gaining = [one["saved_bytes"] for one in targets if one["lines"] and not is_taken(one)]
+    gaining = [one["saved_bytes"] for one in targets if one["lines"]]
     if len(gaining) > 1:
         show()
         show(f"Together they save {_saving(sum(gaining), whole)}.")
@@ -31,13 +29,10 @@ def _show_target(target: Row, whole: int | None) -> None:
     if not target["lines"]:
         show(f"{title} gets no header: {target['reason_for_none']}.")
         return
-    if is_taken(target):
-        show(f"{title} has a precompiled header, and no other would save much more.")
-        return
-    further = "a further " if target["existing"] else ""
-    show(f"{title} saves {further}{_saving(target['saved_bytes'], whole)} with these:")
+    show(f"{title} saves {_saving(target['saved_bytes'], whole)} with these:")
     cells = [
-        (shown(one), figure(one["units"]), size(one["saved_bytes"])) for one in target["lines"]
+        (f"<{one['included']}>", figure(one["units"]), size(one["saved_bytes"]))
+        for one in target["lines"]
     ]
     show_table(("header", "units", "saves"), cells, indent="  ")
     for note in notes_on(target):
@@ -54,12 +49,6 @@ def notes_on(target: Row) -> list[str]:
         notes.append(f"The same holds for {more}, which --format json lists.")
     if not target["is_named_by_the_build"]:
         notes.append(unnamed_target_note(target))
-    if target["hotspots"]:
-        names = abridged(target["hotspots"], 5)
-        notes.append(f"Hotspots stay out, since each change would rebuild all of it: {names}.")
-    if target["existing"] and target["lines"]:
-        add, drop = (abridged(target[name], 50) or "nothing" for name in ("add", "drop"))
-        notes.append(f"It has a precompiled header already. Add {add}. Drop {drop}.")
     return notes
 
 
@@ -74,13 +63,8 @@ def unnamed_target_note(target: Row) -> str:
 def header_text(target: Row) -> str:
     skipped = (printable(skip["path"]).replace("*/", "* /") for skip in target["skips"])
     comments = [f"/* Compile {path} without this header. */\n" for path in skipped]
-    return "".join([*comments, *(f"#include {operand_of(line)}\n" for line in target["lines"])])
+    return "".join(comments) + includes_of(target["lines"])
 
 
-def operand_of(line: Row) -> str:
-    name = line["spelled"] or line["included"]
-    if not name.isprintable() or '"' in name or ">" in name:
-        raise DoxtrendError(
-            f"No include can spell {name}. Leave it out with the setting `exclude`."
-        )
-    return f"<{name}>" if line["is_external"] else f'"{name}"'
+def includes_of(lines: list[Row]) -> str:
+    return "".join(f"#include <{line['included']}>\n" for line in lines)

@@ -1,85 +1,148 @@
-"""Trying the advised precompiled headers, and saying what the compiler has made of them."""
+"""Compiling each target without and with its precompiled header, as CMake would."""
 
+import tempfile
+import zlib
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
-from doxtrend.pipeline.advice.precompile.answer import shown, with_lines
-from doxtrend.pipeline.advice.precompile.bench import (
-    Advised,
-    Bench,
-    Tried,
-    TriedLine,
-    trying_headers,
-)
-from doxtrend.pipeline.advice.precompile.text import operand_of
-from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.config.settings import load_settings
+from doxtrend.pipeline.advice.precompile.answer import with_lines
+from doxtrend.pipeline.advice.precompile.text import includes_of
 from doxtrend.pipeline.database.connection import Row
-from doxtrend.pipeline.ingest.source.builds.cmake import shown_path
-from doxtrend.pipeline.system.workers import cores_for
+from doxtrend.pipeline.ingest.source.builds.cmake import (
+    CMakeFolders,
+    configured_folders,
+    shown_path,
+)
+from doxtrend.pipeline.ingest.source.builds.compile_commands import (
+    database_file,
+    read_compile_commands,
+)
+from doxtrend.pipeline.ingest.source.builds.flags import with_own_flags
+from doxtrend.pipeline.ingest.source.builds.layout import build_folder, checkout_root
+from doxtrend.pipeline.model.languages import has_its_own_language
+from doxtrend.pipeline.system.errors import InputError, UsageError
 from doxtrend.pipeline.terminal.output import say
 from doxtrend.pipeline.terminal.progress import progress_bar
 from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.toolchain.command_copy import CommandCopy
+from doxtrend.pipeline.toolchain.compiling import Compiled, ScratchCommand
+from doxtrend.pipeline.toolchain.cores import Cores
+from doxtrend.pipeline.toolchain.sandbox import new_sandbox
+from doxtrend.pipeline.verify.comparison import difference
+from doxtrend.pipeline.verify.culprit import first_to_blame
 
 
-def verified(home: Home, targets: list[Row], databases: list[Path]) -> list[Row]:
-    cores, units = cores_for(load_settings(home).jobs), [u for one in targets for u in one["units"]]
-    with (
-        progress_bar("Compiling") as advance,
-        trying_headers(databases, units, cores, advance) as bench,
-    ):
-        return [_tried(bench, target) if target["lines"] else target for target in targets]
+def verified(targets: list[Row], databases: list[Path], cores: int) -> list[Row]:
+    """The checkout is the one that the first of the compile commands were made for."""
+    commands = read_compile_commands(databases[0])
+    units = [unit for target in targets for unit in target["units"]]
+    try:
+        root = Path(checkout_root([command.file for command in commands], units))
+    except InputError as error:
+        raise UsageError(f"The release does not fit {databases[0]}: {error}.") from None
+    if not root.is_dir():
+        raise UsageError(f"{databases[0]} was made for the checkout {root}, which is not there.")
+    build = build_folder(commands, database_file(databases[0]))
+    folders = configured_folders(build) or CMakeFolders(str(root), build)
+    with progress_bar("Compiling") as advance, new_sandbox() as sandbox:
+        bench = _Bench(CommandCopy(sandbox, root, databases), folders, Cores(cores, advance))
+        return [bench.tried(target) if target["lines"] else target for target in targets]
 
 
-def _tried(bench: Bench, target: Row) -> Row:
-    skips = [_placed(bench, skip, skip["path"]) for skip in target["skips"]]
-    lines = [_placed(bench, line, line["included"]) for line in target["lines"]]
-    advised = Advised(
-        target["target"],
-        target["language"] == "c++",
-        target["units"],
-        [TriedLine(_operand(bench, line), line["saved_bytes"]) for line in lines],
-        {skip["cmake_path"] for skip in skips},
-    )
-    tried = bench.try_header(advised)
-    _report(target, tried)
-    if not tried.units:
-        reason = tried.obstacle or "no working command compiles it"
-        return with_lines(target | {"reason_for_none": reason}, [])
-    skips += [
-        {"target": target["target"], "path": shown_path(path), "cmake_path": path, "reason": reason}
-        for path, reason in sorted(tried.skipped.items())
-        if path not in advised.skipped
-    ]
-    kept = [line for number, line in enumerate(lines) if number not in tried.dropped]
-    reason = "it would not be faster" if kept else "each line breaks or changes a unit"
-    target = target | {
-        "skips": skips,
-        "reason_for_none": reason,
-        "seconds_before": tried.seconds_before,
-        "seconds_after": tried.seconds_after,
-    }
-    return with_lines(target, kept if tried.seconds_after < tried.seconds_before else [])
+class _Bench:
+    def __init__(self, copy: CommandCopy, folders: CMakeFolders, cores: Cores) -> None:
+        self._copy, self._folders, self._cores = copy, folders, cores
+        self._plain: dict[ScratchCommand, Compiled] = {}  # The objects are compressed.
 
-
-def _placed(bench: Bench, row: Row, path: str) -> Row:
-    guess = row["cmake_path"]
-    return row | {"cmake_path": guess and bench.cmake_path(path, guess)}
-
-
-def _operand(bench: Bench, line: Row) -> str:
-    if line["is_external"] or line["spelled"]:
-        return operand_of(line)
-    return f'"{bench.location_in_the_copy(line["cmake_path"])}"'
-
-
-def _report(target: Row, tried: Tried) -> None:
-    for unit, error in sorted(tried.broken.items()):
-        say(f"Note: {unit} proves nothing, since it fails without the header: {error}")
-    for number, error in sorted(tried.dropped.items()):
-        say(f"{target['target']}: {shown(target['lines'][number])} is dropped: {error}")
-    if tried.units:
+    def tried(self, target: Row) -> Row:
+        """A line is dropped if most units fail with it. Other failing units do without it all."""
+        name, lines, builds = target["target"], list(target["lines"]), self._builds_of(target)
+        units = [unit for some in builds for unit in some]
+        self._plain = dict(self._cores.each(_compressed, units))
+        odd = {command for some in builds for command in with_own_flags(u.command for u in some)}
+        skips = {}
+        for unit in units:
+            if error := self._plain[unit].error:
+                say(f"Note: {unit.name} proves nothing, since it fails without the header: {error}")
+                skips[unit] = "no working command compiles it"
+            elif has_its_own_language(unit.command.file) or unit.command in odd:
+                skips[unit] = "it has flags or a language of its own"
+        builds = [[unit for unit in some if unit not in skips] for some in builds]
+        if not any(builds):
+            return with_lines(target | {"reason_for_none": "no working command compiles it"}, [])
+        while lines:
+            problems, saved = self._build(builds, lines)
+            if 2 * len(problems) <= sum(map(len, builds)):
+                break
+            unit = min(problems, key=lambda one: one.name)
+            line, problem = first_to_blame(lines, partial(self._problem_of, unit))
+            say(f"{name}: <{line['included']}> is dropped: {problem}")
+            lines.remove(line)
+        if not lines:
+            return with_lines(
+                target | {"reason_for_none": "each line breaks or changes a unit"}, []
+            )
+        before = sum(plain.seconds for plain in self._plain.values())
         say(
-            f"{target['target']}: {counted(tried.units, 'unit')} take {tried.seconds_before:.1f} s"
-            f" of CPU time without the header, and {tried.seconds_after:.1f} s with it, its own"
-            " compilation counted."
+            f"{name}: {counted(len(units), 'unit')} take {before:.1f} s of CPU time without the"
+            f" header, and {before - saved:.1f} s with it, its own compilation counted."
         )
+        paths = {
+            self._folders.path_of(u.command.file): why for u, why in (skips | problems).items()
+        }
+        outcome = {
+            "skips": [
+                {"target": name, "path": shown_path(path), "cmake_path": path, "reason": why}
+                for path, why in sorted(paths.items())
+            ],
+            "reason_for_none": "it would not be faster",
+            "seconds_before": before,
+            "seconds_after": before - saved,
+        }
+        return with_lines(target | outcome, lines if saved > 0 else [])
+
+    def _builds_of(self, target: Row) -> list[list[ScratchCommand]]:
+        """Each target of each build has one header. Advice without names may be for several."""
+        found, known = defaultdict(list), set(target["units"])
+        for number, commands in enumerate(self._copy.builds):
+            for one in commands:
+                if not one.is_of_a_header and one.options.is_cpp == (target["language"] == "c++"):
+                    found[one.target, number, one.configuration].append(
+                        ScratchCommand(one, self._copy)
+                    )
+        named = [units for key, units in found.items() if key[0] == target["target"]]
+        return named or [some for some in found.values() if any(u.name in known for u in some)]
+
+    def _build(
+        self, builds: list[list[ScratchCommand]], lines: list[Row]
+    ) -> tuple[dict[ScratchCommand, str], float]:
+        """Returns the units that fail or change with the header, and the seconds that it saves."""
+        problems, saved = {}, 0.0
+        for units in filter(None, builds):
+            header = Path(tempfile.mkdtemp(dir=self._copy.sandbox.folder), "precompiled.h")
+            header.write_text(f"#pragma GCC system_header\n{includes_of(lines)}", encoding="utf-8")
+            made = units[0].precompile(header)
+            if made.error:
+                return dict.fromkeys((unit for some in builds for unit in some), made.error), 0
+            saved -= made.seconds
+            for unit, after in self._cores.each(
+                partial(ScratchCommand.compile, header=header), units
+            ):
+                plain = self._plain[unit]
+                if after.error:
+                    problems[unit] = after.error
+                elif place := difference(zlib.decompress(plain.output), after.output):
+                    problems[unit] = f"the object of {unit.name} changes, in {place}"
+                else:
+                    saved += plain.seconds - after.seconds
+            Path(f"{header}.gch").unlink()
+        return problems, saved
+
+    def _problem_of(self, unit: ScratchCommand, lines: list[Row]) -> str | None:
+        return self._build([[unit]], lines)[0].get(unit)
+
+
+def _compressed(unit: ScratchCommand) -> Compiled:
+    outcome = unit.compile()
+    return outcome._replace(output=zlib.compress(outcome.output, 1))

@@ -1,126 +1,125 @@
-"""What each target would gain from precompiling, as rows.
+"""What each target would gain from precompiling, as rows."""
 
-precompile_advice.sql then leaves out the headers that change too often.
-"""
-
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.planning import HeaderPlanner, Planned
-from doxtrend.pipeline.advice.precompile.spelling import Spellings
-from doxtrend.pipeline.advice.precompile.step import CANDIDATES, ODD_SOURCES, TARGETS
-from doxtrend.pipeline.advice.precompile.targets import Skip, Target, cmake_paths, targets_of
-from doxtrend.pipeline.advice.survey import survey_for
+from doxtrend.pipeline.advice.builds.costs import Costs
+from doxtrend.pipeline.advice.builds.lines import Lines
+from doxtrend.pipeline.advice.builds.plan import Line, Source
+from doxtrend.pipeline.advice.builds.targets import Target, targets_of
+from doxtrend.pipeline.advice.precompile.step import (
+    CANDIDATES,
+    ODD_SOURCES,
+    PRECOMPILE_ADVICE,
+    PRECOMPILE_SKIPS,
+    TARGETS,
+)
+from doxtrend.pipeline.advice.precompile.vouching import Voucher
+from doxtrend.pipeline.advice.survey import Survey, survey_for
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.ingest.source.builds.cmake import shown_path
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.text.wording import abridged
 
 _LEAST_GAIN, _LEAST_BYTES = 0.1, 200_000
+_MOST_LINES = 60
+
+
+class _Header(NamedTuple):
+    savings: dict[Line, int]  # Each line has what it saves beyond those before it.
+    skips: dict[Source, str]
+
+    @property
+    def gain(self) -> int:
+        return sum(self.savings.values())
 
 
 def plan_headers(job: Job) -> Made:
     survey = survey_for(job)
     if isinstance(survey, str):
         return Made({})
-    (release, sized, facts, pricer), unit_targets = (
-        survey,
-        job.inputs["figures"].read("unit_targets"),
-    )
-    codebase, paths = facts.codebase, cmake_paths(release)
-    targets = list(targets_of(codebase, release, sized, unit_targets))
-    planner = HeaderPlanner(facts, release, pricer, targets)
-    sizes = dict(unit_targets.group_by("target").agg(pl.col("bytes").sum()).rows())
-    unweighed = BitMap(codebase.external(name) for name in sized.externals[sized.weighed :])
-    rows: dict[Table, list[Any]] = {CANDIDATES: [], ODD_SOURCES: [], TARGETS: []}
-    for target in targets:
-        existing: list[str] = []
-        gained = 0
-        if not target.obstacle:
-            own = (one for unit in target.units for one in sized.compilations[unit])
-            languages = Counter(one.language for one in own if one.target == target.name)
-            planned = planner.plan(target, languages.most_common(1)[0][0])
-            gained = planned.existing_gain
-            existing = sorted(_shown(facts, node) for node in planned.existing)
-            target.obstacle = _why_none(facts, planned, sizes[target.name], unweighed)
-            if not target.obstacle:
-                rows[CANDIDATES] += line_rows(facts, target, planned, paths)
-                rows[ODD_SOURCES] += _skip_rows(facts, target, planned, paths)
-        units = [codebase.labels[unit] for unit in target.units]
-        rows[TARGETS].append(
-            (
-                target.name,
-                target.is_cpp,
-                units,
-                sizes[target.name],
-                existing,
-                gained,
-                target.obstacle,
-            )
-        )
+    lines, voucher = Lines(survey), Voucher(survey.facts)
+    rows: dict[Table, list[Any]] = {
+        table: []
+        for table in (PRECOMPILE_ADVICE, PRECOMPILE_SKIPS, CANDIDATES, ODD_SOURCES, TARGETS)
+    }
+    # C and C++ cannot share a precompiled header, so the language that reads more gets it.
+    sized = [(_bytes_of(survey, target), target) for target in targets_of(survey)]
+    largest = {one[1].name: one for one in sorted(sized, key=lambda one: one[0])}
+    for name, (size, target) in sorted(largest.items()):
+        possible = lines.of([target])[:_MOST_LINES]
+        costs, least = Costs(survey, [target], possible), max(_LEAST_GAIN * size, _LEAST_BYTES)
+        obstacle = _obstacle(survey, target)
+        best = _priced(target, costs, possible, target.skips)
+        if not obstacle and best.gain < least:
+            obstacle = _why_too_small(survey, target)
+        if not obstacle:
+            rows[CANDIDATES] += _line_rows(target, best)
+            safe = _vouched(target, costs, list(best.savings), voucher)
+            if safe.gain < least:
+                why = min(safe.skips.values(), default="a library may obey any macro")
+                obstacle = f"no rule can vouch for one ({why}), so only --verify can try one"
+            else:
+                skips = [
+                    (source.path, why, source.cmake_path) for source, why in safe.skips.items()
+                ]
+                skips += [(shown_path(p), "doxtrend has not read it", p) for p in target.unread]
+                rows[PRECOMPILE_ADVICE] += _line_rows(target, safe)
+                rows[PRECOMPILE_SKIPS] += ((name, path, why) for path, why, _ in sorted(skips))
+                rows[ODD_SOURCES] += ((name, *skip) for skip in skips)
+        units = [source.path for source in target.reads]
+        rows[TARGETS].append((name, target.is_cpp, units, size, obstacle))
     return Made({table.stem: table.frame(rows[table]) for table in rows})
 
 
-def _why_none(facts: Facts, planned: Planned, size: int, unweighed: BitMap) -> str | None:
-    plan, readings = planned.plan, planned.readings
-    least = max(_LEAST_GAIN * size, _LEAST_BYTES)
-    if plan.lines and plan.gain >= least:
-        return None
-    blind = sum(reach.intersect(unweighed) for reach in readings.reach)
-    if blind >= MANY_UNWEIGHED * readings.count:
-        commonest = sorted(
-            unweighed & readings.read, key=lambda n: -readings.readers(n).bit_count()
-        )
-        names = abridged(list(map(facts.shown, commonest)))
-        return f"its gain cannot be told, since no weight is known for {names}"
-    costs = planned.costs
-    refused = [line for _, line in sorted(plan.refused, key=lambda one: -one[0])]
-    lines = (costs.of_lines[line.node] for line in (*plan.lines, *refused))
-    if costs.gain(np.logical_or.reduce([costs.sizes < 0, *lines]), 0) >= least:
-        for line in refused:
-            return line.objections.refusal or line.objections.reasons[0][1]
-        if planned.reasons:
-            return f"too few of its sources can share one: for one, {min(planned.reasons.values())}"
-    return "it is too small to gain"
+def _bytes_of(survey: Survey, target: Target) -> int:
+    return sum(survey.pricer.weigh(list(target.reads.values()), target.language))
 
 
-def line_rows(
-    facts: Facts, target: Target, planned: Planned, paths: dict[str, str]
-) -> Iterator[tuple[object, ...]]:
-    """A line counts as bringing the files of each earlier one that it is safe only below."""
-    codebase, costs, plan = facts.codebase, planned.costs, planned.plan
-    spellings = Spellings(codebase, planned.readings.read)
-    content, saved = np.zeros(len(costs.sizes), dtype=bool), 0
-    brings: list[BitMap] = []
-    for position, (node, _, objections) in enumerate(plan.lines, start=1):
-        content |= costs.of_lines[node]
-        gain = costs.gain(content, plan.skipped) - saved
-        saved += gain
-        earlier = zip(plan.lines, brings, strict=False)
-        above = (files for line, files in earlier if line.added & objections.rests_on)
-        brings.append(BitMap.union(BitMap(), facts.graph.reach[node].every, *above))
-        name, is_external = codebase.labels[node], node >= codebase.files
-        places = (None, None) if is_external else (spellings.of(node), paths[name])
-        files = [codebase.labels[file] for file in brings[-1] if file < codebase.files]
-        units = planned.readings.readers(node).bit_count()
-        yield target.name, position, name, is_external, units, gain, *places, files
+def _obstacle(survey: Survey, target: Target) -> str | None:
+    if not survey.release.facts.get("has_events"):
+        return "an older doxtrend read it, and kept too little to tell what is safe"
+    return "it has a precompiled header already" if target.loaded is not None else None
 
 
-def _skip_rows(
-    facts: Facts, target: Target, planned: Planned, paths: dict[str, str]
-) -> list[tuple[str, ...]]:
-    skips = dict(target.skips)
-    for position, reason in planned.reasons.items():
-        path = facts.codebase.labels[target.units[position]]
-        skips[path] = Skip(path, paths[path], reason)
-    return [(target.name, *skip) for _, skip in sorted(skips.items())]
+def _why_too_small(survey: Survey, target: Target) -> str:
+    sized, reads = survey.sized, target.reads.values()
+    unweighed = survey.facts.codebase.externals(sized.externals[sized.weighed :])
+    if sum(read.intersect(unweighed) for read in reads) < MANY_UNWEIGHED * len(reads):
+        return "it is too small to gain"
+    names = abridged(list(map(survey.facts.shown, BitMap.union(BitMap(), *reads) & unweighed)))
+    return f"its gain cannot be told, since no weight is known for {names}"
 
 
-def _shown(facts: Facts, node: int) -> str:
-    return facts.codebase.labels[node] if node < facts.codebase.files else facts.shown(node)
+def _vouched(target: Target, costs: Costs, lines: list[Line], voucher: Voucher) -> _Header:
+    """A line is taken if it saves more than the sources lose that must then do without."""
+    best = _Header({}, {})
+    for line in (one for one in lines if one.spelled in STANDARD_HEADERS):
+        tried = [*best.savings, line]
+        nodes = BitMap(one.node for one in tried)
+        objections = {
+            s: voucher.objection(s.node, read, nodes, is_cpp=target.is_cpp)
+            for s, read in target.reads.items()
+        }
+        skips = {source: why for source, why in objections.items() if why} | target.skips
+        header = _priced(target, costs, tried, skips)
+        if header.gain > best.gain:
+            best = header
+        elif not best.savings:
+            best = _Header({}, best.skips or skips)
+    return best
+
+
+def _priced(target: Target, costs: Costs, lines: list[Line], skips: dict[Source, str]) -> _Header:
+    jobs = [costs.job(target.name, [source]) for source in target.reads if source not in skips]
+    return _Header(costs.savings(lines, costs.gains(jobs, [1] * len(jobs), 1)), skips)
+
+
+def _line_rows(target: Target, header: _Header) -> Iterator[tuple[object, ...]]:
+    for position, (line, saved) in enumerate(header.savings.items(), start=1):
+        units = sum(line.node in read for read in target.reads.values())
+        yield target.name, position, line.spelled, True, units, saved

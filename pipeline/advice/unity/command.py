@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import click
 
+from doxtrend.pipeline.advice.builds import flags
+from doxtrend.pipeline.advice.builds.plan import USUAL_CORES, Aim
+from doxtrend.pipeline.advice.builds.text import as_data, in_short, show_plan, what_for
 from doxtrend.pipeline.advice.question import Question
-from doxtrend.pipeline.advice.unity import flags
-from doxtrend.pipeline.advice.unity.cmake import cmake_text
-from doxtrend.pipeline.advice.unity.plan import USUAL_CORES, Aim
-from doxtrend.pipeline.advice.unity.text import as_data, in_short, show_plan, what_for
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.terminal.output import show, show_json, size, with_share, write
+from doxtrend.pipeline.terminal.output import show, show_json, size, with_share
 from doxtrend.pipeline.text.wording import abridged
 
-EXAMPLES = ["unity", "unity --for clean --cores 16 --format cmake > doxtrend.cmake"]
+EXAMPLES = ["unity", "unity --for clean --cores 16 --format json"]
 
 
 @click.option("--target", metavar="NAME", help="Only this target.")
@@ -28,15 +27,25 @@ EXAMPLES = ["unity", "unity --for clean --cores 16 --format cmake > doxtrend.cma
     show_default=True,
 )
 def unity(question: Question, target: str | None, aim: Aim, cores: int | None, form: str) -> None:
-    """Say which sources to compile together, with no build."""
-    # Not at the top: the other commands start faster without it.
-    from doxtrend.pipeline.advice.unity.published import planner_for
+    """Estimate which sources to compile together, with no build."""
+    if form == "cmake":
+        raise UsageError(
+            "Only a build can prove a plan, so `unity` writes none. For the build folder `build`,"
+            " run `doxtrend speedup build`."
+        )
+    # Not at the top: the other commands start faster without these.
+    from doxtrend.pipeline.advice.survey import Survey, obstacle_in
+    from doxtrend.pipeline.advice.unity.work import estimated_plan
+    from doxtrend.pipeline.database.releases import published_release
+    from doxtrend.pipeline.weights.profile import load_profile
 
-    planner, key = planner_for(question), question.key
-    if isinstance(planner, str):
-        raise DoxtrendError(f"{key} can get no plan: {planner}.")
-    plan = planner.plan(aim, cores or USUAL_CORES)
-    saved = planner.saved_bytes(plan)
+    key = question.key
+    placed = published_release(question.home, key)
+    release, has_bytes = placed.load(), question.facts["build_bytes"] is not None
+    if obstacle := obstacle_in(release) if has_bytes else "its bytes are unknown":
+        raise DoxtrendError(f"{key} can get no plan: {obstacle}.")
+    survey = Survey.of(release, load_profile(placed.profile))
+    plan, saved = estimated_plan(survey, placed, aim, cores or USUAL_CORES)
     if target is not None:
         names = sorted({one.name for one in plan.targets})
         if target not in names:
@@ -46,13 +55,9 @@ def unity(question: Question, target: str | None, aim: Aim, cores: int | None, f
     about = what_for(plan)
     if form == "json":
         show_json(list(map(as_data, plan.targets)))
-    elif form == "cmake":
-        write(cmake_text(plan, f"doxtrend has planned this {about}. No build has proved it."))
     else:
         show(f"The plan of {key.project} {key.release} {about}: {in_short(plan)}.")
         saving = with_share(size(saved), saved, whole_bytes(question.facts))
         show(f"Over all targets, the compiler no longer reads {saving}.")
-        show(
-            "No build has proved it. With CMake, `doxtrend speedup BUILD_DIR` proves and times it."
-        )
+        show("It is an estimate. With CMake, `doxtrend speedup BUILD_DIR` proves and times it.")
         show_plan(plan)

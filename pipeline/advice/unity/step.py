@@ -1,6 +1,5 @@
 """The step that plans which sources to compile together, and its tables."""
 
-from doxtrend.pipeline.advice.precompile.step import STEP as PRECOMPILE
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.model.tables import INTEGER, PATH, TARGET, TEXT, internal, public
 from doxtrend.pipeline.steps.step import Failure, Step
@@ -8,7 +7,7 @@ from doxtrend.pipeline.steps.step import Failure, Step
 UNITY_ADVICE = public(
     "unity_advice",
     "answers",
-    "Which sources to compile together, for edits on four cores.",
+    "An estimate of which sources to compile together, for edits on four cores.",
     "source of a target",
     TARGET,
     PATH,
@@ -25,7 +24,7 @@ STEP = Step(
     "unity",
     f"{__package__}.work:plan_groups",
     (UNITY_ADVICE, SAVINGS),
-    inputs=(FIGURES, PRECOMPILE),
+    inputs=(FIGURES,),
     depends_on=lambda job: job.placed.activity.content_hash if job.placed.activity else "",
     may_fail=Failure("advice_failed", "What to compile together is unknown"),
 )

@@ -2,37 +2,44 @@
 
 from collections.abc import Iterator
 
-from doxtrend.pipeline.advice.precompile.step import CANDIDATES, ODD_SOURCES, TARGETS
-from doxtrend.pipeline.advice.survey import survey_for
-from doxtrend.pipeline.advice.unity.plan import USUAL_CORES, Plan
-from doxtrend.pipeline.advice.unity.planner import Offered, Planner
+from doxtrend.pipeline.advice.builds.plan import USUAL_CORES, Aim, Plan
+from doxtrend.pipeline.advice.builds.planner import Planner
+from doxtrend.pipeline.advice.survey import Survey, survey_for
 from doxtrend.pipeline.advice.unity.step import SAVINGS, UNITY_ADVICE
 from doxtrend.pipeline.steps.step import Job, Made
+from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.store.recent_commits import recent_commits
-
-OFFERED = (CANDIDATES, ODD_SOURCES, TARGETS)
 
 
 def plan_groups(job: Job) -> Made:
     survey = survey_for(job)
     if isinstance(survey, str):
         return Made({})
-    offered = Offered(*(job.inputs["precompile"].read(one.stem).to_dicts() for one in OFFERED))
-    planner = Planner(survey, offered, recent_commits(job.placed, survey.facts.codebase.index))
-    plan = planner.plan("edits", USUAL_CORES)
-    grouped = {(t.name, path): number for t in plan.targets for path, number in t.groups.items()}
-    savings = [(planner.saved_bytes(plan), len(grouped), len(set(grouped.values())))]
+    plan, saved = estimated_plan(survey, job.placed, "edits", USUAL_CORES)
+    groups = [members for target in plan.targets for members in target.members().values()]
     tables = {
-        UNITY_ADVICE.stem: UNITY_ADVICE.frame(advice_rows(plan)),
-        SAVINGS.stem: SAVINGS.frame(savings),
+        UNITY_ADVICE.stem: UNITY_ADVICE.frame(_advice_rows(plan)),
+        SAVINGS.stem: SAVINGS.frame([(saved, sum(map(len, groups)), len(groups))]),
     }
     return Made(tables)
 
 
-def advice_rows(plan: Plan) -> Iterator[tuple[str, str, int | None, int | None, str | None]]:
+def estimated_plan(survey: Survey, placed: Placed, aim: Aim, cores: int) -> tuple[Plan, int]:
+    """Returns the plan, and the bytes that the compiler no longer reads with it."""
+    commits = recent_commits(placed, survey.facts.codebase.index)
+    planner = Planner(survey, [commit.paths for commit in commits], aim)
+    plan = planner.plan(cores)
+    numbered = 0  # The numbers of the groups hold for the whole build.
+    for target in plan.targets:
+        target.groups = {source: numbered + number for source, number in target.groups.items()}
+        numbered = max(target.groups.values(), default=numbered)
+    return plan, round(planner.estimate(None).read - planner.estimate(plan).read)
+
+
+def _advice_rows(plan: Plan) -> Iterator[tuple[str, str, int | None, int | None, str | None]]:
     for target in plan.targets:
         for number, members in target.members().items():
             for position, source in enumerate(members, start=1):
                 yield target.name, source.path, number, position, None
-        for path, reason in sorted(target.alone.items()):
-            yield target.name, path, None, None, reason
+        for source, reason in sorted(target.alone.items()):
+            yield target.name, source.path, None, None, reason

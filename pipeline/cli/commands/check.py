@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from doxtrend.pipeline.advice.unity.gate import judge_groups
+from doxtrend.pipeline.advice.builds.gate import judge_groups
 from doxtrend.pipeline.answers.sarif import as_sarif
 from doxtrend.pipeline.answers.selection import paths_of
 from doxtrend.pipeline.answers.verdict import judge
@@ -71,7 +71,7 @@ def check(
     build = Path(candidate.compile_commands) if candidate.compile_commands else None
     weigher = None if compiler is None else Weigher(Compiler.of(compiler, ()), build)
     with beside_baseline(home, settings, candidate, project, release, baseline, weigher) as both:
-        of_groups = judge_groups(*both.sides)
+        of_groups = judge_groups(both.sides[0], both.sides[1], both.groups)
         answer = judge(both.connection, both.old, both.new, both.settings.budgets, of_groups)
         paths = paths_of(both.connection, both.new)
     for note in answer["notes"]:

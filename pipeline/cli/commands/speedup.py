@@ -5,59 +5,114 @@ from pathlib import Path
 
 import click
 
-from doxtrend.pipeline.advice.unity import flags
-from doxtrend.pipeline.advice.unity.cmake import OPTION, cmake_text
-from doxtrend.pipeline.advice.unity.plan import Aim
-from doxtrend.pipeline.advice.unity.text import in_short, show_why_alone, what_for
+from doxtrend.pipeline.advice.builds import flags
+from doxtrend.pipeline.advice.builds.cmake import OPTION, PLAN_FOLDER, cmake_text, groups_in
+from doxtrend.pipeline.advice.builds.plan import Aim
+from doxtrend.pipeline.advice.builds.text import what_for
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.speedup.building import Timing
-from doxtrend.pipeline.speedup.configured import Configured, read_configured
-from doxtrend.pipeline.speedup.trial import Result, speed_up
+from doxtrend.pipeline.speedup.answer import show_how_to_turn_on, show_proof, show_result
+from doxtrend.pipeline.speedup.proving import Prover
+from doxtrend.pipeline.speedup.trial import Trial
 from doxtrend.pipeline.system.disk import write_atomically
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.terminal import options
-from doxtrend.pipeline.terminal.output import duration, say_notes, show, show_table
-from doxtrend.pipeline.text.wording import counted, percentage
+from doxtrend.pipeline.terminal.output import show
+from doxtrend.pipeline.toolchain.cmake_build import Builder
+from doxtrend.pipeline.toolchain.cmake_cache import Configured, read_configured
+from doxtrend.pipeline.toolchain.sandbox import new_sandbox
 
-_LEAST_GAIN = 0.05  # Less than this is lost in the noise of one build.
 _OWN_START = "# doxtrend has "
 
 
-@options.command("speedup build", "speedup build --for clean --cores 16 --test")
-@click.argument("build_dir")
+@options.command(
+    "speedup build", "speedup debug release --for clean --test", "speedup --check build"
+)
+@click.argument("build_dirs", metavar="BUILD_DIR...", nargs=-1, required=True)
 @flags.aim
 @flags.cores("this machine's")
 @click.option("--test", "with_tests", is_flag=True, help="Run CTest without and with the plan.")
+@click.option("--allow-inlining", is_flag=True, help="Group the sources of an optimised build too.")
+@click.option(
+    "--check", is_flag=True, help="Prove the plan that the build uses. Exit 1 if it fails."
+)
 @click.option("--output", metavar="FILE", default="doxtrend.cmake", show_default=True)
 def speedup(
-    home: Home, build_dir: str, aim: Aim, cores: int | None, with_tests: bool, output: str
-) -> None:
+    home: Home,
+    build_dirs: tuple[str, ...],
+    aim: Aim,
+    cores: int | None,
+    with_tests: bool,
+    allow_inlining: bool,
+    check: bool,
+    output: str,
+) -> int:
     """Plan a faster CMake build, and prove and time it in a scratch copy.
 
     This runs the project's build. It needs no earlier `run`.
     """
-    configured = read_configured(local_path(build_dir, Path.cwd()))
-    file = local_path(output, Path.cwd())
+    builds = [read_configured(local_path(folder, Path.cwd())) for folder in build_dirs]
+    if len({configured.source for configured in builds}) > 1:
+        raise UsageError("One plan is for one project, and these folders build several.")
+    here = cores_for(None)
+    jobs, file = min(cores or here, here), local_path(output, Path.cwd())
+    if check:
+        return max(_check(configured, jobs, with_tests) for configured in builds)
     _refuse_another_file(file)
-    result = speed_up(configured, aim, cores or cores_for(None), with_tests=with_tests)
-    say_notes(result.notes)
-    if result.after and result.cpu_at_one_pace < (1 - _LEAST_GAIN) * result.before.cpu:
-        comment = f"doxtrend has proved this plan {what_for(result.plan)}."
-        write_atomically(file, cmake_text(result.plan, comment).encode(errors="surrogateescape"))
-        _show_gain(result, result.after, configured, file)
-    else:
-        show(
-            "There is nothing to gain, so no file is written. The build takes"
-            f" {duration(result.before.cpu)} of CPU time."
-        )
-    show_why_alone(result.plan)
-    if result.by_hand:
-        show()
-        show("What more could be had by hand:")
-        for sentence in result.by_hand:
-            show(f"  {sentence}")
+    bolder = [
+        "doxtrend",
+        "speedup",
+        *build_dirs,
+        "--allow-inlining",
+        "--for",
+        aim,
+        "--output",
+        output,
+    ]
+    plans = []
+    for configured in builds:
+        with new_sandbox() as sandbox:
+            builder = Builder(configured, sandbox, jobs, may_inline=allow_inlining)
+            trial = Trial(builder, with_tests=with_tests)
+            result = Prover(trial, aim, cores or here, may_inline=allow_inlining).prove()
+            if len(builds) > 1:
+                show(f"{configured.build}:")
+            plans += [result.proved] if show_result(result, shlex.join(bolder)) else []
+            show()
+    if not plans:
+        show("No file is written.")
+        return 0
+    comment = f"doxtrend has proved this plan {what_for(plans[0].plan)}."
+    write_atomically(file, cmake_text(plans, comment).encode(errors="surrogateescape"))
+    show(f"Wrote {file}. To turn it on:")
+    for configured in builds:
+        show_how_to_turn_on(configured, file)
+    show(f"Or include() it in the top CMakeLists.txt. -D{OPTION}=OFF turns it off.")
+    return 0
+
+
+def _check(configured: Configured, cores: int, with_tests: bool) -> int:
+    if not (configured.build / PLAN_FOLDER / "groups.txt").exists():
+        make = shlex.join(["doxtrend", "speedup", str(configured.build)])
+        raise UsageError(f"{configured.build} uses no plan of this doxtrend. `{make}` makes one.")
+    with new_sandbox() as sandbox:
+        builder = Builder(configured, sandbox, cores, may_inline=bool(groups_in(configured.build)))
+        trial = Trial(builder, with_tests=with_tests)
+        verdict = trial.under("", {OPTION: "ON"})
+        if verdict.passed_over:
+            show(f"The plan no longer applies to {', '.join(verdict.passed_over)}.")
+        if not verdict.problem:
+            show(f"The plan of {configured.build} holds.")
+            show_proof(trial, verdict)
+            return 0
+        show(f"The plan of {configured.build} fails:")
+        for fault in verdict.faults:
+            show(sandbox.shown(f"  {fault.source or fault.target}: {fault.problem}."))
+        if not verdict.faults:
+            show(f"  With it, {verdict.problem}.")
+        show(f"Mend that, or run `{shlex.join(['doxtrend', 'speedup', str(configured.build)])}`.")
+        return 1
 
 
 def _refuse_another_file(file: Path) -> None:
@@ -65,56 +120,3 @@ def _refuse_another_file(file: Path) -> None:
         raise UsageError(f"{file.parent} is no folder, so {file.name} cannot be written there.")
     if file.is_dir() or (file.exists() and not file.read_bytes().startswith(_OWN_START.encode())):
         raise UsageError(f"{file} is no plan of doxtrend's, and stays. Name another --output.")
-
-
-def _show_gain(result: Result, after: Timing, configured: Configured, file: Path) -> None:
-    before, (old, new) = result.before, result.estimates
-    show(f"The plan {what_for(result.plan)}: {in_short(result.plan)}.")
-    tests = _on_tests(result.tests)
-    show(f"It builds and links, and each function and object is as before.{tests}")
-    for sentence in result.dropped:
-        show(f"  {sentence}")
-    cells = [
-        _row("clean build, CPU time", before.cpu, after.cpu, "measured"),
-        _row("clean build, on the clock", before.clock, after.clock, "measured"),
-    ]
-    levelled = result.cpu_at_one_pace
-    if result.drift:
-        cells.append(_row("clean build, CPU time at one pace", before.cpu, levelled, "estimated"))
-    if old.commit and old.commit_clock and new.commit and new.commit_clock:
-        then, now = before.cpu / old.clean, levelled / new.clean  # Seconds for each byte.
-        cells += [
-            _row("mean commit, CPU time", old.commit * then, new.commit * now, "estimated"),
-            _row(
-                "mean commit, on the clock",
-                old.commit_clock * then,
-                new.commit_clock * now,
-                "estimated",
-            ),
-        ]
-    show()
-    show_table(("", "before", "after", "change", "figure"), cells)
-    if result.drift:
-        show(
-            f"The machine ran {result.drift:.1f} times as fast in the second build as in the first,"
-            " so the measured change is not the plan's alone."
-        )
-    if not old.commit:
-        show("The cost of the mean commit is unknown, for lack of recent commits.")
-    show()
-    show(f"Wrote {file}. To turn it on:")
-    words = ["cmake", f"-DCMAKE_PROJECT_INCLUDE={file}", str(configured.build)]
-    show(f"  {shlex.join(words)}")
-    show(f"Or include() it in the top CMakeLists.txt. -D{OPTION}=OFF turns it off.")
-
-
-def _on_tests(passing: int | None) -> str:
-    if passing is None:
-        return ""
-    if not passing:
-        return " No test vouches for it, since CTest passes none in the plain build."
-    return f" The {counted(passing, 'test')} that passed still {'does' if passing == 1 else 'do'}."
-
-
-def _row(title: str, before: float, after: float, how: str) -> tuple[str, ...]:
-    return title, duration(before), duration(after), percentage(after / before - 1, "+"), how

@@ -63,16 +63,6 @@ def _system_headers(dialect: str) -> _ShippedHeaders:
     return _ShippedHeaders({name: 1 << n for n, name in enumerate(data["names"])}, macros)
 
 
-@cache
-def headers_that_define(macro: str, *, is_cpp: bool) -> tuple[str, ...]:
-    """The standard and POSIX headers that may define a macro as anything but its own name."""
-    bits, macros = _system_headers(CPP_YEARS[-1] if is_cpp else GNU_C)
-    defining, definition = macros.get(macro, (0, ""))
-    if not defining or definition.strip() == macro:
-        return ()
-    return tuple(name for name, bit in bits.items() if bit & defining)
-
-
 def standard_macros(*, is_cpp: bool) -> KeysView[str]:
     return _system_headers(CPP_YEARS[-1] if is_cpp else GNU_C).macros.keys()
 

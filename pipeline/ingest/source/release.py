@@ -104,7 +104,6 @@ def read_source_code(
         "doxygen_version": None,
         "evidence": [SOURCE],
         "has_events": True,  # Older releases lack the order of their directives.
-        "has_linkage": True,  # They also lack which of their names are static.
         "strip_prefix": project.strip_prefix,
         "root": shared_folders(list(shown.values())),
         "is_root_stripped": False,

@@ -99,7 +99,11 @@ class Build:
         is_made = (
             any(map(self._precompiled.get, made)) or first.location in self._precompiled.values()
         )
-        return first if is_made or command.header_of else None
+        return (
+            first
+            if is_made or any("/cmake_pch." in name for name in command.options.forced)
+            else None
+        )
 
     def source_rows(self, paths: Container[str]) -> Iterator[tuple[object, ...]]:
         """Yields the rows of `target_sources`. `paths` are those of the units that were read."""
@@ -117,7 +121,6 @@ class Build:
                     command.options.is_cpp,
                     command in odd,
                     digest(command.options.is_cpp, shared_flags(command)),
-                    command.header_of,
                 )
 
     def alone(self, file: File, *defines: str) -> Unit:

@@ -54,8 +54,6 @@ function target(release, one) {
         paths("Does without it", (skip) => skip.path),
         prose("Why", (skip) => skip.reason),
       ]),
-    one.hotspots.length > 0 &&
-      hint(`Left out, as they change too often: ${one.hotspots.join(", ")}.`),
     commandFor(release, "precompile", "--format", "header", "--target", one.target),
   ];
 }

@@ -154,7 +154,6 @@ interface Precompiled {
   target: string;
   units: number;
   saved_bytes: number;
-  hotspots: string[];
   skips: { path: string; reason: string }[];
   lines: { included: string; is_external: boolean; units: number; saved_bytes: number }[];
 }

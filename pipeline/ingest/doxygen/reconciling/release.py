@@ -70,7 +70,6 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "doxygen_version": _commonest(o.version for o in observations),
         "evidence": evidence,
         "has_events": True,  # Older releases lack the order of their directives.
-        "has_linkage": True,  # They also lack which of their names are static.
         "strip_prefix": strip_prefix,
         "root": catalogue.root,
         "is_root_stripped": catalogue.is_root_stripped,

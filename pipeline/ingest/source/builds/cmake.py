@@ -25,11 +25,6 @@ class CMakeFolders(NamedTuple):
                 return BUILD + location.removeprefix(f"{self.build}/")
         return SOURCE + posixpath.relpath(location, self.source)
 
-    def location_of(self, cmake_path: str) -> str:
-        top, _, path = cmake_path.partition("/")
-        folder = self.build if f"{top}/" == BUILD and self.build else self.source
-        return posixpath.normpath(posixpath.join(folder, path))
-
 
 def configured_folders(build: str | None) -> CMakeFolders | None:
     """The cache tells. It lies in the folder where the commands run, or above that."""

@@ -22,6 +22,8 @@ from doxtrend.pipeline.model.languages import is_c_family, is_header
 from doxtrend.pipeline.system.errors import UsageError
 
 _TARGET = re.compile(r"/CMakeFiles/([^/]+)\.dir/|/([^/]+)\.p/|/_objs/([^/]+)/")
+# Under a plan of `speedup`, a target of this suffix lists the plain commands of the real one.
+_LISTING = re.compile(r"\.doxtrend\d*$")
 _WINDOWS_WORD = re.compile(r'(?:\\"|[^\s"]|"(?:\\"|[^"])*")+')
 _PLAIN_COMMAND = re.compile(r"[^\\\"']*")
 _MAX_RESPONSE_NESTING = 10
@@ -38,11 +40,6 @@ class Command(NamedTuple):
     target: str | None
 
     @property
-    def header_of(self) -> str | None:
-        """The target whose precompiled header CMake gives it."""
-        return next((target_in(n) for n in self.options.forced if "/cmake_pch." in n), None)
-
-    @property
     def configuration(self) -> str | None:
         """Its name, in a build that has several, such as Debug and Release."""
         return dict(self.options.macros).get("CMAKE_INTDIR")
@@ -51,7 +48,7 @@ class Command(NamedTuple):
 def target_in(output: str) -> str | None:
     """CMake, Meson and Bazel name the target in the path of its object."""
     found = _TARGET.findall(output)
-    return "".join(found[-1]) if found else None
+    return _LISTING.sub("", "".join(found[-1])) if found else None
 
 
 def database_file(path: Path) -> Path:

@@ -19,7 +19,6 @@ _PRIVATE = re.compile(
     r"(?:^|/)(?:_*details?|impl|internal|private|priv|bits|src|aux_|preprocessed|stubs|asm[\w-]*)/"
     r"|(?:^|/)_|[_.-](?:p|impl|priv|private|internal|details?|inl)\.\w+$|\.(?:inc|def)$"
 )
-_FAMILY = re.compile(r"\bboost/\w+|\bQt(?=[A-Z3]\w*/)")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _LARGEST_WRAPPER = 300  # It is in bytes.
 
@@ -102,15 +101,6 @@ class Catalogue:
             if next(filter(posixpath.isfile, found), None) == file:
                 return name
         return None
-
-    def family_of(self, file: str) -> str:
-        """The name of its library. Boost is many, and the modules of Qt are one."""
-        folders = (f for f in self.libraries.probe.folders if file.startswith(f"{f}/"))
-        path = min(
-            (file.removeprefix(f"{f}/") for f in folders), key=lambda p: -len(p), default=file
-        )
-        found = _FAMILY.search(path)
-        return found[0] if found else path.partition("/")[0].partition(".")[0]
 
     def _public_name(self, file: str) -> str | None:
         name = self.spelling_of(file)

@@ -32,7 +32,6 @@ _DECORATION = re.compile(
     % reduce(lambda inner, _: rb"\((?:[^()]|%s)*+\)" % inner, range(3), rb"\([^()]*\)")
 )
 _DECLARED_INLINE = re.compile(rb"inline\s[^;{}()]*?(\w+)\s*\([^;{}]*+;")
-_EVERYDAY_NAME = re.compile(r"[A-Za-z][a-z]+")
 _KEPT_USES = (Use.OBJECT_TYPE, Use.INITIALISER)
 
 
@@ -59,8 +58,6 @@ def library_tables(
     files = [
         (
             catalogue.spelling_of(file) or file.rpartition("/")[2],
-            catalogue.family_of(file),
-            _everyday_macro(entries[file]),
             sorted(includes[file]),
             sorted(standard[file]),
             _names_of_code(b"".join(p for entry in entries[file] for p in entry.pieces), saved),
@@ -85,13 +82,6 @@ def library_tables(
 def _entries_of(file: str, catalogue: Catalogue) -> list[Entry]:
     libraries = catalogue.libraries
     return [libraries.entries[number] for number in members_of(libraries.files[file])]
-
-
-def _everyday_macro(entries: list[Entry]) -> str | None:
-    """One such as `None` or `slots`, which may break the header of another library."""
-    macros = (macro for entry in entries for macro in entry.macros.items())
-    lasting = (name for name, text in macros if text is not None and text.strip() != name)
-    return next(filter(_EVERYDAY_NAME.fullmatch, lasting), None)
 
 
 def _macros_behind(
@@ -132,6 +122,7 @@ def _names_of_code(code: bytes, saved: SavedValues) -> str:
         whole.declarations,
         emitted=whole.emitted_once,
         inlined={name.decode() for name in _DECLARED_INLINE.findall(plain)},
+        internal=whole.internal,
         own_state=whole.own_state,
         effects=whole.effects
         | {(Effect.ATTRIBUTE, n) for n in attributes if n.strip("_") in ACTIVE_ATTRIBUTES},

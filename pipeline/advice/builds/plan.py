@@ -1,0 +1,98 @@
+"""A plan for a faster build: which sources are compiled together, and with which header."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Aim = Literal["edits", "clean"]
+
+USUAL_CORES = 4  # The table `unity_advice` is planned for so many.
+
+
+class Source(NamedTuple):
+    node: int
+    path: str
+    cmake_path: str
+    has_a_turn: bool = False  # Its static initialisers must keep their place among the others.
+
+
+class Line(NamedTuple):
+    """An include in a precompiled header."""
+
+    node: int
+    spelled: str
+
+
+@dataclass(eq=False)
+class TargetPlan:
+    """It is about the sources of one language."""
+
+    name: str
+    is_cpp: bool
+    sources: list[Source]  # They are in the order in which they are linked.
+    groups: dict[Source, int] = field(default_factory=dict)
+    alone: dict[Source, str] = field(default_factory=dict)  # Each has its reason.
+    skips: dict[Source, str] = field(default_factory=dict)  # These do without the header.
+    header: list[Line] = field(default_factory=list)
+    pool: int | None = None  # The targets with one number here share their header.
+
+    def members(self) -> dict[int, list[Source]]:
+        found = defaultdict(list)
+        for source in filter(self.groups.__contains__, self.sources):
+            found[self.groups[source]].append(source)
+        return dict(sorted(found.items()))
+
+    def jobs(self) -> list[list[Source]]:
+        """What each run of the compiler gets."""
+        single = ([source] for source in self.sources if source not in self.groups)
+        return [*self.members().values(), *single]
+
+    def has_header(self, job: list[Source]) -> bool:
+        return bool(self.header) and self.skips.keys().isdisjoint(job)
+
+    def regroup(self, sources: Collection[Source], reason: str) -> None:
+        """Takes these out of their groups, and puts them into a new one."""
+        self.groups |= dict.fromkeys(sources, self._free_number())
+        self._tidy(reason)
+
+    def leave_alone(self, sources: Collection[Source], reason: str) -> None:
+        self.groups = {s: number for s, number in self.groups.items() if s not in sources}
+        self.alone |= dict.fromkeys(sources, reason)
+        self._tidy("no other source is left in its group")
+
+    def _free_number(self) -> int:
+        return 1 + max(self.groups.values(), default=0)
+
+    def _tidy(self, reason: str) -> None:
+        """A group is linked at one place, so it ends where another source has its turn."""
+        ended, current = set[int | None](), None
+        for place, source in enumerate(self.sources):
+            number = self.groups.get(source)
+            if source.has_a_turn and number != current:
+                ended.add(current)
+                if number and number in ended:
+                    rest = [s for s in self.sources[place:] if self.groups.get(s) == number]
+                    self.groups |= dict.fromkeys(rest, self._free_number())
+                current = self.groups.get(source)
+        for first, *others in self.members().values():
+            if not others:
+                del self.groups[first]
+                self.alone[first] = reason
+
+
+@dataclass
+class Plan:
+    # A clean build weighs as much as so many mean commits. With None, only a clean build counts.
+    clean: float | None
+    cores: int
+    targets: list[TargetPlan]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def aim(self) -> Aim:
+        return "clean" if self.clean is None else "edits"
+
+    @property
+    def changes(self) -> list[TargetPlan]:
+        return [target for target in self.targets if target.groups or target.header]

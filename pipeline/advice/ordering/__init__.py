@@ -1,1 +1,0 @@
-"""How the order in which a unit reads its files bears on what they mean."""

@@ -1,0 +1,114 @@
+"""What the plain build tells the planner about each source."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from doxtrend.pipeline.advice.builds.cmake import Described, is_plain
+from doxtrend.pipeline.advice.builds.targets import Built, Evidence
+from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders
+from doxtrend.pipeline.model.graph import reach_as_bits
+from doxtrend.pipeline.speedup.judge import Plain
+from doxtrend.pipeline.toolchain.launcher import has_lto, is_optimised
+from doxtrend.pipeline.toolchain.records import Compilation
+from doxtrend.pipeline.verify.objects import ObjectCode
+
+OPTIMISED = "it is optimised, and a group would inline across sources"
+
+_OF_ONE_TARGET = ("_autogen/include", ".o", ".o.d", ".modmap")
+_SYSTEM_FOLDER = re.compile(r"(?:^|\0)-isystem\0?([^\0]+)")
+
+
+def evidence_of(
+    plain: Plain, targets: Mapping[str, Described], folders: CMakeFolders, *, may_inline: bool
+) -> Evidence:
+    records, found = plain.records, {}
+    archived = {path for objects in records.archives.values() for path in objects}
+    # The lists of CMake's commands have each target's objects in the order of its sources.
+    order = dict.fromkeys(
+        p for some in (*records.archives.values(), *records.programs.values()) for p in some
+    )
+    kin, has_streams = _kin_in_archives(plain, archived), set()
+    for path in (one for one in (*order, *plain.codes.keys() - order) if one in plain.codes):
+        one, code = records.compilations[path], plain.codes[path]
+        if one.target not in targets:
+            continue
+        described = targets[one.target]
+        # The first object that sets up the standard streams must stay before those that print.
+        is_first = one.target not in has_streams and any(s.sets_up_streams for s in code.steps)
+        has_streams.update([one.target] if is_first else [])
+        has_a_turn = path not in archived and (code.has_a_turn or is_first)
+        reasons = _reasons_to_stay_alone(one, code, described, may_inline)
+        if path in archived and code.can_be_noticed:
+            reasons = iter([*reasons, "a linker decides when its static initialiser runs"])
+        system = (f"{folders.path_of(f)}/" for f in _SYSTEM_FOLDER.findall("\0".join(one.line)))
+        found[one.target, folders.path_of(one.source)] = Built(
+            has_a_turn,
+            kin.get(path),
+            next(reasons, None),
+            _why_no_header(one, described),
+            # The folder in which Qt writes the files of a target is nothing to an external.
+            tuple(w for w in one.line if not (w.endswith(_OF_ONE_TARGET) or w == one.source)),
+            tuple(system),
+        )
+    return found
+
+
+def _reasons_to_stay_alone(
+    one: Compilation, code: ObjectCode, target: Described, may_inline: bool
+) -> Iterator[str]:
+    if target.unity_build.upper() in ("0", "OFF", "FALSE", "NO", "N"):
+        yield "its target has UNITY_BUILD OFF"
+    elif target.unity_build:
+        yield "the target has a unity build already"
+    if one.source not in target.movable or not is_plain(one.source):
+        yield "it has properties of its own in CMake, or its target does not list it by name"
+    if is_optimised(one.line) and not (may_inline or has_lto(one.line)):
+        yield OPTIMISED
+    if has_lto(one.line) and code.has_a_turn:
+        yield "link-time optimisation decides when its static initialiser runs"
+
+
+def _why_no_header(one: Compilation, target: Described) -> str | None:
+    if not target.takes_a_header or not is_plain(one.source):
+        return "CMake cannot give it one"
+    return "its flags include another header first" if "-include" in one.line else None
+
+
+def _kin_in_archives(plain: Plain, archived: set[str]) -> dict[str, int]:
+    """A linker takes a group whole, with all that it needs. That must not show in any program.
+
+    So each member gets a bit for each member that it needs, that a program could notice, and that
+    not all programs load anyway.
+    """
+    members = sorted(archived & plain.codes.keys())
+    codes = [plain.codes[path] for path in members]
+    optional = set[str]().union(*(code.optional for code in plain.codes.values()))
+    strong = Counter(
+        name for code in plain.codes.values() for name in code.defined.keys() - code.weak
+    )
+    definers = defaultdict(set)
+    noticed = 0
+    for place, code in enumerate(codes):
+        for name in code.defined.keys() - code.on_demand:
+            definers[name].add(place)
+            if (
+                name in optional
+                or code.can_be_noticed
+                or strong[name] > _copies(plain, members[place])
+            ):
+                noticed |= 1 << place
+        noticed |= 1 << place if code.can_be_noticed else 0
+    needs = [{place for name in code.needed for place in definers[name]} for code in codes]
+    reach, found = dict(zip(members, reach_as_bits(needs), strict=True)), dict[str, int]()
+    for objects in plain.records.archives.values():
+        users = [set(some) for some in plain.records.programs.values() if set(some) & set(objects)]
+        always = set.intersection(*users) if users else set()
+        loaded = sum(1 << place for place, path in enumerate(members) if path in always)
+        found |= {path: reach[path] & noticed & ~loaded for path in objects if path in reach}
+    return found
+
+
+def _copies(plain: Plain, path: str) -> int:
+    """So many targets compile the source of this object."""
+    return plain.sources[plain.records.compilations[path].source]

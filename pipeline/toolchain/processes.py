@@ -1,0 +1,83 @@
+"""The one way to run a compiler or a build: confined to a folder, and ended at an interrupt."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from doxtrend.pipeline.toolchain.confining import confine_this_thread
+
+
+class Ended(NamedTuple):
+    status: int
+    seconds: float  # It is CPU time.
+
+
+class Processes:
+    def __init__(self, writable: Path) -> None:
+        self._changed = threading.Condition()
+        self._sessions: set[int] = set()
+        self._busy, self._is_stopped = 0, False
+        # A process inherits the confinement of the thread that starts it.
+        self._starter = ThreadPoolExecutor(1, initializer=confine_this_thread, initargs=(writable,))
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Whoever uses the files of a process does so inside this, since `stop` waits for that."""
+        with self._changed:
+            if self._is_stopped:
+                raise InterruptedError
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._busy -= 1
+                self._changed.notify_all()
+
+    def run(self, line: list[str], folder: Path, environment: dict[str, str], log: Path) -> Ended:
+        with self._changed, log.open("wb") as messages:
+            if self._is_stopped:
+                raise InterruptedError
+            process = self._starter.submit(
+                subprocess.Popen[bytes],
+                line,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=messages,
+                stderr=messages,
+                start_new_session=True,
+            ).result()
+            self._sessions.add(process.pid)
+        _, status, usage = os.wait4(process.pid, 0)  # After an interrupt, `stop` ends the process.
+        with self._changed:
+            self._sessions.discard(process.pid)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        return Ended(process.returncode, usage.ru_utime + usage.ru_stime)
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopped = True
+            while running := _members_of(self._sessions):
+                for process in running:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+            self._changed.wait_for(lambda: not self._busy)
+        self._starter.shutdown()
+
+
+def _members_of(sessions: set[int]) -> list[psutil.Process]:
+    """Ninja gives each job a process group of its own, so only the session holds them all."""
+    found = []
+    for process in psutil.process_iter() if sessions else ():
+        with suppress(OSError, psutil.Error):
+            if os.getsid(process.pid) in sessions and process.status() != psutil.STATUS_ZOMBIE:
+                found += [process, *process.children(recursive=True)]
+    return found

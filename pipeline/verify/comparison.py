@@ -1,0 +1,227 @@
+"""Telling whether two lists of objects link to the same program. docs/speedup.md has the method."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from doxtrend.pipeline.verify.objects import HARMLESS, ObjectCode, Shape, Static, Step, read_object
+
+_IN_A_FUNCTION = "_ZZ"  # The names of those statics are not among the constants.
+_OUTSIDE = ""
+_IDENTIFIER = re.compile(r"(\d+)(\D\w*)")
+
+_History = list[tuple[int, int]]
+
+
+class Difference(NamedTuple):
+    what: str  # It is a clause, in which {} stands for the symbol.
+    symbol: str
+    code: ObjectCode  # This object has it. It is one from before, unless the symbol is new.
+
+
+class Program:
+    """What a linker makes of these objects, in this order."""
+
+    def __init__(self, objects: Sequence[ObjectCode]) -> None:
+        self.definers: dict[str, ObjectCode] = {}
+        self.sections: dict[str, list[tuple[Shape, ObjectCode]]] = defaultdict(list)
+        for code in objects:
+            for (
+                name
+            ) in code.defined:  # The first definition wins, unless only a later one is strong.
+                if name in self.definers.setdefault(name, code).weak and name not in code.weak:
+                    self.definers[name] = code
+        self.undefined = {
+            name: code
+            for code in objects
+            for name in code.needed | code.optional
+            if name not in self.definers
+        }
+        self.steps: list[tuple[Step, ObjectCode]] = []
+        self.marks = {mark: code for code in objects for mark in code.marks}
+        guarded = set()
+        for code in objects:
+            for shape in code.placed:
+                self.sections[shape.name].append((shape, code))
+            for step in (one for one in code.steps if one.shape.digest not in guarded):
+                self.steps.append((step, code))
+                guarded.update([step.shape.digest] if step.is_guarded else [])
+        self.loud = [(step.shape, code) for step, code in self.steps if step.is_loud]
+        self.footprint = cache(self._footprint)
+
+    def _footprint(self, start: Shape) -> set[Static | str]:
+        """The variables that some code may reach. All outside the program counts as one."""
+        found: set[Static | str] = set()
+        seen, pending = set[str](), [start]
+        while pending:
+            shape = pending.pop()
+            found.update(shape.statics)
+            for name in set(shape.uses) - seen:
+                seen.add(name)
+                if code := self.definers.get(name):
+                    found.update(code.variables & {name})
+                    pending.append(code.defined[name])
+                elif not HARMLESS.fullmatch(name):
+                    found.add(_OUTSIDE)
+        return found
+
+
+def difference(before: bytes, after: bytes) -> str | None:
+    """Returns the section or symbol in which two objects differ, if there is one."""
+    if before == after:
+        return None
+    old, new = read_object(before), read_object(after)
+    found = next(differences([old], [new]), None)
+    if found and found.symbol in found.code.defined:
+        return found.code.defined[found.symbol].name
+    return found.symbol if found else None
+
+
+def differences(
+    before: Sequence[ObjectCode],
+    after: Sequence[ObjectCode],
+    constants: Collection[str] = (),
+    *,
+    may_grow: bool = False,
+) -> Iterator[Difference]:
+    """Objects may come to share the statics named in `constants`, which no code changes.
+
+    With `may_grow`, the linker may take more members of an archive, if nothing can notice them.
+    """
+    return _Comparison(Program(before), Program(after), constants, may_grow).differences()
+
+
+class _Comparison:
+    def __init__(self, old: Program, new: Program, constants: Collection[str], may_grow: bool):
+        self._old, self._new, self._constants, self._may_grow = old, new, constants, may_grow
+        self._became: dict[Static, Static] = {}
+        self._was: dict[Static, tuple[Static, ObjectCode]] = {}
+
+    def differences(self) -> Iterator[Difference]:
+        yield from self._of_symbols()
+        for name in self._old.sections.keys() | self._new.sections.keys():
+            old, new = self._old.sections[name], self._new.sections[name]
+            yield from self._of_sequence(old, new, "the section {} changes")
+        for mark in self._old.marks.keys() ^ self._new.marks.keys():
+            if mark in self._old.marks or not self._may_grow:
+                owner = self._old.marks.get(mark) or self._new.marks[mark]
+                yield Difference("the section {} changes", mark[0], owner)
+        what = "the static initialiser that uses {} changes"
+        changed = list(self._of_sequence(self._old.loud, self._new.loud, what))
+        yield from changed or self._of_variables()
+        if _first_streams(self._new) > _first_streams(self._old):
+            code = next(code for step, code in self._old.steps if step.sets_up_streams)
+            yield Difference("{} is set up too late", "std::cout", code)
+
+    def _of_symbols(self) -> Iterator[Difference]:
+        old, new = self._old, self._new
+        for name, code in old.definers.items():
+            if name in new.definers:
+                yield from self._of_shapes(
+                    name, code.defined[name], new.definers[name].defined[name], code
+                )
+            elif name not in code.on_demand or name in new.undefined:
+                yield Difference("{} is lost", name, code)
+        for name in new.definers.keys() - old.definers.keys():
+            code = new.definers[name]
+            if name in old.undefined or not (self._may_grow or name in code.on_demand):
+                yield Difference("{} is new", name, code)
+        # Even unused code makes a linker take what it needs from an archive, with all beside it.
+        for name in old.undefined.keys() - new.undefined.keys() - new.definers.keys():
+            yield Difference("{} is no longer needed", name, old.undefined[name])
+        for name in () if self._may_grow else new.undefined.keys() - old.undefined.keys():
+            yield Difference("{} is needed anew", name, new.undefined[name])
+
+    def _of_shapes(
+        self, name: str, old: Shape, new: Shape, code: ObjectCode
+    ) -> Iterator[Difference]:
+        if old.digest != new.digest:
+            yield Difference("{} changes", name, code)
+            return
+        for was, now in zip(old.statics, new.statics, strict=True):
+            first, owner = self._was.setdefault(now, (was, code))
+            if first is not was and not self._is_constant(was):
+                yield Difference("the static variable {} would be shared", was.name, code)
+            elif self._became.setdefault(was, now) is not now:
+                yield Difference("{} changes", name, owner)
+
+    def _of_sequence(
+        self, old: list[tuple[Shape, ObjectCode]], new: list[tuple[Shape, ObjectCode]], what: str
+    ) -> Iterator[Difference]:
+        """The entries of each old object must follow each other in the new program, in its turn."""
+        digests, place, is_lost = [shape.digest for shape, _ in new], 0, False
+        for code, entries in groupby(old, key=lambda entry: entry[1]):
+            shapes = [shape for shape, _ in entries]
+            run = [shape.digest for shape in shapes]
+            starts = (n for n in range(place, len(new)) if digests[n] == run[0])
+            start = next((n for n in starts if digests[n : n + len(run)] == run), None)
+            if start is None:
+                pairs = zip_longest(shapes, digests[place : place + len(run)])
+                yield Difference(what, next(s for s, now in pairs if s.digest != now).name, code)
+            else:
+                if start > place and not is_lost:
+                    yield Difference(what, new[place][0].name, new[place][1])
+                for was, (now, _) in zip(shapes, new[start:], strict=False):
+                    yield from self._of_shapes(was.name, was, now, code)
+                place = start + len(run)
+            is_lost = start is None
+        if place < len(new) and not is_lost:
+            yield Difference(what, new[place][0].name, new[place][1])
+
+    def _of_variables(self) -> Iterator[Difference]:
+        """Each variable must be set up by the same steps, between the same steps that reach out."""
+        old, new = _histories(self._old), _histories(self._new)
+        firsts = {history[0][0] for history, _ in new.values()}
+        for variable, (history, code) in old.items():
+            twin = variable if isinstance(variable, str) else self._became.get(variable)
+            if twin is None or (isinstance(variable, Static) and self._is_constant(variable)):
+                is_same = history[0][0] in firsts
+            else:
+                is_same = twin in new and self._is_as_good(variable, history, new[twin][0])
+            if not is_same:
+                name = variable if isinstance(variable, str) else variable.name
+                yield Difference("{} is set up otherwise, or at another time", name, code)
+        for variable in new.keys() - old.keys():
+            if isinstance(variable, str) and variable in self._old.definers:
+                yield Difference("a further initialiser uses {}", variable, new[variable][1])
+
+    def _is_as_good(self, variable: Static | str, old: _History, new: _History) -> bool:
+        """A step may overtake a loud one that cannot reach its variable."""
+        if [digest for digest, _ in old] != [digest for digest, _ in new]:
+            return False
+        moves = (sorted((was, now)) for (_, was), (_, now) in zip(old, new, strict=True))
+        overtaken = (shape for start, end in moves for shape, _ in self._old.loud[start:end])
+        return all(variable not in self._old.footprint(shape) for shape in overtaken)
+
+    def _is_constant(self, static: Static) -> bool:
+        """The last identifier in a mangled name is that of the variable."""
+        name, rest = static.name, static.name.removeprefix("_Z")
+        while static.name.startswith("_Z") and (found := _IDENTIFIER.search(rest)):
+            name, rest = found[2][: int(found[1])], found[2][int(found[1]) :]
+        return name in self._constants and not static.name.startswith(_IN_A_FUNCTION)
+
+
+def _first_streams(program: Program) -> int:
+    """So many steps that may print run before the standard streams are set up."""
+    steps = [step for step, _ in program.steps if step.reaches_out]
+    return next((number for number, step in enumerate(steps) if step.sets_up_streams), 0)
+
+
+def _histories(program: Program) -> dict[Static | str, tuple[_History, ObjectCode]]:
+    """For each variable, the steps that name it, each with the number of loud ones before it.
+
+    The language gives guarded steps no fixed place.
+    """
+    found: dict[Static | str, tuple[_History, ObjectCode]] = {}
+    loud = 0
+    for step, code in program.steps:
+        if step.is_loud:
+            loud += 1
+        elif not step.sets_up_streams:
+            for variable in step.variables:
+                place = -1 if step.is_guarded else loud
+                found.setdefault(variable, ([], code))[0].append((step.shape.digest, place))
+    return found
