@@ -46,6 +46,8 @@ def source_of(line: list[str]) -> str | None:
 def _compile(line: list[str], *, may_inline: bool, is_clang: bool) -> tuple[int, float, bytes]:
     may_group = may_inline or has_lto(line) or not is_optimised(line)
     flags = [*FOR_EQUAL_OBJECTS, *(flags_for_groups(is_clang=is_clang) if may_group else ())]
+    if "-fno-semantic-interposition" in line:  # A group would then bind calls that others replace.
+        flags.append("-fno-semantic-interposition")
     is_instrumented = any(word.startswith(_INSTRUMENTING) for word in line)
     if not (is_instrumented or has_lto(line) or (may_group and (is_clang or is_optimised(line)))):
         return _run([*line, *flags])

@@ -20,6 +20,7 @@ HARMLESS = re.compile(
 )
 # A program has these from the standard libraries, and not from an archive of its own.
 _OF_THE_RUNTIME = re.compile(rf"_Z(?:T[IVST])?N?K?S[a-z].*|{HARMLESS.pattern}")
+_DIGITS = b"0123456789"
 _STREAMS = ("__ioinit", "ios_base_library_init", "_ZNSt8ios_base4Init")
 _AT_START_OR_END = re.compile(r"\.(?:(?:pre)?init_array|fini_array|ctors|dtors)")
 
@@ -110,7 +111,8 @@ class _Summary:
                 code.variables.add(name)
             if is_weak(symbol):
                 code.weak.add(name)
-                if not used.isdisjoint(alias.name for alias in atom.symbols):
+                is_for_unwinding = name.startswith("DW.ref.")
+                if is_for_unwinding or not used.isdisjoint(alias.name for alias in atom.symbols):
                     code.on_demand.add(name)
         for name, symbol in graph.undefined.items():
             if not _OF_THE_RUNTIME.fullmatch(name):
@@ -130,7 +132,12 @@ class _Summary:
         numbers = {atom: number for number, atom in enumerate(atoms)}
         parts: list[object] = [numbers[t] if isinstance(t, Atom) else str(t) for t in tokens]
         for atom in atoms:
-            parts += atom.content, atom.flags
+            # The name of a local type, such as a lambda's, may have a number from __COUNTER__.
+            is_a_name = atom.name.startswith("_ZTS") and atom.name not in self._graph.defined
+            parts += (
+                atom.content.translate(None, _DIGITS) if is_a_name else atom.content,
+                atom.flags,
+            )
             for offset, kind, target, addend in atom.references:
                 if isinstance(target, Atom) and target not in numbers:
                     numbers[target] = len(atoms)

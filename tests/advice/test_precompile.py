@@ -232,11 +232,18 @@ def test_a_body_that_callers_need_stays_in_a_header(tmp_path, function, moves):
     assert column(read_code(tmp_path, files), sql) == [moves]
 
 
-def test_no_split_moves_what_its_own_header_uses(tmp_path):
+@pytest.mark.parametrize(
+    "member",
+    [
+        "int handle(); int run(); };\ninline int Formatter::handle() { return sizeof(Flag); }",
+        "template <class T> int handle(T); int run(); };\n"
+        "template <class T> int Formatter::handle(T) { return sizeof(Flag); }",
+    ],
+)
+def test_no_split_moves_what_its_own_header_uses(tmp_path, member):
     header = (
         f"{ONCE}#include <regex>\nstruct Flag {{ std::regex pattern; }};\n"
-        "struct Formatter { int handle(); int run(); };\n"
-        "inline int Formatter::handle() { return sizeof(Flag); }\n"
+        f"struct Formatter {{ {member}\n"
         "inline int Formatter::run() { return handle(); }\ninline int small() { return 1; }\n"
     )
     files = {f"u{n}.cpp": f'#include "all.h"\nint u{n} = small();\n' for n in range(3)}

@@ -167,6 +167,23 @@ def test_it_works_with_make_and_beside_the_plan_of_a_dependency(tmp_path):
     )
 
 
+def test_qts_tools_still_find_the_sources_that_two_targets_share(tmp_path):
+    printing = '#include <string>\n#include <cstdio>\nstatic int {0}_ = std::puts("{0}");\n'.format
+    files = MAIN | {f"both/{n}.cpp": printing(n) for n in "ab"}
+    files |= {f"other/{n}.cpp": f"{COMMON}\nint {n}();\n" for n in "cd"}
+    cmake = """add_executable(other other/c.cpp other/d.cpp main.cpp both/a.cpp ${MORE} both/b.cpp)
+    target_sources(app PRIVATE both/a.cpp both/b.cpp)
+    set_target_properties(app other PROPERTIES AUTOMOC ON)"""
+    project = CMakeProject(tmp_path, files, COMMON, cmake)
+    project.sped_up()
+    lists = project.top / "CMakeLists.txt"
+    lists.write_text(lists.read_text().replace("${MORE}", "both/new.cpp"))
+    write_files(project.top, {"both/new.cpp": printing("new")})
+    assert "a group of other" in project.turn_on() and project.output() == "a\nb\n"
+    succeeds(["cmake", "--build", project.out, "--clean-first"])
+    assert succeeds([project.out / "other"]) == "a\nnew\nb\n"
+
+
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     """Returns a project that uses its plan, and a function that gives it other code."""

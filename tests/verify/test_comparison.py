@@ -83,6 +83,17 @@ PAIRS = {
         'int enrol(const char*, void (*)());\nstatic void one() {}\nstatic int a = enrol("a", one);',
         'int enrol(const char*, void (*)());\nstatic void two() {}\nstatic int b = enrol("b", two);',
     ),
+    "tests that are named by a counter": (
+        True,
+        *["""#include <typeinfo>
+        #ifndef TEST
+        #define NAMED(n) static const char* test##n() { auto f = [] {}; return typeid(f).name(); } static int is##n = enrol(test##n);
+        #define COUNTED(n) NAMED(n)
+        #define TEST COUNTED(__COUNTER__)
+        #endif
+        int enrol(const char* (*)());
+        TEST"""] * 2,
+    ),
     "a constant in a header": (
         True,
         '#include "text.h"\nconst char* a() { return greeting.all; }',

@@ -57,7 +57,10 @@ class Costs:
         """`lines` may come into a header. Each of the `commits` has the files that it touches."""
         self._own_code, reach = _OWN_CODE[aim], survey.facts.graph.reach
         units = [(target, source) for target in targets for source in target.reads]
-        tops = [*(line.node for line in lines), *(t.loaded for t in targets if t.loaded)]
+        tops = [
+            *(line.node for line in lines),
+            *(t.loaded for t in targets if t.loaded is not None),
+        ]
         every = [*(t.reads[source] for t, source in units), *(reach[top].every for top in tops)]
         files = BitMap.union(BitMap(), *every) & BitMap(range(survey.facts.codebase.files))
         parts, sizes = survey.pricer.parts_of(every, targets[0].language, files)
@@ -71,7 +74,7 @@ class Costs:
         self._jobs = {
             (target.name, source): Job(
                 (source,),
-                own & ~self.of_header[target.loaded] if target.loaded else own,
+                own if target.loaded is None else own & ~self.of_header[target.loaded],
                 int(survey.sized.code_bytes[source.node]),
                 reduce(or_, map(touching.__getitem__, target.reads[source] & changed), 0),
             )

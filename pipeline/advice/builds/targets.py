@@ -51,7 +51,8 @@ def targets_of(survey: Survey, evidence: Evidence | None = None) -> list[Target]
         is_cpp = not survey.sized.is_c[source.node]
         target = found.setdefault((name, is_cpp), Target(name, is_cpp))
         target.reads[source], target.language, loaded = survey.pricer.reading(source.node, name)
-        target.loaded = loaded or target.loaded
+        if loaded is not None:
+            target.loaded = loaded
         row = rows.get((name, source.cmake_path), {})
         if has_its_own_language(source.path):
             target.alone[source] = target.skips[source] = "it has a language of its own"

@@ -20,6 +20,7 @@ from doxtrend.pipeline.advice.precompile.vouching import Voucher
 from doxtrend.pipeline.advice.survey import Survey, survey_for
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.builds.cmake import shown_path
+from doxtrend.pipeline.model.languages import is_precompiled_header
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.step import Job, Made
@@ -83,7 +84,11 @@ def _bytes_of(survey: Survey, target: Target) -> int:
 def _obstacle(survey: Survey, target: Target) -> str | None:
     if not survey.release.facts.get("has_events"):
         return "an older doxtrend read it, and kept too little to tell what is safe"
-    return "it has a precompiled header already" if target.loaded is not None else None
+    files = (
+        survey.facts.codebase.labels[n] for n in BitMap.union(BitMap(), *target.reads.values())
+    )
+    has_one = target.loaded is not None or any(map(is_precompiled_header, files))
+    return "it has a precompiled header already" if has_one else None
 
 
 def _why_too_small(survey: Survey, target: Target) -> str:

@@ -97,7 +97,7 @@ def _what_moves(facts: Facts, include: Include) -> _Move | None:
     for part in (part for part in moving if not part.declares):
         # An operator, or the definition of a member, serves whoever has one of its classes.
         classes = facts.codebase.declarations.classes.intersection(part.interface.split())
-        if classes & symbols:
+        if classes and classes <= symbols:
             continue
         users = (one for one in staying if classes.isdisjoint(one.declares.split()))
         if not classes or part not in direct or any(one.mentions(classes) for one in users):
