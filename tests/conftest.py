@@ -1,9 +1,13 @@
+import gc
 import os
 import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The tests are spread over the cores, so the threads of these libraries would only compete.
+os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 from tests.support.harness import SAMPLE, build
 
@@ -33,15 +37,18 @@ QUICK = {
 WITH_DAGSTER = {
     f"test_{name}" for name in ("assets", "automation", "crashes", "docs", "migration", "run", "ui")
 }
-# These start browsers, servers, daemons or clusters, or kill doxtrend.
+# These start browsers, servers, Dagster's runs or clusters, or kill doxtrend.
 SLOW = {
-    f"test_{name}"
-    for name in ("automation", "cluster", "crashes", "passing_faults", "remote", "ui")
-} | {"test_report", "test_report_actions"}
+    *("test_assets", "test_automation", "test_cluster", "test_crashes", "test_night"),
+    *("test_passing_faults", "test_remote", "test_report", "test_report_actions", "test_ui"),
+}
+WITH_WORKERS = {"test_pool", "test_run", "test_safety", "test_scale", *SLOW}
 TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
 
 def pytest_collection_modifyitems(items):
+    gc.freeze()  # No collection need look at all the imported modules again.
+    gc.set_threshold(50_000)
     for item in items:
         if item.path.stem in SLOW or "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
@@ -56,6 +63,13 @@ def records_of_dagster(request, monkeypatch):
         monkeypatch.setattr(
             "doxtrend.assets.launch.materialise", lambda run: run.start_reports().write()
         )
+
+
+@pytest.fixture(autouse=True)
+def workers(request, monkeypatch):
+    """Each worker takes a second to start, so the other tests work in their own process."""
+    if request.path.stem not in WITH_WORKERS and "corpus" not in request.fixturenames:
+        monkeypatch.setattr("doxtrend.pipeline.system.workers._usable_cores", lambda: 1)
 
 
 @pytest.fixture(scope="session")

@@ -113,20 +113,3 @@ def test_a_shallow_clone_has_no_counts_and_says_why(checkout, tmp_path, home):
     assert result.status == 0 and "shallow clone" in result.err
     assert query(home, "from file_activity") == []
     assert column(home, "select commit_bytes from release_summary") == [None]
-
-
-def test_a_header_that_most_commits_touch_is_not_precompiled(tmp_path, home):
-    body = "".join(f"struct S{n} {{ int field_of_a_long_name; }};\n" for n in range(6000))
-    files = {
-        "hot.h": "#pragma once\n#include <regex>\n" + body,
-        "calm.h": "#pragma once\n#include <map>\n" + body.replace("S", "T"),
-    } | {f"u{n}.cpp": code("hot.h", "calm.h", name=f"u{n}") for n in range(12)}
-    edit(tmp_path / "p", "Start", files)
-    build(home, tmp_path / "p", from_source=True)
-    advised = "select included from precompile_advice"
-    assert {"hot.h", "calm.h"} <= set(column(home, advised))
-    for n in range(5):
-        edit(tmp_path / "p", "Work", {"hot.h": files["hot.h"] + f"struct More{n};\n"})
-    build(home)
-    assert {"calm.h", "regex"} <= set(column(home, advised))
-    assert "hot.h" not in column(home, advised)

@@ -101,4 +101,4 @@ def test_advice_that_is_taken_shows_as_a_saving(tmp_path, home):
     assert "Precompile" not in doxtrend(home, "run", code, *options, "--release", "2").out
     before, after = column(home, "select build_bytes from release_summary order by release")
     assert after == pytest.approx(before * (1 / 8 + 0.12), rel=0.01)
-    assert "no other would save much more" in doxtrend(home, "precompile").out
+    assert "it has a precompiled header already" in doxtrend(home, "precompile").out

@@ -71,7 +71,7 @@ def flags_in(command):
 
 
 def test_each_source_keeps_its_plain_entry_in_the_compile_commands(tmp_path):
-    files = MAIN | {f"lib/{n}.cpp": f"#include <regex>\nint {n}();\n" for n in "abcdef"}
+    files = MAIN | {f"lib/{n}.cpp": f"#include <string>\nint {n}();\n" for n in "abcdef"}
     files["lib/CMakeLists.txt"] = """set(CMAKE_CXX_FLAGS -fno-rtti)
     add_definitions(-DOF_THE_FOLDER)
     add_library(lib SHARED a.cpp b.cpp c.cpp d.cpp e.cpp f.cpp)
@@ -94,7 +94,7 @@ def test_each_source_keeps_its_plain_entry_in_the_compile_commands(tmp_path):
 
 
 def test_the_headers_of_the_project_keep_their_warnings(tmp_path):
-    files = MAIN | {"own.h": "#pragma once\n#include <regex>\n"}
+    files = MAIN | {"own.h": "#pragma once\n#include <string>\n"}
     cmake = f"{NO_GROUPS}target_compile_options(app PRIVATE -Werror)"
     project = CMakeProject(tmp_path, files, '#include "own.h"', cmake)
     assert "a precompiled header for 1 target" in project.sped_up()
@@ -107,7 +107,9 @@ def test_the_headers_of_the_project_keep_their_warnings(tmp_path):
 def test_a_warm_build_hits_in_ccache(tmp_path, monkeypatch, compiler):
     monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "cache"))
     options = [f"-DCMAKE_CXX_COMPILER_LAUNCHER={program('ccache')}"]
-    project = CMakeProject(tmp_path, MAIN, "#include <regex>", NO_GROUPS, compiler, options=options)
+    project = CMakeProject(
+        tmp_path, MAIN, "#include <string>", NO_GROUPS, compiler, options=options
+    )
     project.speedup()
     project.turn_on()
     for _ in range(2):
@@ -119,7 +121,7 @@ def test_a_warm_build_hits_in_ccache(tmp_path, monkeypatch, compiler):
 
 
 def test_programs_share_a_header_without_needing_each_other(tmp_path):
-    tools = {f"t/{n}.cpp": "#include <regex>\nint main() { return 0; }\n" for n in range(6)}
+    tools = {f"t/{n}.cpp": "#include <string>\nint main() { return 0; }\n" for n in range(6)}
     cmake = "".join(f"if(NOT NO_{n})\nadd_executable(t{n} t/{n}.cpp)\nendif()\n" for n in range(6))
     project = CMakeProject(tmp_path, MAIN | tools, "", cmake)
     project.sped_up()

@@ -154,7 +154,7 @@ def test_a_call_that_the_linker_wraps_stays_wrapped(tmp_path):
 def test_an_optimised_build_gets_groups_only_if_its_user_allows_inlining(tmp_path):
     body = "#ifdef __OPTIMIZE__\nreturn pick(0);\n#endif"
     project = CMakeProject(
-        tmp_path, picking(body), "#include <regex>", options=["-DCMAKE_BUILD_TYPE=Release"]
+        tmp_path, picking(body), "#include <string>", options=["-DCMAKE_BUILD_TYPE=Release"]
     )
     answer = project.sped_up()
     assert not project.groups() and "cmake_pch" in project.ninjas_commands()
@@ -176,11 +176,9 @@ def test_a_new_warning_costs_one_source_where_it_is_an_error(tmp_path):
 
 
 def test_a_source_that_a_header_would_change_does_without(tmp_path):
-    main = {"main.cpp": "#include <regex>\n#ifdef M_PI\n#error\n#endif\nint main() {}\n"}
+    main = {"main.cpp": "#include <string>\n#ifdef M_PI\n#error\n#endif\nint main() {}\n"}
     cmake = "set_property(TARGET app PROPERTY UNITY_BUILD OFF)"
-    project = CMakeProject(
-        tmp_path, main, "#include <regex>\n#include <cmath>\n#include <random>", cmake
-    )
+    project = CMakeProject(tmp_path, main, "#include <string>\n#include <random>", cmake)
     answer = project.sped_up()
     assert "main.cpp is compiled as before" in answer and "its target has UNITY_BUILD OFF" in answer
     assert not project.groups()
