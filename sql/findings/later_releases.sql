@@ -17,14 +17,19 @@ with later as materialized (
 
 silent as (
     select c.release
-    from internal.causes_in($project, $finding, (select list(later.release) from later)) as c
+    from internal.causes_in($project, $finding, (select list(x.release) from later as x)) as c
     inner join later on c.release = later.release
     inner join internal.file_evidence as e
         on c.project = e.project and c.release = e.release and c.path = e.path
     inner join budget_findings as f on f.finding_id = $finding
     where
         e.evidence is null
-        or (f.verdict = 'unknown' and c.included is null and c.lines is null and later.cost_unit = 'lines')
+        or (
+            f.verdict = 'unknown'
+            and c.included is null
+            and c.lines is null
+            and later.cost_unit = 'lines'
+        )
 )
 
 select

@@ -1,7 +1,8 @@
 -- The releases in which two files of a new cycle still share a cycle that the baseline lacked.
 select c.release
 from internal.causes_in($project, $finding, $releases::varchar[]) as c
-inner join include_cycles as y on c.project = y.project and c.release = y.release and c.path = y.path
+inner join include_cycles as y
+    on c.project = y.project and c.release = y.release and c.path = y.path
 left join include_cycles as earlier
     on
         c.project = earlier.project

@@ -74,7 +74,10 @@ listed as (
         case
             when $since::date is null then a.share
             when a.commits is not null
-                then coalesce(s.commits / (select sum(commits) from days where path is null), 0)
+                then coalesce(s.commits / (
+                    select sum(commits) from days
+                    where path is null
+                ), 0)
         end as commit_share,
         earlier.rank as previous_rank,
         if(earlier.rate_of = latest.rate_of, earlier.score, null) as previous_score,
