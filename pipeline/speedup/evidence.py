@@ -28,7 +28,7 @@ def evidence_of(
     order = dict.fromkeys(
         p for some in (*records.archives.values(), *records.programs.values()) for p in some
     )
-    kin, has_streams = _kin_in_archives(plain, archived), set()
+    kin, has_streams = _kin_in_archives(plain, archived), set[str]()
     for path in (one for one in (*order, *plain.codes.keys() - order) if one in plain.codes):
         one, code = records.compilations[path], plain.codes[path]
         if one.target not in targets:
@@ -36,16 +36,17 @@ def evidence_of(
         described = targets[one.target]
         # The first object that sets up the standard streams must stay before those that print.
         is_first = one.target not in has_streams and any(s.sets_up_streams for s in code.steps)
-        has_streams.update([one.target] if is_first else [])
+        if is_first:
+            has_streams.add(one.target)
         has_a_turn = path not in archived and (code.has_a_turn or is_first)
-        reasons = _reasons_to_stay_alone(one, code, described, may_inline)
+        reasons = list(_reasons_to_stay_alone(one, code, described, may_inline))
         if path in archived and code.can_be_noticed:
-            reasons = iter([*reasons, "a linker decides when its static initialiser runs"])
+            reasons.append("a linker decides when its static initialiser runs")
         system = (f"{folders.path_of(f)}/" for f in _SYSTEM_FOLDER.findall("\0".join(one.line)))
         found[one.target, folders.path_of(one.source)] = Built(
             has_a_turn,
             kin.get(path),
-            next(reasons, None),
+            reasons[0] if reasons else None,
             _why_no_header(one, described),
             # The folder in which Qt writes the files of a target is nothing to an external.
             tuple(w for w in one.line if not (w.endswith(_OF_ONE_TARGET) or w == one.source)),
@@ -90,15 +91,13 @@ def _kin_in_archives(plain: Plain, archived: set[str]) -> dict[str, int]:
     definers = defaultdict(set)
     noticed = 0
     for place, code in enumerate(codes):
-        for name in code.defined.keys() - code.on_demand:
+        names = code.defined.keys() - code.on_demand
+        for name in names:
             definers[name].add(place)
-            if (
-                name in optional
-                or code.can_be_noticed
-                or strong[name] > _copies(plain, members[place])
-            ):
-                noticed |= 1 << place
-        noticed |= 1 << place if code.can_be_noticed else 0
+        # Each target that compiles its source has a definition. A further one is a replacement.
+        copies = plain.sources[plain.records.compilations[members[place]].source]
+        if code.can_be_noticed or names & optional or any(strong[name] > copies for name in names):
+            noticed |= 1 << place
     needs = [{place for name in code.needed for place in definers[name]} for code in codes]
     reach, found = dict(zip(members, reach_as_bits(needs), strict=True)), dict[str, int]()
     for objects in plain.records.archives.values():
@@ -107,8 +106,3 @@ def _kin_in_archives(plain: Plain, archived: set[str]) -> dict[str, int]:
         loaded = sum(1 << place for place, path in enumerate(members) if path in always)
         found |= {path: reach[path] & noticed & ~loaded for path in objects if path in reach}
     return found
-
-
-def _copies(plain: Plain, path: str) -> int:
-    """So many targets compile the source of this object."""
-    return plain.sources[plain.records.compilations[path].source]

@@ -47,9 +47,8 @@ class Judge:
         """`constants` is as in `differences`."""
         self._plain, self._constants = plain, constants
         self._codes: dict[str, tuple[int, ObjectCode]] = {}
-        self._members: dict[
-            ObjectCode, list[str]
-        ] = {}  # Each has the plain objects that it replaces.
+        # Each new object has the paths of the plain ones that it replaces.
+        self._members: dict[ObjectCode, list[str]] = {}
 
     def faults_of_objects(self, records: Records, groups: Mapping[str, Group]) -> Iterator[Fault]:
         for one in records.compilations.values():
@@ -72,11 +71,9 @@ class Judge:
             after = [
                 self._codes[p][1] for p in records.programs.get(program, ()) if p in self._codes
             ]
-            for found in (
-                ()
-                if before == after
-                else differences(before, after, self._constants, may_grow=True)
-            ):
+            if before == after:
+                continue
+            for found in differences(before, after, self._constants, may_grow=True):
                 name = program.rpartition("/")[2].replace("{", "{{").replace("}", "}}")
                 yield self._fault(found._replace(what=f"in {name}, {found.what}"), loaded)
 

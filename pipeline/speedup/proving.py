@@ -99,9 +99,9 @@ class Prover:
         for fault in faults:
             path = fault.source and self._folders.path_of(fault.source)
             for target in self._plan.changes:
-                is_meant = target.name == fault.target or fault.target.endswith(
-                    f"{'CXX' if target.is_cpp else 'C'}{target.pool}"
-                )
+                # plan.cmake names the owner of a shared header after its language and number.
+                owner = f"-{'CXX' if target.is_cpp else 'C'}{target.pool}"
+                is_meant = target.name == fault.target or fault.target.endswith(owner)
                 if is_meant and path is None and target.header:
                     self._drop_header(target, fault.problem)
                     has_changed = True

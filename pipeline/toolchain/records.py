@@ -67,7 +67,7 @@ def read_records(folder: Path) -> Records:
             found.wrapped.update(_WRAPPED.findall(" ".join(words)))
         elif objects := [path for path in paths if path in found.compilations]:
             archive = next((Path(path).name for path in paths if path.endswith(".a")), "")
-            found.archives[archive] = objects
+            found.archives[archive] = list(dict.fromkeys(found.archives.get(archive, []) + objects))
     return found
 
 

@@ -4,16 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 from typing import NamedTuple
 
-from doxtrend.pipeline.verify.objects import HARMLESS, ObjectCode, Shape, Static, Step, read_object
+from doxtrend.pipeline.verify.objects import ObjectCode, Shape, Static, Step, read_object
 
 _IN_A_FUNCTION = "_ZZ"  # The names of those statics are not among the constants.
-_OUTSIDE = ""
 _IDENTIFIER = re.compile(r"(\d+)(\D\w*)")
 
-_History = list[tuple[int, int]]
+_History = list[tuple[int, int]]  # `_histories` tells what these numbers are.
 
 
 class Difference(NamedTuple):
@@ -29,9 +28,8 @@ class Program:
         self.definers: dict[str, ObjectCode] = {}
         self.sections: dict[str, list[tuple[Shape, ObjectCode]]] = defaultdict(list)
         for code in objects:
-            for (
-                name
-            ) in code.defined:  # The first definition wins, unless only a later one is strong.
+            # The first definition wins, unless only a later one is strong.
+            for name in code.defined:
                 if name in self.definers.setdefault(name, code).weak and name not in code.weak:
                     self.definers[name] = code
         self.undefined = {
@@ -53,7 +51,7 @@ class Program:
         self.footprint = cache(self._footprint)
 
     def _footprint(self, start: Shape) -> set[Static | str]:
-        """The variables that some code may reach. All outside the program counts as one."""
+        """The variables that some code may reach."""
         found: set[Static | str] = set()
         seen, pending = set[str](), [start]
         while pending:
@@ -64,8 +62,6 @@ class Program:
                 if code := self.definers.get(name):
                     found.update(code.variables & {name})
                     pending.append(code.defined[name])
-                elif not HARMLESS.fullmatch(name):
-                    found.add(_OUTSIDE)
         return found
 
 
@@ -112,9 +108,11 @@ class _Comparison:
         what = "the static initialiser that uses {} changes"
         changed = list(self._of_sequence(self._old.loud, self._new.loud, what))
         yield from changed or self._of_variables()
-        if _first_streams(self._new) > _first_streams(self._old):
-            code = next(code for step, code in self._old.steps if step.sets_up_streams)
-            yield Difference("{} is set up too late", "std::cout", code)
+        if not self._may_grow:  # Within a program, each object has passed this already.
+            yield from self._of_temporaries()
+        setting_up = [code for step, code in self._old.steps if step.sets_up_streams]
+        if setting_up and _first_streams(self._new) > _first_streams(self._old):
+            yield Difference("{} is set up too late", "std::cout", setting_up[0])
 
     def _of_symbols(self) -> Iterator[Difference]:
         old, new = self._old, self._new
@@ -187,6 +185,22 @@ class _Comparison:
         for variable in new.keys() - old.keys():
             if isinstance(variable, str) and variable in self._old.definers:
                 yield Difference("a further initialiser uses {}", variable, new[variable][1])
+
+    def _of_temporaries(self) -> Iterator[Difference]:
+        """Some steps only make a value for the next one. A group may leave out their repeats."""
+        old, new = (
+            [(step.shape, code) for step, code in side.steps if step.is_of_a_temporary]
+            for side in (self._old, self._new)
+        )
+        what, kept = "the static initialiser that uses {} changes", {s.digest for s, _ in new}
+        lost = [
+            Difference(what, shape.name, code) for shape, code in old if shape.digest not in kept
+        ]
+        in_turn = (shape.digest for shape, _ in old)
+        added = (
+            Difference(what, shape.name, code) for shape, code in new if shape.digest not in in_turn
+        )
+        yield from lost or islice(added, 1)
 
     def _is_as_good(self, variable: Static | str, old: _History, new: _History) -> bool:
         """A step may overtake a loud one that cannot reach its variable."""

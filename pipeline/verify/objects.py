@@ -11,7 +11,7 @@ from doxtrend.pipeline.verify.atoms import Atom, Graph, is_weak, read_graph
 from doxtrend.pipeline.verify.initialisers import GUARD, Token, steps_of
 
 # These functions of the runtime change nothing but their arguments.
-HARMLESS = re.compile(
+_HARMLESS = re.compile(
     r"_Z(?:T[IVST])?N?K?(?:St7__cxx1112basic_string|Ss|Sa|St3__112basic_string|St8__detail).*"
     r"|_Z(?:T[IVS])?N?K?(?:St\d+(?:_Rb_tree|_Hash_bytes|__throw_|terminate|exception|bad_)|10__cxxabiv1).*"
     r"|_Z(?:nw|na|dl|da).*|_ZN?K?\d+Q(?:String|ByteArray|ArrayData|ListData|Latin1String).*"
@@ -19,7 +19,7 @@ HARMLESS = re.compile(
     r"|mem(?:cpy|move|set|cmp|chr)|str(?:len|cmp)|_GLOBAL_OFFSET_TABLE_|__libc_single_threaded"
 )
 # A program has these from the standard libraries, and not from an archive of its own.
-_OF_THE_RUNTIME = re.compile(rf"_Z(?:T[IVST])?N?K?S[a-z].*|{HARMLESS.pattern}")
+_OF_THE_RUNTIME = re.compile(rf"_Z(?:T[IVST])?N?K?S[a-z].*|{_HARMLESS.pattern}")
 _DIGITS = b"0123456789"
 _STREAMS = ("__ioinit", "ios_base_library_init", "_ZNSt8ios_base4Init")
 _AT_START_OR_END = re.compile(r"\.(?:(?:pre)?init_array|fini_array|ctors|dtors)")
@@ -52,6 +52,10 @@ class Step(NamedTuple):
     def is_loud(self) -> bool:
         """Such steps must all keep their order."""
         return self.reaches_out and not self.sets_up_streams
+
+    @property
+    def is_of_a_temporary(self) -> bool:
+        return not (self.reaches_out or self.variables or self.sets_up_streams or self.is_guarded)
 
 
 @dataclass(eq=False)
@@ -178,7 +182,7 @@ class _Summary:
         while pending:
             atom = pending.pop()
             if isinstance(atom, str):
-                if HARMLESS.fullmatch(atom):
+                if _HARMLESS.fullmatch(atom):
                     continue
                 if atom not in self._graph.defined or not is_weak(self._graph.defined[atom][1]):
                     return True

@@ -139,6 +139,11 @@ PAIRS = {
         '#define WHO "a"',
         '#include "text.h"\n#ifndef WHO\n#define WHO "b"\n#endif\nText b(WHO);',
     ),
+    "a temporary at start-up": (
+        False,
+        '#include "text.h"\n#define WHO "a"\nint f(const Text&); int a = f(Text(WHO));',
+        '#include "text.h"\n#ifndef WHO\n#define WHO "b"\n#endif\nint f(const Text&); int b = f(Text(WHO));',
+    ),
     "a shared static": (
         False,
         '#include "calls.h"\nvoid a() { ++calls; }',
