@@ -10,7 +10,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow"
 
-# The slow tests have the corpus, browsers, servers, Dagster's runs, clusters and crashes.
+# The slow tests have the corpus, browsers, servers, Dagster's runs, clusters, crashes and long property tests.
 test-slow: .venv/installed-dev
 	$(PYTEST) -m slow
 

@@ -43,7 +43,6 @@ SLOW = {
     *("test_passing_faults", "test_remote", "test_report", "test_report_actions", "test_ui"),
 }
 WITH_WORKERS = {"test_pool", "test_run", "test_safety", "test_scale", *SLOW}
-TOO_SLOW = {"test_metrics_equal_brute_force", "test_any_order_of_arrival_gives_the_same_tables"}
 
 
 def pytest_collection_modifyitems(items):
@@ -52,7 +51,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.stem in SLOW or "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
-        if item.path.stem in QUICK and item.name not in TOO_SLOW:
+        if item.path.stem in QUICK and not item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.quick)
 
 

@@ -53,6 +53,7 @@ def model(project):
     return brute_force.graph_of(project, links), sizes, units
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(st.lists(projects(), min_size=6, max_size=6))
 def test_metrics_equal_brute_force(history):
@@ -173,6 +174,7 @@ def check_diff(home, history):
     assert doxtrend(home, "diff", 1, len(history), "--format", "json").json["parts"] == parts
 
 
+@pytest.mark.slow
 @settings(max_examples=5)
 @given(st.lists(projects(), min_size=4, max_size=4), st.permutations([1, 2, 3]), st.integers(1, 3))
 def test_any_order_of_arrival_gives_the_same_tables(versions, order, replaced):

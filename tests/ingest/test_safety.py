@@ -197,6 +197,7 @@ def test_a_truncated_result_is_shown_and_made_again(tmp_path, name):
     assert (home / name).stat().st_size > 5000 and dump(home) == tables
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_the_build(home, number):
     process = start(home, "run", SAMPLE)

@@ -70,6 +70,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fatal", [1, 4, 5, 6, 10, 11])
 def test_a_migration_that_is_cut_short(tmp_path, home, monkeypatch, fatal):
     writes = iter(range(1, 100))
