@@ -4,6 +4,7 @@ from doxtrend.pipeline.advice.survey import Survey, obstacle_in
 from doxtrend.pipeline.commits.recent import touched_by_recent_commits
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Source
+from doxtrend.pipeline.cpp.names import Kind
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.discovery import discover
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
@@ -37,11 +38,23 @@ def read_code(builder: Builder) -> Survey:
     return Survey.of(within_scope, load_profile(None))
 
 
-def constants_of(survey: Survey) -> set[str]:
-    """The names of the static variables that no file declares as anything but constant."""
-    files = [*survey.facts.codebase.names.values(), *survey.facts.library.names.values()]
-    changing = set[str]().union(*(names.own_state for names in files))
-    return set[str]().union(*(names.internal for names in files)) - changing
+def constants_of(builder: Builder, survey: Survey) -> set[str]:
+    """The static variables that are declared only as constant, and of no class with `mutable`."""
+    codebase, checkout = survey.facts.codebase, builder.copy.checkout
+    paths = {file: checkout / codebase.labels[file] for file in codebase.names}
+    mutating = (
+        f for f, path in paths.items() if path.is_file() and b"mutable" in path.read_bytes()
+    )
+    declared = (one for file in mutating for one in codebase.names[file].declarations)
+    classes = {one.name for one in declared if one.kind == Kind.CLASS}
+    constants, changing = set[str](), set[str]()
+    for names in (*codebase.names.values(), *survey.facts.library.names.values()):
+        constants |= names.internal
+        changing |= names.own_state
+        changing.update(
+            one.name for one in names.declarations if classes.intersection(one.mentioned)
+        )
+    return constants - changing
 
 
 def recent_commits_of(builder: Builder, survey: Survey) -> list[list[str]]:

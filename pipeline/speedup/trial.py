@@ -56,7 +56,7 @@ class Trial:
             raise DoxtrendError(f"The build fails as it is, with no plan:\n{outcome.error}")
         self.before, self.plain, self.survey = outcome.timing, Plain(records), read_code(builder)
         self.tests = builder.test() if with_tests else None
-        self._judge = Judge(self.plain, constants_of(self.survey))
+        self._judge = Judge(self.plain, constants_of(builder, self.survey))
         builder.start_afresh()
 
     def under(self, code: str, options: dict[str, str]) -> Verdict:

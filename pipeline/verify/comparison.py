@@ -48,6 +48,7 @@ class Program:
                 self.steps.append((step, code))
                 guarded.update([step.shape.digest] if step.is_guarded else [])
         self.loud = [(step.shape, code) for step, code in self.steps if step.is_loud]
+        self.initialised = {variable for step, _ in self.steps for variable in step.variables}
         self.footprint = cache(self._footprint)
 
     def _footprint(self, start: Shape) -> set[Static | str]:
@@ -211,7 +212,10 @@ class _Comparison:
         return all(variable not in self._old.footprint(shape) for shape in overtaken)
 
     def _is_constant(self, static: Static) -> bool:
-        """The last identifier in a mangled name is that of the variable."""
+        """A constant is writable for its initialiser, or else for a `mutable` member."""
+        if static not in self._old.initialised:
+            return False
+        # The last identifier in a mangled name is that of the variable.
         name, rest = static.name, static.name.removeprefix("_Z")
         while static.name.startswith("_Z") and (found := _IDENTIFIER.search(rest)):
             name, rest = found[2][: int(found[1])], found[2][int(found[1]) :]
@@ -225,10 +229,7 @@ def _first_streams(program: Program) -> int:
 
 
 def _histories(program: Program) -> dict[Static | str, tuple[_History, ObjectCode]]:
-    """For each variable, the steps that name it, each with the number of loud ones before it.
-
-    The language gives guarded steps no fixed place.
-    """
+    """For each variable, the steps that name it, each with the number of loud ones before it."""
     found: dict[Static | str, tuple[_History, ObjectCode]] = {}
     loud = 0
     for step, code in program.steps:
@@ -236,6 +237,5 @@ def _histories(program: Program) -> dict[Static | str, tuple[_History, ObjectCod
             loud += 1
         elif not step.sets_up_streams:
             for variable in step.variables:
-                place = -1 if step.is_guarded else loud
-                found.setdefault(variable, ([], code))[0].append((step.shape.digest, place))
+                found.setdefault(variable, ([], code))[0].append((step.shape.digest, loud))
     return found

@@ -97,6 +97,16 @@ def test_sources_that_fail_in_a_group_get_one_of_their_own(tmp_path, compiler):
     assert ("Not proved: the `catch` blocks" in answer) == (compiler == "clang++")
 
 
+@pytest.mark.parametrize("start", ["int n = 0", "int n; Count() : n(0) {}"])
+def test_a_constant_with_a_mutable_member_is_not_shared(tmp_path, start):
+    files = {
+        "count.h": f"#pragma once\nstruct Count {{ mutable {start}; }};\nstatic const Count count{{}};\n",
+        "a.cpp": '#include "count.h"\nvoid a() { ++count.n; }\n',
+        "main.cpp": '#include "count.h"\nvoid a();\nint main() { a(); return count.n; }\n',
+    }
+    assert "variable count would be shared" in CMakeProject(tmp_path, files, COMMON).sped_up()
+
+
 def enrolling(name, more=""):
     return f'{COMMON}\n#include <cstdio>\nstatic int {name}_ = std::puts("{name}");\n{more}\n'
 
