@@ -40,9 +40,8 @@ class Records:
 
     compilations: dict[str, Compilation] = field(default_factory=dict)
     archives: dict[str, list[str]] = field(default_factory=dict)  # Each has its objects.
-    programs: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # Each has what it loads, in order.
+    # Each program has the objects that it loads, in their order.
+    programs: dict[str, list[str]] = field(default_factory=dict)
     wrapped: set[str] = field(default_factory=set)  # The linker's --wrap replaces these symbols.
     failed: list[Path] = field(default_factory=list)  # These files record a failure.
     overhead: float = 0  # The launcher and the twins have taken this much CPU time.

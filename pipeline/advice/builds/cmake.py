@@ -13,6 +13,7 @@ from doxtrend.pipeline.text.escaping import printable
 OPTION = "DOXTREND_SPEEDUP"
 PLAN_FOLDER = "doxtrend-plan"  # A plan writes its files into this folder of a build.
 
+_GROUPS = Path(PLAN_FOLDER, "groups.txt")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "$": "\\$", ";": "\\;"})
 
 
@@ -62,10 +63,13 @@ def described_in(build: Path) -> tuple[dict[str, Described], list[str]]:
     }, list(filter(None, headers))
 
 
+def uses_a_plan(build: Path) -> bool:
+    return (build / _GROUPS).exists()
+
+
 def groups_in(build: Path) -> dict[str, Group]:
     """Maps the file of each group that a build folder uses to that group."""
-    index = build / PLAN_FOLDER / "groups.txt"
-    rows = _rows(index) if index.exists() else []
+    rows = _rows(build / _GROUPS) if uses_a_plan(build) else []
     return {file: Group(target, members) for file, target, *members in rows}
 
 

@@ -62,8 +62,9 @@ class Grouper:
         groups = (job.sources for job in jobs if len(job.sources) > 1)
         plan.groups = {source: n for n, members in enumerate(groups, start=1) for source in members}
         largest = sorted(jobs, key=lambda job: -len(job.sources))[:_MOST_OPEN]
+        joinable = [job for job in largest if job.sources[0] not in self._alone]
         for source in (one for one in plan.sources if one not in plan.groups):
-            others = (job for job in largest if job.sources[0] not in (source, *self._alone))
+            others = (job for job in joinable if job.sources[0] != source)
             objections = filter(None, (self._objection(source, job) for job in others))
             plan.alone[source] = self._alone.get(source) or next(objections, "no group gains by it")
         return plan

@@ -57,9 +57,11 @@ class Planner:
         self._aim: Aim = aim if has_history else "clean"
         alike: dict[object, list[Target]] = defaultdict(list)
         for target in targets_of(survey, evidence):
-            libraries = {_library_of(line) for line in lines.of([target])} - {None}
-            can_share = target.flags and target.loaded is None
-            alike[(target.flags, frozenset(libraries)) if can_share else target].append(target)
+            if target.flags and target.loaded is None:
+                libraries = {_library_of(line) for line in lines.of([target])} - {None}
+                alike[target.flags, frozenset(libraries)].append(target)
+            else:
+                alike[target].append(target)
         self._pools: list[_Pool] = []
         self._pool_of: dict[tuple[str, bool], _Pool] = {}
         self._own_bytes = 0
@@ -83,8 +85,8 @@ class Planner:
 
     def estimate(self, plan: Plan | None) -> Estimate:
         """Without a plan, it is that of the build as it is."""
-        plain = [grouper.ungrouped() for pool in self._pools for grouper in pool.groupers]
-        targets = plan.targets if plan else plain
+        plain = (grouper.ungrouped() for pool in self._pools for grouper in pool.groupers)
+        targets = plan.targets if plan else list(plain)
         commit = self._weight_of(targets, 0) / self._commits if self._commits else None
         read = sum(read for _, read, _ in self._works(targets))
         return Estimate(self._weight_of(targets, None), commit, read)
@@ -92,7 +94,7 @@ class Planner:
     def add_headers(self, plan: Plan) -> None:
         """Targets whose groups have fallen apart in the proof may now gain by a header."""
         for pool in self._pools:
-            targets = [one for one in plan.targets if self._pool_of[one.name, one.is_cpp] is pool]
+            targets = self._targets_in(pool, plan)
             if not any(target.header for target in targets):
                 self._choose_header(pool, targets, plan.clean)
 
@@ -101,9 +103,11 @@ class Planner:
         pool = self._pool_of[target.name, target.is_cpp]
         has_libraries = any(map(_library_of, target.header))
         pool.lines[:] = [line for line in pool.lines if has_libraries and not _library_of(line)]
-        for one in plan.targets:
-            if self._pool_of[one.name, one.is_cpp] is pool:
-                one.header = []
+        for one in self._targets_in(pool, plan):
+            one.header = []
+
+    def _targets_in(self, pool: _Pool, plan: Plan) -> list[TargetPlan]:
+        return [one for one in plan.targets if self._pool_of[one.name, one.is_cpp] is pool]
 
     def _weighed(self, clean: float | None, cores: int) -> Plan:
         """`clean` is as in `Plan`."""
@@ -173,7 +177,8 @@ class Planner:
             costs, header = pool.costs, pool.costs.header(target.header)
             if target.header and pool.number not in written:
                 written.add(pool.number)
-                yield STARTING + costs.of_writing(header), costs.of_writing(header), 0
+                writing = costs.of_writing(header)
+                yield STARTING + writing, writing, 0
             for sources in target.jobs():
                 job = costs.job(target.name, sources)
                 own = header if target.has_header(sources) else costs.nothing

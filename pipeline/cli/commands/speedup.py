@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.advice.builds import flags
-from doxtrend.pipeline.advice.builds.cmake import OPTION, PLAN_FOLDER, cmake_text, groups_in
+from doxtrend.pipeline.advice.builds.cmake import OPTION, cmake_text, groups_in, uses_a_plan
 from doxtrend.pipeline.advice.builds.plan import Aim
 from doxtrend.pipeline.advice.builds.text import what_for
 from doxtrend.pipeline.config.home import Home
@@ -93,8 +93,8 @@ def speedup(
 
 
 def _check(configured: Configured, cores: int, with_tests: bool) -> int:
-    if not (configured.build / PLAN_FOLDER / "groups.txt").exists():
-        make = shlex.join(["doxtrend", "speedup", str(configured.build)])
+    make = shlex.join(["doxtrend", "speedup", str(configured.build)])
+    if not uses_a_plan(configured.build):
         raise UsageError(f"{configured.build} uses no plan of this doxtrend. `{make}` makes one.")
     with new_sandbox() as sandbox:
         builder = Builder(configured, sandbox, cores, may_inline=bool(groups_in(configured.build)))
@@ -111,7 +111,7 @@ def _check(configured: Configured, cores: int, with_tests: bool) -> int:
             show(sandbox.shown(f"  {fault.source or fault.target}: {fault.problem}."))
         if not verdict.faults:
             show(f"  With it, {verdict.problem}.")
-        show(f"Mend that, or run `{shlex.join(['doxtrend', 'speedup', str(configured.build)])}`.")
+        show(f"Mend that, or run `{make}`.")
         return 1
 
 
