@@ -48,6 +48,7 @@ def measure(build: Path, plan: Path) -> list[str]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("builds", nargs="+", type=Path, metavar="BUILD")
+    os.environ["CCACHE_DISABLE"] = "1"  # Some projects use ccache wherever they find it.
     rows = []
     for build in parser.parse_args().builds:
         with tempfile.TemporaryDirectory() as folder:
