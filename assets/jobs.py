@@ -14,8 +14,8 @@ REFRESH_JOB, ADD_SOURCE_JOB = "doxtrend_refresh", "doxtrend_add_source"
 
 _DESCRIPTIONS = {
     Phase.INGEST: "Reads the new and changed releases into the store.",
-    Phase.DERIVE: "Makes the figures, comparisons and advice that the cache lacks.",
-    Phase.PUBLISH: "Builds all tables aside, checks them, and publishes them together.",
+    Phase.DERIVE: "Makes the figures and comparisons that the cache lacks.",
+    Phase.PUBLISH: "Builds all tables aside, checks them, and publishes them. The advice follows.",
     Phase.REPORT: "Writes the HTML report of each project that has changed.",
 }
 

@@ -20,6 +20,7 @@ from doxtrend.assets.specs import (
     REPORT,
     TABLE_NAMES,
     WAREHOUSE,
+    WITH_ADVICE,
     Keys,
 )
 from doxtrend.pipeline.findings.finding import UNKNOWN
@@ -130,13 +131,16 @@ class Ledger:
     def record_tables(self) -> Iterator[Any]:
         """Every table, the warehouse and its checks."""
         refresh = self.refresh
-        connection, cache_keys = refresh.warehouse(), refresh.history()
+        connection, cache_keys = refresh.tables(), refresh.history()
         rebuilt = refresh.rebuilt or []
         if refresh.rebuilt == []:  # The newest event shows the total, which any build may change.
             rebuilt = list(cache_keys)[-1:]
         tables = [name for name in TABLE_NAMES if name in PARTITIONED]
         due = self._due_rows(tables, [*self._derived, *rebuilt])
         for name in TABLE_NAMES:
+            if name in WITH_ADVICE:  # Workers have made the advice while the others were recorded.
+                connection = refresh.warehouse()
+                refresh.start_reports()
             facts = metadata.TableFacts(connection, TABLES[name])
             if name not in PARTITIONED:
                 yield self._event(name, facts.of_table())

@@ -148,12 +148,12 @@ class Session:
             yield from ledger.record_history()
         elif phase == Phase.PUBLISH:
             try:
-                refresh.start_reports()  # Workers make them while Dagster records the tables.
+                refresh.tables()
+                self._log(f"The rows of {counted(len(refresh.rebuilt or ()), 'release')} are new.")
+                yield from ledger.record_tables()
             except BlockedError as error:
                 yield from ledger.record_checks(error.checks)
                 raise
-            self._log(f"The rows of {counted(len(refresh.rebuilt or ()), 'release')} are new.")
-            yield from ledger.record_tables()
         else:
             written = refresh.start_reports().write()
             self._log(printable(f"Reports written: {abridged(written, 20) or 'none'}."))

@@ -7,11 +7,13 @@ import dagster as dg
 
 from doxtrend.pipeline.warehouse.checks import CHECKS
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, STORED, inputs_of, model_sql
-from doxtrend.pipeline.warehouse.schema import TABLES
+from doxtrend.pipeline.warehouse.schema import ADVICE_TABLES, TABLES
 
 PARTITIONS_NAME = "doxtrend_releases"
 OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
-TABLE_NAMES = [name for name in BUILD_ORDER if name in TABLES]  # Each after its inputs.
+WITH_ADVICE = {*ADVICE_TABLES, "diagnostics"}
+# Each comes after its inputs, and those that wait for advice come last.
+TABLE_NAMES = sorted((name for name in BUILD_ORDER if name in TABLES), key=WITH_ADVICE.__contains__)
 PARTITIONED = [OUTPUT, HISTORY, *(name for name in TABLE_NAMES if TABLES[name].is_per_release)]
 
 UNPARTITIONED = [*(name for name in TABLE_NAMES if name not in PARTITIONED), WAREHOUSE, REPORT]
@@ -40,8 +42,8 @@ _OTHERS = {  # The group, kinds and description of each asset that is no table.
     HISTORY: (
         "store",
         {"polars", "parquet"},
-        "A release within the project's scope: measured, paired file by file with the release"
-        " before, and given its advice.",
+        "A release within the project's scope: measured, and paired file by file with the release"
+        " before.",
     ),
     WAREHOUSE: (
         "published",

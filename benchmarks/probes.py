@@ -3,6 +3,7 @@
 Each imports only what it needs, and most print their seconds without start-up.
 """
 
+from doxtrend.pipeline.figures.sizes import SizedGraph
 import sys
 import time
 from pathlib import Path
@@ -47,7 +48,8 @@ def xml_with_doxtrend(folder: Path) -> None:
 
     start = time.perf_counter()
     release = normalise(read_site(LocalFolder(folder)), [], BuildFacts())
-    analyse(scoped(release, Scope(), Rebase()), load_profile(None))
+    within = scoped(release, Scope(), Rebase())
+    analyse(within, SizedGraph(within, load_profile(None)))
     print(time.perf_counter() - start)
 
 

@@ -16,9 +16,4 @@ def part_of(kind: str, part: Literal["step", "answer", "command"]) -> ModuleType
 
 
 def advice_steps() -> list[Step]:
-    return [_only_where_advised(part_of(kind, "step").STEP) for kind in KINDS]
-
-
-def _only_where_advised(step: Step) -> Step:
-    """An older period gets its advice when a command asks for that."""
-    return step._replace(depends_on=lambda j: step.depends_on(j) if j.placed.is_advised else None)
+    return [part_of(kind, "step").STEP._replace(is_advice=True) for kind in KINDS]

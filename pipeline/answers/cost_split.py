@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
-from doxtrend.pipeline.model.graph import IncludeGraph, part_of
+from doxtrend.pipeline.model.graph import IncludeGraph, reach_without
 
 PARTS = ("file_growth", "new_units", "removed_units", "include_changes")
 
@@ -83,7 +83,7 @@ def _side(facts: Row, files: dict[int, Row]) -> Side:
     for unit, (number, row) in enumerate(files.items()):
         if row["untaken"]:
             untaken = [(graph.index[a], graph.index[b]) for a, b in row["untaken"]]
-            for unread in graph.reach[unit] - part_of(graph, unit, untaken).reach:
+            for unread in graph.reach[unit] - reach_without(graph, unit, untaken):
                 reaching[unread] = reaching[unread] - BitMap([number])
     lacking = {
         fact: [number for number, row in files.items() if not row[fact]]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 from pyroaring import BitMap, FrozenBitMap
@@ -16,20 +16,15 @@ from doxtrend.pipeline.commits.step import (
     TRACKED,
 )
 from doxtrend.pipeline.figures.compilations import uneven_charges
-from doxtrend.pipeline.figures.sizes import SizedGraph
+from doxtrend.pipeline.figures.sizes import SizedGraph, sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.recent_commits import RecentCommit, recent_commits
-from doxtrend.pipeline.weights.profile import load_profile
 
 # Two files often change together in so many commits, if that is this share of those of either.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
 _LONGEST_PERIOD = timedelta(days=31)
-_TABLES_OF_COSTS = (
-    *("files", "includes", "untaken_includes"),
-    *("weights", "unit_targets", "precompiled_headers"),
-)
 
 
 def count_commits(job: Job) -> Made:
@@ -38,7 +33,7 @@ def count_commits(job: Job) -> Made:
     if obstacle := stored.facts.get("obstacle"):
         message = f"The recent commits of {placed.key.release} are unknown: {obstacle}."
         return Made({}, [Diagnostic("activity_unknown", None, message)])
-    sized = SizedGraph(placed.load(*_TABLES_OF_COSTS), load_profile(placed.profile))
+    _, sized = sized_release(job)
     if not (commits := recent_commits(placed, sized.graph.index)):
         return Made({})
     tracked = set(map(placed.rebase.apply, stored.read(TRACKED.stem)["path"]))
@@ -108,8 +103,6 @@ def _mean_bytes(job: Job, sized: SizedGraph, commits: list[RecentCommit]) -> int
     no_lines = np.zeros_like(sized.code_bytes)
     costs += [(charge.reach, charge.bytes) for charge in uneven_charges(sized, no_lines)]
     touched = Counter(FrozenBitMap(index[p] for p in c.paths) for c in commits if c.paths)
-    total = sum(
-        times * sum(size for reach, size in costs if files.intersect(reach))
-        for files, times in touched.items()
-    )
+    times = list(touched.values())
+    total = sum(size * sum(compress(times, map(reach.intersect, touched))) for reach, size in costs)
     return round(total / len(commits))

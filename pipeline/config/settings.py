@@ -192,6 +192,7 @@ class ProjectSettings(Scope):
     skip: TextList = []
     order: Literal["version", "listed"] = "version"
     public_headers: Globs = []
+    advice: Literal["newest", "all", "none"] = "newest"
     include_paths: TextList = []
     defines: TextList = []
     undefines: TextList = []

@@ -20,6 +20,9 @@ _COMMENT_OR_LITERAL = re.compile(
     rb"|'(?:[^'\\\n]|\\.){1,10}'".replace(b"SPLICE", _SPLICE).replace(b"RAW", _RAW_OPENING),
     re.DOTALL,
 )
+_LITERAL = re.compile(
+    r'"(?:[^"\\\n]+|\\.)*+(?:"\w*)?|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\''
+)
 _START_OF_A_NUMBER = re.compile(rb"(?<![\w$])\d[\w.']*\Z")
 _LONGEST_NUMBER = 100
 _DIGRAPH_DIRECTIVE = re.compile(rb"(\n[ \t\f\v]*)%:")
@@ -82,6 +85,11 @@ def without_comments(text: bytes) -> bytes:
         pieces += (text[position:start], found)
         position = end
     return without_digraphs(b"".join([*pieces, text[position:]]))
+
+
+def without_literals(code: str) -> str:
+    """Each string or character becomes an empty string. `code` is without comments."""
+    return _LITERAL.sub('""', code)
 
 
 def without_digraphs(code: bytes) -> bytes:

@@ -16,7 +16,7 @@ from doxtrend.pipeline.cpp.effects import (
     unknown_attributes,
 )
 from doxtrend.pipeline.cpp.events import events_of, tested_names, with_pragma_operators
-from doxtrend.pipeline.cpp.lexing import DIRECTIVE
+from doxtrend.pipeline.cpp.lexing import DIRECTIVE, without_literals
 from doxtrend.pipeline.cpp.linkage import note_linkage
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
@@ -49,9 +49,6 @@ from doxtrend.pipeline.cpp.statements import (
 _INCLUDE = "\x01"  # Stands where an include was, with its number and a \x02.
 _INCLUDES = (b"include", b"import")
 _MARKED_INCLUDE = re.compile(r"\x01(\d+)\x02")
-_LITERAL = re.compile(
-    r'"(?:[^"\\\n]+|\\.)*+(?:"\w*)?|\'(?<![0-9a-fA-F]\')(?:[^\'\\\n]|\\.){1,10}\''
-)
 # Several start with a letter and look behind it, since a leading \b makes a search far slower.
 _PREFIX = re.compile(r'[uULR](?<!\w.)(?:(?<=u)8)?(?:(?<!R)R)?(?="")')
 _PREFIXED = re.compile(r'""(?<=[uULR8]"")')  # It tells far more quickly if there is any prefix.
@@ -110,7 +107,7 @@ def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
         names.parts += [part_of_macro(one) for one in names.declarations if one.kind == Kind.MACRO]
     _add_order(names, text, included)
     if b"__attribute" in code or b"[[" in code or b"__declspec" in code:
-        bare = _LITERAL.sub('""', DIRECTIVE.sub(b"", code).decode(errors="replace"))
+        bare = without_literals(DIRECTIVE.sub(b"", code).decode(errors="replace"))
         names.effects.update((Effect.ATTRIBUTE, name) for name in unknown_attributes(bare))
     return names
 
@@ -139,7 +136,7 @@ def _text(code: bytes, *, first_branches_only: bool) -> tuple[str, str]:
 
 
 def _plain(text: str) -> str:
-    text = _LITERAL.sub('""', text)
+    text = without_literals(text)
     if _PREFIXED.search(text):
         text = _PREFIX.sub("", text)
     text = _GLOBAL_STD.sub("std::", _SPACED_STD.sub("std::", text))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _WAIT_SECONDS = 60
-_SAVED_TOGETHER = 200
+_SAVED_TOGETHER = 100
 
 
 class SavedValues:
@@ -26,6 +26,7 @@ class SavedValues:
         if self._path:
             with suppress(OSError):
                 self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._run("pragma synchronous = off")  # A damaged file is only made again.
             self._run("create table if not exists scans (key blob primary key, value blob)")
 
     def close(self) -> None:

@@ -10,12 +10,14 @@ from typing import Self
 from doxtrend.pipeline.cpp.directives import Condition, Directive
 from doxtrend.pipeline.cpp.inclusions import Inclusion
 from doxtrend.pipeline.cpp.saved_values import SavedValues
-from doxtrend.pipeline.cpp.scans import Listing, Scan, scan
+from doxtrend.pipeline.cpp.scans import Listing, Scan, names_in, scan
 from doxtrend.pipeline.model.limits import REMEMBERED_FILES
 from doxtrend.pipeline.system.code_versions import version_of
 from doxtrend.pipeline.system.faults import Fault
 
 SCAN_CACHE_PATTERN = r"scans-\w+\.sqlite(?:-journal)?"
+
+_NAMES = b"names "  # This starts the key of the names, which are saved apart from the rest.
 
 _remembered: OrderedDict[bytes, Scan] = OrderedDict()
 
@@ -37,40 +39,54 @@ class ScanCache:
     def __exit__(self, *_: object) -> None:
         self.saved.close()
 
-    def scan(self, text: bytes, *, with_names: bool) -> Scan:
-        """`text` is UTF-8 with line feeds."""
-        key = hashlib.sha256(text).digest()
+    def find(self, key: bytes, *, with_names: bool) -> Scan | None:
         found = _remembered.get(key)
-        if found is None or (with_names and not found.has_names):
-            found = _decoded(value) if (value := self.saved.get(key)) else None
-        if found is None or (with_names and not found.has_names):
-            found = scan(text, with_names=with_names)
-            if isinstance(found.listing.names, Fault):  # The fault may pass.
-                return found
+        if found is None and (value := self.saved.get(key)):
+            found = _remember(key, _decoded(value))
+        if found is None or found.has_names or not with_names:
+            return found
+        names = self.saved.get(_NAMES + key)
+        return None if names is None else _remember(key, _named(found, names.decode() or None))
+
+    def scan(self, text: bytes, *, with_names: bool, key: bytes | None = None) -> Scan:
+        """`text` is UTF-8 with line feeds. `key` identifies it, as the id of a git blob does."""
+        key = key or hashlib.sha256(text).digest()
+        if found := self.find(key, with_names=with_names):
+            return found
+        if (found := _remembered.get(key)) is None:
+            found = _remember(key, scan(text))
             if self.saved.is_open:
                 self.saved.put(key, _encoded(found))
-        _remembered[key] = found
-        if len(_remembered) > REMEMBERED_FILES:
-            _remembered.popitem(last=False)
-        return found
+        if not with_names:
+            return found
+        if isinstance(names := names_in(text), Fault):  # The fault may pass, so it is not kept.
+            return _named(found, names)
+        self.saved.put(_NAMES + key, (names or "").encode())
+        return _remember(key, _named(found, names))
+
+
+def _named(found: Scan, names: str | Fault | None) -> Scan:
+    return found._replace(listing=found.listing._replace(names=names), has_names=True)
+
+
+def _remember(key: bytes, found: Scan) -> Scan:
+    _remembered[key] = found
+    if len(_remembered) > REMEMBERED_FILES:
+        _remembered.popitem(last=False)
+    return found
 
 
 def _encoded(found: Scan) -> bytes:
-    """The names are JSON already, and so follow the rest on a line of their own."""
-    listing, inclusions, pragmas, *rest = found
-    fields = [listing._replace(names=None), inclusions, list(pragmas.items()), *rest]
-    outline = json.dumps(fields, default=lambda digests: base64.b64encode(digests).decode())
-    return f"{outline}\n{listing.names or ''}".encode()
+    fields = [found.listing, found.inclusions, list(found.pragmas.items()), found.directives]
+    return json.dumps(fields, default=lambda digests: base64.b64encode(digests).decode()).encode()
 
 
 def _decoded(value: bytes) -> Scan:
-    outline, _, names = value.decode().partition("\n")
-    (whole, bare, *rest), inclusions, pragmas, directives, has_names = json.loads(outline)
+    (whole, bare, *rest), inclusions, pragmas, directives = json.loads(value)
     digests = base64.b64decode(whole), None if bare is None else base64.b64decode(bare)
     return Scan(
-        Listing(*digests, *rest)._replace(names=names or None),
+        Listing(*digests, *rest),
         [Inclusion(a, b, c, Condition(how), *others) for a, b, c, how, *others in inclusions],
         dict(pragmas),
         list(map(Directive._make, directives)),
-        has_names,
     )

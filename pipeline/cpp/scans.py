@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.dialects import DIALECT_MACROS
 from doxtrend.pipeline.cpp.directives import Condition, Directive, directives_in, with_imports
 from doxtrend.pipeline.cpp.generated import has_generators_mark
 from doxtrend.pipeline.cpp.inclusions import Inclusion, find_inclusions
 from doxtrend.pipeline.cpp.iwyu import pragmas_of_file, pragmas_of_lines
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
 from doxtrend.pipeline.cpp.name_scanner import scan_names
+from doxtrend.pipeline.cpp.preprocessor.tokens import split_name
 from doxtrend.pipeline.cpp.stored_names import names_to_json
 from doxtrend.pipeline.model.limits import MAX_BYTES_FOR_NAMES
 from doxtrend.pipeline.system.digests import number_of
@@ -32,6 +34,7 @@ class Listing(NamedTuple):
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
     iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
     is_generated: bool = False  # A comment says that a tool has written it.
+    feature_macros: Sequence[str] = ()  # It defines these macros of cpp/dialects.py.
 
 
 class Scan(NamedTuple):
@@ -39,16 +42,17 @@ class Scan(NamedTuple):
     inclusions: list[Inclusion]
     pragmas: dict[int, str]  # The key is the index of the line.
     directives: list[Directive]  # The imports of modules are among them.
-    has_names: bool  # Its names were looked for, which takes far longer than all the rest.
+    has_names: bool = False  # Its names were looked for, which takes far longer than all the rest.
 
 
-def scan(text: bytes, *, with_names: bool) -> Scan:
+def scan(text: bytes) -> Scan:
     """`text` is UTF-8 with line feeds."""
     squeezed = text.translate(None, b" \t\f\v")
     undocumented, comments = _DOC_COMMENT.subn(lambda m: b"\n" * m[0].count(b"\n"), squeezed)
     code = without_comments(text)
     directives = directives_in(code)
     inclusions, module = find_inclusions(code, directives)
+    defined = {split_name(one.rest)[0] for one in directives if one.name == "define"}
     listing = Listing(
         digests=_line_digests(squeezed),
         undocumented_digests=_line_digests(undocumented) if comments else None,
@@ -58,21 +62,22 @@ def scan(text: bytes, *, with_names: bool) -> Scan:
         has_computed_include=any(
             found.spelled is None and found.condition != Condition.NEVER for found in inclusions
         ),
-        names=_names_in(code, directives) if with_names else None,
+        feature_macros=[name for name in DIALECT_MACROS if name in defined],
         iwyu_pragmas=pragmas_of_file(text),
         is_generated=has_generators_mark(text),
         lines=text.count(b"\n") + (text[-1:] not in b"\n"),
     )
     pragmas = pragmas_of_lines(text)
-    return Scan(listing, inclusions, pragmas, with_imports(code, directives), with_names)
+    return Scan(listing, inclusions, pragmas, with_imports(code, directives))
 
 
-def _names_in(code: bytes, directives: list[Directive]) -> str | Fault | None:
+def names_in(text: bytes) -> str | Fault | None:
     """Returns JSON, or None if the text is not C or C++, or is past the limit."""
+    code = without_comments(text)
     if len(code) > MAX_BYTES_FOR_NAMES:
         return None
     try:
-        names = scan_names(code, directives)
+        names = scan_names(code, directives_in(code))
     except Exception as error:  # Names serve only the advice, so the release does without them.
         return Fault.of(error)
     return names_to_json(names) if names else None

@@ -26,6 +26,7 @@ class BuiltProject(BaseModel):
     cache_key: str
     code_key: str
     releases: dict[str, str]  # The cache key of each one's rows, the oldest first.
+    advice: dict[str, str] = {}  # The same for the rows of advice, of the releases that have any.
     errors: Errors  # These releases are stored, and could not be measured.
     may_mend: bool = False  # A step has failed, and the next run tries it again.
 

@@ -1,12 +1,13 @@
 """The longest chain of includes from each file."""
 
 from collections import defaultdict, deque
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from doxtrend.pipeline.model.graph import IncludeGraph, Integers
+from doxtrend.pipeline.model.graph import IncludeGraph, Integers, reach_without
 
 
 class Depths(NamedTuple):
@@ -30,13 +31,28 @@ def find_depths(graph: IncludeGraph) -> Depths:
     return Depths(np.array(depth), np.array(following), np.array(length))
 
 
-def deepest_chain_from(start: str, edges: list[tuple[str, str]]) -> tuple[int, list[str]]:
-    """The depth and the chain of one file in a graph of its own."""
-    graph = IncludeGraph(sorted({start, *(included for _, included in edges)}), edges)
-    depths, chain = find_depths(graph), [graph.index[start]]
+def deepest_chain_without(
+    graph: IncludeGraph, depths: Depths, start: int, untaken: list[tuple[int, int]]
+) -> tuple[int, list[str]]:
+    """The depth and the chain of a file, in the graph without some edges. `depths` is with them."""
+    skipped = {(includer, included) for includer, included in untaken if included < len(graph)}
+    chain = _chain_from(start, depths)
+    # A chain stays the deepest if it keeps its edges, unless a broken cycle makes others deeper.
+    breaks_a_cycle = any(includer in graph.reach[included] for includer, included in skipped)
+    if breaks_a_cycle or not skipped.isdisjoint(pairwise(chain)):
+        files, paths = reach_without(graph, start, skipped), graph.paths
+        taken = ((a, b) for a in files for b in graph.children[a] if (a, b) not in skipped)
+        graph = IncludeGraph([paths[f] for f in files], [(paths[a], paths[b]) for a, b in taken])
+        depths = find_depths(graph)
+        chain = _chain_from(graph.index[paths[start]], depths)
+    return int(depths.depth[chain[0]]), [graph.paths[file] for file in chain]
+
+
+def _chain_from(start: int, depths: Depths) -> list[int]:
+    chain = [start]
     while (following := int(depths.following[chain[-1]])) >= 0:
         chain.append(following)
-    return int(depths.depth[chain[0]]), [graph.paths[file] for file in chain]
+    return chain
 
 
 def _routes_to(goal: int, cycle: list[int], graph: IncludeGraph) -> list[tuple[int, int]]:

@@ -8,14 +8,18 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.figures.compilations import Charge, target_tables, uneven_charges, unit_sizes
-from doxtrend.pipeline.figures.depth import deepest_chain_from, deepest_chains, find_depths
+from doxtrend.pipeline.figures.depth import (
+    Depths,
+    deepest_chain_without,
+    deepest_chains,
+    find_depths,
+)
 from doxtrend.pipeline.figures.directories import directory_summary
 from doxtrend.pipeline.figures.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.figures.sizes import SizedGraph, expanded, reaching
 from doxtrend.pipeline.figures.step import CYCLE_MEMBERS
 from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.store.scope import ScopedRelease
-from doxtrend.pipeline.weights.profile import Profile
 
 _MOST_ARE_KNOWN = 0.5
 
@@ -26,11 +30,10 @@ class Analysis:
     facts: dict[str, Any]
 
 
-def analyse(release: ScopedRelease, profile: Profile) -> Analysis:
+def analyse(release: ScopedRelease, sized: SizedGraph) -> Analysis:
     files, includes = release.tables["files"], release.tables["includes"]
     edges = includes.filter(~pl.col("is_external"))
     graph = IncludeGraph(files["path"].to_list(), edges.select("includer", "included").iter_rows())
-    sized = SizedGraph(release, profile)
     headers = files.filter(kind="header")
     headers = files if headers.is_empty() else headers
     counts_lines = headers["lines"].count() * 2 >= len(headers)
@@ -104,9 +107,10 @@ def _figures(
         avoided = graph.bitmap(files.filter(condition)["path"])
         return np.array([not reached.intersect(avoided) for reached in reach])
 
+    every_file = BitMap(range(size))
     own_reach = list(graph.reach) if sized.unit_graphs else graph.reach
     for unit, own in sized.unit_graphs.items():
-        own_reach[unit] = own.reach & BitMap(range(size))
+        own_reach[unit] = own.reach & every_file
     is_exact = reaches_none(~pl.col("is_certain"), own_reach)
     depths = find_depths(graph)
     reach, depth = _with_own_graphs(release, graph, own_reach, is_exact, depths.depth)
@@ -119,7 +123,7 @@ def _figures(
     due = np.stack([ones, cost, all_bytes])
     due[1:, sized.uneven_units] = 0  # Their charges are added later.
     of_units = reaching(reach, due, np.flatnonzero(sized.units))
-    ends = np.array(graph.edges, dtype=np.int64).reshape(-1, 2)
+    ends = graph.ends
     figures = files.with_columns(
         depth=depth,
         deepest_chain=deepest_chains(graph, depths),
@@ -139,7 +143,7 @@ def _figures(
         added_cost=savings.nodes[COST, :size],
         added_bytes=savings.nodes[BYTES, :size],
     )
-    return _with_own_chains(figures, sized) if sized.unit_graphs else figures, reach
+    return _with_own_chains(figures, sized, graph, depths), reach
 
 
 def _with_rebuilds_of(charges: list[Charge], figures: pl.DataFrame, cost_unit: str) -> pl.DataFrame:
@@ -151,13 +155,17 @@ def _with_rebuilds_of(charges: list[Charge], figures: pl.DataFrame, cost_unit: s
     )
 
 
-def _with_own_chains(figures: pl.DataFrame, sized: SizedGraph) -> pl.DataFrame:
+def _with_own_chains(
+    figures: pl.DataFrame, sized: SizedGraph, graph: IncludeGraph, depths: Depths
+) -> pl.DataFrame:
     """A unit's depth counts only the includes that it takes."""
-    paths, rows = sized.graph.paths, []
-    for unit, own in sized.unit_graphs.items():
-        edges = [(paths[a], paths[b]) for a, b in own.edges if b < sized.files]
-        depth, chain = deepest_chain_from(paths[unit], edges)
-        rows.append((paths[unit], depth, depth, chain))
+    rows = [
+        (graph.paths[unit], depth, depth, chain)
+        for unit, own in sized.unit_graphs.items()
+        for depth, chain in [deepest_chain_without(graph, depths, unit, own.untaken)]
+    ]
+    if not rows:
+        return figures
     names = ("path", "depth", "chain_depth", "deepest_chain")
     figures = figures.cast({"deepest_chain": pl.List(pl.String)})
     chains = pl.DataFrame(rows, {name: figures.schema[name] for name in names}, orient="row")
@@ -228,7 +236,7 @@ def _directories(
 def _costs(
     sized: SizedGraph, savings: Savings, figures: pl.DataFrame, facts: dict[str, Any]
 ) -> dict[str, pl.DataFrame]:
-    ends = np.array(sized.graph.edges, dtype=np.int64).reshape(-1, 2)
+    ends = sized.graph.ends
     names = pl.concat([figures["path"], pl.Series(sized.externals, dtype=pl.String)])
     is_weighed = np.arange(len(names)) < sized.files + sized.weighed
     is_weighed[: sized.files] = figures["is_priced"].to_numpy()

@@ -1,30 +1,37 @@
 """What each file brings into a unit, in lines and in bytes. docs/metrics.md has the model."""
 
 from collections import Counter, defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS, DIALECT_MACROS, C, dialect_of
-from doxtrend.pipeline.cpp.names import Kind
+from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS, C, dialect_of
 from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
-from doxtrend.pipeline.cpp.stored_names import names_from_json
+from doxtrend.pipeline.figures.dominators import Edge, Trees
 from doxtrend.pipeline.model.graph import (
     EXTERNAL,
     IncludeGraph,
     Integers,
-    UnitGraph,
     members,
-    part_of,
 )
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
+from doxtrend.pipeline.model.release import SCHEMAS
+from doxtrend.pipeline.steps.step import Job
 from doxtrend.pipeline.store.scope import ScopedRelease
-from doxtrend.pipeline.weights.profile import Profile, Scale, with_own_weights
+from doxtrend.pipeline.store.table_folder import NAME_TABLES
+from doxtrend.pipeline.weights.profile import Profile, Scale, load_profile, with_own_weights
 
 LOADING = 0.12  # To load a precompiled header costs this share of reading it.
+
+
+class UnitGraph(NamedTuple):
+    """The part of the graph that one unit reads, where its macros make that differ."""
+
+    reach: BitMap
+    untaken: list[Edge]
 
 
 class Compilation(NamedTuple):
@@ -33,9 +40,7 @@ class Compilation(NamedTuple):
     target: str
     times: int
     language: str  # This names the scale that weighs its externals.
-    graph: (
-        UnitGraph | None
-    )  # It is None if the unit takes every include of the files that it reads.
+    graph: UnitGraph | None  # It is None if the unit takes every include of what it reads.
     header: int | None  # It loads this header precompiled.
     sharers: int  # So many compilations load that header, which the build reads once for all.
 
@@ -75,12 +80,14 @@ class SizedGraph:
         for file, scale in enumerate(files["weights"]):
             if scale in profile.languages:
                 self.languages[file] = scale
+        has_weights = files["weights"].is_not_null().to_list()
         for includer, node in self.graph.edges if len(release.tables["weights"]) else ():
             # An external weighs what it does for a file that includes it.
             is_unset = node >= self.files and self.languages[node] in (CPP, *DIALECT_FLAGS)
-            if is_unset and files["weights"][includer]:
+            if is_unset and has_weights[includer]:
                 self.languages[node] = self.languages[includer]
-        own = _unit_graphs(self.graph, release.tables["untaken_includes"])
+        self.trees = Trees(self.graph, marked=range(self.files, self.files + self.weighed))
+        own = _unit_graphs(self.graph, self.trees, release.tables["untaken_includes"])
         # The graphs of the units that do not take every include of the files that they read.
         self.unit_graphs = {unit: one for (unit, target), one in own.items() if target is None}
         self.compilations = self._compilations(release, own)
@@ -162,13 +169,17 @@ class SizedGraph:
         sizes = np.zeros(len(self.graph), dtype=np.int64)
         for language in self.scales:
             sizes = np.where(self.languages == language, self.system_bytes(language), sizes)
-        for unit, own in self.unit_graphs.items():
-            sizes[unit] = self.system_bytes_of(own.reach, self.languages[unit])
+        for language, scale in self.scales.items():
+            units = [unit for unit in self.unit_graphs if self.languages[unit] == language]
+            sizes[units] = scale.weigh([self._externals_in(self.reach[unit]) for unit in units])
         return sizes
 
     def system_bytes_of(self, reach: BitMap, language: str) -> int:
+        return int(self.scales[language].weigh([self._externals_in(reach)])[0])
+
+    def _externals_in(self, reach: BitMap) -> int:
         externals = reach & BitMap(range(self.files, self.files + self.weighed))
-        return int(self.scales[language].weigh([sum(map(self.bit, externals))])[0])
+        return sum(1 << node - self.files for node in externals)
 
     def units_by_language(self) -> dict[str, Integers]:
         found = {
@@ -179,7 +190,7 @@ class SizedGraph:
 
 
 def _unit_graphs(
-    graph: IncludeGraph, untaken: pl.DataFrame
+    graph: IncludeGraph, trees: Trees, untaken: pl.DataFrame
 ) -> dict[tuple[int, str | None], UnitGraph]:
     """Reads the table `untaken_includes`, and groups its edges by unit and target."""
     edges, index = defaultdict(list), graph.index
@@ -187,16 +198,17 @@ def _unit_graphs(
         edges[index[path], target].append(
             (index[includer], index[EXTERNAL + included if is_external else included])
         )
-    return {key: part_of(graph, key[0], skipped) for key, skipped in edges.items()}
+    return {
+        key: UnitGraph(BitMap(trees.of(key[0], skipped)[1].tolist()), skipped)
+        for key, skipped in edges.items()
+    }
 
 
 def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
     """For each node, by the feature macros of the build and of the files that it reaches."""
     definers: dict[str, BitMap] = defaultdict(BitMap)
-    mentioning = release.tables["names"].filter(pl.col("names").str.contains_any(DIALECT_MACROS))
-    for path, names in mentioning.select("path", "names").rows():
-        for macro in _dialect_macros_in(names):
-            definers[macro].add(graph.index[path])
+    for path, macro in release.tables["feature_macros"].rows():
+        definers[macro].add(graph.index[path])
     of_build = release.facts.get("feature_macros", [])
     return [
         dialect_of([*of_build, *(m for m, files in definers.items() if reach.intersect(files))])
@@ -204,10 +216,13 @@ def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=64)  # The releases of a project share most of their files.
-def _dialect_macros_in(names: str) -> set[str]:
-    declared = names_from_json(names).declarations
-    return {one.name for one in declared if one.kind == Kind.MACRO} & set(DIALECT_MACROS)
+def sized_release(job: Job) -> tuple[ScopedRelease, SizedGraph]:
+    """The release without its names, and its graph. The steps of one lane share them."""
+    if __name__ not in job.loaded:
+        release = job.placed.load(*SCHEMAS.keys() - NAME_TABLES)
+        job.loaded[__name__] = release, SizedGraph(release, load_profile(job.placed.profile))
+    found: tuple[ScopedRelease, SizedGraph] = job.loaded[__name__]
+    return found
 
 
 def expanded(reach: list[BitMap], sizes: Integers) -> Integers:

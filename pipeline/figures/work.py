@@ -4,19 +4,19 @@ import polars as pl
 
 from doxtrend.pipeline.figures.gaps import find_gaps
 from doxtrend.pipeline.figures.metrics import analyse
+from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.ingest.doxygen.readers.registry import FORMATS, shows_every_file
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.system.digests import number_of
-from doxtrend.pipeline.weights.profile import load_profile
 
 _CARRIED_FACTS = ("doxygen_version", "evidence", "commit", "version", "generated_at")
 
 
 def measure(job: Job) -> Made:
-    placed, release = job.placed, job.placed.load()
-    analysis = analyse(release, load_profile(placed.profile))
+    release, sized = sized_release(job)
+    analysis = analyse(release, sized)
     read = release.tables
     findings = list(map(Diagnostic._make, read["diagnostics"].drop("severity").rows()))
     tables = {

@@ -59,10 +59,7 @@ class Checkout:
         return not_its_code(self.folder) - {str(self.folder)}
 
     def differs(self, path: str) -> bool:
-        stored, found = (
-            self._stored[path],
-            scan(as_utf_8(self.read(path)), with_names=False).listing,
-        )
+        stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing
         is_same = found.digests == stored["digests"]
         if self._strips_comments:  # Then only the code, and the place of its last line, can tell.
             bare = found.undocumented_digests or found.digests

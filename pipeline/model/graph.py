@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -36,6 +35,11 @@ class IncludeGraph:
         return BitMap([self.index[path] for path in paths])
 
     @cached_property
+    def ends(self) -> Integers:
+        """The edges as an array, with a row for each."""
+        return np.array(self.edges, dtype=np.int64).reshape(-1, 2)
+
+    @cached_property
     def components(self) -> list[list[int]]:
         """The cycles and the single files, each after all that it includes."""
         found = rx.strongly_connected_components(digraph(len(self), self.edges))
@@ -64,29 +68,18 @@ def digraph(nodes: int, edges: Sequence[tuple[int, int]]) -> "rx.PyDiGraph[None,
     return graph
 
 
-class UnitGraph(NamedTuple):
-    """The part of the graph that one unit reads, where its macros make that differ."""
-
-    reach: BitMap
-    edges: list[tuple[int, int]]
-
-
-def part_of(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, int]]) -> UnitGraph:
+def reach_without(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, int]]) -> BitMap:
+    """What a unit reads, where its macros keep it from taking some includes."""
     skipped = defaultdict(set)
     for includer, included in untaken:
         skipped[includer].add(included)
-    seen, pending, edges = {unit}, [unit], []
+    seen, pending = {unit}, [unit]
     while pending:
         file = pending.pop()
-        children = graph.children[file]
-        if file in skipped:
-            children = [child for child in children if child not in skipped[file]]
-        for child in children:
-            edges.append((file, child))
-            if child not in seen:
-                seen.add(child)
-                pending.append(child)
-    return UnitGraph(BitMap(seen), edges)
+        new = set(graph.children[file]).difference(seen, skipped.get(file, ()))
+        seen |= new
+        pending += new
+    return BitMap(seen)
 
 
 def reach_as_bits(children: Sequence[Iterable[int]]) -> list[int]:

@@ -62,6 +62,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "generated_files": {"path": _TEXT},
     "listings": {"path": _TEXT, "digests": pl.Binary(), "undocumented_digests": pl.Binary()},
     "names": {"path": _TEXT, "names": _TEXT},  # As cpp/stored_names.py writes them.
+    "feature_macros": {"path": _TEXT, "macro": _TEXT},  # The file defines it, in some branch.
     "iwyu_pragmas": {"path": _TEXT, "pragma": _TEXT, "argument": _TEXT},
     "scan_faults": {"path": _TEXT, "cause": _TEXT, "traceback": _TEXT},
     "unit_targets": {

@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.published import BuiltProject
 from doxtrend.pipeline.report.data import Parts, Releases
 from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
@@ -16,9 +17,8 @@ class _Kept(RootModel[dict[str, Parts]]):
 
 
 class PartCache:
-    def __init__(self, home: Home, project: str, cache_keys: dict[str, str]) -> None:
-        """`cache_keys` has the cache key of each release's rows."""
-        self._path, self._cache_keys = parts_path(home, project), cache_keys
+    def __init__(self, home: Home, project: str, built: BuiltProject) -> None:
+        self._path, self._built = parts_path(home, project), built
 
     def find(self, needs: list[Releases]) -> dict[Releases, Parts]:
         record = read_record(self._path, _Kept)
@@ -29,7 +29,8 @@ class PartCache:
         write_record(self._path, _Kept({self._key(need): parts for need, parts in made.items()}))
 
     def _key(self, releases: Releases) -> str:
-        return digest(version_of_all(), [self._cache_keys[release] for release in releases])
+        advice = self._built.advice.get(releases[0]) if len(releases) == 1 else None
+        return digest(version_of_all(), [self._built.releases[name] for name in releases], advice)
 
 
 def parts_path(home: Home, project: str) -> Path:

@@ -59,9 +59,8 @@ class PendingReports:
     def _start(self, project: str) -> Callable[[], bytes]:
         outline = Outline(self._connection, choose_release(self._connection, project, None))
         overview = read_overview(self._home)
-        cache = PartCache(
-            self._home, project, overview.projects[project].releases if overview else {}
-        )
+        assert overview
+        cache = PartCache(self._home, project, overview.projects[project])
         made = {} if self._every_one else cache.find(outline.needs)
         results = self._results(outline, made)
 

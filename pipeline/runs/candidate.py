@@ -19,7 +19,7 @@ from doxtrend.pipeline.ingest.discovery import discover_named
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.work_tree import revision_of, why_no_revision
 from doxtrend.pipeline.ingest.source.compiler.calibration import Weigher, calibrate
-from doxtrend.pipeline.ingest.source.source_code import SourceCode, as_source_code
+from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode, as_source_code
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.adding import given_source
@@ -169,11 +169,12 @@ def _read(
     code = trees[CANDIDATE]
     if not isinstance(code, SourceCode) or _groups_of(code):
         return _outcomes(tasks, workers, scratch)
-    read = _outcomes([replace(task, of_all_names=False) for task in tasks], workers, scratch)
+    no_names = NamesWanted(of_all=False, below=frozenset())
+    read = _outcomes([replace(task, names=no_names) for task in tasks], workers, scratch)
     # Names take longest to scan, so a gate has only those behind the includes that are new.
     before, after = map(_spelled_includes, [*(stored | read).values()][-2:])
     if includers := frozenset(includer for includer, _ in after - before):
-        candidate = replace(tasks[-1], of_all_names=False, names_below=includers)
+        candidate = replace(tasks[-1], names=no_names._replace(below=includers))
         read |= _outcomes([candidate], workers, scratch)
     return read
 

@@ -4,9 +4,8 @@ from concurrent.futures import BrokenExecutor, Executor
 
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.doxygen.release import read_doxygen_output
-from doxtrend.pipeline.ingest.source.release import NamesWanted, read_source_code
+from doxtrend.pipeline.ingest.source.release import read_names, read_source_code
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
-from doxtrend.pipeline.model.release import Release
 from doxtrend.pipeline.runs.plan import Task
 from doxtrend.pipeline.store.migrations import pack_release
 from doxtrend.pipeline.store.releases import Failure
@@ -22,10 +21,10 @@ def extract(
         # A cluster may see other times on its files, so it compares two looks of its own.
         before = task.glance if sees_home else task.tree.glance()
         with ScanCache(task.scans if sees_home else None) as cache:
-            release = _read(task, cache, pool, sees_home)
+            packed = _read(task, cache, pool, sees_home)
         if task.tree.glance().fingerprint != before.fingerprint:
             return Failure("it changed while it was read")
-        return pack_release(release)
+        return packed
     except InputError as error:
         # A site's fingerprint covers only its list, so it cannot tell when its pages are mended.
         return Failure(str(error), None if task.glance.validators else task.fingerprint)
@@ -35,11 +34,14 @@ def extract(
         return Fault.of(error)
 
 
-def _read(task: Task, cache: ScanCache, pool: Executor | None, sees_home: bool) -> Release:
-    if isinstance(task.tree, SourceCode):
-        names = NamesWanted(task.of_all_names, task.names_below)
-        with task.tree.code.opened(sees_home=sees_home) as tree:
-            return read_source_code(task.tree, tree, cache, names)
-    with task.tree.opened(sees_home=sees_home) as tree:
-        is_served = bool(task.glance.validators)
-        return read_doxygen_output(tree, task.strip_prefix, cache, pool, is_served=is_served)
+def _read(task: Task, cache: ScanCache, pool: Executor | None, sees_home: bool) -> PackedTables:
+    source, names = task.tree, task.names
+    if isinstance(source, SourceCode):
+        with source.code.opened(sees_home=sees_home) as tree:
+            if names.lacking is not None and not source.commands:
+                tables = read_names(source.project, tree, cache, names.lacking)
+                return PackedTables.of({n: table for n, table in tables.items() if len(table)}, {})
+            return pack_release(read_source_code(source, tree, cache, names))
+    with source.opened(sees_home=sees_home) as tree:
+        options = {"is_served": bool(task.glance.validators), "with_names": names.of_all}
+        return pack_release(read_doxygen_output(tree, task.strip_prefix, cache, pool, **options))

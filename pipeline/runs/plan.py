@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Settings, Source
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.ingest.fetching.lookup import Discovery
-from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Glance, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
@@ -17,11 +17,14 @@ from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
 from doxtrend.pipeline.store.migrations import is_made_from, scope_of_kept_figures
 from doxtrend.pipeline.store.periods import is_superseded, stored_periods
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
+from doxtrend.pipeline.store.selection import wanting_advice
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.wording import abridged
+
+_SLOW_TO_SCAN_BYTES = 2 * 2**20
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Request:
     force: bool = False
     found_already: Mapping[Source, Discovery] | None = None
     is_local_only: bool = False
+    reads_only_names: bool = False  # The sources are looked at, and no release is read anew.
     settle_seconds: int = 0
     may_write: bool = True
     verifies: Callable[[ReleaseKey], bool] = lambda _: True
@@ -48,8 +52,8 @@ class Task:
     source: str | None = None  # This is the identity of its source.
     is_same_input: bool = False  # The stored release was read from the same input.
     scans: Path | None = None  # The folder of the project's cache of scans.
-    of_all_names: bool = True  # It is false in a gate.
-    names_below: frozenset[str] = frozenset()  # A gate has the names of all that these reach.
+    names: NamesWanted = NamesWanted()  # noqa: RUF009
+    wants_advice: bool = False
     every: str | None = None  # The release is a period of this length.
     is_closed: bool = False  # That period has ended. It is read once more to record this.
     # A new period is stored only if its content differs from that of this one.
@@ -89,6 +93,8 @@ class Plan:
     inventory: Inventory
     troubles: list[Trouble]  # Each source has the troubles that the last look at it found.
     tasks: list[Task] = field(default_factory=list)
+    # Each offer has a task here too, in case its names are needed after it is stored.
+    rereadings: dict[ReleaseKey, Task] = field(default_factory=dict)
     unsettled: list[ReleaseKey] = field(default_factory=list)  # These are still being written.
     notes: list[str] = field(default_factory=list)
     settled_failures: list[ReleaseKey] = field(default_factory=list)  # These fail no longer.
@@ -114,6 +120,8 @@ def make_plan(home: Home, settings: Settings, request: Request) -> Plan:
     for name, project in settings.projects.items():
         if request.projects is None or name in request.projects:
             _plan_project(home, name, project, request, plan)
+    if request.reads_only_names:
+        plan.tasks, plan.ended = [], []
     plan.troubles.sort(key=lambda trouble: (trouble.project, trouble.message))
     for key in plan.settled_failures:
         del inventory.failures[key]
@@ -152,11 +160,36 @@ def _plan_project(
         is_wanted = request.only is None or key in request.only
         if is_wanted and _plan_release(key, project, offers, request, plan, home.scans / name):
             settled.add(release)
+    _choose_names(name, project, plan)
     plan.settled_failures += [ReleaseKey(name, release) for release in sorted(settled & failed)]
     if request.only is None and offers.is_whole:
         due = {task.key.release for task in plan.tasks if task.key.project == name}
         staying = {r: one for r, one in stored.items() if r not in due and is_taken(r, project)}
         plan.notes += [f"{name}: {note}" for note in _outdated(staying, project)]
+
+
+def _choose_names(name: str, project: ProjectSettings, plan: Plan) -> None:
+    """A reading scans names if the release is to get advice, or if it has names in the store.
+
+    The first scan of a large project's names would delay its tables, and so is left for later.
+    """
+    inventory = plan.inventory
+    stored = inventory.manifests_of(name)
+    named = {release for release, one in stored.items() if not Origin.of(one).lacks_names}
+    coming = {task.key.release for task in plan.tasks if task.key.project == name}
+    shown = {
+        r for r, one in stored.items() if is_taken(r, project) and not is_superseded(one, project)
+    }
+    advised = wanting_advice(name, in_order(shown | coming, project), project, inventory)
+    for place, task in enumerate(plan.tasks):
+        # A new period may turn out to be the one before it, which must keep its names.
+        is_named = task.key.release in named or (task.follows and task.follows.release in named)
+        if task.key.project == name and not is_named:
+            is_at_hand = isinstance(task.tree, SourceCode) and task.tree.is_at_hand
+            is_later = is_at_hand and task.glance.size >= _SLOW_TO_SCAN_BYTES and not named
+            wants_advice = task.key.release in advised
+            names = NamesWanted(of_all=wants_advice and not is_later)
+            plan.tasks[place] = replace(task, names=names, wants_advice=wants_advice)
 
 
 def _plan_release(
@@ -200,7 +233,9 @@ def _plan_release(
         is_closed=offer.is_closed,
         follows=follows,
     )
+    plan.rereadings[key] = task
     if follows and _stands_for_today(follows, task, plan) and not request.force:
+        plan.rereadings[follows] = replace(task, key=follows, follows=None)
         plan.offers[follows], plan.inputs[follows] = offer, glance.fingerprint
         return True
     is_retry = bool(failure and failure.fingerprint == task.attempt)

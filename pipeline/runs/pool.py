@@ -20,7 +20,9 @@ _WORTH_A_POOL = 8 * 2**20  # Less is read before a worker has started.
 _WORTH_SHARING = 64 * 2**20  # One worker reads less while Dagster loads.
 
 
-def read_locally(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
+def read_locally(
+    tasks: list[Task], workers: Workers, *, scans_ahead: bool = True
+) -> Iterator[Outcome]:
     """Workers start at once, and go on whether or not their outcomes are awaited."""
     if workers.cores == 1 or sum(task.glance.size for task in tasks) < _WORTH_A_POOL:
         return ((task, _extract(task)) for task in tasks)
@@ -29,7 +31,8 @@ def read_locally(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
     whole = sorted((task for task in tasks if task not in shared), key=lambda t: -t.glance.size)
     # Most files of a project's releases are alike, so all cores scan those of one of them first.
     for task in {task.key.project: task for task in reversed(whole)}.values():
-        _scan_ahead(task, workers)
+        if scans_ahead:
+            _scan_ahead(task, workers)
     workers.pool(workers.cores if shared else len(whole))
     started = _each_in_a_worker(whole, workers)
     return chain(started, chain.from_iterable(_shared(task, workers) for task in shared))
@@ -43,8 +46,16 @@ def _scan_ahead(task: Task, workers: Workers) -> None:
     if isinstance(task.tree, SourceCode) and task.tree.is_at_hand:
         parts = (slice(first, None, workers.cores) for first in range(workers.cores))
         workers.start(
-            scan_share, [Share(task.tree, task.scans, task.of_all_names, p) for p in parts]
+            scan_share, [Share(task.tree, task.scans, task.names.of_all, p) for p in parts]
         )
+
+
+def scan_names_on_spare_cores(task: Task, workers: Workers) -> None:
+    """These workers start at the last file, so that they meet the one that reads the release."""
+    if isinstance(task.tree, SourceCode) and task.tree.is_at_hand and workers.is_started:
+        spare = workers.cores - 1
+        parts = (slice(-first - 1, None, -spare) for first in range(spare))
+        workers.start(scan_share, [Share(task.tree, task.scans, True, part) for part in parts])
 
 
 def _each_in_a_worker(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:

@@ -1,8 +1,13 @@
-"""Carrying out a plan, in four phases: ingest, history, warehouse and report."""
+"""Carrying out a plan, in four phases: ingest, history, warehouse and report.
+
+No other table waits for advice. If a release lacks its advice, the warehouse is first published
+without it. Then its names are scanned, its advice is made, and the warehouse is published again.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from itertools import chain
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,8 +27,9 @@ from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.asking_git import Asked, ask_git
+from doxtrend.pipeline.runs.late_names import for_names, keep_names, lacking_names
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
-from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally
+from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally, scan_names_on_spare_cores
 from doxtrend.pipeline.runs.replacement import (
     failure_of_copy,
     has_same_content,
@@ -35,7 +41,7 @@ from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import remove_older_layouts
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
-from doxtrend.pipeline.store.selection import Errors, Selection, select
+from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection, select
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
 from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
@@ -49,6 +55,7 @@ if TYPE_CHECKING:
     from doxtrend.pipeline.report.publish import PendingReports
     from doxtrend.pipeline.steps.runner import Runner, Timeline
     from doxtrend.pipeline.steps.step import Step
+    from doxtrend.pipeline.store.placed import Placed
 
 
 class Progress(NamedTuple):
@@ -65,6 +72,8 @@ def has_work(home: Home, plan: Plan, selection: Selection) -> bool:
         return True
     if not plan.inventory.keys and not home.warehouse.is_symlink():
         return False
+    if any(isinstance(task, Task) for _, task in lacking_names(plan, selection)):
+        return True
     return is_build_due(home, selection) or bool(outdated_reports(home))
 
 
@@ -88,6 +97,10 @@ class Refresh:
         self._timelines: dict[str, Timeline] = {}
         self._connection: Connection | None = None
         self._reports: PendingReports | None = None
+        # For each project, the releases whose advice the first build leaves out.
+        self._unadvised: dict[str, set[str]] = {}
+        self._are_names_scanning = self._are_names_stored = False
+        self.without_names: dict[ReleaseKey, str] = {}  # Each has why its names cannot be read.
         self.plan = make_plan(home, settings, request)
         self._commit_notes: Asked | None = None
         if not self.plan.tasks:  # New commits alone make a run needed.
@@ -126,11 +139,8 @@ class Refresh:
         self._store.migrate(self.plan.inventory)
         while self.plan.settled_failures:
             self._store.clear_failure(self.plan.settled_failures.pop())
-        inventory = self.plan.inventory
         while self.plan.ended:
-            key = self.plan.ended.pop()
-            closed = self._store.close_period(inventory.stored[key])
-            inventory.stored[key] = inventory.manifests[key] = closed
+            self._store.close_period(self.plan.ended.pop(), self.plan.inventory)
         for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
@@ -151,39 +161,102 @@ class Refresh:
                 cache_keys |= {one.key: one.cache_key for one in self._timeline(name).releases}
         return cache_keys
 
+    def tables(self) -> "Connection":
+        """The published file, perhaps without some advice. Workers begin on that at once."""
+        if self._connection:
+            return self._connection
+        self._fill_store()
+        self._connection = self._publish(self.request.force)
+        if due := [name for name, held in self._unadvised.items() if held]:
+            self.progress.say("The tables are published. Making the advice")
+            self.store_names()
+            for name in due:
+                self._runner(name).start(placed_releases(self.selection.projects[name]), STEPS)
+            if self._workers.is_started:
+                self._reports = self._pending_reports(self._connection)
+        return self._connection
+
     def warehouse(self) -> "Connection":
-        """The published file, which is built first unless it is current and opens."""
+        """The published file with all of its advice."""
+        connection = self.tables()
+        if due := [name for name, held in self._unadvised.items() if held]:
+            early_reports, self._reports = self._reports, None
+            for name in due:
+                self._unadvised[name] = set()
+                self._timelines.pop(name, None)
+                self._timeline(name)
+            if early_reports:
+                early_reports.write()  # The later ones keep all parts but those with advice.
+            self._connection = connection = self._publish(from_nothing=False)
+        return connection
+
+    def store_names(self) -> None:
+        """Scans the names of the releases that lack them, and that are to get advice."""
+        if self._are_names_stored:
+            return
+        self._are_names_stored, tasks = True, []
+        for key, task in lacking_names(self.plan, self.selection):
+            if isinstance(task, Task):
+                tasks.append(for_names(task, self.plan))
+            elif self.request.projects is None or key.project in self.request.projects:
+                self.without_names[key] = task
+        if len(tasks) == 1 and not self._are_names_scanning:
+            scan_names_on_spare_cores(tasks[0], self._workers)
+        read = read_locally(tasks, self._workers, scans_ahead=len(tasks) > 1)
+        for done, (task, outcome) in enumerate(read, start=1):
+            if cause := keep_names(self.home, self.plan, task, outcome):
+                self.without_names[task.key] = cause
+            self.progress.advance(done, len(tasks), f"{task.key}: scanned its names")
+        self._tell(
+            f"{key} has no advice, since {cause}" for key, cause in self.without_names.items()
+        )
+
+    def _publish(self, from_nothing: bool) -> "Connection":
+        """Opens the published file, which is built first unless it is current and opens."""
         import duckdb  # These are slow to import, and a run with nothing new does without them.
 
         from doxtrend.pipeline.database.connection import open_database
         from doxtrend.pipeline.warehouse.publish import publish
 
-        if self._connection:
-            return self._connection
-        self._fill_store()
-        state, from_nothing = warehouse_state(self.home, self.selection), self.request.force
-        if state == "damaged":
+        selection, connection = self.selection, None
+        projects = {name: self._as_published(one) for name, one in selection.projects.items()}
+        selection = replace(selection, projects=projects)
+        if warehouse_state(self.home, selection) == "damaged":
             self.progress.say("Note: the warehouse is not as it was built, so it is built again.")
-        try:
-            if not from_nothing and not is_build_due(self.home, self.selection):
-                self._connection = open_database(self.home.warehouse)
-        except duckdb.Error:
-            pass  # A user has it open for writing. A new build is free of that.
-        if self._connection is None:
-            self.progress.say("Publishing the warehouse")
-            self._connection, self.rebuilt = publish(
-                self.home, self.selection, self._timeline, self.settings.jobs, from_nothing
-            )
+        # If a user has it open for writing, a new build is free of that.
+        with suppress(duckdb.Error):
+            if not from_nothing and not is_build_due(self.home, selection):
+                connection = open_database(self.home.warehouse)
+        if connection is None:
+            if self.rebuilt is None:
+                self.progress.say("Publishing the warehouse")
+            jobs = self.settings.jobs
+            connection, added = publish(self.home, selection, self._timeline, jobs, from_nothing)
+            self.rebuilt = [*(self.rebuilt or ()), *added]
         record_troubles(self.home, self.plan.troubles)
-        return self._stack.enter_context(self._connection)
+        return self._stack.enter_context(connection)
+
+    def _as_published(self, project: SelectedProject) -> SelectedProject:
+        """Leaves out the advice that the cache lacks, until the other tables are published."""
+        if project.name not in self._unadvised:
+            overview = read_overview(self.home)
+            built = overview.projects.get(project.name) if overview else None
+            lacking = set(project.lacking_names)
+            if not (built and built.shows(project)):
+                advised = [one for one in placed_releases(project) if one.is_advised]
+                lacking |= self._runner(project.name).lacking(advised, STEPS)
+            self._unadvised[project.name] = lacking
+        return replace(project, advised=project.advised - self._unadvised[project.name])
 
     def start_reports(self) -> "PendingReports":
+        connection = self.warehouse()
+        self._reports = self._reports or self._pending_reports(connection)
+        return self._reports
+
+    def _pending_reports(self, connection: "Connection") -> "PendingReports":
         from doxtrend.pipeline.report.publish import PendingReports
 
-        self._reports = self._reports or PendingReports(
-            self.home, self.warehouse(), self._workers, every_one=self.request.force
-        )
-        return self._reports
+        return PendingReports(self.home, connection, self._workers, every_one=self.request.force)
 
     def tidy(self) -> None:
         """Removes what doxtrend made and needs no longer."""
@@ -233,15 +306,19 @@ class Refresh:
         return self._timelines[project]
 
     def _derive(self, project: str, steps: Sequence["Step"]) -> "Timeline":
+        selected = self._as_published(self.selection.projects[project])
+        return self._runner(project).derive(placed_releases(selected), steps)
+
+    def _runner(self, project: str) -> "Runner":
         from doxtrend.pipeline.steps.runner import Runner
-        from doxtrend.pipeline.store.placed import placed_releases
 
         if project not in self._runners:
-            cache = project_cache(self.home, project)
-            self._runners[project] = Runner(cache, self._workers, self.home.faults)
-        return self._runners[project].derive(
-            placed_releases(self.selection.projects[project]), steps
-        )
+            cache, faults = project_cache(self.home, project), self.home.faults
+            self._runners[project] = Runner(cache, self._workers, faults, self._advance)
+        return self._runners[project]
+
+    def _advance(self, done: int, total: int, text: str) -> None:
+        self.progress.advance(done, total, text)
 
     def _start_reading(self) -> Iterator[Outcome]:
         for scans in {task.scans for task in self.plan.tasks if self.request.force}:
@@ -251,11 +328,19 @@ class Refresh:
             read = read_locally(self.plan.tasks, self._workers)
             if self._workers.is_started:  # The first that has nothing left to read does this.
                 self._workers.start(_import_work, [[step.work for step in STEPS]])
+            if len(self.plan.tasks) == 1:
+                self._scan_names_meanwhile(self.plan.tasks[0])
             return read
         from doxtrend.pipeline.runs.cluster import run_on_cluster
 
         outcomes = run_on_cluster(self.plan.tasks, self.settings.scheduler)
         return self._stack.enter_context(closing(outcomes))
+
+    def _scan_names_meanwhile(self, task: Task) -> None:
+        """One release is read by one core, so the others can scan the names for its advice."""
+        if not task.names.of_all and task.wants_advice:
+            scan_names_on_spare_cores(task, self._workers)
+            self._are_names_scanning = True
 
     def _keep(self, task: Task, outcome: Extracted) -> str:
         """Returns the result in words."""
@@ -279,27 +364,33 @@ class Refresh:
             every=task.every,
             is_closed=task.is_closed,
             settings=task.settings,
+            lacks_names=not task.names.of_all,
         )
-        closed = inventory.manifests[task.follows] if task.follows else None
-        if task.follows and closed and has_same_content(closed, outcome):
+        if task.follows and before and has_same_content(before, outcome):
             # The closed period stays as it is, and only the record of its input is renewed.
             self._store.clear_failure(key)
             inventory.failures.pop(key, None)
             key, old = task.follows, before
-            outcome, origin = outcome._replace(facts=closed.facts), origin._replace(is_closed=True)
+            outcome, origin = outcome._replace(facts=before.facts), origin._replace(is_closed=True)
         elif old:
             outcome = with_first_date(old, outcome)
-        is_same = bool(old and old.content_hash == outcome.content_hash)
-        if old and not has_same_content(old, outcome) and is_of_another_input(task, old):
+        is_same = bool(old and old.packed().content_hash == outcome.content_hash)
+        if old and is_of_another_input(task, old) and not has_same_content(old, outcome):
             self._store.keep_for_restore(key, old)
         is_unchanged = is_same and not self.request.force
         if not is_unchanged:
             (self.replaced if old or key in inventory.damaged else self.new).append(key)
-        inventory.stored[key] = self._store.put(key, outcome, task.fingerprint, origin)
-        inventory.manifests[key] = inventory.stored[key]
+        same_as = old if is_same else None
+        self._store.put(key, outcome, task.fingerprint, origin, inventory, same_as=same_as)
+        self._store.clear_failure(key)
         inventory.failures.pop(key, None)
-        inventory.damaged.pop(key, None)
         return "unchanged" if is_unchanged else counted(outcome.rows["files"], "file")
+
+
+def placed_releases(project: SelectedProject) -> list["Placed"]:
+    from doxtrend.pipeline.store import placed  # A run with nothing new does without polars.
+
+    return placed.placed_releases(project)
 
 
 def _import_work(functions: list[str]) -> None:
@@ -315,6 +406,7 @@ def refreshing(
     with recorded_run(home) as run, ExitStack() as stack:
         refresh = Refresh(home, settings, request, progress, stack)
         yield refresh
-        refresh.store_commits()  # A run that only reads has not waited for them yet.
+        refresh.store_commits()  # A run that only reads has not stored these two yet.
+        refresh.store_names()
         refresh.tidy()
         run.outcome = refresh.summary

@@ -14,7 +14,7 @@ def has_same_content(old: TableFolder, new: PackedTables) -> bool:
     """Each deploy may stamp another time and version on the same pages."""
     facts = {name: fact for name, fact in new.facts.items() if name not in _STAMPS}
     facts |= {name: old.facts[name] for name in _STAMPS if name in old.facts}
-    return new._replace(facts=facts).content_hash == old.content_hash
+    return new._replace(facts=facts).content_hash == old.packed().content_hash
 
 
 def is_of_another_input(task: Task, old: TableFolder) -> bool:

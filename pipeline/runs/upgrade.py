@@ -5,7 +5,8 @@ from collections.abc import Callable
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, open_warehouse
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.store.releases import Origin, Store
+from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
 
 
@@ -21,10 +22,18 @@ def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection
 
 
 def make_advice(home: Home, key: ReleaseKey) -> None:
-    """Gives an older period its advice, for good."""
+    """Gives a release its advice for good. Its source is read only if it lacks its names."""
     with home.lock():
-        Store(home).ask_for_advice(key)
-        _rebuild(home)
+        store = Store(home)
+        stored = store.inventory(verifies=lambda _: False).stored.get(key)
+        store.ask_for_advice(key)
+        cause = _rebuild(home, key if stored and Origin.of(stored).lacks_names else None).get(key)
+        if cause:
+            store.withdraw_advice(key)
+            raise DoxtrendError(
+                f"{key} can get no advice. It was stored without its names, and {cause}."
+                ' With the setting advice = "all", each release is stored with them.'
+            )
 
 
 def _has_current_tables(connection: Connection) -> bool:
@@ -34,15 +43,14 @@ def _has_current_tables(connection: Connection) -> bool:
     return {*TABLES, *INTERNAL_TABLES} <= {name for (name,) in connection.execute(query).fetchall()}
 
 
-def _rebuild(home: Home) -> None:
+def _rebuild(home: Home, unnamed: ReleaseKey | None = None) -> dict[ReleaseKey, str]:
+    """Returns each release whose names could not be read, with the cause."""
+    # Queries start faster without these imports.
     from doxtrend.pipeline.config.settings import load_settings
-    from doxtrend.pipeline.runs.plan import (
-        Request,
-    )  # Not at the top: queries start faster without these.
+    from doxtrend.pipeline.runs.plan import Request
     from doxtrend.pipeline.runs.refresh import Progress, refreshing
 
-    with (
-        home.lock(),
-        refreshing(home, load_settings(home), Request(projects=()), Progress()) as run,
-    ):
+    request = Request([unnamed.project], reads_only_names=True) if unnamed else Request(projects=())
+    with home.lock(), refreshing(home, load_settings(home), request, Progress()) as run:
         run.start_reports().write()
+    return run.without_names

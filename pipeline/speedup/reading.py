@@ -8,8 +8,8 @@ from doxtrend.pipeline.cpp.names import Kind
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.discovery import discover
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
-from doxtrend.pipeline.ingest.source.release import NamesWanted, read_source_code
-from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.ingest.source.release import read_source_code
+from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode
 from doxtrend.pipeline.store.scope import Rebase, scoped
 from doxtrend.pipeline.system.errors import DoxtrendError, InputError
 from doxtrend.pipeline.toolchain.cmake_build import Builder

@@ -5,7 +5,7 @@ the release gets a diagnostic in place of its tables. Otherwise the release is l
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 _WORTH_A_POOL = 6_000  # Steps pass so many files in the time that workers take to start.
 
 
+Results = Iterator[tuple[Lane, Sequence[PackedTables | Setback] | None]]
+
+
 class Derived(NamedTuple):
     """A release in its place in the order, with what its steps have made."""
 
@@ -32,8 +35,8 @@ class Derived(NamedTuple):
     ordinal: int
     previous: str | None
     made: dict[str, TableFolder]  # The key is the name of a step.
-    cache_key: str  # It covers all that its rows depend on: every release up to this one.
-    is_advised: bool
+    cache_key: str  # It covers every release up to this one, and all rows but those of advice.
+    advice_key: str | None  # It covers the rows of its advice, if it has any.
     period: str | None
     released_at: str | None
     earlier_releases: int  # So many predecessors lead up to it.
@@ -46,15 +49,24 @@ class Timeline(NamedTuple):
 
 
 class Runner:
-    def __init__(self, cache: Cache, workers: Workers, faults: Path) -> None:
-        """Tracebacks go to the folder `faults`."""
+    def __init__(
+        self,
+        cache: Cache,
+        workers: Workers,
+        faults: Path,
+        advance: Callable[[int, int, str], None] = lambda *_: None,
+    ) -> None:
+        """Tracebacks go to the folder `faults`. `advance` is told of each release's new advice."""
+        self._advance = advance
         self._cache, self._workers, self._faults = cache, workers, faults
         self._outcomes: dict[str, TableFolder | Setback] = {}
+        self._started: Results = iter(())
         self.done = Counter[str]()  # For how many releases each step has run.
 
     def derive(self, releases: Sequence[Placed], steps: Sequence[Step]) -> Timeline:
         """`releases` are in order, and each step comes after its inputs."""
         kept, errors = list(releases), []
+        self._make(steps, kept)  # In one lane, the steps of a release share what they load.
         for step in (step for step in steps if not step.may_fail):
             # The release after one that is left out has another neighbour, and so another key.
             while failed := next(self._failures(step, kept), None):
@@ -66,7 +78,8 @@ class Runner:
         for job, keys in self._make(steps, kept):
             made = {s.name: self._tables(s, job, keys[s.name]) for s in steps if s.name in keys}
             placed, budgets = job.placed, job.placed.settings.budgets.model_dump()
-            folders = [tables.folder.name for tables in made.values()]
+            folders = {name: tables.folder.name for name, tables in made.items()}
+            advice = [folders.pop(s.name) for s in steps if s.is_advice and s.name in folders]
             rows_key = digest(rows_key, folders, budgets, placed.dates, placed.period)
             previous = job.previous.key.release if job.previous else None
             derived[placed.key.release] = Derived(
@@ -75,13 +88,30 @@ class Runner:
                 previous,
                 made,
                 rows_key,
-                placed.is_advised,
+                digest(advice) if advice else None,
                 placed.period,
                 placed.dates.released_at,
                 derived[previous].earlier_releases + 1 if previous else 0,
             )
         may_mend = any(isinstance(one, Setback) and one.may_pass for one in self._outcomes.values())
         return Timeline(list(derived.values()), errors, may_mend)
+
+    def lacking(self, releases: Sequence[Placed], steps: Sequence[Step]) -> set[str]:
+        """The releases that have advice to make, which is not in the cache."""
+        advice = {step.name for step in steps if step.is_advice}
+        lanes = self._lanes(steps, self._keyed_jobs(steps, releases))
+        return {one.job.placed.key.release for one in lanes if advice & {c.name for c in one.calls}}
+
+    def start(self, releases: Sequence[Placed], steps: Sequence[Step]) -> None:
+        """Workers begin on what the cache lacks. The next call of `derive` waits for them."""
+        self._keep(self._started)
+        lanes = self._lanes(steps, self._keyed_jobs(steps, releases))
+        self._started = self._with_progress(self._begin(lanes), len(lanes))
+
+    def _with_progress(self, results: Results, total: int) -> Results:
+        for done, (lane, outcomes) in enumerate(results, start=1):
+            self._advance(done, total, f"{lane.job.placed.key}: made its advice")
+            yield lane, outcomes
 
     def prune_cache(self) -> None:
         self._cache.keep_only(self._outcomes)
@@ -106,17 +136,28 @@ class Runner:
         self, steps: Sequence[Step], releases: list[Placed]
     ) -> list[tuple[Job, dict[str, str]]]:
         """Does what the cache lacks. Returns the job of each release, with its steps' keys."""
+        self._keep(self._started)
+        keyed = self._keyed_jobs(steps, releases)
+        self._keep(self._begin(self._lanes(steps, keyed)))
+        return keyed
+
+    def _keyed_jobs(
+        self, steps: Sequence[Step], releases: Sequence[Placed]
+    ) -> list[tuple[Job, dict[str, str]]]:
         positions = predecessors([placed.dates for placed in releases])
         jobs = [
             Job(placed, None if at is None else releases[at], {}, self._faults, {})
             for placed, at in zip(releases, positions, strict=True)
         ]
-        keyed = [(job, _cache_keys(steps, job)) for job in jobs]
+        return [(job, _cache_keys(steps, job)) for job in jobs]
+
+    def _lanes(self, steps: Sequence[Step], keyed: list[tuple[Job, dict[str, str]]]) -> list[Lane]:
         lanes = [lane for job, keys in keyed if (lane := self._lane(steps, job, keys)).calls]
-        if len(lanes) < self._workers.cores:
-            lanes = [part for lane in lanes for part in lane.apart()]
-        self._run(lanes)
-        return keyed
+        # The kinds of advice stay in one lane, where they share one survey.
+        is_advice = any(job.placed.is_advised for job, _ in keyed)
+        if len(lanes) < self._workers.cores and not is_advice:
+            return [part for lane in lanes for part in lane.apart()]
+        return lanes
 
     def _lane(self, steps: Sequence[Step], job: Job, keys: dict[str, str]) -> Lane:
         for key in keys.values():
@@ -130,18 +171,19 @@ class Runner:
         done = {name: self._outcomes[key] for name, key in keys.items() if key in self._outcomes}
         return Lane(job, done, calls)
 
-    def _run(self, lanes: list[Lane]) -> None:
+    def _begin(self, lanes: list[Lane]) -> Results:
         workers = self._workers
         files = sum(len(lane.calls) * lane.job.placed.stored.rows["files"] for lane in lanes)
         is_worth_a_pool = workers.cores > 1 and len(lanes) > 1 and files >= _WORTH_A_POOL
-        results: Iterator[tuple[Lane, Sequence[PackedTables | Setback] | None]]
-        if workers.is_started or is_worth_a_pool:
-            results = workers.start(run_lane, lanes)
-        else:
-            results = ((lane, run_lane(lane)) for lane in lanes)
+        if lanes and (workers.is_started or is_worth_a_pool):
+            return workers.start(run_lane, lanes)
+        return ((lane, run_lane(lane)) for lane in lanes)
+
+    def _keep(self, results: Results) -> None:
         for lane, outcomes in results:
             if outcomes is None and len(parts := lane.apart()) > 1:
-                self._run(parts)  # The step that killed its worker takes no other with it.
+                # The step that killed its worker takes no other with it.
+                self._keep(self._begin(parts))
                 continue
             self.done.update(call.name for call in lane.calls)
             died = [Setback(WORKER_DIED)] * len(lane.calls)
@@ -155,7 +197,10 @@ def _cache_keys(steps: Sequence[Step], job: Job) -> dict[str, str]:
     """Leaves out the steps that the release does without."""
     keys: dict[str, str] = {}
     for step in steps:
-        if (further := step.depends_on(job)) is not None:
+        further = step.depends_on(job)
+        if step.is_advice:  # The fingerprint covers the names, which the content hash leaves out.
+            further = (further, job.placed.stored.fingerprint) if job.placed.is_advised else None
+        if further is not None:
             version = version_of(step.work.partition(":")[0])
             inputs = [keys[one.name] for one in step.inputs]
             keys[step.name] = digest(step.work, version, job.placed.cache_key, inputs, further)

@@ -50,3 +50,4 @@ class Step(NamedTuple):
     # It returns what else the result depends on, or None if the release does without the step.
     depends_on: Callable[[Job], object] = lambda _: ""
     may_fail: Failure | None = None  # Without this, a release whose step fails is left out.
+    is_advice: bool = False  # Only some releases get advice, and no other table waits for it.

@@ -4,12 +4,12 @@ from collections.abc import Container
 from pathlib import Path
 
 from doxtrend.pipeline.store.table_folder import (
-    DamagedTablesError,
     PackedTables,
     TableFolder,
     open_table_folder,
     write_table_folder,
 )
+from doxtrend.pipeline.system.checksums import DamagedTablesError
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
 from doxtrend.pipeline.system.disk import prune, remove_if_empty
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.cpp.dialects import DIALECT_MACROS
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
 from doxtrend.pipeline.system.disk import prune
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
     from doxtrend.pipeline.model.release import Release
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Tables = dict[str, "pl.DataFrame"]
 ReleaseFacts = dict[str, Any]
@@ -78,6 +79,15 @@ def _from_format_1(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, Release
     return kept, carried | {"format_1": {name: facts[name] for name in _DERIVED_FACTS}}
 
 
+def _from_format_2(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, ReleaseFacts]:
+    """Format 2 had the names of every release, and only these told its feature macros."""
+    from doxtrend.pipeline.model.release import table_of
+
+    files = tables["names"]["path", "names"].rows() if "names" in tables else []
+    rows = [(p, m) for p, names in files for m in DIALECT_MACROS if f'["{m}","macro"' in names]
+    return tables | {"feature_macros": table_of("feature_macros", rows)}, facts
+
+
 def scope_of_kept_figures(stored: TableFolder) -> str | None:
     """The digest of its scope, for a release that has not been read again since format 1."""
     facts = stored.facts if stored.format == 1 else stored.facts.get("format_1")
@@ -96,5 +106,6 @@ def remove_older_layouts(home: Home) -> None:
 
 
 _STEPS: dict[int, Callable[[Tables, ReleaseFacts], tuple[Tables, ReleaseFacts]]] = {
-    1: _from_format_1
+    1: _from_format_1,
+    2: _from_format_2,
 }

@@ -62,7 +62,7 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
             project.commits.get(name),
             project.has_own_weights,
             project.activity.get(name),
-            name not in project.unadvised,
+            name in project.advised,
             dates_of(name, stored, project.settings),
         )
         for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)

@@ -1,17 +1,18 @@
 """The stored releases, and the record of those that failed. docs/architecture.md has the format."""
 
 import json
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.release_key import ReleaseKey, name_problem
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release, pack_release
+from doxtrend.pipeline.store.packs import PACK_PATTERN
 from doxtrend.pipeline.store.table_folder import (
-    DamagedTablesError,
     PackedTables,
     TableFolder,
     has_tables,
@@ -21,9 +22,11 @@ from doxtrend.pipeline.store.table_folder import (
     write_table_folder,
 )
 from doxtrend.pipeline.store.timed_code import CODE, is_of, of_release
+from doxtrend.pipeline.system.checksums import DamagedTablesError
 from doxtrend.pipeline.system.disk import (
     children,
     make_folder,
+    prune,
     remove,
     remove_if_empty,
     rename_durably,
@@ -50,6 +53,7 @@ class Origin(NamedTuple):
     every: str | None = None  # The release is a period of this length.
     is_closed: bool | None = None  # That period has ended.
     settings: dict[str, str] | None = None  # A digest of each setting that it was read with.
+    lacks_names: bool | None = None  # Its names, which only advice needs, were not scanned.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -75,6 +79,12 @@ class Inventory:
     def manifests_of(self, project: str) -> dict[str, TableFolder]:
         return {key.release: one for key, one in self.manifests.items() if key.project == project}
 
+    def neighbours_of(self, key: ReleaseKey) -> list[TableFolder]:
+        """The stored releases that probably share most files with this one, itself included."""
+        keys = sorted(one for one in self.stored if one.project == key.project)
+        place = bisect(keys, key)
+        return [self.stored[one] for one in keys[max(place - 2, 0) : place + 2]]
+
     @property
     def keys(self) -> set[ReleaseKey]:
         return {*self.stored, *self.damaged, *self.failures}
@@ -84,8 +94,10 @@ class Store:
     """Whoever writes holds the home's lock."""
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._format = home.store / "format.json"
         self._releases = home.store / "releases"
+        self._packs = home.store / "packs"
         self._replaced = home.store / "replaced"
         self._restoring = home.store / "restoring"
         self._failures = home.store / "failures"
@@ -98,16 +110,16 @@ class Store:
 
     def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
         """Checks every byte of the releases that `verifies` picks."""
-        found = Inventory()
+        found, sound_packs = Inventory(), set[tuple[str, str]]()
         for key, folder in _entries(self._releases, ""):
             if folder.is_dir() and has_tables(folder):
                 try:
                     found.manifests[key] = stored = open_table_folder(folder)
                     if verifies(key):
-                        stored.verify()
+                        stored.verify(sound_packs)
                     found.stored[key] = stored
                 except DamagedTablesError as error:
-                    found.damaged[key] = f"store/releases/{key.project}/{key.release}/{error}"
+                    found.damaged[key] = self._in_words(error)
         for part in (self._times, self._earlier_times):
             for key, folder in _entries(part, ""):
                 try:
@@ -115,8 +127,7 @@ class Store:
                         (times := open_table_folder(folder)).verify()
                         found.times.setdefault(key, []).append(times)
                 except DamagedTablesError as error:
-                    place = f"store/{part.name}/{key.project}/{key.release}"
-                    found.damaged_times[key] = f"{place}/{error}"
+                    found.damaged_times[key] = self._in_words(error)
         for part, tables in ((self._commits, found.commits), (self._activity, found.activity)):
             for key, folder in _entries(part, ""):
                 with suppress(DamagedTablesError):
@@ -130,34 +141,52 @@ class Store:
                 found.failures[key] = Failure("it failed, and the record of why is damaged")
         return found
 
+    def _in_words(self, error: DamagedTablesError) -> str:
+        return f"{error.path.relative_to(self._home.root)} is {error.state}"
+
     def migrate(self, inventory: Inventory) -> None:
-        """Each release switches on its own, and the marker last, so a kill anywhere is safe."""
+        """Each release switches on its own, so a kill anywhere is safe."""
+        if self.version is not None:  # An older doxtrend must not read a half-migrated store.
+            self._mark_format()
         for key, old in inventory.stored.items():
             if old.format < FORMAT_VERSION:
                 packed = pack_release(load_release(old))
-                inventory.stored[key] = _write(old.folder, packed, old.fingerprint, Origin.of(old))
-                inventory.manifests[key] = inventory.stored[key]
+                self.put(key, packed, old.fingerprint, Origin.of(old), inventory, same_as=old)
         for key, (times, *earlier) in inventory.times.items():
             # An older doxtrend did not note the code. It is that of the release, until a new read.
             if CODE not in times.rows and key in inventory.stored:
                 packed = of_release(times.packed(), inventory.stored[key])
                 noted = write_table_folder(times.folder, packed, format=FORMAT_VERSION)
                 inventory.times[key] = [noted, *earlier]
-        if self.version is not None:
-            self._mark_format()
 
     def put(
-        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
-    ) -> TableFolder:
+        self,
+        key: ReleaseKey,
+        packed: PackedTables,
+        fingerprint: str,
+        origin: Origin,
+        inventory: Inventory,
+        *,
+        same_as: TableFolder | None = None,
+    ) -> None:
+        """Stores a release, and notes it in the inventory. `same_as` has the same content."""
         self._mark_format()
         self._settle_restore(key)
-        stored = _write(self._releases / key.project / key.release, packed, fingerprint, origin)
-        self.clear_failure(key)
-        return stored
+        inventory.stored[key] = inventory.manifests[key] = write_table_folder(
+            self._releases / key.project / key.release,
+            packed,
+            fingerprint,
+            origin._asdict(),
+            FORMAT_VERSION,
+            content_hash=same_as.content_hash if same_as else None,
+            neighbours=inventory.neighbours_of(key),
+        )
+        inventory.damaged.pop(key, None)
 
-    def close_period(self, stored: TableFolder) -> TableFolder:
+    def close_period(self, key: ReleaseKey, inventory: Inventory) -> None:
+        stored = inventory.stored[key]
         origin = Origin.of(stored)._replace(is_closed=True)
-        return _write(stored.folder, stored.packed(), stored.fingerprint, origin)
+        self.put(key, stored.packed(), stored.fingerprint, origin, inventory, same_as=stored)
 
     def put_times(self, key: ReleaseKey, packed: PackedTables, release: TableFolder) -> None:
         """The times of a version that was replaced are set aside, for `restore`."""
@@ -180,6 +209,9 @@ class Store:
     def ask_for_advice(self, key: ReleaseKey) -> None:
         write_atomically(self._advised_path(key), b"")
 
+    def withdraw_advice(self, key: ReleaseKey) -> None:
+        self._advised_path(key).unlink(missing_ok=True)
+
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)
         _copy(old, self._replaced / key.project / key.release)
@@ -199,15 +231,14 @@ class Store:
             raise UsageError(f"{key} was never replaced, so there is nothing to restore.")
         try:
             earlier = open_table_folder(folder)
-            packed = earlier.packed()
+            earlier.verify()
         except DamagedTablesError as error:
             raise DoxtrendError(f"Cannot restore {key}: in {folder}, {error}.") from None
         if current:
             _copy(current, self._restoring / key.project / key.release)
         origin = Origin.of(earlier)._replace(declined=Origin.of(current).input if current else None)
-        restored = _write(
-            self._releases / key.project / key.release, packed, earlier.fingerprint, origin
-        )
+        earlier = replace(earlier, origin=origin._asdict())
+        restored = _copy(earlier, self._releases / key.project / key.release)
         self.clear_failure(key)
         return restored
 
@@ -237,7 +268,7 @@ class Store:
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
-        self._advised_path(key).unlink(missing_ok=True)
+        self.withdraw_advice(key)
         measured = (self._activity, self._commits, self._earlier_times, self._times)
         for folder in (*measured, self._restoring, self._replaced, self._releases):
             remove_table_folder(folder / key.project / key.release)
@@ -251,6 +282,12 @@ class Store:
         for _, folder in _entries(self._replaced, ""):
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
+        if inventory.damaged.keys() <= inventory.manifests.keys():  # A damaged one may list any.
+            lists = (packs for one in inventory.manifests.values() for packs in one.packs.values())
+            listed = set[str]().union(*lists)
+            for project in filter(Path.is_dir, children(self._packs)):
+                prune(project, PACK_PATTERN, listed)
+                remove_if_empty(project)
         versions = (self._releases, self._replaced, self._restoring)
         measured = (self._times, self._earlier_times, self._commits, self._activity)
         for part in (*versions, *measured, self._failures, self._advised):
@@ -291,8 +328,10 @@ def _write(folder: Path, packed: PackedTables, fingerprint: str, origin: Origin)
     return write_table_folder(folder, packed, fingerprint, origin._asdict(), FORMAT_VERSION)
 
 
-def _copy(stored: TableFolder, folder: Path) -> None:
-    write_table_folder(folder, stored.packed(), stored.fingerprint, stored.origin, stored.format)
+def _copy(stored: TableFolder, folder: Path) -> TableFolder:
+    """The copy has whole tables, and so depends on no pack."""
+    fields = stored.packed(), stored.fingerprint, stored.origin, stored.format
+    return write_table_folder(folder, *fields, content_hash=stored.content_hash)
 
 
 def _content_hash(folder: Path) -> str | None:

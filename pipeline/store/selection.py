@@ -9,7 +9,7 @@ from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.history import dates_of, predecessors
-from doxtrend.pipeline.store.periods import is_superseded, stored_periods
+from doxtrend.pipeline.store.periods import is_superseded
 from doxtrend.pipeline.store.releases import Inventory, Origin
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of_all
@@ -30,7 +30,8 @@ class SelectedProject:
     commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
     has_own_weights: bool = True  # What a compiler has told about a release counts for it.
     activity: dict[str, TableFolder] = field(default_factory=dict)  # Only code in git has this.
-    unadvised: frozenset[str] = frozenset()  # Nobody has asked for the advice of these periods.
+    advised: frozenset[str] = frozenset()  # These releases get advice.
+    lacking_names: frozenset[str] = frozenset()  # These get it too, once their names are scanned.
 
     @cached_property
     def model(self) -> str:
@@ -50,7 +51,8 @@ class SelectedProject:
         activity = [(name, one.content_hash) for name, one in self.activity.items()]
         origins = [(one.every, one.settings) for one in map(Origin.of, self.releases.values())]
         judging = self.settings.model_dump(mode="json", include={"budgets", "accepted", "dates"})
-        asked = sorted(self.unadvised), judging, self.settings.order
+        advised = [(name, self.releases[name].fingerprint) for name in sorted(self.advised)]
+        asked = advised, judging, self.settings.order
         return digest(version_of_all(), self.code_key, times, commits, activity, origins, asked)
 
 
@@ -85,6 +87,15 @@ def commits_fingerprint(old: TableFolder, new: TableFolder) -> str | None:
     return None
 
 
+def wanting_advice(
+    project: str, ordered: list[str], rules: ProjectSettings, inventory: Inventory
+) -> frozenset[str]:
+    """The releases that the setting `advice` chooses, and those that a command has asked about."""
+    chosen = {"all": ordered, "newest": ordered[-1:], "none": []}[rules.advice]
+    asked = (release for release in ordered if ReleaseKey(project, release) in inventory.advised)
+    return frozenset([*chosen, *asked])
+
+
 def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -> Selection:
     taken = sorted(k for k in inventory.keys if is_taken(k.release, settings.project(k.project)))
     projects = {}
@@ -111,7 +122,8 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
             if (found := inventory.activity.get(ReleaseKey(name, release)))
             and found.fingerprint == stored.content_hash
         }
-        older = list(stored_periods(releases))[:-1]
+        wanting = wanting_advice(name, ordered, rules, inventory)
+        lacking = frozenset(one for one in wanting if Origin.of(releases[one]).lacks_names)
         projects[name] = SelectedProject(
             name,
             releases,
@@ -120,7 +132,8 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
             times,
             commits,
             activity=activity,
-            unadvised=frozenset(r for r in older if ReleaseKey(name, r) not in inventory.advised),
+            advised=wanting - lacking,
+            lacking_names=lacking,
         )
     errors = []
     for key in taken:

@@ -13,8 +13,7 @@ def of_release(times: PackedTables, release: TableFolder) -> PackedTables:
     rows = sorted(_checksums(release).items())
     code = pl.DataFrame(rows, {"path": pl.String, "checksum": pl.Int64}, orient="row")
     facts = {"input": release.origin.get("input"), "content": release.content_hash}
-    added = PackedTables.of({CODE: code}, facts)
-    return PackedTables(times.tables | added.tables, times.rows | added.rows, added.facts)
+    return times.with_tables(PackedTables.of({CODE: code}, {}))._replace(facts=facts)
 
 
 def is_of(times: TableFolder, release: TableFolder) -> bool:

@@ -6,6 +6,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 
+class DamagedTablesError(Exception):
+    """The file at `path` is not as doxtrend wrote it."""
+
+    def __init__(self, path: Path, state: str) -> None:
+        super().__init__(path, state)
+        self.path, self.state = path, state
+
+    def __str__(self) -> str:
+        return f"{self.path.name} is {self.state}"
+
+
+def checked_bytes(path: Path, crc: int) -> bytes:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise DamagedTablesError(path, "missing") from None
+    if zlib.crc32(data) != crc:
+        raise DamagedTablesError(path, "damaged")
+    return data
+
+
 class Checksum(NamedTuple):
     size: int
     modified: int

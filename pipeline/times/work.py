@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from doxtrend.pipeline.figures.sizes import SizedGraph
+from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.timed_code import is_of
 from doxtrend.pipeline.times.step import TIMES
-from doxtrend.pipeline.weights.profile import load_profile
 
 
 def sum_times(job: Job) -> Made:
@@ -18,8 +17,7 @@ def sum_times(job: Job) -> Made:
     if stored is None:
         message = "Its times are NULL: they are of other code. Add new ones with `doxtrend times`."
         return Made({}, [Diagnostic("times_of_other_code", None, message)])
-    release = placed.load()
-    sized = SizedGraph(release, load_profile(placed.profile))
+    release, sized = sized_release(job)
     files = set(release.tables["files"]["path"])
     targets = defaultdict(list)
     for path, target in job.inputs["figures"].read("unit_targets", "path", "target").rows():

@@ -18,6 +18,7 @@ from doxtrend.pipeline.store.selection import Errors
 from doxtrend.pipeline.warehouse.models import BUILD_ORDER, model_sql
 from doxtrend.pipeline.warehouse.portable_macros import create_marker, portable_macro
 from doxtrend.pipeline.warehouse.schema import (
+    ADVICE_TABLES,
     DECLARED,
     INTERNAL_MACROS,
     INTERNAL_TABLES,
@@ -68,7 +69,9 @@ def add_releases(
     """`releases` are all of a project's. Those before the position `first` are there already."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name)
-        _stage(connection, releases, first, folder)
+        _stage(connection, releases[first:], folder)
+        moves = pl.DataFrame(list(origins(releases)), _ORIGINS, orient="row")
+        _stage_frame(connection, "origins", moves, folder)
         for table in BUILD_ORDER:
             if table == "lost_includes":
                 for kind, frame in find_lost_includes(connection).items():
@@ -77,6 +80,19 @@ def add_releases(
             else:
                 query = model_sql(table) or _loading(_ALL_TABLES[table])
                 connection.execute(f"insert into {table} by name {query}")
+
+
+def replace_advice(connection: Connection, releases: Sequence[Derived], scratch: Path) -> None:
+    """Renews only the advice of releases that are there already. No other table depends on it."""
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        _stage(connection, releases, Path(name))
+        for table in ADVICE_TABLES:
+            connection.execute(f"delete from {table} where is_pending(project, release)")
+            connection.execute(f"insert into {table} by name {_loading(_ALL_TABLES[table])}")
+        of_advice = "where is_pending(project, release) and starts_with(code, 'advice_')"
+        connection.execute(f"delete from diagnostics {of_advice}")
+        query = f"from ({model_sql('diagnostics')}) {of_advice}"
+        connection.execute(f"insert into diagnostics by name {query}")
 
 
 def set_errors(connection: Connection, errors: Errors) -> None:
@@ -109,12 +125,11 @@ def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _stage(connection: Connection, releases: Sequence[Derived], first: int, folder: Path) -> None:
+def _stage(connection: Connection, pending: Sequence[Derived], folder: Path) -> None:
     """The models read each kind of cached table through a view named stored_<kind>.
 
     The variables `project`, `releases` and `previous_releases` say which rows they are to make.
     """
-    pending = releases[first:]
     files: dict[str, list[Path]] = {}
     for tables in (tables for release in pending for tables in release.made.values()):
         for name in tables.rows:
@@ -129,7 +144,7 @@ def _stage(connection: Connection, releases: Sequence[Derived], first: int, fold
             *release.key,
             release.ordinal,
             release.previous,
-            release.is_advised,
+            release.advice_key is not None,
             release.period,
             release.released_at,
             release.earlier_releases,
@@ -138,9 +153,7 @@ def _stage(connection: Connection, releases: Sequence[Derived], first: int, fold
         for release in pending
     ]
     _stage_frame(connection, "releases", pl.DataFrame(rows, _PLACE | _FACTS, orient="row"), folder)
-    moves = pl.DataFrame(list(origins(releases)), _ORIGINS, orient="row")
-    _stage_frame(connection, "origins", moves, folder)
-    connection.execute("set variable project = ?", [releases[0].key.project])
+    connection.execute("set variable project = ?", [pending[0].key.project])
     connection.execute("set variable releases = ?", [[release.key.release for release in pending]])
     previous = [release.previous for release in pending]
     connection.execute("set variable previous_releases = ?::varchar[]", [previous])

@@ -33,6 +33,7 @@ from doxtrend.pipeline.warehouse.build import (
     add_releases,
     create_schema,
     delete_releases,
+    replace_advice,
     set_errors,
 )
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
@@ -102,7 +103,7 @@ def _update(
     built = built or {}
     for name in built.keys() - selection.projects.keys():
         delete_releases(connection, name, built[name].releases)
-    projects, added = {}, []
+    projects, added, touched = {}, [], []
     for name, project in selection.projects.items():
         if name in built and built[name].shows(project):
             projects[name] = built[name]
@@ -114,21 +115,28 @@ def _update(
             connection, name, [r for r, cache_key in before.items() if now.get(r) != cache_key]
         )
         new = [release for release, cache_key in now.items() if before.get(release) != cache_key]
-        for first in range(len(now) - len(new), len(now), _RELEASES_AT_ONCE):
+        kept = len(now) - len(new)
+        for first in range(kept, len(now), _RELEASES_AT_ONCE):
             some = timeline.releases[: first + _RELEASES_AT_ONCE]
             add_releases(connection, some, first, scratch)
-        update_findings(connection, name, len(now) - len(new), project.settings)
+        advised = built[name].advice if name in built else {}
+        older = timeline.releases[:kept]
+        if readvised := [one for one in older if one.advice_key != advised.get(one.key.release)]:
+            replace_advice(connection, readvised, scratch)
+        update_findings(connection, name, kept, project.settings)
         added += [ReleaseKey(name, release) for release in new]
+        touched += [*new, *(one.key.release for one in readvised)]
         projects[name] = BuiltProject(
             cache_key=project.cache_key,
             code_key=project.code_key,
             releases=now,
+            advice={one.key.release: one.advice_key for one in timeline.releases if one.advice_key},
             errors=timeline.errors,
             may_mend=timeline.may_mend,
         )
     set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
     connection.commit()
-    broken = run_checks(connection, [key.release for key in added] if built else None)
+    broken = run_checks(connection, touched if built else None)
     for check in CHECKS:
         if check.is_blocking and broken[check.name]:
             raise BlockedError(check.name, broken)

@@ -122,6 +122,7 @@ DECLARED = (
 )
 TABLES = {table.name: table for table in DECLARED if table.name == table.stem}
 INTERNAL_TABLES = {table.name: table for table in DECLARED if table.name.startswith("internal.")}
+ADVICE_TABLES = [table.name for step in STEPS if step.is_advice for table in step.tables]
 INTERNAL_MACROS = (
     *("lineage", "refuse_unknown_releases", "include_differences", "priced_changes"),
     *("cycle_novelty", "ranked_headers", "causes_in"),

@@ -1,13 +1,14 @@
 """A profile: the system code behind each external, in parts that externals share."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from doxtrend.pipeline.model.graph import Flags, Integers
+from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 SHIPPED = Path(__file__).with_name("standard.json")
@@ -20,6 +21,10 @@ class Language(BaseModel):
 
     parts: list[int]  # It has the bytes of each part.
     externals: dict[str, str]  # For each, a bit for each of its parts, in hexadecimal.
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(self.parts, self.externals)
 
 
 class Profile(BaseModel):
@@ -52,13 +57,15 @@ class Scale:
 
     def __init__(self, profile: Profile, language: str, names: Sequence[str]) -> None:
         known = profile.languages.get(language) or Language(parts=[], externals={})
-        self._width = len(names)
+        self._width, self.identity = len(names), known.identity
         sets = [int(known.externals.get(name, "0"), 16) for name in names]
         brings = as_rows(sets, len(known.parts))
         # Parts that none of these names tell apart are one part here.
-        columns, part_of = np.unique(brings.T, axis=0, return_inverse=True)
-        self._brings = columns.T.astype(np.float32)
-        self.sizes = np.bincount(part_of.ravel(), known.parts, len(columns)).astype(np.float64)
+        _, firsts, part_of = np.unique(
+            np.packbits(brings, axis=0).T, axis=0, return_index=True, return_inverse=True
+        )
+        self._brings = brings[:, firsts].astype(np.float32)
+        self.sizes = np.bincount(part_of.ravel(), known.parts, len(firsts)).astype(np.float64)
         self._known: dict[int, int] = {0: 0}
 
     def weigh(self, sets: Sequence[int]) -> Integers:

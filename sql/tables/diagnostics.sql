@@ -15,7 +15,7 @@ select
     'info' as severity,
     'advice_deferred' as code,
     null as path,
-    'The advice for this period is not there yet. A command such as `doxtrend cuts --release '
+    'The advice for this release is not there yet. A command such as `doxtrend cuts --release '
     || release || '` makes it.' as message
 from stored_releases
 where not is_advised

@@ -1,5 +1,6 @@
 """Asking the build's compiler: what it is asked, what it is never given, and what holds without it."""
 
+from doxtrend.pipeline.figures.sizes import SizedGraph
 import json
 import statistics
 
@@ -134,7 +135,7 @@ def test_bytes_are_the_compilers(tmp_path):
     commands = {unit: f"{line} -I{installed} -c {unit}" for unit, line in lines.items()}
     program("g++")
     release = release_of(tmp_path, files, commands.values(), exclude=["third/"])
-    ours = dict(analyse(release, load_profile(None)).tables["unit_sizes"]["path", "bytes"].rows())
+    ours = dict(analyse(release, SizedGraph(release, load_profile(None))).tables["unit_sizes"]["path", "bytes"].rows())
     theirs = {u: bytes_by_compiler(entry_for(tmp_path / "code", c)) for u, c in commands.items()}
     assert ours == pytest.approx(theirs, rel=0.05)
     assert statistics.median(abs(ours[unit] / size - 1) for unit, size in theirs.items()) < 0.02

@@ -10,8 +10,9 @@ from doxtrend.pipeline.config.settings import ProjectSettings, Source
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.discovery import discover
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
-from doxtrend.pipeline.ingest.source.release import NamesWanted, read_source_code
-from doxtrend.pipeline.model.graph import IncludeGraph, part_of
+from doxtrend.pipeline.ingest.source.release import read_source_code
+from doxtrend.pipeline.ingest.source.source_code import NamesWanted
+from doxtrend.pipeline.model.graph import IncludeGraph, reach_without
 from doxtrend.pipeline.store.scope import Rebase, scoped
 from doxtrend.pipeline.weights.profile import load_profile
 from tests.support.harness import write_files
@@ -62,6 +63,6 @@ def read_by_units_in(release):
         if target is None:
             untaken[unit].append((graph.index[a], graph.index[b]))
     return {
-        unit: {graph.paths[file] for file in part_of(graph, graph.index[unit], untaken[unit]).reach}
+        unit: {graph.paths[file] for file in reach_without(graph, graph.index[unit], untaken[unit])}
         for unit in files.filter("is_unit")["path"]
     }

@@ -40,6 +40,7 @@ class Conditions:
     ) -> None:
         self._macros, self._toolchain, self._has_header = macros, toolchain, has_header
         self._earlier = earlier
+        self.unanswered: list[tuple[str, str]] = []  # These are operators with their operands.
         self._asked: dict[str, Meaning] = {}
         self._is_reusable = True
         self._standard: dict[str, Definition | None] = {}  # These replace the assumed macros.
@@ -120,8 +121,10 @@ class Conditions:
             if header := Header.parse(operand):
                 return self._has_header(header, operator.endswith("next"))
             raise UndecidedError(f"{operator} is given no header")
-        value = self._toolchain.answer(operator, operand.replace(" ", ""))
-        self._is_reusable &= value is not None  # A compiler may still be asked.
+        test = operator, operand.replace(" ", "")
+        if (value := self._toolchain.answer(*test)) is None:  # A compiler may still be asked.
+            self._is_reusable = False
+            self.unanswered.append(test)
         return Token(
             str(value or 0),
             doubt=None if value is not None else f"{operator}({operand}) is not known",

@@ -24,6 +24,7 @@ class Macros:
         self.changes = 0  # It grows with everything that can make a file read otherwise.
         # These feature macros were set at the first system header.
         self.features: list[str] | None = None
+        self.tested: set[str] = set()
         self._toolchain, self._place = toolchain, place
         self._doubts = {name: f"{name} is not followed" for name in _COUNTED}
         self.defined.update(dict.fromkeys(_COUNTED, " 0"))
@@ -36,6 +37,7 @@ class Macros:
         self._pushed: dict[str, list[Definition | None]] = defaultdict(list)
 
     def meaning(self, name: str) -> Meaning:
+        self.tested.add(name)
         doubt = self._doubts.get(name)
         if name in self.defined:
             definition = self.defined[name]

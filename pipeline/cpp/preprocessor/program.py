@@ -35,7 +35,7 @@ class IncludeLine:
     is_module: bool = False  # C++20's `import shapes;`
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Branch:
     """An `#if` or `#elif`. If it is false, the walk goes on at the step `otherwise`."""
 
@@ -66,16 +66,19 @@ class Pragma(NamedTuple):
     name: str = ""
 
 
-class Error(NamedTuple):
+@dataclass(slots=True)
+class Error:
     line: int
     text: str
 
 
-class Embed(NamedTuple):
+@dataclass(slots=True)
+class Embed:
     line: int
 
 
 Instruction = IncludeLine | Branch | Jump | Defines | Pragma | Error | Embed
+_WithLine = IncludeLine | Branch | Error | Embed
 
 
 class Program(NamedTuple):
@@ -86,6 +89,12 @@ class Program(NamedTuple):
     @property
     def includes(self) -> list[IncludeLine]:
         return [step for step in self.steps if type(step) is IncludeLine]
+
+    def take_lines_of(self, other: "Program") -> None:
+        """`other` has the same directives, on other lines."""
+        for step, moved in zip(self.steps, other.steps, strict=True):
+            if isinstance(step, _WithLine) and isinstance(moved, _WithLine) and moved.line:
+                step.line = moved.line
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Finding the file that an include names, in the order of a compiler's folders."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -35,7 +35,23 @@ class Link:
     found: Found
 
 
+class KnownLinks:
+    """Gives one `Link` object for equal links, in all searches and from release to release."""
+
+    def __init__(self, before: "KnownLinks | None" = None) -> None:
+        self._now: dict[tuple[IncludeLine, Header, Found], Link] = {}
+        self._before = before._now if before else {}
+
+    def of(self, includer: File, include: IncludeLine, header: Header, found: Found) -> Link:
+        key = include, header, found
+        if (link := self._now.get(key)) is None:
+            link = self._now[key] = self._before.get(key) or Link(includer, *key)
+        return link
+
+
 class Files(Protocol):
+    links: KnownLinks
+
     def at(self, location: str) -> File | None: ...
 
     def interface_of(self, module: str) -> File | None: ...
@@ -57,6 +73,8 @@ class Search:
         self._files, self._last_resort, self._is_installed = files, last_resort, is_installed
         self._folders, self._first_for_angles = for_quotes + folders, len(for_quotes)
         self.links: dict[object, Link] = {}  # A plain include is its own key.
+        self._found: dict[tuple[str, Header], Found] = {}  # The files of a folder share these.
+        self._confirmed: set[Link] = set()
 
     def link(self, includer: File, include: IncludeLine, header: Header, position: int) -> Link:
         """`position` is that at which the includer was found."""
@@ -65,10 +83,25 @@ class Search:
         if key not in self.links:
             if include.is_module:
                 found = Found(self._files.interface_of(header.spelled))
-            else:
+            elif include.is_next or includer.real_location:
                 found = self.find(includer, header, position if include.is_next else None)
-            self.links[key] = Link(includer, include, header, found)
+            elif (place := (includer.location.rpartition("/")[0], header)) in self._found:
+                found = self._found[place]
+            else:
+                found = self._found[place] = self.find(includer, header)
+            self.links[key] = self._files.links.of(includer, include, header, found)
         return self.links[key]
+
+    def finds_again(self, links: Collection[Link]) -> bool:
+        """Whether each of these includes leads to the same file as it did. None is include_next."""
+        if self._confirmed.issuperset(links):
+            return True
+        for link in set(links) - self._confirmed:
+            is_forced = link.include.line is None
+            if not is_forced and self.link(link.includer, link.include, link.header, 0) is not link:
+                return False
+            self._confirmed.add(link)
+        return True
 
     def redirected(self, link: Link, file: File) -> Link:
         """The same include, naming another path of its file."""

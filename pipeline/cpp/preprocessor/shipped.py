@@ -107,7 +107,7 @@ class ShippedToolchain:
 
     def __init__(self, options: Options, why_not_asked: str | None = None) -> None:
         self._options, self.is_cpp = options, options.is_cpp
-        self._why_not_asked = why_not_asked
+        self.identity = self._why_not_asked = why_not_asked
         self._year, is_gnu = _standard(options)
         standard = _shipped()["standards"][_name_of_standard(self._year, is_gnu, self.is_cpp)]
         self._told = {name for name, _ in options.macros}

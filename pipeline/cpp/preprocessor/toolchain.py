@@ -1,6 +1,6 @@
 """What a walk must know of a unit's compiler. It is asked, or the shipped data stand in."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Protocol
 
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
@@ -22,6 +22,10 @@ class Toolchain(Protocol):
     macros: dict[str, Definition | None]  # The unit starts with these.
     # Where the standard is assumed, these are the macros that others would give.
     other_standards: Sequence[dict[str, Definition | None]]
+
+    @property
+    def identity(self) -> Hashable:
+        """Two toolchains with the same flags and the same identity give the same macros."""
 
     def system_headers(self, features: Collection[str]) -> SystemHeaders:
         """`features` are the feature macros of the unit when it first includes an external."""

@@ -41,6 +41,12 @@ class OwnNames:
         self._prefixes = {start for start, count in starts.items() if count >= least}
         self.setter_of = cache(self._setter_of)
 
+    def differences_from(self, other: "OwnNames") -> set[str] | None:
+        """The macros about which the two tell different things. None stands for any macro."""
+        if (self._prefixes, self._folders) != (other._prefixes, other._folders):
+            return None
+        return ({*self._macros} ^ {*other._macros}) | ({*self._guards} ^ {*other._guards})
+
     def is_guard(self, name: str) -> bool:
         return name in self._guards
 

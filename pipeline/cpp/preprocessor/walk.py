@@ -1,8 +1,9 @@
 """Following the directives of one unit, as its compiler would."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.preprocessor.conditions import Conditions, EarlierDecisions
@@ -27,6 +28,7 @@ from doxtrend.pipeline.model.limits import MAX_FILES_ENTERED, MAX_INCLUDE_DEPTH
 class Configuration(NamedTuple):
     """All that the flags of a unit decide. Units with the same flags share one."""
 
+    identity: Hashable  # It stands for the flags.
     toolchain: Toolchain
     search: Search
     forced: tuple[tuple[Header, Found], ...]  # Those of `-imacros` come before those of `-include`.
@@ -35,10 +37,32 @@ class Configuration(NamedTuple):
     check_time: Callable[[], None]  # It raises an error once the release has taken too long.
 
 
+class _HasInclude(NamedTuple):
+    """A question about a header, as `__has_include` asks it."""
+
+    includer: File
+    header: Header
+    after: int | None
+
+    def __call__(self, configuration: Configuration) -> bool | None:
+        is_own = bool(configuration.search.find(*self).file)
+        return is_own or configuration.toolchain.has_header(self.header.spelled)
+
+
+class _HasFeature(NamedTuple):
+    """A question to the compiler, as `__has_feature` asks it."""
+
+    operator: str
+    operand: str
+
+    def __call__(self, configuration: Configuration) -> int | None:
+        return configuration.toolchain.answer(*self)
+
+
 @dataclass
 class Walk:
     unit: File
-    taken: set[Link] = field(default_factory=set)
+    taken: tuple[Link, ...] = ()
     entered: set[File] = field(default_factory=set)
     # Why a file may have other includes for a real compiler, as a sentence.
     doubts: dict[File, str] = field(default_factory=dict)
@@ -49,36 +73,28 @@ class Walk:
     unset: defaultdict[str, set[File]] = field(default_factory=lambda: defaultdict(set))
     features: list[str] = field(default_factory=list)
     history: History = field(default_factory=list)
+    # The conditions under each answer that they have had. None stands for an undecided one.
+    branches: dict[bool | None, list[Branch]] = field(default_factory=lambda: defaultdict(list))
+    # A later release can reuse the walk only if these are the same there.
+    tested_macros: tuple[str, ...] = ()
+    answers: dict[_HasInclude | _HasFeature, int | None] = field(default_factory=dict)
+    is_reusable: bool = True  # It is false after `#include_next`, or a file with several paths.
+
+    @cached_property
+    def externals(self) -> set[str]:
+        return {link.header.spelled for link in self.taken if link.found.file is None}
 
 
-# For each file, the line of each `#if` or `#elif`, with every answer that it has had. None stands
-# for a doubt.
-Decisions = defaultdict[File, set[tuple[int, bool | None]]]
-
-
-def walk(
-    unit: File,
-    configuration: Configuration,
-    unopened: Collection[IncludeLine] = (),
-    decisions: Decisions | None = None,
-) -> Walk:
-    """The includes in `unopened` count as taken, and their files are not read.
-
-    The walk adds its own to `decisions`, which the units of a release share.
-    """
-    decisions = defaultdict(set) if decisions is None else decisions
-    return _Walker(unit, configuration, unopened, decisions).run()
+def walk(unit: File, configuration: Configuration, unopened: Collection[IncludeLine] = ()) -> Walk:
+    """The includes in `unopened` count as taken, and their files are not read."""
+    return _Walker(unit, configuration, unopened).run()
 
 
 class _Walker:
     def __init__(
-        self,
-        unit: File,
-        configuration: Configuration,
-        unopened: Collection[IncludeLine],
-        decisions: Decisions,
+        self, unit: File, configuration: Configuration, unopened: Collection[IncludeLine]
     ) -> None:
-        self._decisions = decisions
+        self._taken: set[Link] = set()
         self._walk, self._configuration, self._unopened = Walk(unit), configuration, unopened
         toolchain, self._search = configuration.toolchain, configuration.search
         self._macros = Macros(toolchain, configuration.own_names, self._place)
@@ -100,13 +116,15 @@ class _Walker:
         self._walk.entered = set(self._entered_at)
         self._walk.features = self._macros.features or []
         self._walk.history = self._macros.history
+        self._walk.taken, self._walk.tested_macros = tuple(self._taken), tuple(self._macros.tested)
+        self._walk.answers |= dict.fromkeys(map(_HasFeature._make, self._conditions.unanswered))
         return self._walk
 
     def _read(self, file: File) -> None:
         self._configuration.check_time()
         self._entered_at[file] = self._macros.changes
         steps, links, position = file.program.steps, self._search.links, self._stack[-1].position
-        taken, finished, decisions = self._walk.taken, self._finished, self._decisions[file]
+        taken, finished, branches = self._taken, self._finished, self._walk.branches
         at, end, doubted_until = 0, len(steps), 0
         while at < end:
             step = steps[at]
@@ -123,7 +141,7 @@ class _Walker:
                 if step.name is None:
                     self._configuration.check_time()
                 is_true, doubt, asked = self._conditions.decide(step)
-                decisions.add((step.line, None if doubt else is_true))
+                branches[None if doubt else is_true].append(step)
                 if doubt and at > doubted_until:
                     self._doubt(file, step, at, doubt)
                     doubted_until = step.end
@@ -147,6 +165,8 @@ class _Walker:
         if include.is_module and not self._configuration.toolchain.has_modules:
             return None  # There, `import kind;` declares a variable.
         header, doubt = include.header, None
+        if include.is_next:
+            self._walk.is_reusable = False
         if header is None:
             header, doubt = self._conditions.header_named_by(include.text)
         if doubt:
@@ -158,11 +178,12 @@ class _Walker:
     def _follow(self, link: Link) -> None:
         file = link.found.file
         if file and file.real_location:  # A file that has two paths is still read as one.
+            self._walk.is_reusable = False
             first = self._first_paths.setdefault(file.real_location, file)
             link, file = (
                 (link, file) if first is file else (self._search.redirected(link, first), first)
             )
-        self._walk.taken.add(link)
+        self._taken.add(link)
         if link.include.is_module or link.include in self._unopened:
             return
         if file is None:
@@ -212,9 +233,8 @@ class _Walker:
     def _has_header(self, header: Header, is_next: bool) -> Token:
         current = self._stack[-1]
         after = current.position if is_next else None
-        if self._search.find(current.file or self._walk.unit, header, after).file:
-            return Token("1")
-        is_installed = self._configuration.toolchain.has_header(header.spelled)
+        question = _HasInclude(current.file or self._walk.unit, header, after)
+        self._walk.answers[question] = is_installed = question(self._configuration)
         if is_installed is None:
             return Token("0", doubt=f"it is not known whether {header.spelled} is installed")
         return Token("1" if is_installed else "0")

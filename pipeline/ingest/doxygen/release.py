@@ -12,11 +12,17 @@ from doxtrend.pipeline.model.tree import Tree
 
 
 def read_doxygen_output(
-    tree: Tree, strip_prefix: list[str], cache: ScanCache, pool: Executor | None, *, is_served: bool
+    tree: Tree,
+    strip_prefix: list[str],
+    cache: ScanCache,
+    pool: Executor | None,
+    *,
+    is_served: bool,
+    with_names: bool,
 ) -> Release:
     """`tree` is opened. If a web server has it, the fact `unfetched` lists what did not arrive."""
-    with scanning_with(cache):
-        batch, unfetched = read_site(tree, pool), tree.unfetched()
+    with scanning_with(cache, with_names):
+        batch, unfetched = read_site(tree, pool, with_names), tree.unfetched()
     message = "Not read: the list of files names it, and the server does not have it."
     batch.diagnostics += [Diagnostic("damaged_file", name, message) for name in unfetched]
     release = normalise(batch, strip_prefix, tree.build_facts())

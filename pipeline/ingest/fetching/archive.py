@@ -145,7 +145,7 @@ def _linked(files: dict[str, Member], links: dict[str, str]) -> Iterator[Member]
             yield Member(name, 0, None)
         else:
             names_of[real_name].append(name)
-    for real_name, size, read, _ in files.values() if names_of else ():
+    for real_name, size, read, *_ in files.values() if names_of else ():
         read_once = cache(read) if read and real_name in names_of else None
         yield from (Member(name, size, read_once, real_name) for name in names_of[real_name])
 

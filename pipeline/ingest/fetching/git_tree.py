@@ -56,7 +56,8 @@ class GitTree(Folder, SeekableTree):
                     yield Member(name, 0, None)
                 else:
                     read = partial(read_blob, reader, blob.object_id)
-                    yield Member(name, 0, read, blob.name if blob.name != name else None)
+                    real_name = blob.name if blob.name != name else None
+                    yield Member(name, 0, read, real_name, blob.object_id.encode())
 
     def pinned(self) -> "GitTree":
         """The same folder, under the ref that Mirror.pin gives its commit."""

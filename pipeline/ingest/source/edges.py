@@ -35,8 +35,10 @@ class Edges:
             e for link, e in self._of.items() if link.include.is_module and not e.is_external
         }
         self.from_file: dict[str, set[Edge]] = defaultdict(set)
-        for edge in self._of.values():
+        self._links_from: dict[File, set[Link]] = defaultdict(set)
+        for link, edge in self._of.items():
             self.from_file[edge.includer].add(edge)
+            self._links_from[link.includer].add(link)
 
     def include_rows(self) -> Iterator[tuple[object, ...]]:
         """Of two directives for one file, the less conditional one counts."""
@@ -88,9 +90,14 @@ class Edges:
 
     def untaken_by(self, compilations: list[Walked]) -> set[Edge]:
         """The edges of other units that start at a file which these compilations read."""
-        taken = {self._of.get(link) for one in compilations for link in one.walk.taken}
-        entered = {file.path for one in compilations for file in one.walk.entered}
-        untaken = {edge for path in entered for edge in self.from_file[path] if edge not in taken}
+        links = set[Link]().union(*(one.walk.taken for one in compilations))
+        files = set[File]().union(*(one.walk.entered for one in compilations))
+        others = set[Link]().union(*map(self._links_from.__getitem__, files)) - links
+        if not others and not self._imports:
+            return set()
+        taken = set(map(self._of.get, links))
+        entered = {file.path for file in files}
+        untaken = {self._of[link] for link in others if self._of[link] not in taken}
         # An importer loads a module, and does not read what that includes.
         pending = [edge.included for edge in self._imports & taken]
         while pending:
@@ -128,12 +135,13 @@ class Edges:
         found = self._files.scans[path].inclusions
         return {one.index_in_file + 1 for one in found if one.condition == Condition.NONE}
 
-    def _order(self, link: Link) -> tuple[Edge, bool, int, str]:
+    def _order(self, link: Link) -> tuple[Edge, bool, int, str, bool]:
         return (
             self._of[link],
             self._is_conditional(link),
             link.include.line or 0,
             link.header.spelled,
+            link.found.is_inferred,
         )
 
 

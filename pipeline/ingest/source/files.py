@@ -1,6 +1,7 @@
 """The files of a release of source code. Each is read and scanned once something needs it."""
 
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +9,7 @@ from functools import partial
 
 from doxtrend.pipeline.config.path_patterns import within_scope
 from doxtrend.pipeline.config.settings import ProjectSettings
-from doxtrend.pipeline.cpp.lexing import as_utf_8
+from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments, without_literals
 from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.cpp.scans import Scan
@@ -37,7 +38,7 @@ class CodeFiles:
         top = "" if isinstance(tree, Folder) else _wrapper([m.name for m in members if m.read])
         self._names = {as_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
         self.paths = self._names.keys()
-        self._sizes = {member.name: member.size for member in members}
+        self._content_ids = {member.name: member.content_id for member in members}
         self.unreadable = [as_storable(m.name.removeprefix(top)) for m in members if not m.read]
         self.real_paths = {  # It maps each path that exists only through a link to the real one.
             as_storable(m.name.removeprefix(top)): as_storable(m.real_name.removeprefix(top))
@@ -53,13 +54,11 @@ class CodeFiles:
         )
         self.scans: dict[str, Scan] = {}
         self.too_large: set[str] = set()
+        self._headers: dict[str, list[Header]] = {}
         self._on_disk: dict[str, str] = {}
         self._by_spelling = {
             as_spelled(name.removeprefix(top)): p for p, name in self._names.items()
         }
-
-    def own_by_size(self) -> list[str]:
-        return sorted(self.own, key=lambda path: self._sizes[self._names[path]])
 
     def path_spelled(self, spelled: str) -> str | None:
         return self._by_spelling.get(spelled)
@@ -87,11 +86,13 @@ class CodeFiles:
         for path in paths:
             real = self.real_paths.get(path)
             paths_of[real if real and real in self.paths else path].append(path)
-        known = self.scans.keys() & paths_of.keys() if not with_names else set()
-        found = {}
-        for path, data in self._read(paths_of.keys() - known):
+        scans = self.scans
+        known = {p for p in paths_of if p in scans and (scans[p].has_names or not with_names)}
+        keys = {p: self._content_ids.get(self._names.get(p, "")) for p in paths_of.keys() - known}
+        found = {p: self._cache.find(key, with_names=with_names) for p, key in keys.items() if key}
+        for path, data in self._read({path for path in keys if not found.get(path)}):
             self._check_time()
-            found[path] = self._cache.scan(as_utf_8(data), with_names=with_names)
+            found[path] = self._cache.scan(as_utf_8(data), with_names=with_names, key=keys[path])
         for real, same in paths_of.items():
             if scanned := found.get(real) or self.scans.get(real):
                 self.scans |= dict.fromkeys([real, *same], scanned)
@@ -117,10 +118,21 @@ class CodeFiles:
     def headers_in(self, path: str) -> list[Header]:
         """Lists what the file includes, in every branch of its conditions."""
         directives = self.scans[path].directives if path in self.scans else ()
-        named = (
-            Header.parse(rest) for _, name, rest in directives if name.startswith(("inc", "imp"))
-        )
-        return list(filter(None, named))
+        if path not in self._headers:
+            named = (rest for _, name, rest in directives if name.startswith(("inc", "imp")))
+            self._headers[path] = list(filter(None, map(Header.parse, named)))
+        return self._headers[path]
+
+    def mentions(self, paths: set[str], names: set[str]) -> dict[str, set[str]]:
+        """For each file whose code has some of the names, outside comments and literals: those."""
+        pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+        spellings = [name.encode() for name in names]
+        texts = ((path, as_utf_8(data)) for path, data in self._read(paths if names else set()))
+        return {
+            path: set(pattern.findall(without_literals(without_comments(text).decode())))
+            for path, text in texts
+            if any(spelling in text for spelling in spellings)
+        }
 
     def _is_scanned(self, path: str) -> bool:
         return path in self.scans or path in self.too_large

@@ -4,12 +4,13 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 
-from doxtrend.pipeline.cpp.preprocessor.program import Header, program_of
+from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.preprocessor.search import File, Found
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.fetching.work_tree import tracked_locations
 from doxtrend.pipeline.ingest.source.builds.cmake import likely_folders
 from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
+from doxtrend.pipeline.ingest.source.earlier_walks import Walker
 from doxtrend.pipeline.ingest.source.files import CodeFiles, as_spelled
 from doxtrend.pipeline.ingest.source.guessing import Guesser
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
@@ -21,7 +22,8 @@ _NOWHERE = "/release/"  # The place of a release that has no build.
 class Places:
     """The files as a unit's flags and includes spell them: by absolute paths."""
 
-    def __init__(self, files: CodeFiles, source: SourceCode) -> None:
+    def __init__(self, files: CodeFiles, source: SourceCode, walker: Walker) -> None:
+        self.walker, self.links = walker, walker.links
         self._files, self._has_build = files, bool(source.commands)
         self._guesser = Guesser(files)
         compiled = [command.file for command in source.commands]
@@ -80,8 +82,8 @@ class Places:
     def _file(self, path: str, location: str) -> File:
         scanned = self._files.scanned(path)
         real = self._files.real_paths.get(path, path if path in self._linked else None)
-        program = program_of(scanned.directives if scanned else ())
-        return File(path, location, program, real and self.root + real)
+        directives = scanned.directives if scanned else []
+        return self.walker.file(path, location, real and self.root + real, directives)
 
     def _from_disk(self, location: str) -> File | None:
         """What the build has generated. A file that git tracks is of another release."""

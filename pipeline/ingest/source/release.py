@@ -1,18 +1,18 @@
 """From the source code of one release to its stored tables."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 import polars as pl
 
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.cpp.dialects import CPP, dialect_of
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
-from doxtrend.pipeline.ingest.listings import listing_tables
+from doxtrend.pipeline.ingest.listings import listing_tables, name_tables
 from doxtrend.pipeline.ingest.source.branches import skipped_lines
 from doxtrend.pipeline.ingest.source.compiler.library_names import library_tables
 from doxtrend.pipeline.ingest.source.compiler.questions import Questions
 from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
+from doxtrend.pipeline.ingest.source.earlier_walks import Walker, earlier_walks
 from doxtrend.pipeline.ingest.source.edges import Edges
 from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable, time_limit
 from doxtrend.pipeline.ingest.source.findings import (
@@ -22,7 +22,7 @@ from doxtrend.pipeline.ingest.source.findings import (
     find_notices,
 )
 from doxtrend.pipeline.ingest.source.places import Places
-from doxtrend.pipeline.ingest.source.source_code import SourceCode
+from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode
 from doxtrend.pipeline.ingest.source.unit_tables import unit_tables
 from doxtrend.pipeline.ingest.source.units import Build
 from doxtrend.pipeline.ingest.source.unset_options import UnsetOption, unset_options
@@ -36,36 +36,50 @@ from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.system.errors import InputError
 
 
-class NamesWanted(NamedTuple):
-    """Names take longest to scan. A run needs all, and a gate only those behind new includes."""
-
-    of_all: bool = True
-    below: Collection[str] = ()  # These are paths as the release shows them.
-
-
 def read_source_code(
     source: SourceCode, tree: Tree, cache: ScanCache, names: NamesWanted
 ) -> Release:
     """`tree` is the source's code, opened."""
+    with earlier_walks() as walker:
+        return _read(source, tree, cache, names, walker)
+
+
+def read_names(
+    project: ProjectSettings, tree: Tree, cache: ScanCache, shown: Collection[str]
+) -> dict[str, pl.DataFrame]:
+    """The tables of names for a stored release that has no build, and these files."""
+    files = CodeFiles(tree, project, cache, time_limit(project))
+    paths = {path: stripped(path, project.strip_prefix) for path in sorted(files.within_scope)}
+    paths = {path: name for path, name in paths.items() if name in shown}
+    files.scan(paths, with_names=True)
+    return name_tables(
+        {name: files.scans[p].listing for p, name in paths.items() if p in files.scans}
+    )
+
+
+def _read(
+    source: SourceCode, tree: Tree, cache: ScanCache, names: NamesWanted, walker: Walker
+) -> Release:
     project = source.project
     check_time = time_limit(project)
     files = CodeFiles(tree, project, cache, check_time)
     if not files.own:
         raise InputError("it has no C or C++ file within the settings `include` and `exclude`")
     files.scan_own(with_names=names.of_all)
-    places = Places(files, source)
+    places = Places(files, source, walker)
     untrusted = [places.root, *source.own_folders, *filter(None, [source.build_folder])]
     memory = Memory(cache.saved, check_time)
     questions = Questions(memory, project.ask_compiler, untrusted, places.is_outside)
     build = Build(source, files, places, questions, check_time)
     walks = walk_release(files, places, build, questions, project.units)
-    options = [] if source.commands else list(unset_options(walks.of_units, build, files))
+    options = [] if source.commands else list(unset_options(walks, build, files))
     edges = Edges(walks, files)
     weights = Weights(walks, edges, files)
     inactive = edges.inactive_rows()
     paths = {file.path for file in walks.first_readers} & files.within_scope
     paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
-    files.scan(_lacking_names(paths, files, edges, names, project), with_names=True)
+    named = paths if names.of_all else _reached_from(names.below or (), paths, edges, project)
+    files.scan(named, with_names=True)
     findings = [
         *(finding for option in options for finding in option.findings),
         *find_doubts(walks, edges, files),
@@ -85,11 +99,12 @@ def read_source_code(
         "possible_includes": _possible_includes(edges, options, paths),
         "skipped_directives": _skipped_directives(walks, files, paths),
         **listing_tables(listings, files.generated()),
+        **name_tables({path: one for path, one in listings.items() if path in named}),
         "target_sources": table_of(
             "target_sources", list(dict.fromkeys(build.source_rows(paths & (built or set()))))
         ),
         **unit_tables(walks, edges, files, weights),
-        "weights": table_of("weights", list(weights.rows(with_public_headers=names.of_all))),
+        "weights": table_of("weights", list(weights.rows(with_public_headers=names.below is None))),
         "diagnostics": diagnostics_table(findings),
     }
     if names.of_all:
@@ -122,12 +137,10 @@ def read_source_code(
     return Release(tables, facts)
 
 
-def _lacking_names(
-    paths: set[str], files: CodeFiles, edges: Edges, names: NamesWanted, project: ProjectSettings
+def _reached_from(
+    shown: Collection[str], paths: set[str], edges: Edges, project: ProjectSettings
 ) -> set[str]:
-    if names.of_all:
-        return paths.difference(files.own)
-    pending = [path for path in paths if stripped(path, project.strip_prefix) in names.below]
+    pending = [path for path in paths if stripped(path, project.strip_prefix) in shown]
     reached = set(pending)
     while pending:
         below = {e.included for e in edges.from_file[pending.pop()] if not e.is_external} - reached
@@ -190,9 +203,9 @@ def _possible_includes(edges: Edges, options: list[UnsetOption], paths: set[str]
 def _skipped_directives(walks: Walks, files: CodeFiles, paths: set[str]) -> pl.DataFrame:
     rows = [
         (file.path, lines)
-        for file, decisions in walks.decisions.items()
+        for file in walks.read_by_units
         if file.path in paths and file.path in files.scans
-        if (lines := skipped_lines(files.scans[file.path].directives, decisions))
+        if (lines := skipped_lines(files.scans[file.path].directives, walks.decisions_in(file)))
     ]
     return table_of("skipped_directives", sorted(rows))
 

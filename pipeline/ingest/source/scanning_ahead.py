@@ -8,6 +8,8 @@ from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.source.files import CodeFiles, time_limit
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
 
+_BATCHES = 8
+
 
 class Share(NamedTuple):
     source: SourceCode
@@ -25,4 +27,7 @@ def scan_share(share: Share) -> None:
         ScanCache(share.scans) as cache,
     ):
         files = CodeFiles(tree, source.project, cache, time_limit(source.project))
-        files.scan(files.own_by_size()[share.files], with_names=share.with_names)
+        paths = files.own[share.files]
+        step = max(len(paths) // _BATCHES, 1)  # Within a batch, the tree chooses the order.
+        for first in range(0, len(paths), step):
+            files.scan(paths[first : first + step], with_names=share.with_names)

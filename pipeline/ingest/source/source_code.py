@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
@@ -20,6 +21,16 @@ from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.urls import local_path
 
 _SETTINGS = {"include", "exclude", "units", "include_paths", "defines", "undefines", "ask_compiler"}
+
+
+class NamesWanted(NamedTuple):
+    """Whose names a reading scans. They take longest to scan, and only advice needs them."""
+
+    of_all: bool = True
+    # A gate needs only the names of these files and of all that they reach.
+    below: frozenset[str] | None = None
+    # These files of a stored release lack their names. If it has no build, nothing else is read.
+    lacking: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)

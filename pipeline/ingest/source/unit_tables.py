@@ -22,12 +22,16 @@ def unit_tables(
     for walked in walks.of_units:
         targets[walked.unit.file.path][walked.unit.target].append(walked)
     rows, untaken, precompiled = [], [], []
+    compilations = {p: [w for some in own.values() for w in some] for p, own in targets.items()}
+    repeated = [every for every in compilations.values() if len(every) > 1]
+    read = {file.path for every in repeated for file in every[0].walk.entered}
+    mentions = files.mentions(read, set[str]().union(*map(_differing_macros, repeated)))
     for path, by_target in sorted(targets.items()):
-        every = [walked for some in by_target.values() for walked in some]
+        every = compilations[path]
         apart = sorted(by_target.items()) if len(by_target) > 1 else []
         for target, some in [(None, every), *apart]:
             untaken += [(path, target, *edge) for edge in sorted(edges.untaken_by(some))]
-        is_same_code = _is_same_code(every, files) if len(every) > 1 else None
+        is_same_code = _is_same_code(every, mentions) if len(every) > 1 else None
         for target, (first, *others) in sorted(by_target.items()):
             unit = first.unit
             rows.append(
@@ -43,25 +47,22 @@ def unit_tables(
     }
 
 
-def _is_same_code(compilations: list[Walked], files: CodeFiles) -> bool:
-    """Whether they read the same files, and differ in no macro that any of those mentions."""
-    first = compilations[0]
+def _differing_macros(compilations: list[Walked]) -> set[str]:
     macros = [dict(one.unit.options.macros) for one in compilations]
-    differing = {name for some in macros for name in some if len({m.get(name) for m in macros}) > 1}
+    return {name for some in macros for name in some if len({m.get(name) for m in macros}) > 1}
+
+
+def _is_same_code(compilations: list[Walked], mentions: dict[str, set[str]]) -> bool:
+    """Whether they read the same files, and differ in no macro that any of those mentions."""
+    first, differing = compilations[0], _differing_macros(compilations)
     if len(set(map(_what_it_reads, compilations))) > 1:
         return False
     libraries = [one.unit.libraries for one in compilations if one.unit.libraries]
-    externals = [link.header.spelled for link in first.walk.taken if link.found.file is None]
     for one in libraries:
         testers = (one.testers.get(name, 0) for name in differing)
-        if any(bits & one.bits.get(name, 0) for bits in testers for name in externals):
+        if any(bits & one.bits.get(name, 0) for bits in testers for name in first.walk.externals):
             return False
-    if not differing:
-        return True
-    mention = re.compile(rf"\b(?:{'|'.join(map(re.escape, differing))})\b")
-    scans = filter(None, (files.scans.get(file.path) for file in first.walk.entered))
-    texts = (f"{scan.listing.names} {[one.rest for one in scan.directives]}" for scan in scans)
-    return not any(map(mention.search, texts))
+    return all(differing.isdisjoint(mentions.get(file.path, ())) for file in first.walk.entered)
 
 
 def _what_it_reads(walked: Walked) -> str:

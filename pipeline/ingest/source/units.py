@@ -66,7 +66,7 @@ class Build:
         self.missing: set[str] = set()  # The files of commands that neither release nor build has.
         self.set_macros = {name for c in source.commands for name, _ in c.options.macros}
         self.set_macros.update(name for name, _ in self._macros)
-        self._own_names = self._find_own_names()
+        self.own_names = self._find_own_names()
         self._answers: dict[object, EarlierDecisions] = defaultdict(lambda: defaultdict(list))
         self._search, self._configuration = cache(self._search_of), cache(self._configuration_of)
         self._is_installed = cache(self._is_an_installed_file)
@@ -165,8 +165,9 @@ class Build:
             options.switches,
             options.unknown_flags,
         ]
+        first, identity = tuple(forced.values()), (options, directory)
         return Configuration(
-            toolchain, search, tuple(forced.values()), self._own_names, answers, self._check_time
+            identity, toolchain, search, first, self.own_names, answers, self._check_time
         )
 
     def _forced(

@@ -7,16 +7,17 @@ is tried on some of the units that met it, to see how much more they would read.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link
-from doxtrend.pipeline.cpp.preprocessor.walk import Walk, walk
+from doxtrend.pipeline.cpp.preprocessor.walk import Walk
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.units import Build
-from doxtrend.pipeline.ingest.source.walking import Walked
+from doxtrend.pipeline.ingest.source.walking import Walked, Walks
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged
@@ -28,6 +29,7 @@ _OF_ANOTHER_PLATFORM = re.compile(
     r"|ARM\d*|AARCH64|PPC\d*|POWER\d*|MIPS\d*|RISCV|S390X?|DOS|OS2|VMS|DOXYGEN|SWIG)(?:_.*)?",
     re.IGNORECASE,
 )
+_BITS = {name: 1 << number for number, name in enumerate(sorted(STANDARD_HEADERS))}
 _UNITS_TRIED = 6
 _LEAST_EFFORT, _TIMES_THE_EFFORT = 300_000, 20  # These bound the trials by the walks of all units.
 _SHARE_OF_BYTES = 0.05
@@ -50,13 +52,13 @@ class _Gain(NamedTuple):
     was_empty: bool  # Without it, the unit includes nothing at all.
 
 
-def unset_options(units: list[Walked], build: Build, files: CodeFiles) -> Iterator[UnsetOption]:
-    meeting = defaultdict(list)
+def unset_options(walks: Walks, build: Build, files: CodeFiles) -> Iterator[UnsetOption]:
+    units, meeting = walks.of_units, defaultdict(list)
     for walked in units:
         for name in walked.walk.unset.keys() - build.set_macros:
             meeting[name].append(walked)
-    weigher, reached = _Weigher(files), set[File]().union(*(one.walk.entered for one in units))
-    whole = sum(weigher.bytes_of(walked.walk) for walked in units) if meeting else 0
+    weigher, reached = _Weigher(files, walks), walks.read_by_units
+    whole = sum(weigher.bytes_of(*(walked.walk for walked in units))) if meeting else 0
     names = sorted(filterfalse(_OF_ANOTHER_PLATFORM.fullmatch, meeting))
     effort_left = max(_LEAST_EFFORT, _TIMES_THE_EFFORT * sum(map(_effort, units)))
     for place, name in enumerate(names):
@@ -108,25 +110,32 @@ def _sample(affected: list[Walked]) -> list[Walked]:
 
 
 class _Weigher:
-    def __init__(self, files: CodeFiles) -> None:
-        self._files, names = files, sorted(STANDARD_HEADERS)
-        self._bits = {name: 1 << number for number, name in enumerate(names)}
-        self._scale = Scale(load_profile(None), CPP, names)
+    def __init__(self, files: CodeFiles, walks: Walks) -> None:
+        self._files, self._walker = files, walks.walker
+        self._code_bytes = cache(self._code_bytes_of)
 
     def gain(self, before: Walked, build: Build, name: str) -> _Gain:
         trial = build.alone(before.unit.file, name)
-        after = walk(trial.file, trial.configuration)
+        after = self._walker.walk(trial.file, trial.configuration)
         # A macro that swaps one header for another chooses between two whole configurations.
         if not before.walk.entered <= after.entered or len(after.errors) > len(before.walk.errors):
             return _Gain(0, set(), set(), False)
-        more = self.bytes_of(after) - self.bytes_of(before.walk)
+        with_macro, without = self.bytes_of(after, before.walk)
         was_empty = bool(after.taken) and not before.walk.taken
         had = {link.include for link in before.walk.taken}
         links = {link for link in after.taken if link.include not in had}
-        return _Gain(more, after.entered - before.walk.entered, links, was_empty)
+        return _Gain(with_macro - without, after.entered - before.walk.entered, links, was_empty)
 
-    def bytes_of(self, walked: Walk) -> int:
-        scans = (self._files.scans.get(file.path) for file in walked.entered)
-        externals = {link.header.spelled for link in walked.taken if link.found.file is None}
-        system = self._scale.weigh([sum(self._bits.get(name, 0) for name in externals)])
-        return sum(one.listing.code_bytes for one in scans if one) + int(system[0])
+    def bytes_of(self, *walks: Walk) -> list[int]:
+        sets = [sum(_BITS.get(name, 0) for name in one.externals) for one in walks]
+        own = [sum(map(self._code_bytes, one.entered)) for one in walks]
+        return list((_standard_scale().weigh(sets) + own).tolist())
+
+    def _code_bytes_of(self, file: File) -> int:
+        scan = self._files.scans.get(file.path)
+        return scan.listing.code_bytes if scan else 0
+
+
+@cache
+def _standard_scale() -> Scale:
+    return Scale(load_profile(None), CPP, list(_BITS))

@@ -9,8 +9,9 @@ from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.cpp.preprocessor.macros import History
 from doxtrend.pipeline.cpp.preprocessor.program import Branch, IncludeLine
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link, Search
-from doxtrend.pipeline.cpp.preprocessor.walk import Decisions, Walk, walk
+from doxtrend.pipeline.cpp.preprocessor.walk import Walk
 from doxtrend.pipeline.ingest.source.compiler.questions import Questions, Reading
+from doxtrend.pipeline.ingest.source.earlier_walks import Walker
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.units import Build, Unit
@@ -27,6 +28,7 @@ class Walked(NamedTuple):
 class Walks:
     """What all walks of a release tell together. A file that a unit reaches is as units read it."""
 
+    walker: Walker
     of_units: list[Walked] = field(default_factory=list)
     taken: set[Link] = field(default_factory=set)
     # Each file has the unit that first read it.
@@ -35,10 +37,15 @@ class Walks:
     doubts: dict[File, str] = field(default_factory=dict)
     # Each include that a real compiler may take, with the cause and the search that would find it.
     undecided: dict[tuple[File, IncludeLine], tuple[str, Search]] = field(default_factory=dict)
-    decisions: Decisions = field(default_factory=lambda: defaultdict(set))
+    read_by_units: set[File] = field(default_factory=set)
+    # The conditions under each answer that some unit has given. None stands for an undecided one.
+    branches: dict[bool | None, set[Branch]] = field(default_factory=lambda: defaultdict(set))
 
     def add_unit(self, unit: Unit) -> None:
-        walked = walk(unit.file, unit.configuration, decisions=self.decisions)
+        walked = self.walker.walk(unit.file, unit.configuration)
+        self.read_by_units |= walked.entered
+        for answer, branches in walked.branches.items():
+            self.branches[answer].update(branches)
         self._add_undecided(unit, walked, walked.entered)
         self.histories[Reading(unit.file.path, unit.options)] = walked.history
         self.of_units.append(Walked(unit, walked))
@@ -48,14 +55,14 @@ class Walks:
         self._add(unit, walked.taken, walked.entered, errors | walked.doubts | flags)
 
     def add_unreached(self, unit: Unit) -> None:
-        walked = walk(unit.file, unit.configuration, self._not_worth_opening(unit))
-        new = walked.entered - self.first_readers.keys()
+        walked = self.walker.walk(unit.file, unit.configuration, self._not_worth_opening(unit))
+        new = walked.entered.difference(self.first_readers)
         self._add_undecided(unit, walked, new)
         self.histories[Reading(unit.file.path, unit.options)] = walked.history
         taken = (link for link in walked.taken if link.includer in new)
         self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
 
-    def _not_worth_opening(self, unit: Unit) -> set[IncludeLine]:
+    def _not_worth_opening(self, unit: Unit) -> frozenset[IncludeLine]:
         """Its last includes, if their files are known and no include after them needs a macro."""
         found: set[IncludeLine] = set()
         for step in reversed(unit.file.program.steps):
@@ -68,7 +75,12 @@ class Walks:
                     break
                 if link.found.file:
                     found.add(step)
-        return found
+        return frozenset(found)
+
+    def decisions_in(self, file: File) -> set[tuple[int, bool | None]]:
+        """The line of each condition, with every answer that a unit has given to it."""
+        own = [step for step in file.program.steps if type(step) is Branch]
+        return {(s.line, answer) for answer, met in self.branches.items() for s in own if s in met}
 
     def _add_undecided(self, unit: Unit, walked: Walk, files: set[File]) -> None:
         for (file, include), cause in walked.undecided.items():
@@ -79,7 +91,7 @@ class Walks:
         self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]
     ) -> None:
         self.taken.update(taken)
-        self.first_readers |= dict.fromkeys(files - self.first_readers.keys(), unit)
+        self.first_readers |= dict.fromkeys(files.difference(self.first_readers), unit)
         for file, doubt in doubts.items():
             self.doubts.setdefault(file, doubt)
 
@@ -88,6 +100,7 @@ def walk_release(
     files: CodeFiles, places: Places, build: Build, questions: Questions, patterns: list[str]
 ) -> Walks:
     """Walks until the compilers have no more to tell. `patterns` are the setting `units`."""
+    places.walker.set_own_names(build.own_names)
     walks = _walk_once(files, places, build, patterns)
     for _ in range(MAX_ROUNDS_OF_QUESTIONS):
         if not questions.ask_about(walks.histories, build.set_macros):
@@ -97,7 +110,7 @@ def walk_release(
 
 
 def _walk_once(files: CodeFiles, places: Places, build: Build, patterns: list[str]) -> Walks:
-    walks, includers = Walks(), _includers_by_name(files)
+    walks, includers = Walks(places.walker), _includers_by_name(files)
     units = list(build.units())
     if patterns:
         wanted = matching(patterns, {*files.own, *(unit.file.path for unit in units)})

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.ingest.doxygen.readers.code_lines import scanning_with
 from doxtrend.pipeline.ingest.doxygen.readers.format import OutputFile
 from doxtrend.pipeline.ingest.doxygen.readers.maps import read_map, starts_like_map
 from doxtrend.pipeline.ingest.doxygen.readers.markup import decode
@@ -73,8 +75,9 @@ def _outcome(wanted: FileToRead, read: Read) -> list[Observation] | Diagnostic |
     return found
 
 
-def read_by_name(tree: SeekableTree, files: list[FileToRead]) -> Batch:
-    return read_batch((wanted, partial(tree.read, wanted.name)) for wanted in files)
+def read_by_name(tree: SeekableTree, with_names: bool, files: list[FileToRead]) -> Batch:
+    with scanning_with(ScanCache(), with_names):
+        return read_batch((wanted, partial(tree.read, wanted.name)) for wanted in files)
 
 
 def read_file(data: bytes, file: OutputFile) -> list[Observation]:

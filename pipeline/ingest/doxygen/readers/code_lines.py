@@ -34,16 +34,18 @@ _LINK_TO_OTHER_PROJECT = re.compile(r'<a class="codeRef|<ref [^<>]* external="')
 
 
 _cache: ContextVar[ScanCache | None] = ContextVar("scans", default=None)
+_with_names: ContextVar[bool] = ContextVar("with_names", default=True)
 
 
 @contextmanager
-def scanning_with(cache: ScanCache) -> Iterator[None]:
+def scanning_with(cache: ScanCache, with_names: bool) -> Iterator[None]:
     """Meanwhile, only listings that the cache does not have are scanned."""
-    before = _cache.set(cache)
+    before = _cache.set(cache), _with_names.set(with_names)
     try:
         yield
     finally:
-        _cache.reset(before)
+        _cache.reset(before[0])
+        _with_names.reset(before[1])
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[ListedInclude]]:
@@ -52,8 +54,10 @@ def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[L
     numbers, lines = list(map(int, parts[1::2])), parts[2::2]
     if not all(map(lt, numbers, numbers[1:])):
         raise DamagedFileError("its line numbers are out of order")
-    cache = _cache.get() or ScanCache()
-    listing, inclusions, pragmas, *_ = cache.scan(_plain_text(lines), with_names=True)
+    cache, with_names = _cache.get() or ScanCache(), _with_names.get()
+    listing, inclusions, pragmas, *_ = cache.scan(_plain_text(lines), with_names=with_names)
+    if not with_names:  # The cache may have them all the same.
+        listing = listing._replace(names=None)
     includes = [
         ListedInclude(
             found.spelled,

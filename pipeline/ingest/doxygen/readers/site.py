@@ -30,7 +30,7 @@ from doxtrend.pipeline.text.wording import abridged
 _CHUNK = 64
 
 
-def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
+def read_site(tree: Tree, pool: Executor | None = None, with_names: bool = True) -> Batch:
     """With a pool, the files of a folder are spread over its processes."""
     graphs: list[FileToRead] = []
     unsafe: list[str] = []
@@ -49,7 +49,7 @@ def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
             graphs.append(FileToRead(member.name, member.size, file or OutputFile("map")))
         return None
 
-    batch = _read(tree, first_pass, pool)
+    batch = _read(tree, first_pass, pool, with_names)
     known = {o.key for o in batch.observations}
     known |= {include.target for o in batch.observations for include in o.includes or ()}
     batch.unread += [link for link in left_out if link.file.key in known]
@@ -57,7 +57,7 @@ def read_site(tree: Tree, pool: Executor | None = None) -> Batch:
     choices = _graphs_worth_opening(batch.observations, graphs, folders)
     while choices:
         best = {options[0].name: options[0] for options in choices}
-        found = _read(tree, partial(_pick, best), pool)
+        found = _read(tree, partial(_pick, best), pool, with_names)
         batch.extend(found)
         damaged = {*found.unread, *found.absent}
         choices = [options[1:] for options in choices if options[0] in damaged and options[1:]]
@@ -76,7 +76,10 @@ def _pick(wanted: dict[str, FileToRead], member: Member) -> FileToRead | None:
 
 
 def _read(
-    tree: Tree, choose: Callable[[Member], FileToRead | None], pool: Executor | None
+    tree: Tree,
+    choose: Callable[[Member], FileToRead | None],
+    pool: Executor | None,
+    with_names: bool,
 ) -> Batch:
     picked: dict[str, FileToRead] = {}
 
@@ -90,7 +93,7 @@ def _read(
     files = [picked[member.name] for member, _ in tree.chosen(pick)]
     chunks = [files[start : start + _CHUNK] for start in range(0, len(files), _CHUNK)]
     batch = Batch()
-    for part in pool.map(partial(read_by_name, tree), chunks):
+    for part in pool.map(partial(read_by_name, tree, with_names), chunks):
         batch.extend(part)
     return batch
 

@@ -13,7 +13,7 @@ from doxtrend.pipeline.ingest.doxygen.reconciling.claims import collect_claims
 from doxtrend.pipeline.ingest.doxygen.reconciling.graphs import GraphFacts, read_graphs
 from doxtrend.pipeline.ingest.doxygen.reconciling.reconcile import Reconciled, reconcile
 from doxtrend.pipeline.ingest.doxygen.reconciling.resolver import Resolver
-from doxtrend.pipeline.ingest.listings import listing_tables
+from doxtrend.pipeline.ingest.listings import listing_tables, name_tables
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
 from doxtrend.pipeline.model.release import Release, diagnostics_table, table_of
@@ -59,6 +59,7 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         "inactive_includes": reconciled.inactive,
         "possible_includes": table_of("possible_includes", sorted(claims.possible, key=str)),
         **listing_tables(listings),
+        **name_tables(listings),
         "own_graphs": table_of(
             "own_graphs",
             [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())],

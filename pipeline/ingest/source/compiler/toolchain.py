@@ -1,6 +1,6 @@
 """A unit's toolchain, as its own compiler tells it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -45,6 +45,11 @@ class AskedToolchain:
         self.has_modules = year >= _FIRST_WITH_MODULES or any("-fmodules" in f for f in flags)
         self._told = {"__cplusplus", *(name for name, _ in options.macros)}
         self._is_installed = cache(lambda name: is_installed(name, folders))
+        self._basics = frozenset(driver.basics.macros.items()), tuple(driver.basics.operators)
+
+    @property
+    def identity(self) -> Hashable:
+        return self._basics, self._libraries, tuple(self._driver.answers.items())
 
     def system_headers(self, features: Collection[str]) -> SystemHeaders:
         return self._libraries or ShippedToolchain(self._options).system_headers(features)
