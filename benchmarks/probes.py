@@ -3,10 +3,11 @@
 Each imports only what it needs, and most print their seconds without start-up.
 """
 
-from doxtrend.pipeline.figures.sizes import SizedGraph
 import sys
 import time
 from pathlib import Path
+
+from doxtrend.pipeline.figures.sizes import SizedGraph
 
 
 def parse_pages(folder: Path) -> None:

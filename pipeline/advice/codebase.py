@@ -83,9 +83,7 @@ class Codebase:
             index[path] for path in files["path"] if path in marked or has_generated_name(path)
         }
         self._skipped = dict(release.tables["skipped_directives"].rows())
-        self._texts = {
-            index[p]: t for p, t in release.tables["names"].select("path", "names").rows()
-        }
+        self._texts = release.tables["names"]
 
     def graph(self, includes: list[Include]) -> IncludeGraph:
         return IncludeGraph(
@@ -119,7 +117,8 @@ class Codebase:
     @cached_property
     def names(self) -> dict[int, Names]:
         """Only a file with a listing of C or C++ has names."""
-        return {file: names_from_json(text) for file, text in self._texts.items()}
+        rows = self._texts.iter_rows()
+        return {self.index[path]: names_from_json(text) for path, text in rows}
 
     def events_in_force(self, file: int) -> list[Event]:
         """The directives of a file, less those in branches that no unit takes."""
@@ -185,12 +184,20 @@ class Declarations:
         self.using_directives = sorted(
             {d.name for file, d in every if d.kind == Kind.USING_DIRECTIVE and file in included}
         )
-        self._every = every
+        self._every, self._names = every, names
         self._by_file: dict[str, tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]] = {}
 
     def add(self, file: int, declaration: Declaration) -> None:
         self.of_name[declaration.name].append((file, declaration))
         self._by_file.pop(declaration.name, None)
+
+    def words(self) -> set[str]:
+        """Every name that some file has, whether it declares or uses it."""
+        used = (some for one in self._names.values() for some in one.references.values())
+        mentioned = {
+            name for _, one in self._every if one.kind == Kind.MACRO for name in one.mentioned
+        }
+        return mentioned.union(*used, (one.name for _, one in self._every))
 
     def declarers(self, name: str) -> BitMap:
         return self._indexed(name)[0]

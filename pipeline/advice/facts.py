@@ -6,6 +6,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.ambiguity import Ambiguity
 from doxtrend.pipeline.advice.codebase import Codebase
+from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.libraries.effects import effects_of
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.live_graph import LiveGraph
@@ -26,12 +27,12 @@ _STREAMS = {
 
 class Facts:
     def __init__(self, release: ScopedRelease, is_c: list[bool]) -> None:
-        codebase = Codebase(release)
+        codebase, self.effort = Codebase(release), Effort()
         self.library = Library(codebase, release)
         graph = codebase.graph(codebase.includes)
         self.codebase, self.shown = codebase, codebase.shown
         self.graph, self.traits = LiveGraph(codebase, graph), Traits(codebase, self.library)
-        self.needs = Needs(codebase, graph, self.library, is_c)
+        self.needs = Needs(codebase, graph, self.library, is_c, self.effort)
         self.ambiguity = Ambiguity(codebase, graph, self.needs)
 
     @cached_property

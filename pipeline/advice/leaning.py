@@ -1,5 +1,7 @@
 """Headers that only declare a class, and work with it since their includers have defined it."""
 
+from collections.abc import Callable
+
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
@@ -10,9 +12,9 @@ from doxtrend.pipeline.model.languages import is_source
 
 
 def classes_leaned_on(
-    codebase: Codebase, graph: IncludeGraph, uses: dict[int, Uses]
+    codebase: Codebase, graph: IncludeGraph, uses: Callable[[int], Uses], included: set[int]
 ) -> dict[int, set[str]]:
-    """For each file, the classes that it or a file below it leans on, and that it does not reach.
+    """For each included file, the classes that it or one below it needs, and does not reach.
 
     Names cannot tell whether a body needs the whole class. One source that compiles the header
     without it shows that it does not.
@@ -27,8 +29,9 @@ def classes_leaned_on(
         for name, files in definers.items()
     }
     found: dict[int, set[str]] = {}
-    for file in (file for files in graph.components for file in files if file in uses):
-        used = (uses[file].whole | codebase.names[file].of(Use.HANDLED)) & declared.classes
+    wanted = included & codebase.names.keys()
+    for file in (file for files in graph.components for file in files if file in wanted):
+        used = (uses(file).whole | codebase.names[file].of(Use.HANDLED)) & declared.classes
         own = {name for name in used if sources[file] and sources[file] <= defining[name]}
         below = own.union(*(found.get(child, ()) for child in graph.children[file]))
         found[file] = {name for name in below if not definers[name].intersect(graph.reach[file])}

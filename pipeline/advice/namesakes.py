@@ -1,6 +1,6 @@
 """Telling which of several classes of one name a file can mean."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 
 from doxtrend.pipeline.advice.codebase import Codebase
@@ -13,7 +13,7 @@ _CLASSES = frozenset([Kind.CLASS, Kind.FORWARD])
 
 
 class Namesakes:
-    def __init__(self, codebase: Codebase, uses: dict[int, Uses]) -> None:
+    def __init__(self, codebase: Codebase, uses: Callable[[int], Uses]) -> None:
         self._codebase, self._declared, self._uses = codebase, codebase.declarations, uses
         self._named_by = cache(self._namespaces_named_by)
 
@@ -36,7 +36,7 @@ class Namesakes:
         opened = {
             d.name for d in self._codebase.names[file].declarations if d.kind == Kind.NAMESPACE
         }
-        uses = self._uses[file]
+        uses = self._uses(file)
         return opened | ((uses.whole | uses.of_own_macros) & self._namespaces)
 
     @cached_property

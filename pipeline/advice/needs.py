@@ -9,13 +9,14 @@ from operator import itemgetter
 from pyroaring import BitMap, FrozenBitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
+from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.leaning import classes_leaned_on
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.libraries.needs import LibraryNeeds
 from doxtrend.pipeline.advice.namesakes import Namesakes
 from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
-from doxtrend.pipeline.advice.uses import Uses, find_uses
+from doxtrend.pipeline.advice.uses import UseFinder, Uses
 from doxtrend.pipeline.cpp.names import (
     STD,
     USING,
@@ -42,17 +43,23 @@ def _only(node: int) -> FrozenBitMap:
 
 class Needs:
     def __init__(
-        self, codebase: Codebase, graph: IncludeGraph, library: Library, is_c: list[bool]
+        self,
+        codebase: Codebase,
+        graph: IncludeGraph,
+        library: Library,
+        is_c: list[bool],
+        effort: Effort,
     ) -> None:
-        self._library, self.of_libraries = library, LibraryNeeds(codebase, graph, library)
+        self._library, self.of_libraries = library, LibraryNeeds(codebase, graph, library, effort)
         self._codebase, self._graph, self._is_c = codebase, graph, is_c
         self._declared = codebase.declarations
-        self._uses = find_uses(codebase, graph)
-        self._namesakes = Namesakes(codebase, self._uses)
+        self._effort = effort
+        self._finder = UseFinder(codebase.names, self._declared, graph.reach.__getitem__, effort)
+        self.uses_of = self._finder.of
+        self._namesakes = Namesakes(codebase, self.uses_of)
         self.placed = cache(self._placed)
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
-        self.made = 0  # How many entries `by_provider` has made, for the limit on effort.
 
     def by_provider(self, file: int) -> dict[int, list[Need]]:
         """Each need, under every node whose loss may break it."""
@@ -66,7 +73,7 @@ class Needs:
                 for node in nodes:
                     found[node].append(need)
             self._by_provider[file] = dict(found)
-            self.made += sum(map(len, found.values()))
+            self._effort.spend(sum(map(len, found.values())))
         return self._by_provider[file]
 
     def broken(self, file: int, lost: BitMap, reached: BitMap) -> list[Need]:
@@ -83,7 +90,7 @@ class Needs:
 
     def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
         """Whether it names anything of nodes that it reaches only in another build."""
-        uses, known = self._uses[file], standard_names()
+        uses, known = self.uses_of(file), standard_names()
         of_libraries = self._library.files_behind(lost) - self._library.files_behind(left)
         for name in uses.whole | uses.pointed | uses.tested:
             if self._declared.declarers(name).intersect(lost):
@@ -97,16 +104,13 @@ class Needs:
 
     def free_names(self, file: int) -> set[str]:
         """The names that a file uses, without its variables and what it declares itself."""
-        return self._not_variables(file, self._uses[file].named) - self._own_kinds[file].keys()
+        return self._not_variables(file, self.uses_of(file).named) - self._own_kinds[file].keys()
 
     def uses_any(self, file: int, names: set[str]) -> bool:
         """Whether the file names one of these, or works with objects of it."""
-        uses = self._uses[file]
-        parts = uses.whole, uses.pointed, uses.of_own_macros, uses.behind.keys()
+        uses = self.uses_of(file)
+        parts = uses.whole, uses.pointed, uses.of_own_macros, self._finder.behind(file).keys()
         return not all(part.isdisjoint(names) for part in parts)
-
-    def uses_of(self, file: int) -> Uses:
-        return self._uses[file]
 
     def is_self_contained(self, file: int) -> bool:
         leans = self._unmet[file] or self.of_libraries.leaned_on(file)
@@ -125,14 +129,14 @@ class Needs:
 
     def _own(self, file: int) -> Iterator[Need]:
         names, reach = self._codebase.names[file], self._graph.reach[file]
-        uses = self._uses[file]
+        uses = self.uses_of(file)
         for name in sorted((uses.whole | uses.of_own_macros | uses.tested) & self._declarable):
             why = Why.BASE if name in names.of(Use.BASE) else Why.USE
             why = Why.CONDITION if name in uses.tested and name not in uses.whole else why
             yield from self._of_whole(file, name, why)
         for name in sorted(uses.pointed - uses.whole):
             yield from self._of_pointed(file, name)
-        for name, through in sorted(uses.behind.items(), key=itemgetter(0)):
+        for name, through in sorted(self._finder.behind(file).items(), key=itemgetter(0)):
             if name not in uses.whole or len(self._declared.declarers(name)) > 1:
                 for need in self._of_whole(file, name, Why.OBJECTS, through & reach):
                     yield need.arising_with(through)
@@ -150,7 +154,7 @@ class Needs:
         within = self._declared.within(name, self._graph.reach[file])
         found = self._namesakes.meant(within, through or [file])
         kinds = _MACROS if why == Why.CONDITION else _TYPES if through else _DEFINITIONS
-        can_move = name not in self._uses[file].tested
+        can_move = name not in self.uses_of(file).tested
         for provider, declared in found:
             if declared.kind in kinds and provider != file:
                 yield Need(name, why, _only(provider), provider, None, None, can_move)
@@ -376,23 +380,30 @@ class Needs:
             f for files in self._graph.components for f in files if f in self._codebase.names
         ):
             if file in included:
-                uses, reach = self._uses[file], self._graph.reach[file]
+                uses, reach = self.uses_of(file), self._graph.reach[file]
                 used = self._not_variables(file, uses.whole | uses.pointed) | uses.tested
+                used &= self._declarable
                 missing = {name for name in used if self._is_unmet(file, name, reach)}
                 earlier = BitMap([file])  # Only the includes above a header meet what it leans on.
                 for child in in_order[file]:
-                    leaned_on = unmet.get(child, ())
-                    missing.update(n for n in leaned_on if self._is_unmet(file, n, earlier))
+                    leaned_on = unmet.get(child, set())
+                    missing.update(
+                        [n for n in leaned_on - missing if self._is_unmet(file, n, earlier)]
+                    )
                     earlier |= self._graph.reach[child]
-                unmet[file] = {name for name in missing if not self._has(file, name)}
-        for file, classes in classes_leaned_on(self._codebase, self._graph, self._uses).items():
-            unmet[file] |= classes if file in included else set()
+                unmet[file] = missing.difference(self._own_kinds[file])
+                self._effort.spend(len(missing))
+        leaning = classes_leaned_on(self._codebase, self._graph, self.uses_of, included)
+        for file, classes in leaning.items():
+            unmet[file] |= classes
         return unmet
 
     def _is_unmet(self, file: int, name: str, reach: BitMap) -> bool:
         declarers = self._declared.declarers(name)
         if declarers.intersect(reach):
             return False
+        if name not in self._standard:
+            return bool(declarers)
         needs = list(self._of_standard(file, name, Why.USE, is_pointed=True))[:1]
         if needs and reach.intersect(needs[0].any_of | needs[0].perhaps_in):
             return False

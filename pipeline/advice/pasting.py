@@ -1,36 +1,47 @@
 """The declared names that a file may use through `##`, though its text has only their pieces."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Set
 from functools import cache, cached_property
 
 from doxtrend.pipeline.advice.codebase import Declarations
+from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.pasting import ARGUMENT
 
 _SHORTEST_STEM = 3  # With fewer letters of its own, a macro could paste nearly any name.
-_MOST_PIECES = 4
+_MOST_PIECES = 5
+_STEPS_A_TEXT = 0.3
 _LAST_LETTER = "\U0010ffff"
 
 
 class Pasting:
-    def __init__(self, declared: Declarations) -> None:
-        self._declared = declared
+    def __init__(self, declared: Declarations, effort: Effort) -> None:
+        self._declared, self._effort = declared, effort
+        self._without_end = cache(self._fits_without_end)
         self._following = cache(self._what_follows)
         self._fitting = cache(self._names_that_fit)
 
     def by_callers(self, macros: Collection[str], words: set[str]) -> set[str]:
         """What the macros among these names can paste from the words of their caller."""
         found: set[str] = set()
+        pieces = words | {"_"}
+        continued = cache(lambda start: self._continued(start, pieces))
         for shape in self._shapes(macros):
-            if shape.replace(ARGUMENT, "").strip():
-                fits = self._fitting(shape).items()
-                found.update(
-                    name for name, given in fits if all(_is_made_of(g, words) for g in given)
-                )
-            else:
-                found.update(self._joined(words))
+            if not shape.replace(ARGUMENT, "").strip():  # It is `a ## b`, and b may be pasted too.
+                texts, numbered = continued("")
+                found |= (texts & self._every_name).difference(words) | numbered
+                continue
+            fits, (start, _, end) = self._fitting(shape), shape.replace(" ", "").partition(ARGUMENT)
+            if ARGUMENT in end:  # Two arguments may be parted anywhere.
+                found |= fits
+                continue
+            texts, numbered = continued(start)
+            found |= fits & numbered
+            found |= (
+                {text + end for text in texts & self._without_end(shape)} if end else texts & fits
+            )
         return found
 
     def by_anyone(self, macros: Collection[str]) -> set[str]:
@@ -44,39 +55,60 @@ class Pasting:
         pastes = self._declared.pastes
         return {shape for macro in pastes.keys() & macros for shape in pastes[macro]}
 
-    def _names_that_fit(self, shape: str) -> dict[str, tuple[str, ...]]:
-        """Each name has the arguments that would give it."""
+    def _names_that_fit(self, shape: str) -> set[str]:
         pieces = shape.split()
-        pattern = "".join(r"(\w*)" if piece == ARGUMENT else re.escape(piece) for piece in pieces)
-        longest = max(pieces, key=lambda piece: (piece != ARGUMENT, len(piece)))
-        matches = map(re.compile(pattern).fullmatch, (n for n in self._names if longest in n))
-        # Two arguments may be parted in another place than the pattern finds first.
-        is_plain = pieces.count(ARGUMENT) < 2
-        return {found[0]: found.groups() if is_plain else () for found in matches if found}
+        pattern = "".join(r"\w*" if piece == ARGUMENT else re.escape(piece) for piece in pieces)
+        return set(filter(re.compile(pattern).fullmatch, self._candidates(pieces)))
 
-    def _joined(self, words: set[str]) -> set[str]:
-        """The names that `a ## b` makes of these words. The second may be pasted itself."""
-        found: set[str] = set()
-        starts, pieces = words, words | {"_"}
+    def _fits_without_end(self, shape: str) -> set[str]:
+        end = shape.replace(" ", "").partition(ARGUMENT)[2]
+        return {name.removesuffix(end) for name in self._fitting(shape)}
+
+    def _candidates(self, pieces: list[str]) -> Iterable[str]:
+        """The names that start as a shape does, or else end so, or else have its longest piece."""
+        if pieces[0] != ARGUMENT:
+            return _starting_with(pieces[0], self._names)
+        if pieces[-1] != ARGUMENT:
+            return (name[::-1] for name in _starting_with(pieces[-1][::-1], self._reversed_names))
+        longest = max(pieces, key=lambda piece: (piece != ARGUMENT, len(piece)))
+        return (name for name in self._names if longest in name)
+
+    def _continued(self, start: str, pieces: set[str]) -> tuple[set[str], set[str]]:
+        """Returns the starts of names that consist of this start and a few of the pieces.
+
+        It also returns the names that go on from one of those with a number.
+        """
+        texts, numbered, last = {start}, set[str](), {start}
         for _ in range(_MOST_PIECES):
             longer: set[str] = set()
-            for start in starts:
-                following, numbered = self._following(start)
-                if following:
-                    longer.update([start + piece for piece in pieces & following])
-                    found.update(numbered)
-            found |= longer & self._every_name
-            starts = longer
-        return found
+            for text in last:
+                following, with_numbers = self._following(text)
+                longer.update([text + piece for piece in pieces & following])
+                numbered.update(with_numbers)
+            last = longer - texts
+            texts |= last
+        self._effort.spend(len(texts) * _STEPS_A_TEXT)
+        return texts, numbered
 
-    def _what_follows(self, start: str) -> tuple[set[str], list[str]]:
-        """Returns each text with which some name goes on, and the names that go on with a digit."""
-        names, length = self._names, len(start)
-        longer = names[bisect_right(names, start) : bisect_left(names, start + _LAST_LETTER)]
-        following = {
-            name[length:end] for name in longer for end in range(length + 1, len(name) + 1)
-        }
-        return following, [name for name in longer if name[length].isdigit()]
+    def _what_follows(self, start: str) -> tuple[Set[str], tuple[str, ...]]:
+        """Returns each word with which some name goes on, and the names that go on with a digit."""
+        if not start:
+            return self._words, ()
+        length = len(start)
+        longer = [name for name in _starting_with(start, self._names) if name != start]
+        rests = {name[length:] for name in longer}
+        starts = (rest[:end] for rest in rests for end in range(1, len(rest) + 1))
+        numbered = tuple(name for name in longer if name[length].isdigit())
+        return frozenset(filter(self._words.__contains__, starts)), numbered
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """All that can be a piece of a name."""
+        return self._every_name.union(["_"], self._declared.words())
+
+    @cached_property
+    def _reversed_names(self) -> list[str]:
+        return sorted(name[::-1] for name in self._every_name)
 
     @cached_property
     def _every_name(self) -> set[str]:
@@ -87,9 +119,5 @@ class Pasting:
         return sorted(self._every_name)
 
 
-def _is_made_of(text: str, words: set[str], pieces: int = _MOST_PIECES) -> bool:
-    """An argument may be empty, a number, or pasted itself."""
-    if not text or text in words or text == "_" or text[0].isdigit():
-        return True
-    starts = (end for end in range(1, len(text)) if text[:end] in words or text[:end] == "_")
-    return pieces > 1 and any(_is_made_of(text[end:], words, pieces - 1) for end in starts)
+def _starting_with(start: str, names: list[str]) -> list[str]:
+    return names[bisect_left(names, start) : bisect_left(names, start + _LAST_LETTER)]

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.pricing import Pricer
 from doxtrend.pipeline.figures.sizes import SizedGraph
@@ -11,7 +12,6 @@ from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.weights.profile import Profile, load_profile
 
 MAX_INCLUDES = 150_000  # The names of more would take gigabytes.
-PAST_THE_LIMIT = "the release is past the limit for advice"
 _TOO_FEW_LISTINGS = "the release has too few listings of its code"
 
 Prices = dict[tuple[str, str], int]  # The bytes that each include adds, by the names of its nodes.
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
 
 
 def survey_for(job: Job) -> Survey | str:
-    """Returns words in its place where the release can get no advice."""
+    """Returns words in its place where the release can get no advice. It renews the effort."""
     if __name__ not in job.loaded:
         release, has_bytes = (
             job.placed.load(),
@@ -40,6 +40,8 @@ def survey_for(job: Job) -> Survey | str:
         obstacle = obstacle_in(release) if has_bytes else _TOO_FEW_LISTINGS
         job.loaded[__name__] = obstacle or Survey.of(release, load_profile(job.placed.profile))
     found: Survey | str = job.loaded[__name__]
+    if isinstance(found, Survey):
+        found.facts.effort.renew()
     return found
 
 

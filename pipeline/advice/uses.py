@@ -1,63 +1,64 @@
 """The names that each file uses: in its text, and through macros, aliases and signatures."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.codebase import Codebase, Declarations
+from doxtrend.pipeline.advice.codebase import Declarations
+from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.pasting import Pasting
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Reference, Use
-from doxtrend.pipeline.model.graph import IncludeGraph
+
+_STEPS_A_WORD, _STEPS_A_TYPE = 0.3, 0.1
 
 
 class Uses(NamedTuple):
     whole: set[str]
     pointed: set[str]
-    behind: dict[str, BitMap]  # Types that it works with without naming them, and through where.
     of_own_macros: set[str]
     tested: set[str]
+    working: set[str]  # These are in its bodies and initialisers.
+    accessed: set[str]  # These follow a dot or an arrow.
 
     @property
     def named(self) -> set[str]:
         return self.whole | self.pointed | self.of_own_macros
 
 
-class Words(NamedTuple):
-    """The names in a file, with its macros expanded."""
-
-    whole: set[str]  # It does not only point to these.
-    working: set[str]  # These are in its bodies and initialisers.
-    accessed: set[str]
-    of_own_macros: set[str]
-    tested: set[str]
-
-
-def find_uses(codebase: Codebase, graph: IncludeGraph) -> dict[int, Uses]:
-    finder = UseFinder(codebase.declarations)
-    return {
-        file: finder.uses_of(file, names, graph.reach[file])
-        for file, names in codebase.names.items()
-    }
-
-
 class UseFinder:
-    def __init__(self, declared: Declarations) -> None:
-        self._declared = declared
+    """It looks at a file only when asked, since the limit on effort may spare it most of them."""
+
+    def __init__(
+        self,
+        names: Mapping[int, Names],
+        declared: Declarations,
+        reach_of: Callable[[int], BitMap],
+        effort: Effort,
+    ) -> None:
+        self._names, self._declared, self._reach_of, self._effort = (
+            names,
+            declared,
+            reach_of,
+            effort,
+        )
         streams = {name for name, entry in standard_names().items() if entry.role == "stream"}
         # The types that can be declared without being defined.
         opaque_enums = declared.enums & declared.aliases.keys()  # typedef enum Colour Colour;
         self._types = (
             declared.classes | opaque_enums | streams | {name.removeprefix(STD) for name in streams}
         )
-        self._pasting = Pasting(declared)
+        self._pasting = Pasting(declared, effort)
         self._types_in, self._types_of = cache(self._types_behind), cache(self._in_signatures)
+        self.of, self.behind = cache(self._uses_of), cache(self._types_worked_with)
 
-    def uses_of(self, file: int, names: Names, reach: BitMap) -> Uses:
-        declared, words = self._declared, self.words_of(names, reach)
+    def _types_worked_with(self, file: int) -> dict[str, BitMap]:
+        """The types that a file works with without naming them, and through which files."""
+        declared, words = self._declared, self.of(file)
+        names, reach = self._names[file], self._reach_of(file)
         touched: dict[frozenset[Reference], BitMap] = defaultdict(BitMap)
         handled = (Reference(name, Use.BY_POINTER) for name in names.of(Use.HANDLED))
         for reference in (*map(Reference, words.whole & declared.aliases.keys()), *handled):
@@ -67,12 +68,11 @@ class UseFinder:
             for types, files in self._types_of(name):
                 if files.intersect(reach):
                     touched[types] |= files
-        behind = self._followed(touched, words.accessed)
-        pointed = names.of(Use.BY_POINTER)
-        return Uses(words.whole, pointed, behind, words.of_own_macros, words.tested)
+        self._effort.spend(sum(map(len, touched)) * _STEPS_A_TYPE)
+        return self._followed(touched, words.accessed)
 
-    def words_of(self, names: Names, reach: BitMap) -> Words:
-        declared = self._declared
+    def _uses_of(self, file: int) -> Uses:
+        declared, names, reach = self._declared, self._names[file], self._reach_of(file)
         # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
         doubted = {d.name for d in names.declarations if d.kind != Kind.MACRO}
         calls = (doubted | names.of(Use.ACCESSED)) & declared.macros.keys()
@@ -91,7 +91,9 @@ class UseFinder:
         tested = names.of(Use.TESTED) | _free_names(
             self._with_pasted(names.of(Use.TESTED), set(), reach)
         )
-        return Words(whole, working, accessed, _free_names(in_macros), tested)
+        self._effort.spend(len(whole) * _STEPS_A_WORD)
+        pointed = names.of(Use.BY_POINTER)
+        return Uses(whole, pointed, _free_names(in_macros), tested, working, accessed)
 
     def _returned_covariantly(self, names: Names) -> set[str]:
         """The compiler must see that such a class derives from the one in the base's member."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
-from itertools import combinations, compress
+from itertools import combinations
 
 import numpy as np
-from pyroaring import BitMap, FrozenBitMap
+from pyroaring import BitMap
 
 from doxtrend.pipeline.commits.step import (
     CO_CHANGES,
@@ -18,7 +18,7 @@ from doxtrend.pipeline.commits.step import (
 from doxtrend.pipeline.figures.compilations import uneven_charges
 from doxtrend.pipeline.figures.sizes import SizedGraph, sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph, members
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.recent_commits import RecentCommit, recent_commits
 
@@ -102,7 +102,10 @@ def _mean_bytes(job: Job, sized: SizedGraph, commits: list[RecentCommit]) -> int
     ]
     no_lines = np.zeros_like(sized.code_bytes)
     costs += [(charge.reach, charge.bytes) for charge in uneven_charges(sized, no_lines)]
-    touched = Counter(FrozenBitMap(index[p] for p in c.paths) for c in commits if c.paths)
-    times = list(touched.values())
-    total = sum(size * sum(compress(times, map(reach.intersect, touched))) for reach, size in costs)
-    return round(total / len(commits))
+    touched = BitMap(index[path] for commit in commits for path in commit.paths)
+    is_due = np.zeros((len(touched), len(costs)), dtype=bool)  # Each touched file has a row.
+    for column, (reach, _) in enumerate(costs):
+        is_due[np.searchsorted(members(touched), members(reach & touched)), column] = True
+    rows = {sized.graph.paths[file]: row for row, file in enumerate(touched)}
+    times = sum(is_due[[rows[path] for path in commit.paths]].any(axis=0) for commit in commits)
+    return round(int(times @ np.array([size for _, size in costs], np.int64)) / len(commits))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+import polars as pl
+
 from doxtrend.pipeline.commits.repository import Repository
 from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.spellings import in_any_branch, may_spell, under_no_condition
@@ -47,10 +49,8 @@ class Endpoint:
 
     def __init__(self, revision: Revision, repository: Repository) -> None:
         self.places = tracked_places(revision, revision.stored.facts["commit"], repository)
-        tables = load_release(revision.stored, "includes").tables
-        self.includes: dict[str, set[_Include]] = defaultdict(set)
-        for includer, *include in tables["includes"].select("includer", *_Include._fields).rows():
-            self.includes[includer].add(_Include(*include))
+        includes = load_release(revision.stored, "includes").tables["includes"]
+        self.rows = includes.select("includer", *_Include._fields)
 
 
 class _Difference(NamedTuple):
@@ -67,6 +67,24 @@ class Attribution:
             REMOVED: {name: span.last_name(path) for name, path in before.places.items()},
             ADDED: after.places,
         }
+        self._includes = self._of_changed_includers(before.rows, after.rows)
+
+    def _of_changed_includers(
+        self, before: pl.DataFrame, after: pl.DataFrame
+    ) -> dict[str, dict[str, set[_Include]]]:
+        """For each side, the includes of each file, unless the other side has just the same."""
+        moved = [name for name, _ in self._files[REMOVED].items() ^ self._files[ADDED].items()]
+        both = pl.concat([before, after])
+        is_changed = (
+            both.is_unique() | both["includer"].is_in(moved) | both["included"].is_in(moved)
+        )
+        changed = pl.col("includer").is_in(both.filter(is_changed)["includer"].implode())
+        found: dict[str, dict[str, set[_Include]]] = {}
+        for change, rows in ((REMOVED, before), (ADDED, after)):
+            found[change] = defaultdict(set)
+            for includer, *include in rows.filter(changed).rows():
+                found[change][includer].add(_Include(*include))
+        return found
 
     def include_rows(self, repository: Repository) -> Iterator[tuple[str, str, str, bool, str]]:
         """The line of an include came or went, or else an #if around that line did."""
@@ -114,7 +132,7 @@ class Attribution:
             change: {
                 _Difference(change, name, include): (file, self._target(change, include))
                 for name, file in files.items()
-                for include in self._sides[change].includes.get(name, ())
+                for include in self._includes[change].get(name, ())
             }
             for change, files in self._files.items()
         }
@@ -139,8 +157,8 @@ class Attribution:
         paths = self._span.names_of(name) if is_tracked else set()
         of_other_files = {
             other.spelled
-            for side, release in self._sides.items()
-            for other in release.includes.get(includer, ())
+            for side, includes in self._includes.items()
+            for other in includes.get(includer, ())
             if self._target(side, other) != target
         }
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Container
 from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from doxtrend.pipeline.cpp.names import (
@@ -62,7 +63,7 @@ def names_from_json(text: str, members: Container[str] | None = None) -> Names:
         is_guarded=values.get("is_guarded", False),
         is_understood=values.get("is_understood", True),
     )
-    names.references.update({use: set(values.get(use.value, ())) for use in Use})
+    names.references.update({use: set(map(intern, values.get(use.value, ()))) for use in Use})
     for name in _SETS:
         setattr(names, name, set(values.get(name, ())))
     names.effects = {(Effect(effect), name) for effect, name in values.get("effects", ())}
@@ -88,7 +89,9 @@ def _declaration(
         name, kind = name[:-1], Kind.MEMBER_ALIAS
     elif name.startswith(USING):
         kind = Kind.USING_DIRECTIVE
-    return Declaration(name, _KINDS[kind], scope, tuple(map(_reference, spelled)), head)
+    return Declaration(
+        intern(name), _KINDS[kind], intern(scope), tuple(map(_reference, spelled)), head
+    )
 
 
 @lru_cache(maxsize=2**16)

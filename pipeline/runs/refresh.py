@@ -207,6 +207,8 @@ class Refresh:
             if cause := keep_names(self.home, self.plan, task, outcome):
                 self.without_names[task.key] = cause
             self.progress.advance(done, len(tasks), f"{task.key}: scanned its names")
+        if tasks and self._workers.is_started:
+            self._workers.restart()  # Advice needs the memory that their scans and walks take.
         self._tell(
             f"{key} has no advice, since {cause}" for key, cause in self.without_names.items()
         )

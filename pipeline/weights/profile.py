@@ -69,7 +69,7 @@ class Scale:
         self._known: dict[int, int] = {0: 0}
 
     def weigh(self, sets: Sequence[int]) -> Integers:
-        new = list(set(sets) - self._known.keys())
+        new = list(set(sets).difference(self._known))
         for start in range(0, len(new), _ROWS_AT_ONCE):
             rows = new[start : start + _ROWS_AT_ONCE]
             weights = (self.parts_of(rows) @ self.sizes).astype(int).tolist()

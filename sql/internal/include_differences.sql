@@ -42,14 +42,21 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
         where i.project = the_project and list_contains(the_olds || the_news, i.release)
     ),
 
+    -- Most includes are in all of these releases, and so need not be sought in any pair.
+    varying as (
+        select * from edges
+        qualify
+            count(*) over (partition by identity) < (select count(distinct k.release) from known as k)
+    ),
+
     -- An include of a path is the same include where a forwarding stub has taken that path.
     lacking as (
         select
             s.*,
             e.* exclude (e.release)
-        from edges as e
+        from varying as e
         inner join sides as s on e.release = s.here
-        anti join edges as same_files
+        anti join varying as same_files
             on s.there = same_files.release and e.identity = same_files.identity
         anti join edges as same_path
             on s.there = same_path.release and e.spelling = same_path.spelling

@@ -1,6 +1,5 @@
 """Asking the build's compiler: what it is asked, what it is never given, and what holds without it."""
 
-from doxtrend.pipeline.figures.sizes import SizedGraph
 import json
 import statistics
 
@@ -8,6 +7,7 @@ import pytest
 
 from benchmarks.dependencies import bytes_by_compiler
 from doxtrend.pipeline.figures.metrics import analyse
+from doxtrend.pipeline.figures.sizes import SizedGraph
 from doxtrend.pipeline.weights.profile import load_profile
 from tests.cpp.test_preprocessor import EITHER, assert_as_the_compiler, choosing
 from tests.support.harness import build, codes, doxtrend, program, query, write_files
@@ -135,7 +135,11 @@ def test_bytes_are_the_compilers(tmp_path):
     commands = {unit: f"{line} -I{installed} -c {unit}" for unit, line in lines.items()}
     program("g++")
     release = release_of(tmp_path, files, commands.values(), exclude=["third/"])
-    ours = dict(analyse(release, SizedGraph(release, load_profile(None))).tables["unit_sizes"]["path", "bytes"].rows())
+    ours = dict(
+        analyse(release, SizedGraph(release, load_profile(None)))
+        .tables["unit_sizes"]["path", "bytes"]
+        .rows()
+    )
     theirs = {u: bytes_by_compiler(entry_for(tmp_path / "code", c)) for u, c in commands.items()}
     assert ours == pytest.approx(theirs, rel=0.05)
     assert statistics.median(abs(ours[unit] / size - 1) for unit, size in theirs.items()) < 0.02

@@ -1,6 +1,7 @@
 """Verdicts in words, with their edits and savings: for the tables, and for a patch."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -10,15 +11,14 @@ from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNKNOWN, Ju
 from doxtrend.pipeline.advice.cuts.planner import Planner
 from doxtrend.pipeline.advice.cuts.public import find_public_headers
 from doxtrend.pipeline.advice.cuts.spelling import Speller, declaration_text, directive
+from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT, PastTheLimitError
 from doxtrend.pipeline.advice.need import Why
-from doxtrend.pipeline.advice.survey import PAST_THE_LIMIT, Prices, Survey
+from doxtrend.pipeline.advice.survey import Prices, Survey
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged, counted
 
 REMOVE, INCLUDE, DECLARATION = "remove", "include", "declare"
-
-MAX_STEPS = 5_000_000  # A real project takes about 30 for each include.
 
 _MOST_SYMBOLS = 12
 
@@ -54,13 +54,11 @@ class Advisor:
         """Keeps the includes' order. The dearest are judged first, in case the effort runs out."""
         codebase = self.codebase
         prices = {(codebase.index[a], codebase.index[b]): n for (a, b), n in added_bytes.items()}
-        found = {
-            include: self.advise(include)
-            if self.planner.steps < MAX_STEPS
-            else self._unjudged(include)
-            for include in sorted(codebase.includes, key=lambda one: -prices.get(one[:2], 0))
-        }
-        return [found[include] for include in codebase.includes]
+        found = {}
+        with suppress(PastTheLimitError):
+            for include in sorted(codebase.includes, key=lambda one: -prices.get(one[:2], 0)):
+                found[include] = self.advise(include)
+        return [found.get(include) or self._unjudged(include) for include in codebase.includes]
 
     def _unjudged(self, include: Include) -> Advice:
         self.unjudged += 1

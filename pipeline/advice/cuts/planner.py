@@ -8,12 +8,11 @@ from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNUSED, Judgement, Repair
 from doxtrend.pipeline.advice.cuts.rules import RULES
 from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Loss, Rule, Visit, WholeCut
+from doxtrend.pipeline.advice.effort import STEPS_A_VISIT
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need
 from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.model.languages import only_declares
-
-_STEPS_A_VISIT = 5  # A visit to a file takes about as long as finding so many needs.
 
 
 class _RefusalError(Exception):
@@ -28,15 +27,9 @@ class Planner:
         self.codebase, self.facts = facts.codebase, facts
         self.graph, self._needs = self.facts.graph, self.facts.needs
         self.reach = self.graph.reach
-        self._visits = 0
         self._rules: dict[type, list[Rule]] = defaultdict(list)
         for rule in RULES:
             self._rules[rule.stage].append(rule)
-
-    @property
-    def steps(self) -> int:
-        """The effort so far. Unlike a time, it is the same on every machine."""
-        return self._needs.made + _STEPS_A_VISIT * self._visits
 
     def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
         """With `is_local`, only the includer counts, and not the files that reach it."""
@@ -75,7 +68,7 @@ class Planner:
 
     def _visit(self, file: int, cut: Judgement) -> bool:
         """Repairs the file, and returns whether its reach changes."""
-        self._visits += 1
+        self.facts.effort.spend(STEPS_A_VISIT)
         before, after = self.reach[file], self.graph.reach_without(file, cut.include, cut.reach)
         visit = Visit(file, after, cut)
         if after != before and file in self.codebase.names and self.codebase.is_certain[file]:

@@ -9,7 +9,8 @@ from doxtrend.pipeline.advice.cuts.advisor import Advice, Advisor
 from doxtrend.pipeline.advice.cuts.judgement import UNKNOWN
 from doxtrend.pipeline.advice.cuts.public import find_public_headers
 from doxtrend.pipeline.advice.cuts.step import ADVICE_EDITS, INCLUDE_ADVICE, UNKNOWN_VERDICTS
-from doxtrend.pipeline.advice.survey import PAST_THE_LIMIT, prices_for, survey_for
+from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
+from doxtrend.pipeline.advice.survey import prices_for, survey_for
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase, Declarations
+from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.libraries.add_ons import AddOn, find_add_ons, surface_of
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.libraries.objects import Objects
@@ -14,7 +15,7 @@ from doxtrend.pipeline.advice.libraries.visibility import Visibility
 from doxtrend.pipeline.advice.namesakes import Located
 from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.standard_names import standard_names
-from doxtrend.pipeline.advice.uses import UseFinder, Words
+from doxtrend.pipeline.advice.uses import UseFinder, Uses
 from doxtrend.pipeline.cpp.names import Declaration, Kind, Use
 from doxtrend.pipeline.model.graph import IncludeGraph
 
@@ -25,9 +26,11 @@ _MANY_OVERLOADS = 3  # It counts the files that declare a function.
 
 
 class LibraryNeeds:
-    def __init__(self, codebase: Codebase, graph: IncludeGraph, library: Library) -> None:
+    def __init__(
+        self, codebase: Codebase, graph: IncludeGraph, library: Library, effort: Effort
+    ) -> None:
         self._codebase, self._graph, self._library = codebase, graph, library
-        self.words_of = cache(self._words_of)
+        self._effort = effort
         self.surface = cache(lambda external: surface_of(library, external))
         self._starts_in = cache(self._starts_of_names)
         self._leaned_on: dict[int, set[str]] = {}
@@ -210,9 +213,11 @@ class LibraryNeeds:
     def _files_for(self, file: int) -> BitMap:
         return self._library.files_behind(self._graph.reach[file])
 
-    def _words_of(self, file: int) -> Words:
-        reach = self._graph.reach[file] | self._files_for(file)
-        return self._finder.words_of(self._codebase.names[file], reach)
+    def words_of(self, file: int) -> Uses:
+        return self._finder.of(file)
+
+    def _with_libraries(self, file: int) -> BitMap:
+        return self._graph.reach[file] | self._files_for(file)
 
     @cached_property
     def _objects(self) -> Objects:
@@ -221,7 +226,7 @@ class LibraryNeeds:
 
     @cached_property
     def _finder(self) -> UseFinder:
-        return UseFinder(self.declared)
+        return UseFinder(self._codebase.names, self.declared, self._with_libraries, self._effort)
 
     @cached_property
     def _visibility(self) -> Visibility:

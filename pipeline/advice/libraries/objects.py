@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Declarations
 from doxtrend.pipeline.advice.namesakes import Located
-from doxtrend.pipeline.advice.uses import Words
+from doxtrend.pipeline.advice.uses import Uses
 from doxtrend.pipeline.cpp.names import MEMBER_KINDS, Kind, Names, Reference, Use
 
 _WITH_A_TYPE = (Kind.FUNCTION, Kind.VALUE)
@@ -30,7 +30,7 @@ class Objects:
                 self._own[one.name].append((file, one))
 
     def of(
-        self, names: Names, words: Words, reach: BitMap, meant: Callable[[str], Located]
+        self, names: Names, words: Uses, reach: BitMap, meant: Callable[[str], Located]
     ) -> dict[str, Located]:
         """Returns the definitions that the file needs. `meant` has a library's for its words."""
         used = words.working | words.accessed | words.of_own_macros

@@ -1,16 +1,19 @@
 """The includes that only a part of a header needs, and what moving that part would save."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
 from doxtrend.pipeline.advice.codebase import Include
+from doxtrend.pipeline.advice.effort import STEPS_A_VISIT, PastTheLimitError
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.routes import Reach
 from doxtrend.pipeline.advice.splits.step import SPLIT_ADVICE
-from doxtrend.pipeline.advice.survey import prices_for, survey_for
+from doxtrend.pipeline.advice.survey import Survey, prices_for, survey_for
 from doxtrend.pipeline.cpp.names import STD, Part
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_own_header
 from doxtrend.pipeline.steps.step import Job, Made
 
@@ -36,7 +39,19 @@ def find_splits(job: Job) -> Made:
     survey = survey_for(job)
     if isinstance(survey, str):
         return Made({})
-    facts, pricer, rows = survey.facts, survey.pricer, []
+    rows, findings = [], []
+    try:
+        for row in _splits(job, survey):
+            rows.append(row)
+    except PastTheLimitError:
+        message = "The release is past the limit for advice, so not every split was tried."
+        findings.append(Diagnostic("advice_limit", None, message))
+    table = SPLIT_ADVICE.frame(rows).sort(-pl.col("net_bytes"), "path", "included")
+    return Made({"split_advice": table.with_columns(rank=pl.int_range(1, pl.len() + 1))}, findings)
+
+
+def _splits(job: Job, survey: Survey) -> Iterator[tuple[object, ...]]:
+    facts, pricer = survey.facts, survey.pricer
     for include in _worth_trying(job, facts):
         if move := _what_moves(facts, include):
             reach, keepers, edited = _after(facts, include, move)
@@ -47,11 +62,7 @@ def find_splits(job: Job) -> Made:
             if saved > 0 and facts.codebase.generated.isdisjoint(edited):
                 units = pricer.count_units(facts.graph.above(*keepers))
                 kept = max(units, 1) if move.what == BODIES else units
-                rows.append(
-                    (*facts.codebase.ends_of(include), move.symbols, kept, saved, None, move.what)
-                )
-    table = SPLIT_ADVICE.frame(rows).sort(-pl.col("net_bytes"), "path", "included")
-    return Made({"split_advice": table.with_columns(rank=pl.int_range(1, pl.len() + 1))})
+                yield *facts.codebase.ends_of(include), move.symbols, kept, saved, None, move.what
 
 
 def _worth_trying(job: Job, facts: Facts) -> list[Include]:
@@ -161,6 +172,7 @@ def _after(facts: Facts, include: Include, move: _Move) -> _Outcome:
     outcome = _Outcome({}, keepers, set(keepers))
 
     def visit(file: int) -> bool:
+        facts.effort.spend(STEPS_A_VISIT)
         before, after = graph.reach[file], graph.reach_without(file, include, outcome.reach)
         if file == header:
             after = after.joined(*(graph.reach[node] for node in move.additions))

@@ -27,7 +27,8 @@ HasHeader = Callable[[Header, bool], Token]  # The flag is for `__has_include_ne
 class Decision(NamedTuple):
     is_true: bool
     doubt: str | None
-    asked: dict[str, Meaning]  # The macros that it rests on.
+    asked: dict[str, Meaning]  # It rests on these macros.
+    tests: Sequence[tuple[str, str, Token]] = ()  # And on these operators, operands and answers.
 
 
 # The units of one toolchain share the answers to each condition.
@@ -42,27 +43,27 @@ class Conditions:
         self._earlier = earlier
         self.unanswered: list[tuple[str, str]] = []  # These are operators with their operands.
         self._asked: dict[str, Meaning] = {}
-        self._is_reusable = True
+        self._tests: list[tuple[str, str, Token]] = []
         self._standard: dict[str, Definition | None] = {}  # These replace the assumed macros.
 
     def decide(self, branch: Branch) -> Decision:
         meaning_of = self._macros.meaning
         if name := branch.name:
-            self._asked = {}
             meaning = meaning_of(name)
             definition, doubt = meaning if isinstance(meaning, Doubtful) else (meaning, None)
             is_defined = definition is not None or self.is_test(name)
             others = self._standards_that_set(name)
-            if any((standard[name] is not None) != is_defined for standard in others):
+            if others and any((one[name] is not None) != is_defined for one in others):
                 doubt = doubt or _depends_on_the_standard(name)
-            return Decision(is_defined != branch.is_negated, doubt, {name: meaning})
+            return Decision(is_defined != branch.is_negated, doubt, {name: meaning}, ())
         earlier = self._earlier[branch.condition]
         for answer in earlier:
-            if list(map(meaning_of, answer.asked)) == list(answer.asked.values()):
+            is_same = list(map(meaning_of, answer.asked)) == list(answer.asked.values())
+            if is_same and all(self._answer(*test) == token for *test, token in answer.tests):
                 return answer
-        answer = self._under_every_standard(branch.condition)
-        if self._is_reusable:
-            earlier[:] = [answer, *earlier[: _ANSWERS_KEPT - 1]]
+        self._tests = []
+        answer = self._under_every_standard(branch.condition)._replace(tests=tuple(self._tests))
+        earlier[:] = [answer, *earlier[: _ANSWERS_KEPT - 1]]
         return answer
 
     def header_named_by(self, text: str) -> tuple[Header | None, str | None]:
@@ -97,7 +98,7 @@ class Conditions:
         return others if others and name in others[0] else ()
 
     def _evaluated(self, condition: str) -> Decision:
-        self._asked, self._is_reusable, expansion = {}, True, Expansion(self)
+        self._asked, expansion = {}, Expansion(self)
         try:
             tokens = expansion.expand(tokens_in(condition), is_condition=True)
             value = evaluate(tokens, is_cpp=self._toolchain.is_cpp)
@@ -116,14 +117,16 @@ class Conditions:
         return is_built_in and self.meaning(name) is None  # A project may define its own.
 
     def test(self, operator: str, operand: str) -> Token:
+        self._tests.append((operator, operand, answer := self._answer(operator, operand)))
+        return answer
+
+    def _answer(self, operator: str, operand: str) -> Token:
         if operator in HEADER_TESTS:
-            self._is_reusable = False  # The answer depends on the folders and on the includer.
             if header := Header.parse(operand):
                 return self._has_header(header, operator.endswith("next"))
             raise UndecidedError(f"{operator} is given no header")
         test = operator, operand.replace(" ", "")
         if (value := self._toolchain.answer(*test)) is None:  # A compiler may still be asked.
-            self._is_reusable = False
             self.unanswered.append(test)
         return Token(
             str(value or 0),

@@ -50,6 +50,15 @@ class Macros:
             doubt = self._toolchain.doubt_about(name)
         return Doubtful(definition, doubt) if doubt else definition
 
+    def is_new_guard(self, name: str) -> bool:
+        """Whether it is one of the project's include guards, and certainly not defined.
+
+        A name with two underscores may be the compiler's, and is left to `meaning`.
+        """
+        self.tested.add(name)
+        is_set = name in self.defined or name in self._doubts or self._of_system(name) is not None
+        return not is_set and self._own.is_guard(name) and not name.startswith("__")
+
     def define(self, macros: dict[str, Definition | None]) -> None:
         self._set_by_code.update(macros)
         self.history.append(macros)

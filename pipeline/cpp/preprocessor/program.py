@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Directive
@@ -19,10 +20,11 @@ class Header(NamedTuple):
     spelled: str
     is_quoted: bool
 
-    @classmethod
-    def parse(cls, text: str) -> "Header | None":
+    @staticmethod
+    @lru_cache(maxsize=2**15)
+    def parse(text: str) -> "Header | None":
         found = _HEADER.match(text)
-        return found and cls((found[1] or found[2]).strip(), bool(found[2]))
+        return found and Header((found[1] or found[2]).strip(), bool(found[2]))
 
 
 @dataclass(eq=False, slots=True)

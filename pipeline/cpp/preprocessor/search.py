@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -33,6 +33,10 @@ class Link:
     include: IncludeLine
     header: Header
     found: Found
+    target: File | Header = field(init=False)  # This is its file, or the header of an external.
+
+    def __post_init__(self) -> None:
+        self.target = self.found.file or self.header
 
 
 class KnownLinks:

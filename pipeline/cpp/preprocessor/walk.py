@@ -103,7 +103,9 @@ class _Walker:
         )
         self._stack = [Found(unit)]
         self._once: set[File] = set()
-        self._finished: set[File] = set()  # These have `#pragma once`, and only one path.
+        # To include one of these again does nothing. Those with a guard rely on `_guards`.
+        self._finished: set[File | Header] = set()
+        self._guards: set[str] = set()
         self._entered_at: dict[File, int] = {}  # The count of changes to the macros back then.
         self._first_paths: dict[str, File] = {}
         self._entries_left = MAX_FILES_ENTERED
@@ -131,15 +133,20 @@ class _Walker:
             at += 1
             if type(step) is IncludeLine:
                 if link := links.get(step) or self._link(file, step, position):
-                    if link.found.file in finished:  # Most includes are of this kind.
+                    if link.target in finished:  # Most includes are of this kind.
                         taken.add(link)
                     else:
                         self._follow(link)
             elif type(step) is Defines:
                 self._macros.define(step.macros)
+                if not self._guards.isdisjoint(step.macros):  # It may undefine a guard.
+                    finished.clear()
             elif type(step) is Branch:
                 if step.name is None:
                     self._configuration.check_time()
+                elif step.is_negated and self._macros.is_new_guard(step.name):
+                    branches[True].append(step)  # Half of all conditions are of this kind.
+                    continue
                 is_true, doubt, asked = self._conditions.decide(step)
                 branches[None if doubt else is_true].append(step)
                 if doubt and at > doubted_until:
@@ -188,6 +195,7 @@ class _Walker:
             return
         if file is None:
             self._macros.include_external(link.header)
+            self._finished.add(link.header)
             return
         if file in self._entered_at and (
             file in self._once
@@ -207,6 +215,10 @@ class _Walker:
         self._stack.append(link.found)
         self._read(file)
         self._stack.pop()
+        guard = file.program.guard
+        if guard and self._macros.defined.get(guard) is not None and not file.real_location:
+            self._finished.add(file)
+            self._guards.add(guard)
 
     def _doubt(self, file: File, branch: Branch, start: int, cause: str) -> None:
         """Any branch from here to the `#endif` may be the one that a compiler takes."""
@@ -229,6 +241,7 @@ class _Walker:
             self._macros.push(pragma.name)
         else:
             self._macros.pop(pragma.name)
+            self._finished.clear()
 
     def _has_header(self, header: Header, is_next: bool) -> Token:
         current = self._stack[-1]

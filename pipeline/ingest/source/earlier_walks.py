@@ -50,11 +50,6 @@ def earlier_walks() -> Iterator["Walker"]:
     _last[:] = [(now, links)]
 
 
-def forget_walks() -> None:
-    """Frees their memory."""
-    _last.clear()
-
-
 class Walker:
     """Gives the files and the walks of one release, and takes what it can from the one before."""
 

@@ -30,22 +30,22 @@ class Edges:
         }
         self.self_includers = {e.includer for e in self._of.values() if _is_loop(e)}
         self._of = {link: edge for link, edge in self._of.items() if not _is_loop(edge)}
-        self.links = sorted(self._of, key=self._order)
+        self.links = self._of.keys()
         self._imports = {
             e for link, e in self._of.items() if link.include.is_module and not e.is_external
         }
         self.from_file: dict[str, set[Edge]] = defaultdict(set)
+        self._links_of: dict[Edge, set[Link]] = defaultdict(set)
         self._links_from: dict[File, set[Link]] = defaultdict(set)
         for link, edge in self._of.items():
             self.from_file[edge.includer].add(edge)
             self._links_from[link.includer].add(link)
+            self._links_of[edge].add(link)
 
     def include_rows(self) -> Iterator[tuple[object, ...]]:
         """Of two directives for one file, the less conditional one counts."""
-        first: dict[Edge, Link] = {}
-        for link in self.links:
-            first.setdefault(self._of[link], link)
-        for edge, link in first.items():
+        for edge, links in sorted(self._links_of.items()):
+            link = min(links, key=self._order) if len(links) > 1 else next(iter(links))
             line, scanned = link.include.line, self._files.scans.get(edge.includer)
             pragma = scanned.pragmas.get(line - 1) if scanned and line else None
             how = (line, *link.header, self._is_conditional(link), pragma)
@@ -90,16 +90,14 @@ class Edges:
 
     def untaken_by(self, compilations: list[Walked]) -> set[Edge]:
         """The edges of other units that start at a file which these compilations read."""
-        links = set[Link]().union(*(one.walk.taken for one in compilations))
         files = set[File]().union(*(one.walk.entered for one in compilations))
-        others = set[Link]().union(*map(self._links_from.__getitem__, files)) - links
-        if not others and not self._imports:
-            return set()
-        taken = set(map(self._of.get, links))
-        entered = {file.path for file in files}
-        untaken = {self._of[link] for link in others if self._of[link] not in taken}
+        others = set[Link]().union(*map(self._links_from.__getitem__, files))
+        others.difference_update(*(one.walk.taken for one in compilations))
+        # Two directives of a file, or two searches, may give the same edge.
+        untaken = {e for e in map(self._of.__getitem__, others) if others >= self._links_of[e]}
+        entered = {file.path for file in files} if self._imports else set()
         # An importer loads a module, and does not read what that includes.
-        pending = [edge.included for edge in self._imports & taken]
+        pending = [e.included for e in self._imports - untaken if e.includer in entered]
         while pending:
             if (module := pending.pop()) not in entered:
                 entered.add(module)
@@ -135,14 +133,9 @@ class Edges:
         found = self._files.scans[path].inclusions
         return {one.index_in_file + 1 for one in found if one.condition == Condition.NONE}
 
-    def _order(self, link: Link) -> tuple[Edge, bool, int, str, bool]:
-        return (
-            self._of[link],
-            self._is_conditional(link),
-            link.include.line or 0,
-            link.header.spelled,
-            link.found.is_inferred,
-        )
+    def _order(self, link: Link) -> tuple[bool, int, str, bool]:
+        line, spelled = link.include.line or 0, link.header.spelled
+        return self._is_conditional(link), line, spelled, link.found.is_inferred
 
 
 def _is_loop(edge: Edge) -> bool:

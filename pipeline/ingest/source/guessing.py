@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
@@ -13,6 +13,7 @@ from doxtrend.pipeline.model.languages import file_name, is_other_language
 class Guesser:
     def __init__(self, files: CodeFiles) -> None:
         self._files = files
+        self.fits = cache(self._fits)
         self._by_name = defaultdict(list)
         for path in sorted(files.paths):
             if not is_other_language(path):
@@ -32,7 +33,7 @@ class Guesser:
         above = [path for path in likely if includer.startswith(_root(path, spelled))]
         return [max(above, key=len)] if above else likely or fits, True
 
-    def fits(self, spelled: str) -> list[str]:
+    def _fits(self, spelled: str) -> list[str]:
         """The paths that end so. One within the scope, and one that is no link, goes first."""
         namesakes = self._by_name.get(file_name(spelled).lower(), ())
         fits = [path for path in namesakes if f"/{as_spelled(path)}".endswith(f"/{spelled}")]
@@ -53,14 +54,18 @@ class Guesser:
     def _roots(self) -> set[str]:
         """The folders in which some include has its only fit."""
         roots: set[str] = set()
-        for path in self._files.own:
-            for spelled, is_quoted in self._files.headers_in(path):
-                beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled))
-                is_beside = is_quoted and beside in self._files.paths
-                if not is_beside and spelled not in STANDARD_HEADERS:
-                    fits = self.fits(spelled)
-                    roots.update([_root(fits[0], spelled)] if len(fits) == 1 else ())
+        own, headers_in = self._files.own, self._files.headers_in
+        includes = {(path.rpartition("/")[0], one) for path in own for one in headers_in(path)}
+        for folder, (spelled, is_quoted) in includes:
+            if spelled in STANDARD_HEADERS or len(fits := self.fits(spelled)) != 1:
+                continue
+            root = _root(fits[0], spelled)
+            if root not in roots and not (is_quoted and self._is_beside(folder, spelled)):
+                roots.add(root)
         return roots
+
+    def _is_beside(self, folder: str, spelled: str) -> bool:
+        return posixpath.normpath(posixpath.join(folder, spelled)) in self._files.paths
 
 
 def _root(path: str, spelled: str) -> str:
