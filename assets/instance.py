@@ -10,6 +10,7 @@ from pathlib import Path
 import dagster as dg
 import psutil
 import yaml
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import DBAPIError
 
 from doxtrend.assets.private_dagster import fail_run, load_instance
@@ -44,8 +45,10 @@ python_logs:
 @contextmanager
 def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     try:
-        _create(home)
         with ExitStack() as stack:
+            event.listen(Engine, "connect", _sync_rarely)
+            stack.callback(event.remove, Engine, "connect", _sync_rarely)
+            _create(home)
             instance = stack.enter_context(_load(home.dagster))
             fail_dead_runs(instance)
             yield instance
@@ -54,6 +57,15 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
             f"Cannot use Dagster's records in {home.dagster}: {getattr(error, 'orig', error)}."
             " If the disk is not full, delete that folder: it holds only the history of runs."
         ) from error
+
+
+def _sync_rarely(connection: object, _: object) -> None:
+    """Dagster opens and closes SQLite for each event, and would wait for the disk each time.
+
+    A killed process still loses nothing. A loss of power can damage the history of runs.
+    """
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("pragma synchronous = off")
 
 
 def _load(folder: Path) -> dg.DagsterInstance:

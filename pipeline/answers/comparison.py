@@ -19,7 +19,7 @@ from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
 
-_INCLUDES_AT_ONCE = 2_000_000  # Summed over the pairs of one query, which bounds its memory.
+_INCLUDES_AT_ONCE = 400_000  # Summed over the pairs of one query, which bounds its memory.
 
 
 @dataclass

@@ -4,7 +4,6 @@ import os
 import posixpath
 import tempfile
 from collections.abc import Collection, Container, Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from doxtrend.pipeline.ingest.fetching.local_git import ask_git
@@ -30,10 +29,8 @@ class Change(NamedTuple):
 class Repository:
     def __init__(self, mirror: Mirror) -> None:
         """A repository on this machine lends its objects. From any other, they are fetched."""
-        folder = mirror.local_origin
-        lender = folder and ask_git(folder, "rev-parse", "--git-common-dir").removesuffix("\n")
-        if folder and lender:
-            self._mirror = replace(mirror, is_borrowed=True, lender=folder / lender)
+        if (folder := mirror.local_origin) and (borrowing := mirror.borrowing()):
+            self._mirror = borrowing
             self.address = ask_git(folder, "config", "--get", "remote.origin.url").strip()
         else:
             mirror.fetch_history()

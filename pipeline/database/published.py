@@ -10,6 +10,7 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection
 from doxtrend.pipeline.system.checksums import Checksum
+from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.disk import children, prune
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.records import read_record
@@ -54,6 +55,14 @@ def published_file(home: Home) -> Path:
 
 def read_overview(home: Home) -> Overview | None:
     return read_record(published_file(home).with_name(OVERVIEW), Overview)
+
+
+def usable_build(home: Home) -> dict[str, BuiltProject] | None:
+    """The projects of the published build, if the next one can start from a copy of it."""
+    overview = read_overview(home)
+    if overview and overview.model == version_of_all() and overview.checksum.holds(home.warehouse):
+        return overview.projects
+    return None
 
 
 def warehouse_state(home: Home, selection: Selection) -> State:

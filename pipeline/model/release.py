@@ -1,6 +1,7 @@
 """One release as it was read, before any scope or model applies. The store holds just this."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -137,9 +138,16 @@ class Release:
 
 def _conformed(table: pl.DataFrame | None, name: str) -> pl.DataFrame:
     if table is None:
-        return pl.DataFrame(schema=SCHEMAS[name])
+        return _empty(name)
+    if table.columns == list(SCHEMAS[name]):
+        return table
     lacking = {c: pl.lit(None, kind) for c, kind in SCHEMAS[name].items() if c not in table}
     return table.with_columns(**lacking).select(*SCHEMAS[name])
+
+
+@cache
+def _empty(name: str) -> pl.DataFrame:
+    return pl.DataFrame(schema=SCHEMAS[name])
 
 
 def table_of(name: str, rows: list[tuple[Any, ...]]) -> pl.DataFrame:

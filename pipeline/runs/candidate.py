@@ -34,6 +34,7 @@ from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
 from doxtrend.pipeline.store.selection import SelectedProject, select
 from doxtrend.pipeline.store.table_folder import TableFolder, write_table_folder
+from doxtrend.pipeline.system.disk import write_without_syncing
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.system.faults import Fault, temporary_folder
 from doxtrend.pipeline.system.urls import is_url
@@ -192,5 +193,7 @@ def _outcomes(tasks: list[Task], workers: Workers, scratch: Home) -> dict[str, T
         if isinstance(outcome, Failure):
             raise DoxtrendError(f"Cannot read {name}: {outcome.message}.")
         origin = Origin(settings=task.settings)._asdict()
-        read[name] = write_table_folder(scratch.store / name, outcome, "", origin, FORMAT_VERSION)
+        read[name] = write_table_folder(
+            scratch.store / name, outcome, "", origin, FORMAT_VERSION, write=write_without_syncing
+        )
     return {task.key.release: read[task.key.release] for task in tasks}

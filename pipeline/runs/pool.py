@@ -28,7 +28,7 @@ def read_locally(
         return ((task, _extract(task)) for task in tasks)
     # A release to each worker, or with too few releases, a share of each large folder's files.
     shared = [task for task in tasks if len(tasks) <= workers.cores / 2 and _is_worth_sharing(task)]
-    whole = sorted((task for task in tasks if task not in shared), key=lambda t: -t.glance.size)
+    whole = [task for task in tasks if task not in shared]
     # Most files of a project's releases are alike, so all cores scan those of one of them first.
     for task in {task.key.project: task for task in reversed(whole)}.values():
         if scans_ahead:

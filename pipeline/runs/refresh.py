@@ -21,6 +21,7 @@ from doxtrend.pipeline.database.published import (
     prune_builds,
     read_overview,
     refuse_foreign_file,
+    usable_build,
     warehouse_state,
 )
 from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
@@ -309,7 +310,9 @@ class Refresh:
 
     def _derive(self, project: str, steps: Sequence["Step"]) -> "Timeline":
         selected = self._as_published(self.selection.projects[project])
-        return self._runner(project).derive(placed_releases(selected), steps)
+        built = None if self.request.force else (usable_build(self.home) or {}).get(project)
+        published = {*built.releases.values(), *built.advice.values()} if built else ()
+        return self._runner(project).derive(placed_releases(selected), steps, published)
 
     def _runner(self, project: str) -> "Runner":
         from doxtrend.pipeline.steps.runner import Runner

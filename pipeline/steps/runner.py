@@ -5,7 +5,7 @@ the release gets a diagnostic in place of its tables. Otherwise the release is l
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,11 +60,39 @@ class Runner:
         self._advance = advance
         self._cache, self._workers, self._faults = cache, workers, faults
         self._outcomes: dict[str, TableFolder | Setback] = {}
+        self._unchecked, self._damaged = set[str](), set[str]()  # These are keys in the cache.
         self._started: Results = iter(())
         self.done = Counter[str]()  # For how many releases each step has run.
 
-    def derive(self, releases: Sequence[Placed], steps: Sequence[Step]) -> Timeline:
-        """`releases` are in order, and each step comes after its inputs."""
+    def derive(
+        self, releases: Sequence[Placed], steps: Sequence[Step], published: Container[str] = ()
+    ) -> Timeline:
+        """`releases` are in order, and each step comes after its inputs.
+
+        `published` has the keys of rows that the warehouse has already. Nothing will read their
+        cached tables, so these are not checked for damage, which would take longer each night.
+        """
+        timeline = self._timeline(releases, steps)
+        due = (
+            one
+            for one in timeline.releases
+            if one.cache_key not in published
+            or (one.advice_key and one.advice_key not in published)
+        )
+        keys = [tables.folder.name for one in due for tables in one.made.values()]
+        return self._timeline(releases, steps) if self._drop_damaged(keys) else timeline
+
+    def _drop_damaged(self, keys: Iterable[str]) -> bool:
+        """Returns whether the cached tables under any of these keys were damaged."""
+        unchecked = self._unchecked.intersection(keys)
+        self._unchecked -= unchecked
+        damaged = [key for key in unchecked if not self._cache.find(key)]
+        for key in damaged:
+            del self._outcomes[key]
+        self._damaged.update(damaged)
+        return bool(damaged)
+
+    def _timeline(self, releases: Sequence[Placed], steps: Sequence[Step]) -> Timeline:
         kept, errors = list(releases), []
         self._make(steps, kept)  # In one lane, the steps of a release share what they load.
         for step in (step for step in steps if not step.may_fail):
@@ -161,8 +189,12 @@ class Runner:
 
     def _lane(self, steps: Sequence[Step], job: Job, keys: dict[str, str]) -> Lane:
         for key in keys.values():
-            if key not in self._outcomes and (found := self._cache.find(key)):
+            is_new = key not in self._outcomes and key not in self._damaged
+            if is_new and (found := self._cache.find(key, is_verified=False)):
                 self._outcomes[key] = found
+                self._unchecked.add(key)
+        if any(key not in self._outcomes for key in keys.values()):  # A step may read the others.
+            self._drop_damaged(keys.values())
         calls = [
             Call(step.name, step.work, [one.name for one in step.inputs], keys[step.name])
             for step in steps

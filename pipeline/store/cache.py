@@ -11,7 +11,7 @@ from doxtrend.pipeline.store.table_folder import (
 )
 from doxtrend.pipeline.system.checksums import DamagedTablesError
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
-from doxtrend.pipeline.system.disk import prune, remove_if_empty
+from doxtrend.pipeline.system.disk import prune, remove_if_empty, write_without_syncing
 
 
 class Cache:
@@ -32,7 +32,7 @@ class Cache:
         return None
 
     def put(self, key: str, packed: PackedTables) -> TableFolder:
-        return write_table_folder(self._folder / key, packed)
+        return write_table_folder(self._folder / key, packed, write=write_without_syncing)
 
     def keep_only(self, keys: Container[str]) -> None:
         prune(self._folder, DIGEST_PATTERN, keys)

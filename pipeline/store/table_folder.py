@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,6 @@ from doxtrend.pipeline.system.disk import (
     prune,
     remove,
     rename_durably,
-    write_atomically,
     write_each_atomically,
 )
 
@@ -123,6 +122,7 @@ def write_table_folder(
     *,
     content_hash: str | None = None,
     neighbours: Sequence[TableFolder] | None = None,
+    write: Callable[[Path, Mapping[str, bytes]], None] = write_each_atomically,
 ) -> TableFolder:
     """A new folder is renamed in. In an existing one, the manifest switches to the new files.
 
@@ -150,9 +150,9 @@ def write_table_folder(
     written = _described(target, fields)
     try:
         tables = {written.path(name).name: data for name, data in packed.tables.items()}
-        write_each_atomically(target, tables)
+        write(target, tables)
         manifest = json.dumps({**fields, "digest": digest(fields)}, indent=1)
-        write_atomically(target / _MANIFEST, f"{manifest}\n".encode())
+        write(target, {_MANIFEST: f"{manifest}\n".encode()})
         remove_leftovers(written)
         if target != folder:
             rename_durably(target, folder)

@@ -4,7 +4,8 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -20,17 +21,33 @@ def write_each_atomically(folder: Path, files: Mapping[str, bytes], mode: int = 
     for name, data in files.items():
         unfinished = aside(folder / name)
         try:
-            with open(unfinished, "wb", opener=partial(os.open, mode=mode)) as file:
+            opener = partial(os.open, mode=mode)
+            with _naming(folder / name), open(unfinished, "wb", opener=opener) as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             unfinished.replace(folder / name)
-        except OSError as error:
-            error.filename = str(folder / name)  # The error of a failed write names no file.
-            raise
         finally:
             unfinished.unlink(missing_ok=True)
     _sync_folder(folder)
+
+
+def write_without_syncing(folder: Path, files: Mapping[str, bytes]) -> None:
+    """This suits files that have checksums, and that can be made again after a loss of power."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        with _naming(folder / name):
+            (folder / name).write_bytes(data)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The error of a failed write names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
 
 
 def rename_durably(source: Path, target: Path) -> None:

@@ -1,14 +1,17 @@
 """Worker processes on this machine, which end when their parent does."""
 
+import math
 import multiprocessing
 import os
 import shutil
 import signal
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import Self, TypeVar
 
 import psutil
@@ -64,17 +67,37 @@ class Workers:
     def start(
         self, work: Callable[[Job], Result], jobs: Sequence[Job]
     ) -> Iterator[tuple[Job, Result | None]]:
-        """Work begins at once. A result is None if the job killed even a worker of its own."""
-        futures: dict[Future[Result], int] = {}
+        """Work begins at once. A result is None if the job killed even a worker of its own.
+
+        Each worker gets a stretch of neighbouring jobs, since it can reuse most from one release
+        for the next. A thread hands it one job at a time, which it alone is then free to take.
+        """
+        pool, finished = self.pool(len(jobs)), SimpleQueue[tuple[int, Future[Result]] | None]()
+        length = max(math.ceil(len(jobs) / self.cores), 1)
+        stretches = [deque(range(len(jobs))[n : n + length]) for n in range(0, len(jobs), length)]
+
+        def submit(number: int) -> tuple[int, Future[Result]]:
+            return number, pool.submit(work, jobs[number])
+
+        def feed(own: deque[int], running: tuple[int, Future[Result]]) -> None:
+            # It ends when no stretch has a job left, or when the pool has broken or stopped.
+            with suppress(IndexError, RuntimeError, CancelledError):
+                while not isinstance(running[1].exception(), BrokenExecutor):
+                    finished.put(running)
+                    running = submit(own.popleft() if own else max(stretches, key=len).pop())
+            finished.put(None)
+
+        firsts = []
         with suppress(BrokenExecutor):
-            futures = {self.pool(len(jobs)).submit(work, job): n for n, job in enumerate(jobs)}
+            firsts = [(own, submit(own.popleft())) for own in stretches]
+        for first in firsts:
+            threading.Thread(target=feed, args=first, daemon=True).start()
 
         def results() -> Iterator[tuple[Job, Result | None]]:
             pending = dict(enumerate(jobs))
-            with suppress(BrokenExecutor):
-                for future in as_completed(futures):
-                    result = future.result()
-                    yield pending.pop(futures.pop(future)), result
+            for _ in firsts:
+                for number, future in iter(finished.get, None):
+                    yield pending.pop(number), future.result()
             if pending:
                 self.stop()
             yield from ((job, _alone(work, job)) for job in pending.values())

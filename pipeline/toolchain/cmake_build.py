@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.ingest.fetching.mirror import git_environment
+from doxtrend.pipeline.ingest.fetching.local_git import git_environment
 from doxtrend.pipeline.terminal.progress import Advance, progress_bar
 from doxtrend.pipeline.toolchain.cmake_cache import Configured
 from doxtrend.pipeline.toolchain.cmake_copy import CMakeCopy, bracketed

@@ -38,7 +38,7 @@ from doxtrend.pipeline.warehouse.build import (
 )
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
 
-_RELEASES_AT_ONCE = 50  # This bounds the memory of the models.
+_RELEASES_AT_ONCE = 20  # This bounds the memory of the models.
 
 
 def publish(

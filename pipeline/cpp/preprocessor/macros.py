@@ -86,6 +86,7 @@ class Macros:
         self.history.append(header)
         bits = self._system.bits.get(header.spelled)
         if bits is None:
+            self.tested.add(header.spelled.partition("/")[0])
             self.changes += self._unknown.add(header)
         elif self._system_bits & bits != bits:
             self._system_bits |= bits

@@ -92,11 +92,24 @@ class Program(NamedTuple):
     def includes(self) -> list[IncludeLine]:
         return [step for step in self.steps if type(step) is IncludeLine]
 
-    def take_lines_of(self, other: "Program") -> None:
-        """`other` has the same directives, on other lines."""
-        for step, moved in zip(self.steps, other.steps, strict=True):
-            if isinstance(step, _WithLine) and isinstance(moved, _WithLine) and moved.line:
-                step.line = moved.line
+    def update(self, newer: "Program") -> set[str]:
+        """Takes the lines and the definitions of a program with the same outline.
+
+        Returns the macros that have another definition now.
+        """
+        changed = set[str]()
+        for step, new in zip(self.steps, newer.steps, strict=True):
+            if isinstance(step, _WithLine) and isinstance(new, _WithLine) and new.line:
+                step.line = new.line
+            elif isinstance(step, Defines) and isinstance(new, Defines):
+                changed.update(name for name, _ in step.macros.items() ^ new.macros.items())
+                step.macros.update(new.macros)
+        return changed
+
+
+def outline_of(directives: Iterable[Directive]) -> list[tuple[str, str]]:
+    """The directives without their lines, and without what each macro is defined as."""
+    return [(n, split_name(rest)[0] if n == "define" else rest) for _, n, rest in directives]
 
 
 @dataclass

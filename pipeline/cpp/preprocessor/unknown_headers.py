@@ -42,10 +42,11 @@ class OwnNames:
         self.setter_of = cache(self._setter_of)
 
     def differences_from(self, other: "OwnNames") -> set[str] | None:
-        """The macros about which the two tell different things. None stands for any macro."""
-        if (self._prefixes, self._folders) != (other._prefixes, other._folders):
+        """The macros and folders about which the two disagree. None stands for any name."""
+        if self._prefixes != other._prefixes:
             return None
-        return ({*self._macros} ^ {*other._macros}) | ({*self._guards} ^ {*other._guards})
+        macros = ({*self._macros} ^ {*other._macros}) | ({*self._guards} ^ {*other._guards})
+        return macros | ({*self._folders} ^ {*other._folders})
 
     def is_guard(self, name: str) -> bool:
         return name in self._guards

@@ -76,7 +76,7 @@ class Walk:
     # The conditions under each answer that they have had. None stands for an undecided one.
     branches: dict[bool | None, list[Branch]] = field(default_factory=lambda: defaultdict(list))
     # A later release can reuse the walk only if these are the same there.
-    tested_macros: tuple[str, ...] = ()
+    tested_names: tuple[str, ...] = ()  # These are macros, and the folders of unknown headers.
     answers: dict[_HasInclude | _HasFeature, int | None] = field(default_factory=dict)
     is_reusable: bool = True  # It is false after `#include_next`, or a file with several paths.
 
@@ -118,7 +118,7 @@ class _Walker:
         self._walk.entered = set(self._entered_at)
         self._walk.features = self._macros.features or []
         self._walk.history = self._macros.history
-        self._walk.taken, self._walk.tested_macros = tuple(self._taken), tuple(self._macros.tested)
+        self._walk.taken, self._walk.tested_names = tuple(self._taken), tuple(self._macros.tested)
         self._walk.answers |= dict.fromkeys(map(_HasFeature._make, self._conditions.unanswered))
         return self._walk
 
@@ -147,7 +147,7 @@ class _Walker:
                 elif step.is_negated and self._macros.is_new_guard(step.name):
                     branches[True].append(step)  # Half of all conditions are of this kind.
                     continue
-                is_true, doubt, asked = self._conditions.decide(step)
+                is_true, doubt, asked, _ = self._conditions.decide(step)
                 branches[None if doubt else is_true].append(step)
                 if doubt and at > doubted_until:
                     self._doubt(file, step, at, doubt)

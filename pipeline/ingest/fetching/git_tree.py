@@ -147,6 +147,7 @@ def _blobs(mirror: Mirror, tree_id: str) -> dict[str, _Row | None]:
 
 
 def _readers(mirror: Mirror, tree_id: str, object_ids: list[str]) -> Iterator[Read]:
+    mirror = mirror.borrowing() or mirror
     mirror.fetch_contents(tree_id, object_ids)
     with mirror.start("cat-file", "--batch") as reader:
         yield from (partial(read_blob, reader, object_id) for object_id in object_ids)

@@ -1,10 +1,17 @@
 """Asking git about a user's own repository. Nothing is written there, and no hook runs."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
-from doxtrend.pipeline.ingest.fetching.mirror import git_environment
+# With these variables git would read another repository, as that of a hook which calls doxtrend,
+# or would match paths and compare files in another way.
+_NOT_FOR_GIT = re.compile(
+    r"GIT_(?:DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|OBJECT_DIRECTORY|INDEX_FILE|PREFIX"
+    r"|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|GRAFT_FILE|SHALLOW_FILE"
+    r"|REPLACE_REF_BASE|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)"
+)
 
 
 def ask_git(folder: Path, *arguments: str) -> str:
@@ -24,3 +31,19 @@ def run_git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes
         )
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def git_environment(configuration: dict[str, str]) -> dict[str, str]:
+    environment = {
+        "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+        "GIT_HTTP_LOW_SPEED_TIME": "60",
+        **{name: value for name, value in os.environ.items() if not _NOT_FOR_GIT.fullmatch(name)},
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_ASKPASS": "",
+        "SSH_ASKPASS_REQUIRE": "never",
+        "GCM_INTERACTIVE": "never",
+    }
+    first = int(environment.get("GIT_CONFIG_COUNT", 0))
+    for number, (key, value) in enumerate(configuration.items(), start=first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment | {"GIT_CONFIG_COUNT": str(first + len(configuration))}

@@ -2,17 +2,17 @@
 
 import json
 import os
-import re
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 from urllib.parse import unquote, urlsplit
 
 from filelock import FileLock
 
+from doxtrend.pipeline.ingest.fetching.local_git import ask_git, git_environment
 from doxtrend.pipeline.model.limits import MAX_FILE_BYTES
 from doxtrend.pipeline.model.tree import TooLargeError
 from doxtrend.pipeline.system.disk import remove
@@ -30,13 +30,6 @@ _LOCAL_SERVER = (
 _SHA_256_DIGITS = 64
 _ALL_HISTORY = "--depth=2147483647"  # Unlike --unshallow, this suits a whole repository too.
 _CHUNK_BYTES = 2**24
-# With these variables git would read another repository, as that of a hook which calls doxtrend,
-# or would match paths and compare files in another way.
-_NOT_FOR_GIT = re.compile(
-    r"GIT_(?:DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|OBJECT_DIRECTORY|INDEX_FILE|PREFIX"
-    r"|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|GRAFT_FILE|SHALLOW_FILE"
-    r"|REPLACE_REF_BASE|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)"
-)
 _WHOLE = "whole"  # A file that marks the mirror of a server that gives all or nothing.
 
 
@@ -68,6 +61,14 @@ class Mirror:
     @property
     def is_shallow(self) -> bool:
         return self._shallow_file.exists()
+
+    def borrowing(self) -> "Mirror | None":
+        """The same mirror, reading its origin's objects in place, if that is on this machine."""
+        folder = self.local_origin
+        lender = folder and ask_git(folder, "rev-parse", "--git-common-dir").removesuffix("\n")
+        return (
+            replace(self, is_borrowed=True, lender=folder / lender) if folder and lender else None
+        )
 
     def shallow_commits(self) -> list[str]:
         return self._shallow_file.read_text(encoding="ascii").split() if self.is_shallow else []
@@ -281,19 +282,3 @@ def _reason_in(messages: str) -> str:
 
 def _specs(refs: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"+{name.removeprefix(PINNED)}:{name}\n" for name in refs))
-
-
-def git_environment(configuration: dict[str, str]) -> dict[str, str]:
-    environment = {
-        "GIT_HTTP_LOW_SPEED_LIMIT": "1",
-        "GIT_HTTP_LOW_SPEED_TIME": "60",
-        **{name: value for name, value in os.environ.items() if not _NOT_FOR_GIT.fullmatch(name)},
-        "GIT_TERMINAL_PROMPT": "0",
-        "GIT_ASKPASS": "",
-        "SSH_ASKPASS_REQUIRE": "never",
-        "GCM_INTERACTIVE": "never",
-    }
-    first = int(environment.get("GIT_CONFIG_COUNT", 0))
-    for number, (key, value) in enumerate(configuration.items(), start=first):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return environment | {"GIT_CONFIG_COUNT": str(first + len(configuration))}

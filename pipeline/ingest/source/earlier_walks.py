@@ -6,11 +6,11 @@ no directive that has changed, and walking them again would take most of the tim
 A walk depends on four things, and is reused only if all of them are equal:
 
 - The directives of the files that it enters. A file keeps its `File` object for as long as its
-  directives are the same. If they have only moved to other lines, the object gets the new lines.
+  directives are the same, but for their lines and the values of macros. The object is updated.
 - The file that each of its includes names. An include keeps its `Link` object for as long as it
   leads to the same `File`. So a new file that shadows another ends the walks that took that link.
 - The flags, and what the compiler has answered.
-- Which of the macros that it has tested are the project's own. See unknown_headers.py.
+- The macros that it has tested, and which of them are the project's own. See unknown_headers.py.
 
 The rounds of questions to a compiler, and the trials of unset options, reuse walks in the same way.
 """
@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from doxtrend.pipeline.cpp.directives import Directive
-from doxtrend.pipeline.cpp.preprocessor.program import IncludeLine, program_of
+from doxtrend.pipeline.cpp.preprocessor.program import IncludeLine, outline_of, program_of
 from doxtrend.pipeline.cpp.preprocessor.search import File, KnownLinks
 from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.walk import Configuration, Walk, walk
@@ -65,9 +65,9 @@ class Walker:
         file, earlier = self._before.files.get(key, (None, ()))
         if file is None or directives != earlier:
             program = program_of(directives)
-            is_same = [one[1:] for one in directives] == [one[1:] for one in earlier]
+            is_same = outline_of(directives) == outline_of(earlier)
             if file and is_same and program.problem == file.program.problem:
-                file.program.take_lines_of(program)
+                self._changed_names |= file.program.update(program)
                 self._moved.add(file)
             else:
                 file = File(path, location, program, real_location)
@@ -81,7 +81,7 @@ class Walker:
         if changed is None:
             self._before.walks.clear()
         else:
-            self._changed_names = changed
+            self._changed_names |= changed
 
     def walk(
         self, unit: File, setup: Configuration, unopened: frozenset[IncludeLine] = frozenset()
@@ -96,11 +96,11 @@ class Walker:
         return found
 
     def _holds(self, earlier: Walk, setup: Configuration) -> bool:
-        # The links come first, since following them is what finds the files that have moved.
+        # The links come first, since following them is what finds the files that have changed.
         return (
             earlier.is_reusable
-            and self._changed_names.isdisjoint(earlier.tested_macros)
             and setup.search.finds_again(earlier.taken)
+            and self._changed_names.isdisjoint(earlier.tested_names)
             and self._moved.isdisjoint([*earlier.doubts, *earlier.errors])  # These name lines.
             and all(question(setup) == answer for question, answer in earlier.answers.items())
         )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Condition
@@ -44,7 +45,7 @@ class Edges:
 
     def include_rows(self) -> Iterator[tuple[object, ...]]:
         """Of two directives for one file, the less conditional one counts."""
-        for edge, links in sorted(self._links_of.items()):
+        for edge, links in sorted(self._links_of.items(), key=itemgetter(0)):
             link = min(links, key=self._order) if len(links) > 1 else next(iter(links))
             line, scanned = link.include.line, self._files.scans.get(edge.includer)
             pragma = scanned.pragmas.get(line - 1) if scanned and line else None

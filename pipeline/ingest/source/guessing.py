@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
@@ -21,7 +21,7 @@ class Guesser:
 
     def candidates(self, includer: str, header: Header) -> tuple[list[str], bool]:
         """The files that it may mean, and whether more than its spelling chose them."""
-        spelled = posixpath.normpath(header.spelled.replace("\\", "/"))
+        spelled = _normal(header.spelled)
         fits = self.fits(spelled)
         if spelled in STANDARD_HEADERS and not header.is_quoted:
             return [path for path in fits if _root(path, spelled) in self._roots], True
@@ -66,6 +66,11 @@ class Guesser:
 
     def _is_beside(self, folder: str, spelled: str) -> bool:
         return posixpath.normpath(posixpath.join(folder, spelled)) in self._files.paths
+
+
+@lru_cache(maxsize=2**15)
+def _normal(spelled: str) -> str:
+    return posixpath.normpath(spelled.replace("\\", "/"))
 
 
 def _root(path: str, spelled: str) -> str:

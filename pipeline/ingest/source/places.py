@@ -69,6 +69,8 @@ class Places:
 
     def guess(self, includer: File, header: Header) -> Found:
         """Finds a header for a file that no command compiles, whose folders are not all known."""
+        if header.spelled in STANDARD_HEADERS and not self._guesser.fits(header.spelled):
+            return Found(None)
         candidates, is_inferred = self._guesser.candidates(includer.path, header)
         is_of_system = header.spelled in STANDARD_HEADERS and not header.is_quoted
         if len(candidates) == 1 and not is_of_system:
