@@ -19,6 +19,7 @@ from doxtrend.pipeline.database.published import (
     published_file,
     read_overview,
     refuse_foreign_file,
+    usable_build,
 )
 from doxtrend.pipeline.findings.recording import update_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
@@ -81,7 +82,7 @@ def publish(
 
 def _copy_last_build(home: Home, path: Path) -> dict[str, BuiltProject] | None:
     overview = read_overview(home)
-    if not overview or overview.model != version_of_all() or not home.warehouse.exists():
+    if not overview or usable_build(home) is None:
         return None
     shutil.copyfile(home.warehouse, path)
     if overview.checksum.holds(path):

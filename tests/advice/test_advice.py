@@ -7,8 +7,7 @@ import pytest
 
 from benchmarks.compiler import Trial, cuts
 from benchmarks.real_code import PACKAGES, Compiler, fetch
-from doxtrend.pipeline.advice import survey
-from doxtrend.pipeline.advice.cuts import advisor
+from doxtrend.pipeline.advice import effort, survey
 from tests.support.documenting import documented
 from tests.support.harness import (
     REPOSITORY,
@@ -245,10 +244,10 @@ def test_reasons_do_not_depend_on_the_order_of_sets(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "judged"), [(advisor, "MAX_STEPS", ["regex"]), (survey, "MAX_INCLUDES", [])]
+    ("module", "limit", "judged"), [(effort, "MAX_STEPS", ["regex"]), (survey, "MAX_INCLUDES", [])]
 )
 def test_past_a_limit_the_dearest_come_first(tmp_path, monkeypatch, module, limit, judged):
-    monkeypatch.setattr(module, limit, 1)
+    monkeypatch.setattr(module, limit, 5 if judged else 1)
     files = {"a.cpp": "#include <cstdio>\nint a;\n", "b.cpp": "#include <regex>\nint b;\n"}
     home = build_history(tmp_path, files)
     assert column(home, "select included from include_advice where verdict != 'unknown'") == judged

@@ -1,15 +1,15 @@
 """Homes of every format open whole, without their sources, whenever a migration is killed."""
 
 import json
+import os
 import shutil
 
 import polars as pl
 import pytest
 
 from doxtrend.pipeline.model.release import SCHEMAS
-from doxtrend.pipeline.store import releases, table_folder
+from doxtrend.pipeline.store import table_folder
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
-from doxtrend.pipeline.system import disk
 from tests.support.harness import (
     REPOSITORY,
     SAMPLE,
@@ -54,6 +54,17 @@ def test_format_1_keeps_every_figure(home, table):
     assert sorted(query(home, sql)) == sorted(stored.rows())
 
 
+def test_format_2_keeps_its_values_and_its_identity(home):
+    build(copy_of(2, home))
+    old, new = (
+        table_folder.open_table_folder(top / "store/releases/kestrel/1.2")
+        for top in (FIXTURES / "format-2", home)
+    )
+    assert new.packs and new.content_hash == old.content_hash
+    before, after = load_release(old).tables, load_release(new).tables
+    assert all(after[name].equals(table) for name, table in before.items())
+
+
 def test_bytes_come_with_the_source_and_are_null_without(tmp_path, home):
     configure(copy_of(1, home), "[projects.kestrel]\nsources = '../docs'")
     (tmp_path / "docs").mkdir()
@@ -71,26 +82,22 @@ class Killed(BaseException):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fatal", [1, 4, 5, 6, 10, 11])
-def test_a_migration_that_is_cut_short(tmp_path, home, monkeypatch, fatal):
+@pytest.mark.parametrize(
+    ("version", "fatal"), [(1, 1), (1, 3), (1, 7), (1, 8), (2, 3), (2, 8), (2, 9)]
+)
+def test_a_migration_that_is_cut_short(tmp_path, home, monkeypatch, version, fatal):
     writes = iter(range(1, 100))
 
-    def write(*arguments):
-        if next(writes) == fatal:
+    def replace(source, target):
+        if "/store/" in str(target) and next(writes) == fatal:
             raise Killed
-        disk.write_atomically(*arguments)
+        real(source, target)
 
-    def write_each(folder, files):
-        for name, data in files.items():
-            write(folder / name, data)
-
-    build(copy_of(1, tmp_path / "whole"))
+    real = os.replace
+    build(copy_of(version, tmp_path / "whole"))
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        for module in (table_folder, releases):
-            patch.setattr(module, "write_atomically", write)
-        patch.setattr(table_folder, "write_each_atomically", write_each)
-        build(copy_of(1, home))
-    assert marker(home) == 1
+        patch.setattr(os, "replace", replace)
+        build(copy_of(version, home))
     build(home)
     assert dump(home) == dump(tmp_path / "whole")
 

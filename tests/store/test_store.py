@@ -20,6 +20,7 @@ from tests.support.harness import (
     dump,
     program,
     project_of,
+    query,
 )
 
 OLD = project_of(a_c="a.h", a_h="", b_h="")
@@ -94,9 +95,44 @@ def test_old_builds_and_files_are_pruned(tmp_path, home):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    steps = len(STEPS) - 3  # These releases have no times, no commits and no recent ones.
-    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 2 * steps
+    # Both releases have their figures and their comparison, and the newest has its advice.
+    advice = sum(step.is_advice for step in STEPS)
+    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 2 * 2 + advice
+    manifests = "".join(path.read_text() for path in home.glob("store/releases/p/*/manifest.json"))
+    assert all(path.name in manifests for path in home.glob("store/packs/p/*"))
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1
+
+
+def test_releases_share_their_files_and_outlive_each_other(tmp_path):
+    large = {f"f{n}.h": "".join(f"int f{n}_{i};\n" for i in range(2000)) for n in range(9)}
+    home = build_history(tmp_path, *({**large, "a.c": f"int a{n};\n"} for n in range(4)))
+    assert sum(path.stat().st_size for path in home.glob("store/packs/p/*")) < 2 * 9 * 8000 + 99_000
+    churn = "from churn where release = '4' order by all"
+    before = query(home, churn)
+    shutil.rmtree(tmp_path / "docs")
+    assert doxtrend(home, "forget", "--release", "1").status == 0
+    shutil.rmtree(home / "cache")
+    (home / "warehouse.duckdb").unlink()
+    assert not build(home).errors and query(home, churn) == before
+    assert doxtrend(home, "forget", "--project", "p").status == 0
+    assert not list(home.glob("store/packs/*"))
+
+
+def test_a_damaged_pack_is_named_and_made_again(home):
+    tables = dump(home)
+    for path in home.glob("store/packs/p/*"):
+        path.write_bytes(path.read_bytes()[::-1])
+    result = doxtrend(home, "run")
+    assert result.status == 0 and "store/packs/p/" in result.err
+    assert dump(home) == tables and not build(home).plan.tasks
+
+
+def test_a_damaged_cache_is_made_again_when_it_is_needed(home):
+    tables = dump(home)
+    for path in home.glob("cache/projects/p/*/*.parquet"):
+        path.write_bytes(b"")
+    (home / "warehouse.duckdb").unlink()
+    assert not build(home).errors and dump(home) == tables
 
 
 def test_duckdb_1_opens_the_warehouse(sample):
