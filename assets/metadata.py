@@ -25,6 +25,8 @@ from doxtrend.pipeline.warehouse.checks import Check
 
 _PREVIEW_ROWS = 5
 _MOST_RELEASES = 30
+# Dagster keeps its events, so `authors = false` could not take these columns back.
+_WITH_AUTHORS = ("author", "main_author", "owner")
 # Each project has figures of its own, since Dagster draws one line for each name.
 _FIGURES = {
     "files": {"files": "files", "coverage": "coverage (share of files)"},
@@ -169,8 +171,9 @@ class TableFacts:
 def table(records: Sequence[Row] | Sequence[Mapping[str, Any]]) -> dg.MarkdownMetadataValue:
     if not records:
         return dg.MetadataValue.md("No rows.")
-    cells = [list(map(_cell, record.values())) for record in records]
-    return dg.MetadataValue.md(markdown_table(list(records[0]), cells))
+    names = [name for name in records[0] if name not in _WITH_AUTHORS]
+    cells = [[_cell(record[name]) for name in names] for record in records]
+    return dg.MetadataValue.md(markdown_table(names, cells))
 
 
 def _cell(value: object) -> str:

@@ -1,15 +1,15 @@
 """The budgets of a project, each as a function that finds what breaks it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from functools import partial
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
 
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Growth
-from doxtrend.pipeline.answers.lineage import Lineage
-from doxtrend.pipeline.config.settings import Budgets, Dependency, ForbiddenInclude
-from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
+from doxtrend.pipeline.answers.lineage import identity_of, lineages
+from doxtrend.pipeline.answers.origins import Ends
+from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
 
 
@@ -38,7 +38,7 @@ def depth_violations(
         old=comparison.before["release"],
         new=comparison.after["release"],
         budget=budgets.max_depth,
-        only_new=budgets.only_new,
+        only_new=bool(budgets.only_new),
     )
     if too_deep:
         deepest = too_deep[0]
@@ -54,79 +54,32 @@ def depth_violations(
         yield found | {"paths": [row["path"] for row in too_deep]}
 
 
-def forbidden_violations(budgets: Budgets, edges: list[Lineage]) -> Iterator[Row]:
-    """`edges` are all of the candidate's includes, those in skipped branches too."""
-    for rule, demand, forbids in _bans(budgets):
-        broken = [edge for edge in edges if forbids(edge.now)]
+def forbidden_violations(
+    connection: Connection, comparison: Comparison, budgets: Budgets, edges: list[Row]
+) -> Iterator[Row]:
+    """`edges` are the includes that the candidate takes. Those in skipped branches count too."""
+    old, new = (_broken_rules(connection, side) for side in (comparison.before, comparison.after))
+    every = lineages(connection, comparison, edges) if new else []
+    for (rule, demand), includes in new.items():
+        broken = [edge for edge in every if identity_of(edge.now) in includes]
         # A file that moves can break a rule with an include that it always had.
-        new = [edge.now for edge in broken if not (edge.before and forbids(edge.before))]
-        old = [edge.now for edge in broken if edge.before and forbids(edge.before)]
-        if found := new if budgets.only_new else new + old:
+        kept = includes | old[rule, demand]
+        is_old = [bool(edge.before and identity_of(edge.before) in kept) for edge in broken]
+        found = [edge.now for edge, was in zip(broken, is_old, strict=True) if not was]
+        found += [edge.now for edge in compress(broken, is_old) if budgets.judges_old_includes]
+        if found:
             message = f"{demand}, and has {counted(len(found), 'such include')}"
             yield violation(rule, message, found[0]["includer"], found)
 
 
-def is_forbidden(edge: Row, rule: str, budgets: Budgets) -> bool:
-    return any(name == rule and forbids(edge) for name, _, forbids in _bans(budgets))
-
-
-def _bans(budgets: Budgets) -> Iterator[tuple[str, str, Callable[[Row], bool]]]:
-    """The name of each rule, its demand in words, and the test of an include that breaks it."""
-    for dependency in budgets.forbidden_dependencies:
-        demand = f"{dependency.from_directory} must not depend on {dependency.to_directory}"
-        yield "forbidden_dependencies", demand, partial(_is_dependency, dependency)
-    for ban in budgets.forbidden_includes:
-        demand = f"{ban.from_directory or 'the project'} must not include {ban.name}"
-        yield "forbidden_includes", demand, partial(_is_banned, ban)
-
-
-def _is_dependency(dependency: Dependency, edge: Row) -> bool:
-    return (
-        not edge["is_external"]
-        and _is_under(edge["includer"], dependency.from_directory)
-        and _is_under(edge["included"], dependency.to_directory)
-    )
-
-
-def _is_banned(ban: ForbiddenInclude, edge: Row) -> bool:
-    is_bound = ban.from_directory is None or _is_under(edge["includer"], ban.from_directory)
-    return is_bound and _is_named(edge, ban.name.strip('<>"'))
-
-
-def idle_rules(budgets: Budgets, paths: list[str]) -> Iterator[str]:
-    """Warnings for the rules that can match nothing. `paths` are those of both sides."""
-
-    def is_empty(directory: str | None) -> bool:
-        return directory is not None and not any(_is_under(path, directory) for path in paths)
-
-    for rule in budgets.forbidden_dependencies:
-        for end in filter(is_empty, dict.fromkeys((rule.from_directory, rule.to_directory))):
-            hint = " To ban an external or one file, use forbidden_includes."
-            yield (
-                f"The forbidden_dependencies from {rule.from_directory} to {rule.to_directory} can"
-                f" match nothing: no project file is in {end}."
-                + (hint if end == rule.to_directory else "")
-            )
-    for ban in budgets.forbidden_includes:
-        if is_empty(ban.from_directory):
-            yield (
-                f"The forbidden_includes of {ban.name} can match nothing: no project file is in"
-                f" {ban.from_directory}."
-            )
+def _broken_rules(connection: Connection, facts: Row) -> dict[tuple[str, str], set[Ends]]:
+    """For each rule and its demand, the includes of a release that break it."""
+    found = defaultdict(set)
+    query = f"from internal.broken_rules {OF_RELEASE} order by rule, demand"
+    for row in rows(connection, query, project=facts["project"], release=facts["release"]):
+        found[row["rule"], row["demand"]].add(identity_of(row))
+    return found
 
 
 def _ends(edge: Row) -> tuple[str, str]:
     return edge["includer"], edge["included"]
-
-
-def _is_named(edge: Row, glob: str) -> bool:
-    """A project file goes by its path, or by any ending of that."""
-    name = edge["included"]
-    return fnmatchcase(name, glob) or (not edge["is_external"] and fnmatchcase(name, f"*/{glob}"))
-
-
-def _is_under(path: str, directory: str) -> bool:
-    directory = directory.removeprefix("./").rstrip("/")
-    if directory == ".":
-        return "/" not in path
-    return path.startswith(f"{directory}/") or fnmatchcase(path, f"{directory}/*")

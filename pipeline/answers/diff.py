@@ -1,5 +1,6 @@
 """What changed between any two releases, and what it cost."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from doxtrend.pipeline.answers.comparison import Comparison, compare, culprits
@@ -10,13 +11,24 @@ from doxtrend.pipeline.answers.weights import (
     missing_weights_of_either,
     unweighed_externals,
 )
+from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.errors import UsageError
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _MOST_COMMIT_NOTES = 2  # A shallow clone has the same one for each step.
 
 
-def diff(connection: Connection, old: ReleaseKey, new: ReleaseKey, limit: int) -> dict[str, Any]:
+def diff(
+    connection: Connection,
+    old: ReleaseKey,
+    new: ReleaseKey,
+    limit: int,
+    patterns: Sequence[str] = (),
+    is_public: bool = False,
+) -> dict[str, Any]:
+    """With `patterns` or `is_public`, each list has only such files, and the includes in them."""
     comparison = compare(connection, release_facts(connection, old), release_facts(connection, new))
     deeper = rows(
         connection,
@@ -26,13 +38,27 @@ def diff(connection: Connection, old: ReleaseKey, new: ReleaseKey, limit: int) -
         old=old.release,
         new=new.release,
     )
-    answer = explained(comparison, limit, deeper_files=deeper)
+    only = None
+    if patterns or is_public:
+        query = (
+            "select path from files where project = ? and release in (?, ?) and (is_public or ?)"
+        )
+        found = connection.execute(query, [*old, new.release, not is_public]).fetchall()
+        only = matching(list(patterns) or ["*"], [path for (path,) in found])
+        if not only:
+            kind = "public header" if is_public else "file"
+            raise UsageError(f"No {kind} of either release matches {abridged(patterns) or '*'}.")
+        narrowed = counted(len(only), "file")
+        comparison.notes.append(f"The lists are narrowed to {narrowed}. The totals are not.")
+    answer = explained(comparison, limit, only, deeper_files=deeper)
     if comparison.bytes and (note := unweighed_externals(connection, comparison.after)):
         answer["notes"].append(note)
     return answer | {"missing_weights": missing_weights_of_either(connection, comparison)}
 
 
-def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> dict[str, Any]:
+def explained(
+    comparison: Comparison, limit: int, only: set[str] | None = None, **more_lists: list[Row]
+) -> dict[str, Any]:
     cost, size = comparison.cost, comparison.bytes
     added, removed = culprits(comparison.added), culprits(comparison.removed)
     leading = None if comparison.has_uneven_evidence else size or cost
@@ -52,6 +78,8 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "new_cycles": comparison.new_cycles,
         **more_lists,
     }
+    if only is not None:
+        lists = {name: [r for r in found if only & _files_of(r)] for name, found in lists.items()}
     shown = {name: found[:limit] for name, found in lists.items()}
     file_ids = {file["path"]: file["file_id"] for file in comparison.sides[1].files.values()}
     for file in shown["grown_files"]:
@@ -80,3 +108,7 @@ def explained(comparison: Comparison, limit: int, **more_lists: list[Row]) -> di
         "counts": {name: len(found) for name, found in lists.items()},
         "notes": [*comparison.notes, *comparison.commit_notes[-_MOST_COMMIT_NOTES:]],
     }
+
+
+def _files_of(row: Row) -> set[str]:
+    return set(row.get("files") or [row.get("includer") or row["path"]])

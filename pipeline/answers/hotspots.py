@@ -9,7 +9,7 @@ _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_ran
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
 _SECONDS = ("rebuild_seconds", "expected_seconds")
 _COMMITS = ("commits", "commit_share", "bytes_of_commits")
-COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS, "rate_of")
+COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS, "rate_of", "owner")
 
 _STEADY = 0.1  # A score that moved by less than this share.
 # With a first day, the ranking is made anew, and takes the place of the table in the query.

@@ -40,8 +40,8 @@ def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -
     old_paths = {file["path"]: file["old_path"] for file in files}
     # Only a listing shows a skipped include, so without one the baseline may have had any.
     unlisted = {file["path"] for file in files if file["old_lines"] is None}
-    had = {_identity(edge) for edge in rows(connection, _EVERY, project=project, release=old)}
-    added = {_identity(edge) for edge in comparison.added if edge["is_written"]}
+    had = {identity_of(edge) for edge in rows(connection, _EVERY, project=project, release=old)}
+    added = {identity_of(edge) for edge in comparison.added if edge["is_written"]}
 
     def as_it_was(edge: Row) -> Row:
         included = edge["included"]
@@ -51,15 +51,15 @@ def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -
         }
 
     def is_new_and_skipped(edge: Row) -> bool:
-        is_in_old_file = edge["includer"] in old_paths and _identity(as_it_was(edge)) in had
+        is_in_old_file = edge["includer"] in old_paths and identity_of(as_it_was(edge)) in had
         return not is_in_old_file and edge["includer"] not in unlisted
 
     skipped = rows(connection, _SKIPPED, project=project, release=new)
     return [
-        *(Lineage(e, None if _identity(e) in added else as_it_was(e)) for e in taken),
+        *(Lineage(e, None if identity_of(e) in added else as_it_was(e)) for e in taken),
         *(Lineage(e, None if is_new_and_skipped(e) else as_it_was(e)) for e in skipped),
     ]
 
 
-def _identity(edge: Row) -> tuple[str, str, bool]:
+def identity_of(edge: Row) -> tuple[str, str, bool]:
     return edge["includer"], edge["included"], edge["is_external"]

@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from doxtrend.pipeline.answers.budgets import (
-    idle_rules,
-)
 from doxtrend.pipeline.answers.comparison import Comparison, compare
 from doxtrend.pipeline.answers.doubts import (
     damage,
@@ -19,7 +16,7 @@ from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
 from doxtrend.pipeline.answers.violations import apply_rules, is_thin, priced_includes
 from doxtrend.pipeline.answers.weights import missing_weights_of_either
 from doxtrend.pipeline.config.settings import Budgets
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
 
@@ -32,8 +29,9 @@ def judge(
     new: ReleaseKey,
     budgets: Budgets,
     of_groups: list[Row],
+    warnings: list[str],
 ) -> dict[str, Any]:
-    """`of_groups` has the violations in the groups of a unity build."""
+    """`of_groups` has the violations in the groups of a unity build, and `warnings` idle rules."""
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
     doubts = [
@@ -61,8 +59,8 @@ def judge(
     doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations, growth = apply_rules(connection, comparison, budgets)
     violations += of_groups
-    paths = [row["path"] for row in rows(connection, "select distinct path from files")]
-    warnings = list(idle_rules(budgets, paths))
+    found = rows(connection, sql_text("queries", "architecture_notes"), **new._asdict())
+    warnings = [*warnings, *(row["note"] for row in found if "breaks_cycle" not in row["note"])]
     notes = [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings]
     cost, size = comparison.cost, comparison.bytes
     return {

@@ -6,7 +6,6 @@ from doxtrend.pipeline.answers.budgets import depth_violations, forbidden_violat
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.doubts import damage
 from doxtrend.pipeline.answers.growth import measure_growth
-from doxtrend.pipeline.answers.lineage import lineages
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
@@ -46,12 +45,14 @@ def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets
     ]
     growth = judge_growth(connection, comparison, budgets)
     violations += [one for one in growth if one["is_broken"]]
-    has_bans = budgets.forbidden_dependencies or budgets.forbidden_includes
-    if has_bans or budgets.max_depth is not None:
+    query = f"from internal.broken_rules {OF_RELEASE} limit 1"
+    if budgets.max_depth is not None or rows(
+        connection, query, **key_of(comparison.after)._asdict()
+    ):
         edges = priced_includes(connection, comparison)
         violations += depth_violations(connection, comparison, budgets, edges)
-        if has_bans:
-            violations += forbidden_violations(budgets, lineages(connection, comparison, edges))
+        if not comparison.settings_change or budgets.judges_old_includes:
+            violations += forbidden_violations(connection, comparison, budgets, edges)
     return Judged(violations, growth)
 
 

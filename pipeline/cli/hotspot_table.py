@@ -22,5 +22,14 @@ def show_hotspots(rows: Sequence[Mapping[str, Any]], by: str = "score") -> None:
         return row["path"], worded(row[f"expected_{unit}"]), figure(row["change_chance"], ".0%")
 
     names = _LEADING.get(by, ("header", "expected", "chance"))
-    cells = [(*leading(row), worded(row[f"rebuild_{unit}"]), row["reason"]) for row in rows]
-    show_table((*names, f"rebuild {unit}", "why"), cells)
+    owner = ["owner"] if any(row["owner"] for row in rows) else []
+    cells = [
+        (
+            *leading(row),
+            worded(row[f"rebuild_{unit}"]),
+            *(row[n] or "" for n in owner),
+            row["reason"],
+        )
+        for row in rows
+    ]
+    show_table((*names, f"rebuild {unit}", *owner, "why"), cells)

@@ -16,7 +16,7 @@ from doxtrend.pipeline.terminal.output import flush, say
 
 COMMANDS = (
     *("demo", "run", "ui", "status", "accept", "calibrate", "times", "restore", "forget"),
-    *("hotspots", *KINDS, "speedup", "why", "diff", "check", "report", "sql"),
+    *("hotspots", "components", *KINDS, "speedup", "why", "diff", "check", "report", "sql"),
 )
 
 _INTERRUPTED = 130

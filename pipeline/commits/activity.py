@@ -6,21 +6,22 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.commits.step import (
-    CO_CHANGES,
-    COMMIT_BYTES,
-    COMMIT_DAYS,
-    FILE_ACTIVITY,
-    TRACKED,
+    TABLES,
 )
+from doxtrend.pipeline.commits.work import stored_table
 from doxtrend.pipeline.figures.compilations import uneven_charges
 from doxtrend.pipeline.figures.sizes import SizedGraph, sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import IncludeGraph, members
+from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS
 from doxtrend.pipeline.steps.step import Job, Made
+from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.store.recent_commits import RecentCommit, recent_commits
+from doxtrend.pipeline.store.table_folder import TableFolder
 
 # Two files often change together in so many commits, if that is this share of those of either.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
@@ -30,13 +31,11 @@ _LONGEST_PERIOD = timedelta(days=31)
 def count_commits(job: Job) -> Made:
     placed, stored = job.placed, job.placed.activity
     assert stored
-    if obstacle := stored.facts.get("obstacle"):
-        message = f"The recent commits of {placed.key.release} are unknown: {obstacle}."
-        return Made({}, [Diagnostic("activity_unknown", None, message)])
+    tables, findings = _with_shown_paths(job, stored), list(_gaps(placed.key.release, stored))
     _, sized = sized_release(job)
     if not (commits := recent_commits(placed, sized.graph.index)):
-        return Made({})
-    tracked = set(map(placed.rebase.apply, stored.read(TRACKED.stem)["path"]))
+        return Made(tables, findings)
+    tracked = set(tables["tracked"]["path"])
     counts = Counter(path for commit in commits for path in commit.paths)
     last = {path: one.time for one in sorted(commits) for path in one.paths}
     activity = [
@@ -45,14 +44,42 @@ def count_commits(job: Job) -> Made:
         else (path, None, None, None)
         for path in sized.graph.paths[: sized.files]
     ]
-    tables = {
-        FILE_ACTIVITY.stem: FILE_ACTIVITY.frame(activity),
-        CO_CHANGES.stem: CO_CHANGES.frame(sorted(_pairs(commits, counts, sized.graph))),
-        COMMIT_DAYS.stem: COMMIT_DAYS.frame(_new_commits_by_day(job, commits)),
-    }
+    tables |= TABLES.frames(
+        file_activity=activity,
+        co_changes=sorted(_pairs(commits, counts, sized.graph)),
+        commit_days=_new_commits_by_day(job, commits),
+    )
     if job.inputs["figures"].facts["build_bytes"] is not None:
-        tables[COMMIT_BYTES.stem] = COMMIT_BYTES.frame([(_mean_bytes(job, sized, commits),)])
-    return Made(tables)
+        tables |= TABLES.frames(commit_bytes=[(_mean_bytes(job, sized, commits),)])
+    return Made(tables, findings)
+
+
+def _with_shown_paths(job: Job, stored: TableFolder) -> dict[str, pl.DataFrame]:
+    """The stored tables, with each file under the path that the history shows."""
+
+    def shown(paths: pl.Expr, placed: Placed | None) -> pl.Expr:
+        old, new = placed.rebase if placed else ("", "")
+        return paths.str.replace(f"^{pl.escape_regex(old)}", new.replace("$", "$$"))
+
+    own = job.placed
+    columns = {
+        "log": [],
+        "tracked": [shown(pl.col("path"), own)],
+        "recent_commits": [pl.col("paths").list.eval(shown(pl.element(), own))],
+        "log_files": [shown(pl.col("file"), own), shown(pl.col("earlier_file"), job.previous)],
+    }
+    return {name: stored_table(stored, name).with_columns(some) for name, some in columns.items()}
+
+
+def _gaps(release: str, stored: TableFolder) -> Iterator[Diagnostic]:
+    if obstacle := stored.facts.get("obstacle"):
+        message = f"The recent commits of {release} are unknown: {obstacle}."
+        yield Diagnostic("activity_unknown", None, message)
+    if obstacle := stored.facts.get("lacks_lines"):
+        yield Diagnostic("commits_unknown", None, f"{release} has no commit_files: {obstacle}.")
+    if stored.facts.get("is_cut"):
+        message = f"`commits` starts with the last {MOST_RECENT_COMMITS:,} commits of {release}."
+        yield Diagnostic("older_commits", None, message)
 
 
 def _new_commits_by_day(

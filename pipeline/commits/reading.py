@@ -1,12 +1,10 @@
 """The tables of the commits between two releases, as the store keeps them."""
 
-from typing import Any
-
 from doxtrend.pipeline.commits.attribution import Attribution, Endpoint, Revision
 from doxtrend.pipeline.commits.links import commit_page
 from doxtrend.pipeline.commits.repository import Repository, endings_of
 from doxtrend.pipeline.commits.span import Span
-from doxtrend.pipeline.commits.step import COMMITS
+from doxtrend.pipeline.commits.step import BETWEEN, TABLES
 from doxtrend.pipeline.store.table_folder import PackedTables
 
 
@@ -29,18 +27,12 @@ def read_commits(repository: Repository, old: Revision, new: Revision) -> Packed
     page = commit_page(repository.address)
     named = {row[-1] for row in includes} | {commit for _, _, commit, _, _ in files if commit}
     named.update(commit for *_, latest in files for commit in latest)
-    subjects = sorted(repository.subjects(named).items())
-    commits = [(commit, subject, page and page + commit) for commit, subject in subjects]
-    rows: dict[str, list[Any]] = {
-        "include_commits": includes,
-        "file_commits": files,
-        "commits": commits,
-    }
-    tables = {table.stem: table.frame(rows[table.stem]) for table in COMMITS.tables}
-    return PackedTables.of(tables, {})
+    subjects = sorted(repository.formatted(named, "%s").items())
+    commits = [(commit, subject, page and page + commit) for commit, (subject,) in subjects]
+    tables = TABLES.frames(include_commits=includes, file_commits=files, subjects=commits)
+    return PackedTables.of({name: tables[stem] for stem, name in BETWEEN.items()}, {})
 
 
 def no_commits(obstacle: str, *, may_pass: bool) -> PackedTables:
     """The next run tries again where the obstacle may pass."""
-    tables = {table.stem: table.frame() for table in COMMITS.tables}
-    return PackedTables.of(tables, {"obstacle": obstacle, "may_pass": may_pass})
+    return PackedTables.of({}, {"obstacle": obstacle, "may_pass": may_pass})

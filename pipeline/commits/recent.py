@@ -1,64 +1,106 @@
-"""Reading the recent commits up to each release, with the files of the release that they touch."""
+"""Reading what git knows of each release: its recent commits, its new ones, and its owners."""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from doxtrend.pipeline.commits.attribution import Revision, tracked_places
+from doxtrend.pipeline.commits.codeowners import PLACES, Codeowners
+from doxtrend.pipeline.commits.log import describe, file_rows, read_edits
 from doxtrend.pipeline.commits.repository import Change, Repository, endings_of
-from doxtrend.pipeline.commits.step import RECENT_COMMITS, TRACKED
-from doxtrend.pipeline.ingest.fetching.mirror import Mirror
+from doxtrend.pipeline.commits.step import TABLES
+from doxtrend.pipeline.ingest.fetching.mirror import GitError, Mirror
 from doxtrend.pipeline.ingest.fetching.work_tree import head_of
 from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS, RECENT_DAYS
-from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 
 _SHALLOW = "the repository is a shallow clone. Fetch its history"
 
 
-def read_recent(repository: Repository, tips: Sequence[tuple[Revision, str]]) -> list[PackedTables]:
-    """`tips` has each release with its commit. Commits that releases share are read once."""
-    windows = {tip: _window(repository, tip) for _, tip in tips if repository.has(tip)}
-    places = [tracked_places(r, tip, repository) if tip in windows else {} for r, tip in tips]
-    whole = {tip: one for tip, one in windows.items() if not repository.cut_off(one)}
-    commits = dict.fromkeys(commit for window in whole.values() for commit in window)
-    changes = _changes(repository, commits, {place for some in places for place in some.values()})
-    results = []
-    for (_, tip), tracked in zip(tips, places, strict=True):
-        if tip not in windows:
-            results.append(no_recent_commits(tip, "the repository lacks the release's commit"))
-        elif not tracked:  # The code only lies in another project's checkout.
-            results.append(PackedTables.of({}, {"commit": tip}))
-        elif tip not in whole:
-            results.append(no_recent_commits(tip, _SHALLOW))
-        else:
-            tables = {
-                RECENT_COMMITS.stem: RECENT_COMMITS.frame(_rows(whole[tip], changes, tracked)),
-                TRACKED.stem: TRACKED.frame((path,) for path in sorted(tracked)),
-            }
-            results.append(PackedTables.of(tables, {"commit": tip}))
-    return results
+class Tip(NamedTuple):
+    """A release with its commit."""
+
+    revision: Revision
+    commit: str
+    previous: "Tip | None"  # This is its predecessor, if that has a commit too.
+    earlier: TableFolder | None  # What was stored of it before may be of another commit.
+
+
+def read_recent(
+    repository: Repository, tips: Sequence[Tip], mailmap: str | None, *, with_authors: bool
+) -> Iterator[PackedTables]:
+    """Yields the tables of each release. Commits that releases share are read once."""
+    known = [tip for tip in tips if repository.has(tip.commit)]
+    windows = {tip.commit: _window(repository, tip.commit) for tip in known}
+    logs = {tip.commit: _new_commits(repository, tip) for tip in known}
+    places = [_places(tip, repository) if tip.commit in windows else {} for tip in tips]
+    whole = {c: one for c, one in windows.items() if not repository.cut_off({*one, *logs[c]})}
+    recent = dict.fromkeys(commit for window in whole.values() for commit in window)
+    new = dict.fromkeys(commit for tip in whole for commit in logs[tip])
+    changes = _changes(repository, recent, {place for some in places for place in some.values()})
+    described = describe(repository, recent | new, mailmap, with_authors=with_authors)
+    authors = {commit: None if one.is_bot else one.author for commit, one in described.items()}
+    try:
+        edits, obstacle = read_edits(repository, new, [t.earlier for t in tips if t.earlier]), None
+    except GitError as error:  # A partial clone has the recent commits, and not their lines.
+        edits, obstacle = {}, str(error)
+    codeowners = cache(lambda place, blob: Codeowners(blob and repository.text_of(blob), place))
+    for tip, tracked in zip(tips, places, strict=True):
+        facts: dict[str, Any] = {"mailmap": mailmap}
+        if tip.commit not in windows:
+            yield PackedTables.of({}, facts | {"obstacle": "the repository lacks its commit"})
+            continue
+        if not tracked:  # The code only lies in another project's checkout.
+            yield PackedTables.of({}, facts)
+            continue
+        place, blob = next(iter(repository.blobs_at(tip.commit, PLACES).items()), ("", ""))
+        owners_of = codeowners(place, blob).owners_of
+        has_authors = with_authors and tip.commit in whole
+        tables = TABLES.frames(
+            tracked=((name, owners_of(path), has_authors) for name, path in sorted(tracked.items()))
+        )
+        if tip.commit not in whole:
+            yield PackedTables.of(tables, facts | {"obstacle": _SHALLOW})
+            continue
+        log, before = logs[tip.commit], _places(tip.previous, repository) if tip.previous else {}
+        tables |= TABLES.frames(
+            recent_commits=_rows(whole[tip.commit], changes, tracked, authors),
+            log=((commit, *described[commit]) for commit in log),
+        )
+        if not obstacle:
+            tables |= TABLES.frames(log_files=file_rows(log, edits, tracked, before))
+        is_cut = not tip.previous and len(log) == MOST_RECENT_COMMITS
+        yield PackedTables.of(tables, facts | {"lacks_lines": obstacle, "is_cut": is_cut})
 
 
 def touched_by_recent_commits(
     checkout: Path, paths: Collection[str], scratch: Path
 ) -> list[list[str]]:
-    """For each recent commit of a checkout, those of the paths that it touches.
-
-    `scratch` becomes an empty mirror, so that none of the checkout's git settings apply.
-    """
+    """For each recent commit of a checkout, those of the paths that it touches."""
     if not (head := head_of(checkout)):
         return []
-    mirror = Mirror(scratch, str(checkout), is_borrowed=True)
-    mirror.create_for(head.commit)
-    repository = Repository(mirror)
+    repository = Repository(Mirror.of_checkout(checkout, head.commit, scratch))
     window = _window(repository, head.commit)
     tracked = {path: posixpath.join(head.folder, path) for path in paths}
     if repository.cut_off(window):
         return []
     changes = _changes(repository, window, set(tracked.values()))
-    return [touched for _, _, touched in _rows(window, changes, tracked)]
+    return [touched for _, _, touched, _ in _rows(window, changes, tracked, {})]
+
+
+def _places(tip: Tip, repository: Repository) -> dict[str, str]:
+    return tracked_places(tip.revision, tip.commit, repository)
+
+
+def _new_commits(repository: Repository, tip: Tip) -> list[str]:
+    """Those that the predecessor lacks, the newest first. A first release has only the latest."""
+    if tip.previous and repository.has(tip.previous.commit):
+        return list(repository.parents_between(tip.previous.commit, tip.commit))[::-1]
+    return list(repository.latest_commits(tip.commit, MOST_RECENT_COMMITS, "--date-order"))
 
 
 def _changes(
@@ -70,24 +112,24 @@ def _changes(
     return changes
 
 
-def no_recent_commits(tip: str, obstacle: str) -> PackedTables:
-    return PackedTables.of({}, {"commit": tip, "obstacle": obstacle})
-
-
 def _window(repository: Repository, tip: str) -> dict[str, int]:
     earliest = repository.time_of(tip) - timedelta(days=RECENT_DAYS).total_seconds()
-    latest = repository.latest_commits(tip, MOST_RECENT_COMMITS)
+    latest = repository.latest_commits(tip, MOST_RECENT_COMMITS, "--no-merges")
     return {commit: time for commit, time in latest.items() if time >= earliest}
 
 
 def _rows(
-    window: dict[str, int], changes: dict[str, list[Change]], tracked: dict[str, str]
-) -> Iterator[tuple[int, int, list[str]]]:
+    window: dict[str, int],
+    changes: dict[str, list[Change]],
+    tracked: dict[str, str],
+    authors: Mapping[str, str | None],
+) -> Iterator[tuple[int, int, list[str], str | None]]:
     """Goes back in time, and so gives each file its earlier path at each rename."""
     names = {place: name for name, place in tracked.items()}
     for commit, time in window.items():
         own = changes.get(commit, [])
-        yield time, len(own), sorted(names[one.path] for one in own if one.path in names)
+        touched = sorted(names[one.path] for one in own if one.path in names)
+        yield time, len(own), touched, authors.get(commit)
         moved = [one for one in own if one.renamed_from]
         earlier = {str(one.renamed_from): names.pop(one.path, None) for one in moved}
         for place, name in earlier.items():

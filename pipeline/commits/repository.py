@@ -2,10 +2,12 @@
 
 import os
 import posixpath
+import re
 import tempfile
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.lexing import as_utf_8
 from doxtrend.pipeline.ingest.fetching.local_git import ask_git
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror, next_blob
 from doxtrend.pipeline.model.languages import C_SUFFIXES, file_name
@@ -13,6 +15,8 @@ from doxtrend.pipeline.model.tree import TooLargeError
 
 _DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root")
 _MOST_RENAMES = 5_000  # git compares each added file of a commit with each deleted one.
+_FORMATTED = re.compile(r"^commit (\w+)\n(.*)\0$", re.MULTILINE)
+_ADDRESS = re.compile(r"(?<=\w@)[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")  # This is the domain of one.
 _REGULAR_FILE = "100"  # Its mode starts with this.
 
 
@@ -68,9 +72,9 @@ class Repository:
             if change.after or (change.commit, change.path) not in renames
         ]
 
-    def latest_commits(self, tip: str, most: int) -> dict[str, int]:
-        """Returns the time of each, in the order of `git log`. Merges are left out."""
-        listing = self._git("rev-list", "--no-merges", "--timestamp", f"--max-count={most}", tip)
+    def latest_commits(self, tip: str, most: int, option: str) -> dict[str, int]:
+        """Returns the time of each, the newest first."""
+        listing = self._git("rev-list", option, "--timestamp", f"--max-count={most}", tip)
         return {commit: int(time) for time, commit in map(str.split, listing.splitlines())}
 
     def time_of(self, commit: str) -> int:
@@ -94,13 +98,40 @@ class Repository:
                     except TooLargeError:  # In a release, such a file has no includes either.
                         yield b""
 
-    def subjects(self, commits: Collection[str]) -> dict[str, str]:
-        if not commits:
-            return {}
-        options = ("--no-walk", "--stdin", "--encoding=UTF-8", "--format=%s%x00")
-        listing = self._mirror.git("rev-list", *options, given=_lines(commits))
-        entries = (e.partition("\n") for e in listing.decode(errors="replace").split("\0\n") if e)
-        return {head.removeprefix("commit "): subject for head, _, subject in entries}
+    def blobs_at(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
+        """The blob of each of these files that the commit has, in their order."""
+        rows = self._git("ls-tree", commit, "--", *paths).splitlines() if self.has(commit) else []
+        blobs = {
+            row.partition("\t")[2]: row.split()[2] for row in rows if row.startswith(_REGULAR_FILE)
+        }
+        return {path: blobs[path] for path in paths if path in blobs}
+
+    def text_of(self, blob: str) -> str:
+        (data,) = self.contents([blob])
+        return as_utf_8(data).decode()
+
+    def formatted(
+        self, commits: Collection[str], *placeholders: str, mailmap: str | None = None
+    ) -> dict[str, list[str]]:
+        """For each commit, what git puts for each placeholder. The last is the subject."""
+        self._mirror.fetch_any_contents({mailmap} if mailmap else set())
+        maps = ("-c", f"mailmap.file={os.devnull}", "-c", f"mailmap.blob={mailmap or ''}")
+        form = f"--format={'%x00'.join(placeholders)}%x00"
+        options = ("rev-list", "--no-walk", "--stdin", "--encoding=UTF-8", form)
+        listing = self._mirror.git(*maps, *options, given=_lines(commits)) if commits else b""
+        found = {}
+        for commit, text in _FORMATTED.findall(listing.decode(errors="replace")):
+            *fields, subject = text.split("\0")
+            found[commit] = [*fields, _ADDRESS.sub("…", subject)]
+        return found
+
+    def numstat(self, commits: Collection[str]) -> list[str]:
+        """The fields of `git log --numstat -z`, with the id of each commit before its own."""
+        changes = () if self._mirror.is_borrowed else self._changes(commits, "--no-renames")
+        self._mirror.fetch_any_contents({b for c in changes for b in (*c.before, c.after) if b})
+        options = ("diff-tree", "--stdin", "-r", "-z", "--root", "--numstat", "-M")
+        listing = self._mirror.git(*options, given=_lines(commits)) if commits else b""
+        return listing.decode(errors="backslashreplace").split("\0")
 
     def _renames(
         self, changes: list[Change], endings: Collection[str]

@@ -159,7 +159,33 @@ class Budgets(_Table):
     max_depth: int | None = Field(default=None, ge=0)
     forbidden_dependencies: list[Dependency] = []
     forbidden_includes: list[ForbiddenInclude] = []
-    only_new: bool = False
+    only_new: bool | None = None
+
+    @property
+    def judges_old_includes(self) -> bool:
+        """By default, an include that the baseline has too breaks no rule."""
+        return self.only_new is False
+
+    @property
+    def bans(self) -> list[str]:
+        return [
+            key for key in ("forbidden_dependencies", "forbidden_includes") if getattr(self, key)
+        ]
+
+
+class Architecture(_Table):
+    components: dict[Annotated[str, Field(min_length=1)], Globs] = {}
+    layers: list[TextList] = []  # The top comes first.
+
+    @model_validator(mode="after")
+    def _layers_of_components(self) -> Self:
+        names = [name for layer in self.layers for name in layer]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name} is in `layers` twice")
+            if self.components and name not in self.components:
+                raise ValueError(f"{name} is in `layers`, and not in `components`")
+        return self
 
 
 class Accepted(_Table):
@@ -199,6 +225,8 @@ class ProjectSettings(Scope):
     ask_compiler: bool = True
     doxygen_timeout_seconds: int = Field(default=1800, ge=1)
     dates: dict[str, Annotated[date, BeforeValidator(_as_date)]] = {}
+    authors: bool = True
+    architecture: Architecture = Architecture()
     budgets: Budgets = Budgets()
     accepted: list[Accepted] = []
 

@@ -59,6 +59,11 @@ def record_accepted(home: Home, name: str, findings: list[Accepted]) -> None:
         _edit(home, lambda projects: _change_list(projects, name, "accepted", [], entries))
 
 
+def record_layers(home: Home, name: str, layers: list[list[str]]) -> None:
+    with home.lock("settings"):
+        _edit(home, lambda projects: projects[name].update(architecture={"layers": layers}))
+
+
 def remove_project(home: Home, name: str) -> None:
     with home.lock("settings"):
         if name in load_settings(home).projects:

@@ -28,6 +28,7 @@ class BuiltProject(BaseModel):
     code_key: str
     releases: dict[str, str]  # The cache key of each one's rows, the oldest first.
     advice: dict[str, str] = {}  # The same for the rows of advice, of the releases that have any.
+    has_authors: bool = False
     errors: Errors  # These releases are stored, and could not be measured.
     may_mend: bool = False  # A step has failed, and the next run tries it again.
 
@@ -43,6 +44,10 @@ class Overview(BaseModel):
     checksum: Checksum
     projects: dict[str, BuiltProject]
     damaged: list[ReleaseKey]  # These are damaged in the store, and so left out.
+
+    @property
+    def with_authors(self) -> set[str]:
+        return {name for name, project in self.projects.items() if project.has_authors}
 
     @property
     def errors(self) -> Errors:
@@ -94,8 +99,12 @@ def refuse_foreign_file(home: Home) -> None:
 
 
 def prune_builds(home: Home) -> None:
-    """A few old builds stay, for queries that began on them."""
-    kept = {*_finished_builds(home)[-_BUILDS_KEPT:], published_file(home).parent.name}
+    """A few old builds stay, for queries that began on them, unless they have unwanted authors."""
+    kept, published = {published_file(home).parent.name}, read_overview(home)
+    for name in _finished_builds(home)[-_BUILDS_KEPT:]:
+        old = read_record(home.builds / name / OVERVIEW, Overview)
+        if not (old and published and old.with_authors - published.with_authors):
+            kept.add(name)
     prune(home.builds, BUILD_NAME, kept)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from pyroaring import BitMap
 
 from doxtrend.pipeline.figures.sizes import LOADING, Compilation, SizedGraph
-from doxtrend.pipeline.figures.step import REPEATED_COMPILATIONS, UNIT_TARGETS
+from doxtrend.pipeline.figures.step import TABLES
 from doxtrend.pipeline.model.graph import Integers, members
 from doxtrend.pipeline.store.scope import ScopedRelease
 
@@ -77,13 +77,13 @@ def target_tables(
     key, paths = ["path", "target"], sized.graph.paths
     rows = [(paths[u], one.target) for u, some in sized.compilations.items() for one in some]
     own = _frame(sized, charges).group_by(key).agg(pl.col("bytes").sum())
-    table = UNIT_TARGETS.frame(rows).join(units.select("path", "bytes"), on="path")
+    table = TABLES["unit_targets"].frame(rows).join(units.select("path", "bytes"), on="path")
     table = table.update(own, on=key).sort("target", "path")
     summary = table.group_by("target", maintain_order=True).agg(
         units=pl.len().cast(pl.Int64),
         build_bytes=pl.col("bytes").sum() if has_bytes else pl.lit(None, pl.Int64),
     )
-    repeated = REPEATED_COMPILATIONS.frame(_repeated(release, sized, table))
+    repeated = TABLES["repeated_compilations"].frame(_repeated(release, sized, table))
     return {"unit_targets": table, "target_summary": summary, "repeated_compilations": repeated}
 
 

@@ -17,7 +17,7 @@ from doxtrend.pipeline.figures.depth import (
 from doxtrend.pipeline.figures.directories import directory_summary
 from doxtrend.pipeline.figures.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.figures.sizes import SizedGraph, expanded, reaching
-from doxtrend.pipeline.figures.step import CYCLE_MEMBERS
+from doxtrend.pipeline.figures.step import TABLES
 from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
 from doxtrend.pipeline.store.scope import ScopedRelease
 
@@ -303,4 +303,4 @@ def _saving(name: str, facts: dict[str, Any], *conditions: pl.Expr) -> pl.Expr:
 def _cycles(graph: IncludeGraph) -> pl.DataFrame:
     cycles = sorted(files for files in graph.components if len(files) > 1)
     rows = [(number, graph.paths[file]) for number, files in enumerate(cycles, 1) for file in files]
-    return CYCLE_MEMBERS.frame(rows)
+    return TABLES["cycle_members"].frame(rows)

@@ -32,12 +32,15 @@ def measure(job: Job) -> Made:
 
 def _files(release: ScopedRelease) -> pl.DataFrame:
     """With what sql/internal/include_differences.sql must know of each file's evidence."""
-    rows = release.tables["listings"].iter_rows()
-    contents = {path: number_of(whole if bare is None else bare) for path, whole, bare in rows}
+    rows = release.tables["listings"].rows()
+    wholes = {path: number_of(whole) for path, whole, _ in rows}
+    contents = wholes | {path: number_of(bare) for path, _, bare in rows if bare is not None}
+    wholes = {} if release.facts["strips_comments"] else wholes
     files = release.tables["files"]
     unnaming = [name for name, format in FORMATS.items() if not format.names_externals]
     return files.with_columns(
         content=pl.Series([contents.get(path) for path in files["path"]], dtype=pl.Int64),
+        whole_content=pl.Series([wholes.get(path) for path in files["path"]], dtype=pl.Int64),
         is_from_boxes=pl.col("evidence").is_in(unnaming),
         shows_every_file=shows_every_file(release.facts["evidence"]),
     )

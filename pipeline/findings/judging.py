@@ -28,9 +28,10 @@ _MOST_RELEASES_PASSED_OVER = 5
 def judge_step(connection: Connection, step: Comparison, budgets: Budgets) -> Iterator[Finding]:
     """What the predecessor broke already has its finding there, and gets no second one."""
     is_predecessor_judged = bool(step.before["previous_release"]) and not step.settings_change
-    budgets = budgets.model_copy(update={"only_new": budgets.only_new or is_predecessor_judged})
+    if is_predecessor_judged:
+        budgets = budgets.model_copy(update={"only_new": True})
     found = [
-        _broken(one, step, has_baseline=one["rule"] != MAX_DEPTH or budgets.only_new)
+        _broken(one, step, has_baseline=one["rule"] != MAX_DEPTH or bool(budgets.only_new))
         for one in apply_rules(connection, step, budgets).violations
     ]
     yield from found

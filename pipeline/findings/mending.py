@@ -1,6 +1,5 @@
 """Finding the first later release that no longer has the cause of a finding."""
 
-from doxtrend.pipeline.answers.budgets import is_forbidden
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.findings.finding import BROKEN, COST_GROWTH, MAX_DEPTH, NEW_CYCLE, UNKNOWN
@@ -28,7 +27,7 @@ def mended_in(connection: Connection, finding: Row, first: int, budgets: Budgets
         if finding["verdict"] == UNKNOWN:
             unmended = [one for one in includes if one["state"] != "skipped"]
         else:
-            unmended = [one for one in includes if is_forbidden(one, rule, budgets)]
+            unmended = [one for one in includes if rule in one["broken_rules"]]
     having = {row["release"] for row in unmended}
     return next((row["release"] for row in later if row["release"] not in having), None)
 

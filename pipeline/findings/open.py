@@ -14,6 +14,9 @@ def open_findings(home: Home) -> list[Row] | None:
         return None
     try:
         with open_warehouse(home) as connection:
-            return rows(connection, sql_text("checks", "budgets"))
+            found = rows(connection, sql_text("checks", "budgets"))
     except DoxtrendError:
         return None
+    for finding in (one for one in found if one["main_author"]):
+        finding["text"] += f" Main author: {finding['main_author']}."
+    return found

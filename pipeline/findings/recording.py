@@ -4,64 +4,49 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from doxtrend.pipeline.answers.comparison import compare_pairs
-from doxtrend.pipeline.config.settings import Budgets, ProjectSettings
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.config.settings import Budgets
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.findings.finding import BYTES_DRIFT, Finding
 from doxtrend.pipeline.findings.judging import judge_drift, judge_step
 from doxtrend.pipeline.findings.mending import excess, growths, mended_in
+from doxtrend.pipeline.store.selection import SelectedProject
 
 _PAIRS_AT_ONCE = 40  # This bounds the memory of their graphs.
-_RELEASES = """
-select *,
-    release in (select release from include_cycles where project = $project and is_new)
-        as has_new_cycle,
-    release in (
-        select release from diagnostics where project = $project and code = 'settings_change'
-    ) as has_other_settings
-from releases join release_summary using (project, release)
-where project = $project
-order by ordinal
-"""
-_UNMENDED = """
-select distinct project, release, finding_id, rule, verdict, baseline
-from budget_findings join internal.finding_causes using (project, release, finding_id)
-where project = $project and not list_contains($judged::varchar[], coalesce(closed_in, ''))
-"""
 
 
-def update_findings(
-    connection: Connection, project: str, first: int, settings: ProjectSettings
-) -> None:
+def update_findings(connection: Connection, selected: SelectedProject, first: int) -> None:
     """The releases up to the ordinal `first` are judged already, and the others are new."""
+    project, settings = selected.name, selected.settings
     recorder = _Recorder(connection, project, first, settings.budgets)
     recorder.follow_earlier_findings()
     recorder.judge_steps()
     if settings.budgets.build_bytes_drift_percent is not None:
         recorder.judge_drifts(settings.budgets.build_bytes_drift_percent)
-    connection.execute(
-        "update budget_findings set is_open = closed_in is null"
-        " and not list_contains(?::varchar[], finding_id) where project = ?",
-        [[one.finding for one in settings.accepted], project],
-    )
+    older = [[rule, name] for rule, names in selected.older_than_rules.items() for name in names]
+    accepted = [one.finding for one in settings.accepted]
+    asked = {"project": project, "accepted": accepted, "older": older}
+    connection.execute(sql_text("findings", "open"), asked)
 
 
 class _Recorder:
     def __init__(self, connection: Connection, project: str, first: int, budgets: Budgets) -> None:
         self._connection, self._project, self._first = connection, project, first
         self._budgets = budgets
-        self._facts = {row["release"]: row for row in rows(connection, _RELEASES, project=project)}
+        releases = rows(connection, sql_text("findings", "releases"), project=project)
+        self._facts = {row["release"]: row for row in releases}
         self._new = [row for row in self._facts.values() if row["ordinal"] > first]
 
     def follow_earlier_findings(self) -> None:
-        judged = list(self._facts)[: self._first]
-        for finding in rows(self._connection, _UNMENDED, project=self._project, judged=judged):
+        judged, query = list(self._facts)[: self._first], sql_text("findings", "unmended")
+        for finding in rows(self._connection, query, project=self._project, judged=judged):
             self._close(finding)
 
     def judge_steps(self) -> None:
         pairs = [
             (new["previous_release"], new["release"])
             for new in self._new
-            if new["previous_release"] and (new["has_new_cycle"] or self._budgets != Budgets())
+            if new["previous_release"]
+            and (new["has_cycle_or_violation"] or self._budgets != Budgets())
         ]
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             some = pairs[start : start + _PAIRS_AT_ONCE]

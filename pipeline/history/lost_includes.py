@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from doxtrend.pipeline.database.connection import Connection, Row, sql_text
-from doxtrend.pipeline.history.step import LOST_INCLUDES
+from doxtrend.pipeline.history.step import TABLES
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 from doxtrend.pipeline.model.languages import file_name
@@ -38,7 +38,7 @@ def find_lost_includes(connection: Connection) -> dict[str, pl.DataFrame]:
 def _tables(
     key: ReleaseKey, rows: list[tuple[str, str, bool]], findings: list[Diagnostic]
 ) -> dict[str, pl.DataFrame]:
-    lost = LOST_INCLUDES.frame(rows)
+    lost = TABLES["lost_includes"].frame(rows)
     return keyed(key, {"lost_includes": lost, "diagnostics": diagnostics_table(findings)})
 
 

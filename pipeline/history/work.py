@@ -12,7 +12,7 @@ from doxtrend.pipeline.history.notices import (
 )
 from doxtrend.pipeline.history.renames import line_list, match_files
 from doxtrend.pipeline.history.snapshot import TABLES_COMPARED, ComparedFile, Snapshot
-from doxtrend.pipeline.history.step import PAIRS
+from doxtrend.pipeline.history.step import TABLES
 from doxtrend.pipeline.steps.step import Job, Made
 
 
@@ -38,7 +38,9 @@ def compare(job: Job) -> Made:
         findings += settings_change(job.previous, job.placed)
         findings += listing_change(old, new, {p.path: p.previous_path for p in pairs})
     arrivals = sorted((p.path, p.previous_path) for p in pairs if p.path != p.previous_path)
-    return Made({"pairs": PAIRS.frame(pairs).sort("path")}, findings, {"arrivals": arrivals})
+    return Made(
+        {"pairs": TABLES["pairs"].frame(pairs).sort("path")}, findings, {"arrivals": arrivals}
+    )
 
 
 def _pairs(old: Snapshot, new: Snapshot) -> list[_Pair]:

@@ -1,19 +1,21 @@
 """What the report shows of one release. static/types.d.ts describes it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from doxtrend.pipeline.advice.notes import unjudged
 from doxtrend.pipeline.advice.remedies import best_advice
 from doxtrend.pipeline.answers.hotspots import hotspots
 from doxtrend.pipeline.answers.origins import COMMIT, include_origins
-from doxtrend.pipeline.answers.selection import caveat, missing_bytes
+from doxtrend.pipeline.answers.selection import caveat, key_of, missing_bytes, release_facts
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.report.columns import Columns, columns
 from doxtrend.pipeline.report.directories import directory_matrix
-from doxtrend.pipeline.report.places import places
+from doxtrend.pipeline.terminal.sections import spelled
+
+Columns = dict[str, Sequence[Any]]  # Lists of columns pack smaller than rows.
 
 _MOST_HOTSPOTS, _MOST_ADVICE = 20, 50
 _HISTORY = (
@@ -52,7 +54,18 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
         ),
         "remedies": [remedy._asdict() for remedy in advice.remedies],
         **advice.for_the_report,
-        **places(connection, facts, own),
+        **_places(connection, facts),
+        "components": of_release(f"from components {OF_RELEASE} order by position"),
+        "component_dependencies": of_release(
+            f"from component_dependencies {OF_RELEASE} order by all"
+        ),
+        "component_notes": [
+            row["note"] for row in of_release(sql_text("queries", "architecture_notes"))
+        ],
+        "violations": [
+            (row["includer"], spelled(row))
+            for row in of_release(f"from violations {OF_RELEASE} order by all")
+        ],
         "directories": directory_matrix(
             of_release(f"from directory_dependencies {OF_RELEASE} order by all")
         ),
@@ -96,3 +109,26 @@ def _graph(
         "origins": [dict(zip(fields, origin, strict=True)) for origin in numbers],
         "untaken": untaken,
     }
+
+
+def _places(connection: Connection, facts: Row) -> dict[str, Any]:
+    """What each directory, target, component, owner and unit costs, for the treemap."""
+    key, measure, previous = key_of(facts), _measure(facts), facts["previous_release"]
+    before = previous and release_facts(connection, key._replace(release=previous))
+    if not before or _measure(before) != measure or facts["is_change_unknown"]:
+        previous = None
+    query = sql_text("queries", "report_places")
+    found = columns(connection, query, **key._asdict(), previous=previous, measure=measure or "")
+    return {"places": found, "place_measure": measure}
+
+
+def _measure(facts: Row) -> str | None:
+    if facts["build_bytes"] is not None:
+        return "bytes"
+    return None if facts["build_cost"] is None else str(facts["cost_unit"])
+
+
+def columns(connection: Connection, query: str, **parameters: object) -> Columns:
+    result = connection.execute(query, parameters)
+    names, found = [column[0] for column in result.description], result.fetchall()
+    return dict(zip(names, zip(*found, strict=True) if found else [()] * len(names), strict=True))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.advice.builds.cmake import groups_in
 from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
+from doxtrend.pipeline.architecture.step import ARCHITECTURE
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
 from doxtrend.pipeline.database.connection import Connection, create_database
@@ -98,7 +99,9 @@ def beside_baseline(
         runner = Runner(cache, workers, temporary_folder())
         # The candidate follows its baseline, whichever has the later date.
         sides = [side._replace(dates=Dates()) for side in placed_releases(selected)[-2:]]
-        timeline = runner.derive(sides, (FIGURES, COMPARISON, FOR_A_GATE))
+        # A gate that cannot test the rules must not pass.
+        steps = FIGURES, COMPARISON, ARCHITECTURE._replace(may_fail=None), FOR_A_GATE
+        timeline = runner.derive(sides, steps)
         for key, error in timeline.errors:
             raise DoxtrendError(f"Cannot measure {key.release}. {error.message}")
         with create_database(scratch.warehouse, settings.jobs) as connection:

@@ -13,6 +13,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from doxtrend.pipeline.commits.step import COMMITS
+from doxtrend.pipeline.commits.storing_recent import forget_authors
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
 from doxtrend.pipeline.cpp.scan_cache import SCAN_CACHE_PATTERN, scan_cache_name
@@ -42,6 +43,7 @@ from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.migrations import remove_older_layouts
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
+from doxtrend.pipeline.store.rule_starts import note_rules
 from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection, select
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
@@ -103,6 +105,8 @@ class Refresh:
         self._are_names_scanning = self._are_names_stored = False
         self.without_names: dict[ReleaseKey, str] = {}  # Each has why its names cannot be read.
         self.plan = make_plan(home, settings, request)
+        forget_authors(home, settings, self.plan.inventory)
+        note_rules(home, settings, self.selection, self.plan.inventory)
         self._commit_notes: Asked | None = None
         if not self.plan.tasks:  # New commits alone make a run needed.
             self.store_commits()

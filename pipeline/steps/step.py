@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doxtrend.pipeline.model.diagnostics import Diagnostic
-from doxtrend.pipeline.model.tables import Table
+from doxtrend.pipeline.model.tables import Tables
 
 if TYPE_CHECKING:  # Queries read the declarations too, and start faster without these.
     import polars as pl
@@ -45,7 +45,7 @@ class Step(NamedTuple):
     # This names a function from a Job to what it has Made, as `module:function`. It is imported
     # only when it runs, and the code that it imports is the version of the step.
     work: str
-    tables: tuple[Table, ...]
+    tables: Tables
     inputs: "tuple[Step, ...]" = ()
     # It returns what else the result depends on, or None if the release does without the step.
     depends_on: Callable[[Job], object] = lambda _: ""

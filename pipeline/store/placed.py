@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.settings import ProjectSettings
+from doxtrend.pipeline.model.components import Layout, find_layout
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.history import Dates, dates_of
 from doxtrend.pipeline.store.migrations import load_release
@@ -13,6 +14,7 @@ from doxtrend.pipeline.store.scope import Rebase, ScopedRelease, scoped
 from doxtrend.pipeline.store.selection import SelectedProject
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import InputError
 
 
 class Placed(NamedTuple):
@@ -28,6 +30,7 @@ class Placed(NamedTuple):
     activity: TableFolder | None
     is_advised: bool
     dates: Dates
+    layout: Layout = Layout()  # It is that of the project's newest release.
 
     @property
     def period(self) -> str | None:
@@ -50,7 +53,7 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
         Rooted(stored.facts["root"], stored.facts["is_root_stripped"], partial(_paths, stored))
         for stored in project.releases.values()
     ]
-    return [
+    placed = [
         Placed(
             ReleaseKey(project.name, name),
             stored,
@@ -67,6 +70,15 @@ def placed_releases(project: SelectedProject) -> list[Placed]:
         )
         for (name, stored), rebase in zip(project.releases.items(), align_roots(roots), strict=True)
     ]
+    layout = _layout_of(placed[-1]) if placed else Layout()
+    return [one._replace(layout=layout) for one in placed]
+
+
+def _layout_of(newest: Placed) -> Layout:
+    try:
+        return find_layout(newest.load("files", "kept_figures").tables["files"]["path"].to_list())
+    except InputError:  # The steps of that release meet the same error, and report it.
+        return Layout()
 
 
 def _paths(stored: TableFolder) -> list[str]:

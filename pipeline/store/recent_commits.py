@@ -28,5 +28,7 @@ def recent_commits(placed: Placed, in_scope: Container[str]) -> list[RecentCommi
             [path for path in map(placed.rebase.apply, paths) if path in in_scope],
             files,
         )
-        for time, files, paths in placed.activity.read("recent_commits").iter_rows()
+        for time, files, paths in placed.activity.read(
+            "recent_commits", "time", "files", "paths"
+        ).iter_rows()
     ]

@@ -75,6 +75,8 @@ class Inventory:
     # These are the recent commits up to a release. They too are read again if they are damaged.
     activity: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
     advised: set[ReleaseKey] = field(default_factory=set)  # A command has asked for their advice.
+    # For each project and rule, the releases that were stored before it. See rule_starts.py.
+    older_than_rules: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def manifests_of(self, project: str) -> dict[str, TableFolder]:
         return {key.release: one for key, one in self.manifests.items() if key.project == project}
@@ -97,6 +99,7 @@ class Store:
         self._home = home
         self._format = home.store / "format.json"
         self._releases = home.store / "releases"
+        self.rules = home.store / "rules.json"
         self._packs = home.store / "packs"
         self._replaced = home.store / "replaced"
         self._restoring = home.store / "restoring"
@@ -133,6 +136,8 @@ class Store:
                 with suppress(DamagedTablesError):
                     (commits := open_table_folder(folder)).verify()
                     tables[key] = commits
+        with suppress(OSError, ValueError):
+            found.older_than_rules = json.loads(self.rules.read_bytes())
         found.advised = {key for key, _ in _entries(self._advised, _ASKED)}
         for key, path in _entries(self._failures, ".json"):
             try:

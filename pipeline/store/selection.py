@@ -18,6 +18,7 @@ from doxtrend.pipeline.system.digests import digest
 Errors = list[tuple[ReleaseKey, Diagnostic]]
 
 _MODEL_SETTINGS = {"strip_prefix", "include", "exclude", "units", "public_headers"}
+_JUDGING_SETTINGS = {"budgets", "accepted", "dates", "architecture"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class SelectedProject:
     activity: dict[str, TableFolder] = field(default_factory=dict)  # Only code in git has this.
     advised: frozenset[str] = frozenset()  # These releases get advice.
     lacking_names: frozenset[str] = frozenset()  # These get it too, once their names are scanned.
+    older_than_rules: dict[str, list[str]] = field(default_factory=dict)  # See rule_starts.py.
+
+    @property
+    def has_authors(self) -> bool:
+        return any(one.facts.get("has_authors") for one in self.activity.values())
 
     @cached_property
     def model(self) -> str:
@@ -50,7 +56,7 @@ class SelectedProject:
         commits = [(name, one.content_hash) for name, one in self.commits.items()]
         activity = [(name, one.content_hash) for name, one in self.activity.items()]
         origins = [(one.every, one.settings) for one in map(Origin.of, self.releases.values())]
-        judging = self.settings.model_dump(mode="json", include={"budgets", "accepted", "dates"})
+        judging = self.settings.model_dump_json(include=_JUDGING_SETTINGS), self.older_than_rules
         advised = [(name, self.releases[name].fingerprint) for name in sorted(self.advised)]
         asked = advised, judging, self.settings.order
         return digest(version_of_all(), self.code_key, times, commits, activity, origins, asked)
@@ -134,6 +140,7 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
             activity=activity,
             advised=wanting - lacking,
             lacking_names=lacking,
+            older_than_rules=inventory.older_than_rules.get(name, {}),
         )
     errors = []
     for key in taken:

@@ -9,7 +9,7 @@ from doxtrend.pipeline.system.digests import digest
 
 _PACKAGE = Path(__file__).absolute().parents[2]
 _IMPORT = re.compile(rb"from doxtrend\.([\w.]+) import (\([^)]*|.*)")
-_DATA = (".json", ".xz")
+_DATA = (".json", ".xz", ".sql")
 
 
 @cache
@@ -29,7 +29,7 @@ def version_of(module: str) -> str:
 def version_of_all() -> str:
     """A digest of the whole pipeline, with its SQL and the scripts of its report."""
     files = (file for part in ("pipeline", "sql") for file in (_PACKAGE / part).rglob("*"))
-    kinds = (".py", ".sql", ".js", ".css", ".html", ".cmake", *_DATA)
+    kinds = (".py", ".js", ".css", ".html", ".cmake", *_DATA)
     return digest(sorted(_checksum(file) for file in files if file.suffix in kinds))
 
 

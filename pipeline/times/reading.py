@@ -17,7 +17,7 @@ from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.times.clang_traces import Trace, find_traces, read_trace
 from doxtrend.pipeline.times.ninja_log import NinjaLog, read_ninja_log
 from doxtrend.pipeline.times.outputs import Outputs, stem_of
-from doxtrend.pipeline.times.step import CLANG, HEADER_TIMES, NINJA, UNIT_TIMES
+from doxtrend.pipeline.times.step import CLANG, NINJA, TABLES
 
 _TOO_FAST_TO_COMPILE = 40e6  # It is in bytes a second. A compiler reads about a twentieth of that.
 _FEWEST_BYTES_TO_TELL = 100_000
@@ -86,7 +86,7 @@ def read_times(
         rows += [(path, None, None, None, None, False) for path in sorted(untimed)]
     tables = {
         # A row without seconds is a compilation that the build has not timed.
-        "compilations": UNIT_TIMES.frame(rows),
+        "compilations": TABLES["unit_times"].frame(rows),
         "headers": _headers(seconds_in, units_in, outputs.root, paths),
     }
     lacking = [row[0] for row in rows if row[2] is None and not row[-1] and row[0] not in hits]
@@ -118,7 +118,7 @@ def _headers(
         rows.append(
             (path if path in paths else place, path not in paths, units[place], seconds[place])
         )
-    return HEADER_TIMES.frame(rows)
+    return TABLES["header_times"].frame(rows)
 
 
 def _notes(

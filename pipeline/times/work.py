@@ -8,7 +8,7 @@ from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.timed_code import is_of
-from doxtrend.pipeline.times.step import TIMES
+from doxtrend.pipeline.times.step import TABLES
 
 
 def sum_times(job: Job) -> Made:
@@ -58,7 +58,7 @@ def sum_times(job: Job) -> Made:
         "target_seconds": [(target, _sum(times)) for target, times in by_target.items()],
         "release_seconds": [(_sum(one for times in by_target.values() for one in times),)],
     }
-    return Made({table.stem: table.frame(rows[table.stem]) for table in TIMES.tables})
+    return Made(TABLES.frames(**rows))
 
 
 def _target_in_the_release(target: str | None, own: list[str]) -> str | None:

@@ -18,8 +18,8 @@ _MODELS = {*TABLES, *INTERNAL_TABLES, *(f"internal.{name}" for name in INTERNAL_
 def model_sql(name: str) -> str | None:
     """A table without a file in sql/ is loaded as it was computed."""
     table = (TABLES | INTERNAL_TABLES).get(name)
-    if table and table.sql:
-        return table.sql.read_text(encoding="utf-8")
+    if table and (own := table.folder / f"{table.stem}.sql").exists():
+        return own.read_text(encoding="utf-8")
     folder, _, stem = name.rpartition(".")
     return sql_text(folder or "tables", stem) if has_sql(folder or "tables", stem) else None
 
@@ -37,7 +37,7 @@ def _reads(name: str) -> list[str]:
     text = model_sql(name)
     if text is None:
         return [STORED]
-    names = set(_names_in(json.loads(parsed_sql(_MACRO_HEAD.sub("", text)))))
+    names = set(_names_in(json.loads(parsed_sql(_MACRO_HEAD.sub("", text))))) - {name}
     is_from_store = any(read.startswith(f"{STORED}_") for read in names)
     return [*sorted(names & _MODELS), STORED] if is_from_store else sorted(names & _MODELS)
 

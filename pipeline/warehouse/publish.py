@@ -58,7 +58,7 @@ def publish(
     make_folder(folder)
     path = folder / home.warehouse.name
     try:
-        built = None if from_nothing else _copy_last_build(home, path)
+        built = None if from_nothing else _copy_last_build(home, path, selection)
         with create_database(path, jobs) as connection:
             projects, added = _update(connection, built, selection, timeline_of, folder)
             connection.execute("checkpoint")  # Closing would do it too, but hides a failed write.
@@ -80,9 +80,14 @@ def publish(
     return opened, added
 
 
-def _copy_last_build(home: Home, path: Path) -> dict[str, BuiltProject] | None:
+def _copy_last_build(
+    home: Home, path: Path, selection: Selection
+) -> dict[str, BuiltProject] | None:
     overview = read_overview(home)
     if not overview or usable_build(home) is None:
+        return None
+    # Deleted rows would stay in the free blocks of the file.
+    if overview.with_authors - {n for n, one in selection.projects.items() if one.has_authors}:
         return None
     shutil.copyfile(home.warehouse, path)
     if overview.checksum.holds(path):
@@ -120,11 +125,13 @@ def _update(
         for first in range(kept, len(now), _RELEASES_AT_ONCE):
             some = timeline.releases[: first + _RELEASES_AT_ONCE]
             add_releases(connection, some, first, scratch)
+            connection.commit()  # Rows stay in memory until then.
+            connection.begin()
         advised = built[name].advice if name in built else {}
         older = timeline.releases[:kept]
         if readvised := [one for one in older if one.advice_key != advised.get(one.key.release)]:
             replace_advice(connection, readvised, scratch)
-        update_findings(connection, name, kept, project.settings)
+        update_findings(connection, project, kept)
         added += [ReleaseKey(name, release) for release in new]
         touched += [*new, *(one.key.release for one in readvised)]
         projects[name] = BuiltProject(
@@ -132,6 +139,7 @@ def _update(
             code_key=project.code_key,
             releases=now,
             advice={one.key.release: one.advice_key for one in timeline.releases if one.advice_key},
+            has_authors=project.has_authors,
             errors=timeline.errors,
             may_mend=timeline.may_mend,
         )

@@ -21,7 +21,15 @@ select
     w.includer,
     w.included,
     w.is_external,
-    w.state
+    w.state,
+    array(
+        select b.rule from internal.broken_rules as b
+        where
+            b.project = $project
+            and w.release = b.release
+            and w.includer = b.includer
+            and w.included = b.included
+    ) as broken_rules
 from written as w
 semi join internal.causes_in($project, $finding, $releases::varchar[]) as c
     on w.release = c.release and w.includer = c.path and w.included = c.included

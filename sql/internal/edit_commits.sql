@@ -19,7 +19,7 @@ select
     c.commit_subject,
     c.commit_url
 from edits as e
-inner join stored_commits as c on e.release = c.release and e.commit = c.commit
+inner join stored_subjects as c on e.release = c.release and e.commit = c.commit
 inner join files as f on e.project = f.project and e.release = f.release and e.path = f.path
 where is_pending(f.project, f.release)
 order by all

@@ -9,7 +9,8 @@ select
     s.are_externals_named,
     s.is_from_boxes,
     s.shows_every_file,
-    s.content
+    s.content,
+    s.whole_content
 from files as f
 inner join stored_files as s on f.project = s.project and f.release = s.release and f.path = s.path
 where is_pending(f.project, f.release)

@@ -47,4 +47,4 @@ select
     c.commit_subject,
     c.commit_url
 from traced as t
-left join stored_commits as c on t.release = c.release and t.commit = c.commit
+left join stored_subjects as c on t.release = c.release and t.commit = c.commit

@@ -9,10 +9,14 @@ create macro release_diff(the_project, the_old, the_new) as table
             d.depth,
             d.transitive_includes,
             d.expanded_lines,
-            d.expanded_bytes
+            d.expanded_bytes,
+            e.content,
+            e.whole_content
         from files as f
         inner join include_depth as d
             on f.project = d.project and f.release = d.release and f.path = d.path
+        inner join internal.file_evidence as e
+            on f.project = e.project and f.release = e.release and f.path = e.path
         where f.project = the_project and f.release in (the_old, the_new)
     ),
 
@@ -44,7 +48,9 @@ create macro release_diff(the_project, the_old, the_new) as table
         earlier.expanded_lines as old_expanded_lines,
         later.expanded_lines as new_expanded_lines,
         earlier.expanded_bytes as old_expanded_bytes,
-        later.expanded_bytes as new_expanded_bytes
+        later.expanded_bytes as new_expanded_bytes,
+        coalesce(earlier.whole_content != later.whole_content, earlier.content != later.content)
+            as is_edited
     from earlier
     full join later on earlier.file_id = later.file_id
     union all by name

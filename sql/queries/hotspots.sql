@@ -61,6 +61,7 @@ listed as (
     select
         latest.*,
         i.units,
+        o.owner,
         coalesce(recent.steps, 0) as steps,
         recent.changes,
         recent.comment_changes,
@@ -87,6 +88,8 @@ listed as (
         on latest.project = i.project and latest.release = i.release and latest.path = i.path
     left join file_activity as a
         on latest.project = a.project and latest.release = a.release and latest.path = a.path
+    left join file_owners as o
+        on o.project = $project and o.release = $release and latest.path = o.path
     left join recent on latest.file_id = recent.file_id
     left join commits_since as s on latest.file_id = s.file_id
     left join ranked as earlier on latest.file_id = earlier.file_id and earlier.release = $previous

@@ -15,6 +15,8 @@ select
     f.file_id,
     f.path,
     f.kind = 'header' as is_header,
+    f.component,
+    o.owner,
     f.is_unit,
     f.lines,
     f.code_bytes,
@@ -53,6 +55,8 @@ left join churn as c
     on c.project = $project and c.release = $release and f.path = c.path
 left join include_cycles as y
     on y.project = $project and y.release = $release and f.path = y.path
+left join file_owners as o
+    on o.project = $project and o.release = $release and f.path = o.path
 left join new_cycles as n on f.file_id = n.file_id
 where f.project = $project and f.release = $release
 order by f.path

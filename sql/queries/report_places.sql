@@ -1,15 +1,42 @@
--- One row per directory, target and unit of a release, with its size there and in the one before.
+-- One row per directory, target, component, owner and unit, with its size in a release and before.
 -- `$measure` is bytes, lines or files. A size before is 0 for what is new, and NULL if unknown.
 with sized_units as materialized (
     select
         u.release,
         u.path,
         f.file_id,
+        f.component,
         u.compilations,
         case $measure when 'bytes' then u.bytes when 'lines' then u.lines else u.files end as size
     from internal.unit_sizes as u
     inner join files as f on u.project = f.project and u.release = f.release and u.path = f.path
     where u.project = $project and u.release in ($release, $previous)
+),
+
+-- In both releases, a unit has its present owner, so that a new owner is no change of size.
+owners as (
+    select
+        u.file_id,
+        o.owner
+    from file_owners as o
+    inner join sized_units as u on o.release = u.release and o.path = u.path
+    where o.project = $project and o.release = $release
+),
+
+grouped as (
+    select
+        *,
+        'component' as kind,
+        coalesce(component, 'no component') as name
+    from sized_units
+    union all by name
+    select
+        u.*,
+        'owner' as kind,
+        coalesce(o.owner, 'no owner') as name
+    from sized_units as u
+    left join owners as o on u.file_id = o.file_id
+    where (select count(k.owner) from owners as k) > 0
 ),
 
 places as materialized (
@@ -40,13 +67,25 @@ places as materialized (
         s.target as name,
         s.target as identity,
         if($measure = 'bytes', any_value(s.build_bytes), sum(u.size // u.compilations)) as size,
-        count(*) as units
+        count(*) as units,
+        list(u.path order by u.path) as members
     from target_summary as s
     inner join unit_targets as t
         on s.project = t.project and s.release = t.release and s.target = t.target
     inner join sized_units as u on t.release = u.release and t.path = u.path
     where s.project = $project
     group by s.release, s.target
+    union all by name
+    select
+        release,
+        kind,
+        name,
+        name as identity,
+        sum(size) as size,
+        count(*) as units,
+        list(path order by path) as members
+    from grouped
+    group by all
 )
 
 select
@@ -55,6 +94,7 @@ select
     p.size,
     p.units,
     p.rebuild_bytes,
+    p.members,
     case
         when b.name is not null then b.size
         when $previous is not null then 0

@@ -34,6 +34,15 @@ select
     r.* exclude (r.released_at, r.generated_at),
     s.* exclude (s.project, s.release),
     coalesce(f.warnings, 0) as warnings,
+    (
+        select count(*) from violations as v
+        where v.project = r.project and v.release = r.release
+    ) as violations,
+    (
+        select count(*) from include_cycles as c
+        where c.project = r.project and c.release = r.release
+        having s.cycles is not null
+    ) as files_in_cycles,
     f.scope_change,
     f.settings_change,
     coalesce(b.findings, []) as budget_findings,

@@ -1,11 +1,11 @@
 """Which releases get advice, and that no other table waits for it."""
 
-from doxtrend.pipeline.database.connection import open_database
 import shutil
 
 import pytest
 
 from doxtrend.pipeline.advice.cuts import work
+from doxtrend.pipeline.database.connection import open_database
 from doxtrend.pipeline.runs import plan
 from tests.support.harness import build, build_history, column, configure, doxtrend, dump
 from tests.support.harness import write_files as write

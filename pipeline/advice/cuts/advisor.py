@@ -9,11 +9,11 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNKNOWN, Judgement
 from doxtrend.pipeline.advice.cuts.planner import Planner
-from doxtrend.pipeline.advice.cuts.public import find_public_headers
 from doxtrend.pipeline.advice.cuts.spelling import Speller, declaration_text, directive
 from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT, PastTheLimitError
 from doxtrend.pipeline.advice.need import Why
 from doxtrend.pipeline.advice.survey import Prices, Survey
+from doxtrend.pipeline.architecture.public_headers import find_public_headers
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged, counted

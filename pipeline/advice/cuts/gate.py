@@ -2,7 +2,7 @@
 
 from doxtrend.pipeline.advice.cuts.judgement import UNUSED
 from doxtrend.pipeline.advice.cuts.planner import Planner
-from doxtrend.pipeline.advice.cuts.step import INCLUDE_ADVICE
+from doxtrend.pipeline.advice.cuts.step import TABLES
 from doxtrend.pipeline.advice.survey import Survey, obstacle_in
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.weights.profile import load_profile
@@ -24,4 +24,4 @@ def find_unused(job: Job) -> Made:
         if (ends := planner.codebase.ends_of(include)) in new
         and planner.judge(include, is_local=True).verdict == UNUSED
     ]
-    return Made({"include_advice": INCLUDE_ADVICE.frame(rows)})
+    return Made({"include_advice": TABLES["include_advice"].frame(rows)})

@@ -7,10 +7,10 @@ import polars as pl
 
 from doxtrend.pipeline.advice.cuts.advisor import Advice, Advisor
 from doxtrend.pipeline.advice.cuts.judgement import UNKNOWN
-from doxtrend.pipeline.advice.cuts.public import find_public_headers
-from doxtrend.pipeline.advice.cuts.step import ADVICE_EDITS, INCLUDE_ADVICE, UNKNOWN_VERDICTS
+from doxtrend.pipeline.advice.cuts.step import TABLES
 from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
 from doxtrend.pipeline.advice.survey import prices_for, survey_for
+from doxtrend.pipeline.architecture.public_headers import find_public_headers
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease
@@ -42,8 +42,8 @@ def judge_includes(job: Job) -> Made:
     ]
     edits = [(rank, *edit[:3]) for rank, cut in enumerate(cuts, start=1) for edit in cut.edits]
     tables = {
-        "include_advice": INCLUDE_ADVICE.frame(rows),
-        "advice_edits": ADVICE_EDITS.frame(edits).unique(maintain_order=True),
+        "include_advice": TABLES["include_advice"].frame(rows),
+        "advice_edits": TABLES["advice_edits"].frame(edits).unique(maintain_order=True),
         "unknown_verdicts": _unknown_verdicts(advice),
     }
     return Made(tables, list(_findings(job, survey.release, advisor.unjudged)))
@@ -68,7 +68,7 @@ def _unknown_verdicts(advice: list[Advice]) -> pl.DataFrame:
         if judgement.rule:
             reasons[judgement.rule][judgement.reason] += 1
     rows = [(rule, one.total(), one.most_common(1)[0][0]) for rule, one in sorted(reasons.items())]
-    return UNKNOWN_VERDICTS.frame(rows)
+    return TABLES["unknown_verdicts"].frame(rows)
 
 
 def _findings(job: Job, release: ScopedRelease, unjudged: int) -> Iterator[Diagnostic]:
@@ -91,4 +91,4 @@ def _all_unknown(job: Job, release: ScopedRelease, cause: str) -> dict[str, pl.D
         (*ends, UNKNOWN, [], None, None, ends[0] in public, f"{UNKNOWN}: {cause}", None)
         for ends in release.tables["includes"]["includer", "included", "is_external"].iter_rows()
     ]
-    return {"include_advice": INCLUDE_ADVICE.frame(rows)}
+    return {"include_advice": TABLES["include_advice"].frame(rows)}

@@ -10,11 +10,7 @@ from doxtrend.pipeline.advice.builds.lines import Lines
 from doxtrend.pipeline.advice.builds.plan import Line, Source
 from doxtrend.pipeline.advice.builds.targets import Target, targets_of
 from doxtrend.pipeline.advice.precompile.step import (
-    CANDIDATES,
-    ODD_SOURCES,
-    PRECOMPILE_ADVICE,
-    PRECOMPILE_SKIPS,
-    TARGETS,
+    TABLES,
 )
 from doxtrend.pipeline.advice.precompile.vouching import Voucher
 from doxtrend.pipeline.advice.survey import Survey, survey_for
@@ -22,7 +18,6 @@ from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.builds.cmake import shown_path
 from doxtrend.pipeline.model.languages import is_precompiled_header
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
-from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.text.wording import abridged
 
@@ -44,10 +39,7 @@ def plan_headers(job: Job) -> Made:
     if isinstance(survey, str):
         return Made({})
     lines, voucher = Lines(survey), Voucher(survey.facts)
-    rows: dict[Table, list[Any]] = {
-        table: []
-        for table in (PRECOMPILE_ADVICE, PRECOMPILE_SKIPS, CANDIDATES, ODD_SOURCES, TARGETS)
-    }
+    rows: dict[str, list[Any]] = {stem: [] for stem in TABLES}
     # C and C++ cannot share a precompiled header, so the language that reads more gets it.
     sized = [(_bytes_of(survey, target), target) for target in targets_of(survey)]
     largest = {one[1].name: one for one in sorted(sized, key=lambda one: one[0])}
@@ -59,7 +51,7 @@ def plan_headers(job: Job) -> Made:
         if not obstacle and best.gain < least:
             obstacle = _why_too_small(survey, target)
         if not obstacle:
-            rows[CANDIDATES] += _line_rows(target, best)
+            rows["precompile_candidates"] += _line_rows(target, best)
             safe = _vouched(target, costs, list(best.savings), voucher)
             if safe.gain < least:
                 why = min(safe.skips.values(), default="a library may obey any macro")
@@ -69,12 +61,12 @@ def plan_headers(job: Job) -> Made:
                     (source.path, why, source.cmake_path) for source, why in safe.skips.items()
                 ]
                 skips += [(shown_path(p), "doxtrend has not read it", p) for p in target.unread]
-                rows[PRECOMPILE_ADVICE] += _line_rows(target, safe)
-                rows[PRECOMPILE_SKIPS] += ((name, path, why) for path, why, _ in sorted(skips))
-                rows[ODD_SOURCES] += ((name, *skip) for skip in skips)
+                rows["precompile_advice"] += _line_rows(target, safe)
+                rows["precompile_skips"] += ((name, path, why) for path, why, _ in sorted(skips))
+                rows["precompile_odd_sources"] += ((name, *skip) for skip in skips)
         units = [source.path for source in target.reads]
-        rows[TARGETS].append((name, target.is_cpp, units, size, obstacle))
-    return Made({table.stem: table.frame(rows[table]) for table in rows})
+        rows["precompile_targets"].append((name, target.is_cpp, units, size, obstacle))
+    return Made(TABLES.frames(**rows))
 
 
 def _bytes_of(survey: Survey, target: Target) -> int:

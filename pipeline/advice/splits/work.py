@@ -10,7 +10,7 @@ from doxtrend.pipeline.advice.effort import STEPS_A_VISIT, PastTheLimitError
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need, Why
 from doxtrend.pipeline.advice.routes import Reach
-from doxtrend.pipeline.advice.splits.step import SPLIT_ADVICE
+from doxtrend.pipeline.advice.splits.step import TABLES
 from doxtrend.pipeline.advice.survey import Survey, prices_for, survey_for
 from doxtrend.pipeline.cpp.names import STD, Part
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -46,7 +46,7 @@ def find_splits(job: Job) -> Made:
     except PastTheLimitError:
         message = "The release is past the limit for advice, so not every split was tried."
         findings.append(Diagnostic("advice_limit", None, message))
-    table = SPLIT_ADVICE.frame(rows).sort(-pl.col("net_bytes"), "path", "included")
+    table = TABLES["split_advice"].frame(rows).sort(-pl.col("net_bytes"), "path", "included")
     return Made({"split_advice": table.with_columns(rank=pl.int_range(1, pl.len() + 1))}, findings)
 
 

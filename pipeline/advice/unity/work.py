@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from doxtrend.pipeline.advice.builds.plan import USUAL_CORES, Aim, Plan
 from doxtrend.pipeline.advice.builds.planner import Planner
 from doxtrend.pipeline.advice.survey import Survey, survey_for
-from doxtrend.pipeline.advice.unity.step import SAVINGS, UNITY_ADVICE
+from doxtrend.pipeline.advice.unity.step import TABLES
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.store.recent_commits import recent_commits
@@ -17,11 +17,8 @@ def plan_groups(job: Job) -> Made:
         return Made({})
     plan, saved = estimated_plan(survey, job.placed, "edits", USUAL_CORES)
     groups = [members for target in plan.targets for members in target.members().values()]
-    tables = {
-        UNITY_ADVICE.stem: UNITY_ADVICE.frame(_advice_rows(plan)),
-        SAVINGS.stem: SAVINGS.frame([(saved, sum(map(len, groups)), len(groups))]),
-    }
-    return Made(tables)
+    savings = saved, sum(map(len, groups)), len(groups)
+    return Made(TABLES.frames(unity_advice=_advice_rows(plan), unity_savings=[savings]))
 
 
 def estimated_plan(survey: Survey, placed: Placed, aim: Aim, cores: int) -> tuple[Plan, int]:

@@ -9,6 +9,7 @@ from doxtrend.pipeline.advice.builds.gate import judge_groups
 from doxtrend.pipeline.answers.sarif import as_sarif
 from doxtrend.pipeline.answers.selection import paths_of
 from doxtrend.pipeline.answers.verdict import judge
+from doxtrend.pipeline.architecture.rules import idle_rules
 from doxtrend.pipeline.cli.verdict_text import show_verdict, show_verdict_as_markdown
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings, load_settings_file
@@ -72,8 +73,9 @@ def check(
     weigher = None if compiler is None else Weigher(Compiler.of(compiler, ()), build)
     with beside_baseline(home, settings, candidate, project, release, baseline, weigher) as both:
         of_groups = judge_groups(both.sides[0], both.sides[1], both.groups)
-        answer = judge(both.connection, both.old, both.new, both.settings.budgets, of_groups)
-        paths = paths_of(both.connection, both.new)
+        paths, budgets = paths_of(both.connection, both.new), both.settings.budgets
+        idle = list(idle_rules(both.settings, paths + paths_of(both.connection, both.old)))
+        answer = judge(both.connection, both.old, both.new, budgets, of_groups, idle)
     for note in answer["notes"]:
         say(f"{'Warning' if note in answer['warnings'] else 'Note'}: {note}")
     show_head(answer["missing_weights"], form)

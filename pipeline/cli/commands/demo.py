@@ -6,7 +6,7 @@ from doxtrend.pipeline.cli.next_steps import command_line
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Source, load_settings
-from doxtrend.pipeline.config.settings_editor import record_source
+from doxtrend.pipeline.config.settings_editor import record_layers, record_source
 from doxtrend.pipeline.database.connection import open_warehouse, rows
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.system.disk import write_atomically
@@ -19,7 +19,11 @@ PROJECT = "kestrel"
 _ARCHIVES = Path(__file__).absolute().parents[2] / "sample"
 _FOLDERS = ("sample", "doxtrend-sample")  # The second is for a home that has a sample/ of its own.
 _FIGURES = ("files", "includes", "max_depth", "cycles", "files_changed", "build_cost")
-_NEXT = ("diff 1.1 1.2", "cuts --release 1.3", "why renderer.cpp regex --release 1.3", "ui")
+_LAYERS = [["audio", "render", "scene"], ["io"], ["core", "math"]]
+_NEXT = (
+    *("diff 1.1 1.2", "components --release 1.2", "cuts --release 1.3"),
+    *("why renderer.cpp regex --release 1.3", "ui"),
+)
 
 
 @options.command("demo")
@@ -63,6 +67,8 @@ def _copy_sample(home: Home) -> None:
         )
     folder = (own or free)[0]
     record_source(home, PROJECT, Source(location=folder), [])
+    if not recorded:
+        record_layers(home, PROJECT, _LAYERS)
     for archive in _ARCHIVES.glob("*.tar.xz"):
         copy = home.root / folder / archive.name
         if not copy.exists() or copy.read_bytes() != archive.read_bytes():

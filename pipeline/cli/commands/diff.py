@@ -47,13 +47,24 @@ _EDGES_UNDER_CONDITIONS = {
 @click.argument("old")
 @click.argument("new")
 @options.project
+@click.option("--public", "is_public", is_flag=True, help="List only the public headers.")
+@click.option("--path", "paths", metavar="GLOB", multiple=True, help="List only files that match.")
 @options.limit(10, "Rows a list.")
 @options.output_format("markdown")
-def diff(home: Home, old: str, new: str, project: str | None, limit: int, form: str) -> None:
+def diff(
+    home: Home,
+    old: str,
+    new: str,
+    project: str | None,
+    is_public: bool,
+    paths: tuple[str, ...],
+    limit: int,
+    form: str,
+) -> None:
     """Explain the change between two releases."""
     with open_current_warehouse(home, say) as connection:
         keys = (choose_release(connection, project, name) for name in (old, new))
-        answer = differences.diff(connection, next(keys), next(keys), limit)
+        answer = differences.diff(connection, next(keys), next(keys), limit, paths, is_public)
     show_head(answer["missing_weights"], form)
     if form == "markdown":
         write(f"### {_headline(answer, markdown_code)}\n")

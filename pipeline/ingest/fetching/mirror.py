@@ -51,6 +51,13 @@ class Mirror:
     is_borrowed: bool = False  # It is the user's own repository, and is only read.
     lender: Path | None = None  # It reads the objects of this git folder as if they were its own.
 
+    @classmethod
+    def of_checkout(cls, checkout: Path, commit: str, scratch: Path) -> "Mirror":
+        """An empty mirror reads its objects, so that no git setting of the checkout applies."""
+        mirror = cls(scratch, str(checkout), is_borrowed=True)
+        mirror.create_for(commit)
+        return mirror
+
     @property
     def local_origin(self) -> Path | None:
         """The folder of a repository that is on this machine."""

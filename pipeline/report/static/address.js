@@ -9,6 +9,7 @@ const KEYS = /** @type {const} */ ([
   "unit",
   "from",
   "to",
+  "of",
   "by",
   "inside",
   "step",
@@ -50,7 +51,7 @@ export function linkTo(changes) {
 }
 
 /** @param {string} file @returns {Partial<View>} */
-export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "" });
+export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "", of: "" });
 
 /** @param {string} release @returns {Partial<View>} */
 export const viewOfRelease = (release) => ({ release, against: "", step: "" });

@@ -51,6 +51,8 @@ export function filePage(release, view) {
   /** @type {Child[]} */
   const body = [
     ...summary(release, node),
+    file?.component &&
+      hint(`Component: ${file.component}.`, file.owner && ` Owner: ${file.owner}.`),
     neighbourhood(release, node),
     ...(cuts.length ? [heading("Cuts"), cutList(release, cuts)] : []),
     ...(splits.length ? [heading("Splits"), splitTable(splits)] : []),

@@ -35,6 +35,7 @@ export function showHotspots(release) {
     },
     prose("Why", (one) => one.reason),
   ];
+  if (hotspots.some((one) => one.owner)) columns.push({ title: "Owner", cell: (one) => one.owner });
   fill(
     "hotspots",
     hint(aboutScore(hotspots[0]?.rate_of === "commits" ? "commit" : "release")),

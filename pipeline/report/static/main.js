@@ -6,7 +6,7 @@ import { command } from "./commands.js";
 import { showCuts } from "./cuts.js";
 import { showCycles } from "./cycles.js";
 import { index, loadRelease } from "./data.js";
-import { directoryPage, showDirectories } from "./dependencies.js";
+import { dependencyPage, showComponents, showDirectories } from "./dependencies.js";
 import { byId, element, fill, notice } from "./dom.js";
 import { filePage } from "./file.js";
 import { counted } from "./format.js";
@@ -27,6 +27,7 @@ const SECTIONS = [
   showCuts,
   showHotspots,
   showHeat,
+  showComponents,
   showCycles,
   showDirectories,
   showHeaders,
@@ -75,7 +76,7 @@ async function show() {
 /** @param {Release} release @param {View} view */
 function pageOf(release, view) {
   if (view.file) return filePage(release, view);
-  return view.from && view.to ? directoryPage(release, view) : null;
+  return view.from && view.to ? dependencyPage(release, view) : null;
 }
 
 /** In another release, a new title is the same file under another path. @param {string} title @param {boolean} isSameRelease */
@@ -97,7 +98,7 @@ dialog.addEventListener("close", () => {
   if (dialog.open) return;
   returnFocus();
   const { file, from } = currentView();
-  if (file || from) go({ file: "", unit: "", from: "", to: "" });
+  if (file || from) go({ file: "", unit: "", from: "", to: "", of: "" });
 });
 for (const picker of pickers) {
   picker.append(

@@ -1,4 +1,4 @@
-// Where the cost lies: by directory or by target, one level at a time.
+// Where the cost lies: by directory, target, component or owner, one level at a time.
 import { linkTo, viewOfFile } from "./address.js";
 import { index } from "./data.js";
 import { byId, element, fill, fitted, folded, hint } from "./dom.js";
@@ -6,6 +6,8 @@ import { bounded, bytes, directoryOf, inUnit } from "./format.js";
 import { saveButton } from "./saving.js";
 import { figures, table } from "./table.js";
 import { changeInWords, labelOf, treemap } from "./treemap.js";
+
+const GROUPINGS = /** @type {const} */ (["target", "component", "owner"]);
 
 /** @param {Place} place @returns {Branch} */
 const branchOf = (place) => ({ ...place, children: [] });
@@ -42,17 +44,17 @@ function byDirectory({ places }) {
   return directories;
 }
 
-/** Returns each target by its name, and the whole build under a dot. @param {Release} release */
-function byTarget({ places, names, target_units: members }) {
-  const named = (/** @type {Place["kind"]} */ kind) =>
-    new Map(places.filter((place) => place.kind === kind).map((place) => [place.name, place]));
-  const [units, targets] = [named("unit"), named("target")];
-  const top = branchOf(/** @type {Place} */ (named("directory").get(".")));
-  for (const [name, nodes] of members) {
-    const target = branchOf(/** @type {Place} */ (targets.get(name)));
-    for (const node of nodes)
-      attach(target, branchOf(/** @type {Place} */ (units.get(names[node]))));
-    attach(top, target);
+/** Returns each group by its name, and the whole build under "". @param {Release} release @param {Grouping} kind */
+function byGroup({ places }, kind) {
+  const units = new Map(
+    places.filter((place) => place.kind === "unit").map((place) => [place.name, place]),
+  );
+  const whole = places.find((place) => place.kind === "directory" && place.name === ".");
+  const top = branchOf({ .../** @type {Place} */ (whole), name: "" });
+  for (const group of places.filter((place) => place.kind === kind).map(branchOf)) {
+    for (const path of group.members ?? [])
+      attach(group, branchOf(/** @type {Place} */ (units.get(path))));
+    attach(top, group);
   }
   return new Map([top, ...top.children].map((place) => [place.name, place]));
 }
@@ -62,15 +64,17 @@ export function showPlaces(release, view) {
   const { facts, place_measure: measure } = release;
   if (!measure)
     return fill("places", hint("Unknown: the documentation says nothing about includes."));
-  const by = view.by === "target" ? "target" : "directory";
-  const all = by === "target" ? byTarget(release) : byDirectory(release);
+  const groupings = GROUPINGS.filter((kind) => release.places.some((one) => one.kind === kind));
+  const grouping = groupings.find((kind) => kind === view.by);
+  const by = grouping ?? "directory";
+  const all = grouping ? byGroup(release, grouping) : byDirectory(release);
   for (const place of all.values()) place.children.sort((a, b) => (b.size ?? 0) - (a.size ?? 0));
-  const root = /** @type {Branch} */ (all.get("."));
-  const top = all.get(view.inside) ?? firstFork(root);
+  const root = /** @type {Branch} */ (all.get(grouping ? "" : "."));
+  const top = (view.inside && all.get(view.inside)) || firstFork(root);
   const format = inUnit(measure);
   const link = (/** @type {Branch} */ place) =>
     linkTo(place.kind === "unit" ? viewOfFile(place.name) : { inside: place.name });
-  const choices = ["directory", "target"].map((name) =>
+  const choices = ["directory", ...groupings].map((name) =>
     element(
       "a",
       { ...linkTo({ by: name, inside: "" }), "aria-current": name === by && "true" },

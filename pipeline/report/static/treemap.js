@@ -37,7 +37,7 @@ function toneOf({ size, size_before: before }) {
 
 /** @param {Branch} place */
 export function labelOf({ name, parent }) {
-  if (parent?.kind === "target") return shortName(name);
+  if (parent?.members) return shortName(name);
   return parent && name.startsWith(`${parent.name}/`) ? name.slice(parent.name.length + 1) : name;
 }
 

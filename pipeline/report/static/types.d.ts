@@ -23,6 +23,8 @@ interface ReleaseFacts {
   build_bytes: Figure;
   build_seconds: Figure;
   warnings: number;
+  violations: Figure;
+  files_in_cycles: Figure;
   scope_change: Known<string>;
   commit_bytes: Figure;
   commit: Known<string>;
@@ -67,6 +69,8 @@ interface FileStep {
 }
 
 interface FileDetail {
+  component: Known<string>;
+  owner: Known<string>;
   is_header: boolean;
   is_unit: boolean;
   are_includes_known: boolean;
@@ -158,13 +162,43 @@ interface Precompiled {
   lines: { included: string; is_external: boolean; units: number; saved_bytes: number }[];
 }
 
+type Grouping = "target" | "component" | "owner";
+
+interface Component {
+  component: string;
+  level: Figure;
+  files: number;
+  files_changed: Figure;
+  build_bytes: Figure;
+  rebuild_bytes: Figure;
+  cycle_id: Figure;
+  top_hotspot: Known<string>;
+}
+
+interface ComponentDependency {
+  from_component: string;
+  to_component: string;
+  includes: number;
+  is_violation: boolean;
+  breaks_cycle: boolean;
+}
+
+interface MatrixCell {
+  count: number;
+  kind: string; // These are its classes.
+  view: Partial<View>;
+  mark?: string;
+  remark?: string;
+}
+
 interface Place {
-  kind: "directory" | "target" | "unit";
+  kind: "directory" | "unit" | Grouping;
   name: string;
   size: Figure;
   size_before: Figure; // It is 0 for what is new.
   units: number;
   rebuild_bytes: Figure;
+  members: Known<string[]>; // A target, a component and an owner have these units.
 }
 
 interface Branch extends Place {
@@ -198,6 +232,7 @@ interface Hotspot {
   score: Figure;
   trend: Known<string>;
   reason: string;
+  owner: Known<string>;
   rate_of: "releases" | "commits";
 }
 
@@ -230,7 +265,10 @@ interface PackedDetail {
   precompiled: Precompiled[];
   places: Columns<Place>;
   place_measure: Known<string>;
-  target_units: [string, number[]][];
+  components: Component[];
+  component_dependencies: ComponentDependency[];
+  component_notes: string[];
+  violations: [string, string][]; // Each has the names of its two nodes.
   directories: {
     names: string[];
     merged: string[];
@@ -299,6 +337,7 @@ interface View {
   unit: string;
   from: string;
   to: string;
+  of: string; // If it is set, `from` and `to` are components, and not directories.
   by: string;
   inside: string;
   step: string; // "Why it changed" is about this older release.
