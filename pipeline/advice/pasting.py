@@ -11,7 +11,7 @@ from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.pasting import ARGUMENT
 
 _SHORTEST_STEM = 3  # With fewer letters of its own, a macro could paste nearly any name.
-_MOST_PIECES = 5
+_MOST_PIECES = 4
 _STEPS_A_TEXT = 0.3
 _LAST_LETTER = "\U0010ffff"
 
@@ -27,21 +27,19 @@ class Pasting:
         """What the macros among these names can paste from the words of their caller."""
         found: set[str] = set()
         pieces = words | {"_"}
-        continued = cache(lambda start: self._continued(start, pieces))
+        continued = cache(lambda start: self._continued({start}, pieces))
         for shape in self._shapes(macros):
+            start, _, end = shape.replace(" ", "").partition(ARGUMENT)
             if not shape.replace(ARGUMENT, "").strip():  # It is `a ## b`, and b may be pasted too.
-                texts, numbered = continued("")
-                found |= (texts & self._every_name).difference(words) | numbered
-                continue
-            fits, (start, _, end) = self._fitting(shape), shape.replace(" ", "").partition(ARGUMENT)
-            if ARGUMENT in end:  # Two arguments may be parted anywhere.
-                found |= fits
-                continue
-            texts, numbered = continued(start)
-            found |= fits & numbered
-            found |= (
-                {text + end for text in texts & self._without_end(shape)} if end else texts & fits
-            )
+                texts, numbered = self._continued(words, pieces)
+                found |= (texts & self._every_name) | numbered
+            elif ARGUMENT in end:  # Two arguments may be parted anywhere.
+                found |= self._fitting(shape)
+            else:
+                texts, numbered = continued(start)
+                found |= self._fitting(shape) & numbered
+                found |= {text + end for text in self._without_end(shape) & texts}
+                found |= self._fitting(shape) & {start + end}
         return found
 
     def by_anyone(self, macros: Collection[str]) -> set[str]:
@@ -73,12 +71,12 @@ class Pasting:
         longest = max(pieces, key=lambda piece: (piece != ARGUMENT, len(piece)))
         return (name for name in self._names if longest in name)
 
-    def _continued(self, start: str, pieces: set[str]) -> tuple[set[str], set[str]]:
-        """Returns the starts of names that consist of this start and a few of the pieces.
+    def _continued(self, starts: set[str], pieces: set[str]) -> tuple[set[str], set[str]]:
+        """Returns the starts of names that consist of one of these and a few of the pieces.
 
         It also returns the names that go on from one of those with a number.
         """
-        texts, numbered, last = {start}, set[str](), {start}
+        texts, numbered, last = set[str](), set[str](), starts
         for _ in range(_MOST_PIECES):
             longer: set[str] = set()
             for text in last:

@@ -5,7 +5,7 @@ without it. Then its names are scanned, its advice is made, and the warehouse is
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
@@ -57,7 +57,6 @@ if TYPE_CHECKING:
     from doxtrend.pipeline.database.connection import Connection
     from doxtrend.pipeline.report.publish import PendingReports
     from doxtrend.pipeline.steps.runner import Runner, Timeline
-    from doxtrend.pipeline.steps.step import Step
     from doxtrend.pipeline.store.placed import Placed
 
 
@@ -304,19 +303,20 @@ class Refresh:
         self._tell(self._start_commits().recent_commits)
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
             if project not in self._runners:
-                self._derive(project, [step for step in STEPS if step is not COMMITS])
+                steps = [step for step in STEPS if step is not COMMITS]
+                self._runner(project).make(self._placed(project), steps)
         self.store_commits()
 
     def _timeline(self, project: str) -> "Timeline":
         if project not in self._timelines:
-            self._timelines[project] = self._derive(project, STEPS)
+            built = None if self.request.force else (usable_build(self.home) or {}).get(project)
+            published = {*built.releases.values(), *built.advice.values()} if built else ()
+            timeline = self._runner(project).derive(self._placed(project), STEPS, published)
+            self._timelines[project] = timeline
         return self._timelines[project]
 
-    def _derive(self, project: str, steps: Sequence["Step"]) -> "Timeline":
-        selected = self._as_published(self.selection.projects[project])
-        built = None if self.request.force else (usable_build(self.home) or {}).get(project)
-        published = {*built.releases.values(), *built.advice.values()} if built else ()
-        return self._runner(project).derive(placed_releases(selected), steps, published)
+    def _placed(self, project: str) -> list["Placed"]:
+        return placed_releases(self._as_published(self.selection.projects[project]))
 
     def _runner(self, project: str) -> "Runner":
         from doxtrend.pipeline.steps.runner import Runner

@@ -94,7 +94,7 @@ class Runner:
 
     def _timeline(self, releases: Sequence[Placed], steps: Sequence[Step]) -> Timeline:
         kept, errors = list(releases), []
-        self._make(steps, kept)  # In one lane, the steps of a release share what they load.
+        self.make(kept, steps)  # In one lane, the steps of a release share what they load.
         for step in (step for step in steps if not step.may_fail):
             # The release after one that is left out has another neighbour, and so another key.
             while failed := next(self._failures(step, kept), None):
@@ -103,7 +103,7 @@ class Runner:
                 errors.append((failed[0].key, Diagnostic("release_failed", None, message)))
         derived: dict[str, Derived] = {}
         rows_key = ""
-        for job, keys in self._make(steps, kept):
+        for job, keys in self.make(kept, steps):
             made = {s.name: self._tables(s, job, keys[s.name]) for s in steps if s.name in keys}
             placed, budgets = job.placed, job.placed.settings.budgets.model_dump()
             folders = {name: tables.folder.name for name, tables in made.items()}
@@ -145,7 +145,7 @@ class Runner:
         self._cache.keep_only(self._outcomes)
 
     def _failures(self, step: Step, releases: list[Placed]) -> Iterator[tuple[Placed, Setback]]:
-        for job, keys in self._make([*step.inputs, step], releases):
+        for job, keys in self.make(releases, [*step.inputs, step]):
             if isinstance(outcome := self._outcomes[keys[step.name]], Setback):
                 yield job.placed, outcome
 
@@ -160,8 +160,8 @@ class Runner:
         )
         return tables
 
-    def _make(
-        self, steps: Sequence[Step], releases: list[Placed]
+    def make(
+        self, releases: list[Placed], steps: Sequence[Step]
     ) -> list[tuple[Job, dict[str, str]]]:
         """Does what the cache lacks. Returns the job of each release, with its steps' keys."""
         self._keep(self._started)
