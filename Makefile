@@ -33,6 +33,9 @@ benchmark: .venv/installed-dev
 
 docs: .venv/installed
 	$(BIN)/python -m doxtrend.pipeline.warehouse.dictionary > docs/tables.md
+	home=$$(mktemp -d) && $(BIN)/doxtrend demo --home $$home >/dev/null && \
+		$(BIN)/python examples/dbt/generate_sources.py $$home/warehouse.duckdb \
+		> examples/dbt/models/sources.yml && rm -r $$home
 
 # Needs Doxygen.
 sample:

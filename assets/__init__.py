@@ -11,7 +11,7 @@ from doxtrend.assets.jobs import (
     build_other_jobs,
     build_refresh_job,
 )
-from doxtrend.assets.resource import RESOURCE, build_resource
+from doxtrend.assets.resource import build_resources
 from doxtrend.assets.specs import Keys
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, load_settings
@@ -40,5 +40,5 @@ def build_definitions(
         jobs=[refresh_job, *build_other_jobs(keys)],
         schedules=[build_schedule(located, settings, keys, refresh_job)],
         sensors=[build_sensor(located, settings, keys, refresh_job)],
-        resources={RESOURCE: build_resource(located)},
+        resources=build_resources(located),
     )

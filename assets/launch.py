@@ -7,7 +7,7 @@ from doxtrend.assets.jobs import REFRESH_JOB, build_assets, build_refresh_job
 from doxtrend.assets.partitions import SOURCES_TAG, run_for
 from doxtrend.assets.private_dagster import place_runs_in
 from doxtrend.assets.quiet_logs import keep_interrupts_out_of_the_log
-from doxtrend.assets.resource import RESOURCE, build_resource
+from doxtrend.assets.resource import build_resources
 from doxtrend.assets.session import ReleasesFailed
 from doxtrend.assets.specs import PARTITIONS_NAME, Keys
 from doxtrend.pipeline.runs.refresh import Refresh
@@ -20,7 +20,7 @@ def materialise(refresh: Refresh) -> None:
     """The caller holds the home's lock. Releases that fail are left for it to report."""
     keep_interrupts_out_of_the_log()
     assets = build_assets(Keys())
-    resources = {RESOURCE: build_resource(refresh.home, refresh)}
+    resources = build_resources(refresh.home, refresh)
     definitions = dg.Definitions(assets, jobs=[build_refresh_job(assets)], resources=resources)
     job = definitions.resolve_job_def(REFRESH_JOB)
     with open_instance(refresh.home) as instance:

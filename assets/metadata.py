@@ -13,7 +13,7 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tables import Table
-from doxtrend.pipeline.report.published import report_path, written_reports
+from doxtrend.pipeline.report.published import INDEX, report_path, written_reports
 from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Selection, previous_releases
 from doxtrend.pipeline.store.table_folder import TableFolder
@@ -92,14 +92,12 @@ def _lines(broken: list[Row]) -> list[str]:
 
 def of_report(home: Home, is_served: bool) -> dict[str, Any]:
     """The links have no host, and so pass through an SSH tunnel. `doxtrend ui` serves them."""
-    links = {
-        f"report of {printable(name)}": dg.MetadataValue.url(
-            f"/reports/{quote(name, safe='')}.html"
-        )
-        if is_served
-        else dg.MetadataValue.path(report_path(home, name))
-        for name in written_reports(home)
-    }
+    links: dict[str, Any] = {}
+    for name in written_reports(home):
+        path = report_path(home, name)
+        label = "all projects" if name == INDEX else f"report of {printable(name)}"
+        url = dg.MetadataValue.url(f"/reports/{quote(path.name, safe='')}")
+        links[label] = url if is_served else dg.MetadataValue.path(path)
     return {"path": dg.MetadataValue.path(home.reports), **links}
 
 

@@ -39,6 +39,21 @@ def unselected_check(about: dg.EventLogRecord | None, **result: Any) -> dg.Asset
     return dg.AssetCheckEvaluation(**result, target_materialization_data=target)
 
 
+def loading_partitions(context: dg.InputContext, of: dg.PartitionsDefinition) -> list[str] | None:
+    """Returns the run's partitions, if the asset that loads an input is partitioned by `of`.
+
+    An input's public context tells only about the partitions of the asset that is loaded.
+    """
+    step = context.step_context
+    if step.assets_def is None or step.assets_def.partitions_def != of:
+        return None
+    if isinstance(step.assets_def.get_partition_mapping(context.asset_key), dg.AllPartitionMapping):
+        return None
+    if context.has_asset_partitions:
+        return list(context.asset_partition_keys)
+    return list(dg.OpExecutionContext(step).partition_keys)
+
+
 def load_instance(folder: Path) -> dg.DagsterInstance:
     """The public way to open an instance goes through a variable of the whole process."""
     return dg.DagsterInstance.from_config(str(folder))

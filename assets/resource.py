@@ -6,6 +6,8 @@ from contextlib import closing
 import dagster as dg
 
 from doxtrend.assets.session import Session
+from doxtrend.assets.specs import LOADER
+from doxtrend.assets.table_loader import TableLoader
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.refresh import Refresh
 
@@ -29,7 +31,7 @@ _TEXTS = {
 _NUMBERS = {"last": "Takes only so many of those tags or periods, the newest."}
 
 
-def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDefinition:
+def build_resources(home: Home, started: Refresh | None = None) -> dict[str, object]:
     """The command line has `started` its refresh already. Any other run plans its own."""
     flags = {n: dg.Field(bool, default_value=False, description=d) for n, d in _FLAGS.items()}
     texts = {n: dg.Field(str, is_required=False, description=d) for n, d in _TEXTS.items()}
@@ -43,4 +45,4 @@ def build_resource(home: Home, started: Refresh | None = None) -> dg.ResourceDef
         with closing(Session(home, dict(context.resource_config), started)) as session:
             yield session
 
-    return doxtrend_home
+    return {RESOURCE: doxtrend_home, LOADER: TableLoader(home)}

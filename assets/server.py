@@ -17,16 +17,19 @@ import psutil
 import uvicorn
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Match, Route
+from starlette.types import Scope
 
 from doxtrend.assets.daemon import end_processes
 from doxtrend.assets.instance import open_instance
 from doxtrend.assets.private_dagster import web_application
 from doxtrend.pipeline.config.home import HOME_VARIABLE, Home
+from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.report.published import report_path, written_reports
 from doxtrend.pipeline.system.disk import write_atomically
-from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
+_ALWAYS_FRESH = {"Cache-Control": "no-cache"}
 _WORKSPACE = b"""\
 load_from:
   - python_module:
@@ -54,7 +57,7 @@ def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> 
             web_application(instance, workspace) as app,
             _ending_children(),
         ):
-            app.router.routes.insert(0, _report_route(home))
+            app.router.routes[:0] = [_report_route(home), _WelcomeRoute(home)]
             server = uvicorn.Server(
                 uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
             )
@@ -71,14 +74,30 @@ def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> 
 
 def _report_route(home: Home) -> Route:
     def report(request: Request) -> Response:
-        project = request.path_params["project"]
-        if project not in written_reports(home) or not report_path(home, project).exists():
+        paths = (report_path(home, name) for name in written_reports(home))
+        path = next((one for one in paths if one.name == request.path_params["file"]), None)
+        if path is None or not path.exists():
             return PlainTextResponse(
                 "There is no such report. Materialise the asset `report`.", 404
             )
-        return FileResponse(report_path(home, project), headers={"Cache-Control": "no-cache"})
+        return FileResponse(path, headers=_ALWAYS_FRESH)
 
-    return Route("/reports/{project}.html", report)
+    return Route("/reports/{file}", report)
+
+
+class _WelcomeRoute(Route):
+    """Shows how to add a source, in place of Dagster's first page, while the home has none."""
+
+    def __init__(self, home: Home) -> None:
+        page = Path(__file__).with_name("welcome.html")
+        super().__init__("/", lambda _: FileResponse(page, headers=_ALWAYS_FRESH))
+        self._home = home
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        with suppress(UsageError):  # Dagster's own pages say what is wrong with the settings.
+            if scope["path"] == "/" and not load_settings(self._home).projects:
+                return super().matches(scope)
+        return Match.NONE, {}
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from doxtrend.pipeline.warehouse.models import BUILD_ORDER, STORED, inputs_of, m
 from doxtrend.pipeline.warehouse.schema import ADVICE_TABLES, TABLES
 
 PARTITIONS_NAME = "doxtrend_releases"
+LOADER = "doxtrend_tables"  # The resource key of the I/O manager.
 OUTPUT, HISTORY, WAREHOUSE, REPORT = "doxygen_output", "release_history", "warehouse", "report"
 WITH_ADVICE = {*ADVICE_TABLES, "diagnostics"}
 # Each comes after its inputs, and those that wait for advice come last.
@@ -95,7 +96,7 @@ def asset_spec(keys: Keys, name: str) -> dg.AssetSpec:
         metadata=metadata,
         partitions_def=keys.partitions if name in PARTITIONED else None,
         skippable=True,
-    )
+    ).with_io_manager_key(LOADER)
 
 
 def check_specs(keys: Keys) -> list[dg.AssetCheckSpec]:

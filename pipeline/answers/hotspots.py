@@ -1,6 +1,7 @@
 """The ranking of headers, each with its reason and trend."""
 
 from datetime import date
+from typing import NamedTuple
 
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted, percentage
@@ -40,6 +41,26 @@ def hotspots(
         for row in found
     )
     return [{name: row[name] for name in COLUMNS} for row in worded]
+
+
+class HeaderCosts(NamedTuple):
+    """What can be said of the headers of a release that has no history."""
+
+    costliest: list[Row]
+    deepest: list[Row]
+    cost_unit: str
+
+
+def costs_without_history(
+    connection: Connection, facts: Row, ranking: list[Row], limit: int
+) -> HeaderCosts | None:
+    """Returns None if the release has a history, and so its hotspots have scores."""
+    if facts["previous_release"] or any(row["change_rate"] is not None for row in ranking):
+        return None
+    query = sql_text("queries", "header_costs")
+    given = {"project": facts["project"], "release": facts["release"], "most": limit}
+    costliest, deepest = (rows(connection, query, by=by, **given) for by in ("cost", "depth"))
+    return HeaderCosts(costliest, deepest, facts["cost_unit"]) if costliest else None
 
 
 def meaning_of_score(ranking: list[Row], facts: Row) -> str:

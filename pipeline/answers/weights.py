@@ -28,9 +28,8 @@ def missing_weights(connection: Connection, facts: Row) -> str | None:
         return None
     return (
         f"{facts['unweighed_units']:,} of the {counted(facts['units'], 'unit')} of"
-        f" {facts['release']} reach externals without a weight"
-        f" ({abridged(_unweighed(connection, facts))}). Bytes leave those out, so they are no"
-        f" share of the build. {_remedy(facts)}"
+        f" {facts['release']} include external headers of unknown size"
+        f" ({abridged(_unweighed(connection, facts))}), which the bytes leave out. {_remedy(facts)}"
     )
 
 
@@ -40,21 +39,19 @@ def missing_weights_of_either(connection: Connection, comparison: "Comparison") 
 
 
 def unweighed_externals(connection: Connection, facts: Row) -> str | None:
-    if not (names := _unweighed(connection, facts)):
+    """Returns a note for a release where few units reach them. `missing_weights` has the rest."""
+    if lacks_many_weights(facts) or not (names := _unweighed(connection, facts)):
         return None
     return (
-        f"Bytes leave out {counted(len(names), 'external')} that no profile knows"
+        f"Bytes leave out {counted(len(names), 'external header')} of unknown size"
         f" ({abridged(names)}). {_remedy(facts)}"
     )
 
 
 def _remedy(facts: Row) -> str:
     if facts["evidence"] == ["source"]:
-        return (
-            "With --compile-commands, those that are installed have one, and those that the build"
-            " generates once it has run. Without a build, `doxtrend calibrate` weighs them."
-        )
-    return "`doxtrend calibrate` weighs those that are installed."
+        return "To measure them, build and give --compile-commands, or run `doxtrend calibrate`."
+    return "`doxtrend calibrate` measures those that are installed."
 
 
 def _unweighed(connection: Connection, facts: Row) -> list[str]:

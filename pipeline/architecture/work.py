@@ -11,7 +11,7 @@ import polars as pl
 from doxtrend.pipeline.architecture.ordering import best_order
 from doxtrend.pipeline.architecture.public_headers import find_public_headers
 from doxtrend.pipeline.architecture.rules import rules_of
-from doxtrend.pipeline.architecture.step import TABLES
+from doxtrend.pipeline.architecture.step import TABLES, unknown_components
 from doxtrend.pipeline.config.path_patterns import matching
 from doxtrend.pipeline.figures.sizes import SizedGraph, sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -41,7 +41,7 @@ def find_architecture(job: Job) -> Made:
     includes = Counter((a, b) for a, b in ends if a and b and a != b)
     places = _places(names, includes, findings)
     layers = {name: n for n, layer in enumerate(settings.architecture.layers, 1) for name in layer}
-    if not settings.architecture.components and (unknown := sorted(layers.keys() - names)):
+    if unknown := unknown_components(job.placed):
         message = (
             f"The layers name {abridged(unknown)}, and the components are {abridged(names, 30)}."
         )

@@ -16,7 +16,8 @@ from doxtrend.pipeline.terminal.output import flush, say
 
 COMMANDS = (
     *("demo", "run", "ui", "status", "accept", "calibrate", "times", "restore", "forget"),
-    *("hotspots", "components", *KINDS, "speedup", "why", "diff", "check", "report", "sql"),
+    *("hotspots", "components", *KINDS, "speedup", "why", "diff", "check", "report"),
+    *("sql", "export"),
 )
 
 _INTERRUPTED = 130

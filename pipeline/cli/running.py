@@ -6,10 +6,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.remedies import Remedy, best_advice
-from doxtrend.pipeline.answers.hotspots import hotspots, meaning_of_score
+from doxtrend.pipeline.answers.hotspots import (
+    HeaderCosts,
+    costs_without_history,
+    hotspots,
+    meaning_of_score,
+)
 from doxtrend.pipeline.answers.repeats import repeated_compilations
 from doxtrend.pipeline.answers.weights import missing_weights
-from doxtrend.pipeline.cli.hotspot_table import show_hotspots
+from doxtrend.pipeline.cli.hotspot_table import show_header_costs, show_hotspots
 from doxtrend.pipeline.cli.next_steps import command_line, show_remedies, show_way_to_history
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
@@ -18,7 +23,7 @@ from doxtrend.pipeline.database.connection import Row, open_warehouse, rows, sql
 from doxtrend.pipeline.database.published import refuse_foreign_file
 from doxtrend.pipeline.findings.open import open_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.report.published import report_path
+from doxtrend.pipeline.report.published import INDEX, report_path
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.refresh import Progress, Refresh, refreshing
 from doxtrend.pipeline.runs.state import is_run_in_progress
@@ -35,6 +40,7 @@ class _Newest(NamedTuple):
     release: str
     meaning_of_score: str
     hotspots: list[Row]
+    costs: HeaderCosts | None
     remedies: list[Remedy]
     missing_weights: str | None
     repeats: str | None
@@ -89,8 +95,9 @@ def summarise(refresh: Refresh) -> int:
             _show_newest(name, newest[name], refresh.home, is_alone=len(projects) == 1)
     if refresh.home.warehouse.exists():
         show(f"Warehouse: {refresh.home.warehouse}")
-        if len(names) == 1 and report_path(refresh.home, names[0]).exists():
-            show(f"Report:    {report_path(refresh.home, names[0])}")
+        report = report_path(refresh.home, names[0] if len(names) == 1 else INDEX)
+        if report.exists():
+            show(f"Report:    {report}")
     for key, offer in refresh.plan.offers.items():
         if offer.is_moving and key.project in names and key in refresh.selection.keys:
             show_way_to_history(key, offer.source, refresh.home)
@@ -100,7 +107,10 @@ def summarise(refresh: Refresh) -> int:
 def _show_newest(project: str, newest: _Newest, home: Home, *, is_alone: bool) -> None:
     show()
     show_head(newest.missing_weights, "table")
-    if newest.hotspots:
+    if newest.costs:
+        show_header_costs(f"{project} {newest.release}", newest.costs)
+        show()
+    elif newest.hotspots:
         show(f"Top hotspots of {project} {newest.release}, in {newest.meaning_of_score}:")
         show_hotspots(newest.hotspots)
         show()
@@ -148,6 +158,7 @@ def _findings(refresh: Refresh, projects: list[str]) -> tuple[list[str], dict[st
                 facts["release"],
                 meaning_of_score(ranking, facts),
                 ranking,
+                costs_without_history(connection, facts, ranking, _TOP),
                 best_advice(connection, facts, 1).remedies,
                 missing_weights(connection, facts),
                 repeated_compilations(connection, facts),
@@ -169,8 +180,14 @@ def warn_of_open_findings(home: Home, projects: Collection[str] | None) -> None:
 
 
 def _in_words(
-    project: str, release: str, code: str, path: str, message: str, total: int, **_: str
+    project: str, release: str, code: str, path: str, message: str, total: int, macros: list[str]
 ) -> str:
+    if code == "unset_option":
+        path = ""
+        message = (
+            f"Nothing sets {abridged(macros)}, whose absence hides includes. Give"
+            " --compile-commands, or the settings `defines` and `undefines`."
+        )
     where = f" {path}:" if path and not message.startswith(path) else ""
     more = f" ({counted(total, 'row')} like this in `diagnostics`)" if total > 1 else ""
     return f"{project}@{release}: {code}:{where} {message}{more}"

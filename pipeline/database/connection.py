@@ -1,13 +1,18 @@
 """Opening DuckDB so that it fetches nothing, and running the files in sql/."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
@@ -77,6 +82,22 @@ def rows(connection: Connection, query: str, **parameters: object) -> list[Row]:
     result = connection.execute(query, parameters or None)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def read_frame(
+    connection: Connection, table: str, releases: Sequence[ReleaseKey] | None = None
+) -> "pl.DataFrame":
+    """Reads a table whole, or only the rows of some releases."""
+    import polars as pl  # Queries start faster without it.
+
+    found = connection.table(table)
+    if releases is None:
+        return pl.DataFrame(found)
+    names = [duckdb.ConstantExpression(key.release) for key in releases]
+    # DuckDB skips most of the table by the names alone, but two projects may share a name.
+    is_named = duckdb.ColumnExpression("release").isin(*names) if names else "false"
+    named = pl.DataFrame(found.filter(is_named))
+    return named.filter(pl.format("{}@{}", "project", "release").is_in(list(map(str, releases))))
 
 
 def _quiet(connection: Connection) -> Connection:

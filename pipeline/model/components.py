@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     wrappers: tuple[str, ...] = ()  # These folders have no part in a name.
     parts: tuple[str, ...] = ()  # These names below the top are components of their own.
     merged: tuple[str, ...] = ()  # These small components together are `other`.
+    components: tuple[str, ...] = ()  # The newest release has these.
 
     def component_of(self, folder: str) -> str:
         """A file that lies directly in include/ or src/ has that folder as its component."""
@@ -62,7 +63,8 @@ def find_layout(paths: Collection[str]) -> Layout:
         whole = next((name for name in large if not _NEVER_SPLIT.search(name)), None)
         if whole is None or len(sizes) >= _MOST:
             smallest = _largest_first(sizes)[_MOST - 1 :] if len(sizes) > _MOST else []
-            return layout._replace(merged=tuple(sorted(smallest)))
+            layout = layout._replace(merged=tuple(sorted(smallest)))
+            return layout._replace(components=tuple(sorted(set(map(layout.component_of, folders)))))
         tried.add(whole)
         parts = Counter[str]()
         for folder, files in folders.items():

@@ -10,9 +10,15 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from string import Template
 
+import jinja2
+
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.database.connection import Connection
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.connection import Connection, rows, sql_text
 from doxtrend.pipeline.report.data import Outline, Parts, Releases
+from doxtrend.pipeline.report.published import report_path
+from doxtrend.pipeline.terminal.output import size
+from doxtrend.pipeline.text.wording import counted
 
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
@@ -36,6 +42,25 @@ def render_page(outline: Outline, made: Mapping[Releases, Parts]) -> bytes:
         script=script,
     )
     return page.encode()
+
+
+def render_index(connection: Connection, home: Home) -> bytes:
+    """Makes the page that shows all projects side by side."""
+    projects = rows(connection, sql_text("queries", "project_trends"))
+    files = {row["project"]: report_path(home, row["project"]).name for row in projects}
+    template = jinja2.Environment(autoescape=True).from_string(_static("index.html"))
+    helpers = {"line_through": _line_through, "size": size, "counted": counted}
+    page = template.render(helpers, projects=projects, files=files, style=_static("style.css"))
+    return page.encode()
+
+
+def _line_through(values: list[int | None]) -> str:
+    """Returns the points of a line in a box of 100 by 100, whose bottom stands for zero."""
+    known = [(place, value) for place, value in enumerate(values) if value]
+    if len(known) < 2:
+        return ""
+    last, most = len(values) - 1, max(value for _, value in known)
+    return " ".join(f"{100 * x / last:.1f},{100 - 100 * y / most:.1f}" for x, y in known)
 
 
 def _static(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Keeping one report for each project in the home."""
+"""Keeping one report for each project in the home, and an index of them."""
 
 from collections.abc import Callable, Container, Iterator
 from functools import partial
@@ -9,9 +9,10 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, open_database
 from doxtrend.pipeline.database.published import published_file, read_overview
 from doxtrend.pipeline.report.data import Outline, Parts, PartsJob, Releases
-from doxtrend.pipeline.report.page import render_page
+from doxtrend.pipeline.report.page import render_index, render_page
 from doxtrend.pipeline.report.part_cache import PartCache, parts_path
 from doxtrend.pipeline.report.published import (
+    INDEX,
     MARK,
     Written,
     is_marked,
@@ -36,6 +37,7 @@ class PendingReports:
         self._home, self._connection, self._workers = home, connection, workers
         self._cache_keys, self._every_one = report_cache_keys(home), every_one
         due = sorted({*outdated_reports(home), *(self._cache_keys if every_one else ())})
+        due.sort(key=lambda name: name == INDEX)  # The index links to the others, so it is last.
         self._pages = {
             name: self._start(name) if name in self._cache_keys else None for name in due
         }
@@ -54,9 +56,11 @@ class PendingReports:
                 remove_report(home, project)
                 del written[project]
             record_reports(home, written)
-        return list(self._pages)
+        return [name for name in self._pages if name != INDEX]
 
     def _start(self, project: str) -> Callable[[], bytes]:
+        if project == INDEX:
+            return partial(render_index, self._connection, self._home)
         outline = Outline(self._connection, choose_release(self._connection, project, None))
         overview = read_overview(self._home)
         assert overview

@@ -11,6 +11,9 @@ from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.records import read_record, write_record
 
 MARK = b"<!-- doxtrend "
+INDEX = (
+    "all/projects"  # The page of all projects is recorded under a name that no project can have.
+)
 
 
 class Written(BaseModel):
@@ -33,22 +36,27 @@ def record_reports(home: Home, written: dict[str, Written]) -> None:
 
 
 def report_cache_keys(home: Home) -> dict[str, str]:
-    """Returns the cache key of each project that the warehouse has."""
+    """Returns the cache key of each project that the warehouse has, and that of the index."""
     overview = read_overview(home)
     projects = overview.projects if overview else {}
-    return {
+    keys = {
         name: digest(project.cache_key, project.releases)
         for name, project in projects.items()
         if project.releases
     }
+    return keys | {INDEX: digest(keys)} if keys else {}
 
 
 def report_path(home: Home, project: str) -> Path:
-    """Another name where the usual one is taken by a file that doxtrend did not write."""
-    if written := written_reports(home).get(project):
-        return home.reports / Path(written.file).name
-    usual = home.reports / f"{project}.html"
-    return usual if not usual.exists() or is_marked(usual) else usual.with_suffix(".doxtrend.html")
+    """Gives another name where the usual one is taken by a user's file, or by another page."""
+    written = written_reports(home)
+    if project in written:
+        return home.reports / Path(written[project].file).name
+    taken = {one.file for one in written.values()}
+    path = home.reports / ("index.html" if project == INDEX else f"{project}.html")
+    while path.name in taken or (path.exists() and not is_marked(path)):
+        path = path.with_suffix(".doxtrend.html")
+    return path
 
 
 def is_marked(path: Path) -> bool:

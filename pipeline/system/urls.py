@@ -1,9 +1,14 @@
-"""Telling URLs from paths, and keeping their credentials out of messages."""
+"""Telling URLs from paths, opening them, and keeping their credentials out of messages."""
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
+
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 _URL = re.compile(r"^[a-z][a-z0-9+.-]*://|^[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=://)([^/\s]*)@")
@@ -36,3 +41,26 @@ def without_secrets_of(url: str, text: str) -> str:
     for secret in {spelling for s in secrets for spelling in (s, unquote(s))} - {"", "git"}:
         text = text.replace(secret, "***")
     return text
+
+
+@contextmanager
+def file_system(url: str, verb: str = "read") -> Iterator[tuple[Any, str]]:
+    """Yields fsspec's file system for a URL, and the path in it.
+
+    Each store's library has errors of its own, and some of them quote credentials.
+    """
+    import fsspec
+
+    try:
+        store, path = fsspec.core.url_to_fs(url, use_listings_cache=False)
+        yield store, path.rstrip("/")
+    except ImportError as error:
+        raise DoxtrendError(
+            f"{scheme_of(url)}:// needs fsspec's package for that store ({error})."
+            " For S3, install doxtrend[s3]"
+        ) from None
+    except DoxtrendError:
+        raise
+    except Exception as error:
+        reason = without_secrets_of(url, str(error) or type(error).__name__)
+        raise DoxtrendError(f"cannot {verb} {redacted(url)}: {reason}") from None

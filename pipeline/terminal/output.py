@@ -124,15 +124,15 @@ def show_json(value: object) -> None:
 
 def show_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     writer = csv.writer(SimpleNamespace(write=write), lineterminator="\n")
-    writer.writerow(map(_csv_cell, names))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    writer.writerow(map(csv_cell, names))
+    writer.writerows(map(csv_cell, row) for row in rows)
 
 
 def show_records(names: Sequence[str], records: Iterable[Mapping[str, Any]]) -> None:
     show_csv(names, ([record.get(name) for name in names] for record in records))
 
 
-def _csv_cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     """A spreadsheet must not take a file name for a formula, nor a terminal for a command."""
     text = "" if value is None else _text(value)
     guard = "'" if isinstance(value, str) and text.startswith(_FORMULA_STARTS) else ""

@@ -77,7 +77,7 @@ def add_releases(
                 for kind, frame in find_lost_includes(connection).items():
                     _stage_frame(connection, f"lost_{kind}", frame, folder)
                     connection.execute(f"insert into {kind} by name from stored_lost_{kind}")
-            else:
+            elif table != "project_summary":
                 query = model_sql(table) or _loading(_ALL_TABLES[table])
                 connection.execute(f"insert into {table} by name {query}")
 
@@ -93,6 +93,11 @@ def replace_advice(connection: Connection, releases: Sequence[Derived], scratch:
         connection.execute(f"delete from diagnostics {of_advice}")
         query = f"from ({model_sql('diagnostics')}) {of_advice}"
         connection.execute(f"insert into diagnostics by name {query}")
+
+
+def summarise_projects(connection: Connection) -> None:
+    connection.execute("delete from project_summary")
+    connection.execute(f"insert into project_summary by name {model_sql('project_summary')}")
 
 
 def set_errors(connection: Connection, errors: Errors) -> None:

@@ -36,6 +36,7 @@ from doxtrend.pipeline.warehouse.build import (
     delete_releases,
     replace_advice,
     set_errors,
+    summarise_projects,
 )
 from doxtrend.pipeline.warehouse.checks import CHECKS, run_checks
 
@@ -144,6 +145,7 @@ def _update(
             may_mend=timeline.may_mend,
         )
     set_errors(connection, [*selection.errors, *(e for p in projects.values() for e in p.errors)])
+    summarise_projects(connection)
     connection.commit()
     broken = run_checks(connection, touched if built else None)
     for check in CHECKS:

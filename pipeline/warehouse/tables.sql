@@ -122,3 +122,52 @@ create table diagnostics (
     message varchar,
     primary key (project, release, code, path, message)
 );
+
+-- The projects of a home side by side. One row per project, at its newest release. Each change is
+-- against `baseline`.
+-- Dagster: group answers
+create table project_summary (
+    project varchar,
+    release varchar,
+    -- The date of that release.
+    released_at timestamp,
+    -- How many releases the project has.
+    releases bigint,
+    -- Project files.
+    files bigint,
+    -- Translation units.
+    units bigint,
+    -- Includes between project files.
+    includes bigint,
+    -- The greatest depth of a file.
+    max_depth bigint,
+    -- Include cycles.
+    cycles bigint,
+    -- What a full build reads.
+    build_bytes bigint,
+    -- What the project's costs count: lines, or files where listings are lacking.
+    cost_unit varchar,
+    -- The build's cost where that counts lines, and else NULL.
+    build_lines bigint,
+    -- The build's cost where that counts files, and else NULL.
+    build_files bigint,
+    -- The includes of every file are known for certain.
+    is_exact boolean,
+    -- The latest release in its history that is at least 90 days older, or else its predecessor.
+    baseline varchar,
+    -- How many files it has gained.
+    files_change bigint,
+    -- How many includes it has gained.
+    includes_change bigint,
+    -- How much the greatest depth has grown.
+    max_depth_change bigint,
+    -- How many cycles it has gained.
+    cycles_change bigint,
+    -- The growth of build_bytes, in percent.
+    build_bytes_change_percent double,
+    -- The growth of the build's cost, in percent. It is NULL if the two differ in cost_unit.
+    build_cost_change_percent double,
+    -- Findings that are neither mended nor accepted.
+    open_findings bigint,
+    primary key (project)
+);

@@ -221,7 +221,7 @@ def test_cuts_in_every_format(sample, form):
 
 
 def test_the_store_has_names_and_no_code(analysed):
-    (path,) = analysed[0].glob("store/releases/p/code/names.*")
+    (path,) = analysed[0].glob("store/packs/p/names.*")
     text = "".join(pl.read_parquet(path)["names"])
     assert "Runner" in text and "return" not in text and "layers.size" not in text
 

@@ -91,8 +91,12 @@ def test_sarif_points_at_the_line(repository):
 @pytest.mark.parametrize(
     ("budgets", "blamed", "warning"),
     [
-        ("forbidden_includes = [{from = 'include', name = '*e*'}]", ["regex", "vector"], ""),
-        ("forbidden_includes = [{from = 'include', name = '*e*'}]\nonly_new = true", ["regex"], ""),
+        (
+            "forbidden_includes = [{from = 'include', name = '*e*'}]\nonly_new = false",
+            ["regex", "vector"],
+            "",
+        ),
+        ("forbidden_includes = [{from = 'include', name = '*e*'}]", ["regex"], ""),
         ("max_depth = 0\nonly_new = true", [], ""),
         (
             "forbidden_dependencies = [{from = 'include', to = 'regex'}]",

@@ -105,7 +105,7 @@ def test_a_link_in_doxygens_output_is_read_in_an_archive_too(tmp_path, home):
         ("a.c", 1),
         ("b.h", 1),
     ]
-    assert query(home, "from diagnostics") == []
+    assert query(home, "from diagnostics where code != 'advice_deferred'") == []
 
 
 THIRD_PARTY = {"include/core.hpp": f"#include <third/big.hpp>\n{CORE}"}

@@ -1,6 +1,7 @@
 """The ranking of headers in periods, against a plain count over `git log`."""
 
 import random
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -85,3 +86,14 @@ def test_a_header_without_a_listing_counts_as_100_lines(tmp_path):
     assert column(home, "select change_chance from hotspot_headers") == [
         pytest.approx(0.259, abs=1e-3)
     ]
+
+
+def test_without_a_history_the_costliest_and_the_deepest_headers_are_shown(tmp_path, home):
+    files = {"a.c": '#include "top.h"\n', "top.h": '#include "low.h"\n', "low.h": "int low;\n"}
+    files |= {"b.c": '#include "big.h"\n', "big.h": "#include <regex>\n"}
+    write_site(tmp_path / "docs" / "1", files | {"b.cpp": files.pop("b.c")})
+    for result in (doxtrend(home, "run", tmp_path / "docs"), doxtrend(home, "hotspots")):
+        costliest, deepest = result.out.split("The deepest headers")
+        assert re.findall(r"^\w+\.h", costliest, re.MULTILINE)[0] == "big.h"
+        assert re.findall(r"^\w+\.h", deepest, re.MULTILINE)[0] == "top.h"
+        assert "unknown" not in result.out and "--every week" in result.out

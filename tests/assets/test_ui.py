@@ -99,8 +99,21 @@ def test_a_port_in_use(home):
     assert "already in use. Choose another with --port" in result.err
 
 
-def test_ctrl_c_leaves_no_process(home):
+def test_the_first_page_is_dagsters_and_the_index_of_reports_is_served(served):
+    _, service, page = served
+    assert "no project yet" not in page.goto(service.url).text()
+    page.goto(f"{service.url}/reports/index.html")
+    page.get_by_role("link", name="kestrel").click()
+    page.wait_for_selector("body[data-ready]")
+
+
+def test_an_empty_home_says_how_to_add_a_source_and_ctrl_c_leaves_no_process(served, home):
+    page = served[2]
     with serve(home) as service:
+        page.goto(service.url)
+        page.get_by_role("link", name="Add a source").click()
+        page.get_by_text("/path/or/url").first.wait_for()
+        page.goto("about:blank")
         wait_for(lambda: ticks(home, "doxtrend_folders"))  # The daemon and its code server run.
         os.killpg(service.process.pid, signal.SIGINT)
         assert service.process.wait() == 0

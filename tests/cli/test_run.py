@@ -66,7 +66,7 @@ def test_a_failed_release_stops_no_other_and_is_retried_when_it_changes(tmp_path
     (docs / "2.0.tar.gz").write_bytes(b"broken again")
     assert doxtrend(home, "run").status == 1
     after = dump(home)
-    assert [row[3] for row in after.pop("diagnostics")] == ["release_failed"]
+    assert [row[3] for row in after.pop("diagnostics") if row[2] != "info"] == ["release_failed"]
     assert after == {name: before[name] for name in after}
 
 

@@ -155,4 +155,4 @@ def test_a_partial_clone_gives_what_it_has_and_names_what_it_lacks(pages, tmp_pa
     git(tmp_path, "clone", "--quiet", "--filter=blob:none", pages.as_uri(), "partial")
     ((key, error),) = build(home, tmp_path / "partial", tags="v*", subfolder="1.0").errors
     assert column(home, "select release from releases") == ["v2"]
-    assert key.release == "v1" and "it is a partial clone" in error.message
+    assert key.release == "v1" and "is a partial clone" in error.message

@@ -128,10 +128,10 @@ def test_advice_that_fails_takes_nothing_else(tmp_path, monkeypatch):
             whole, f"from {table} order by all"
         )
     assert column(home, "select distinct verdict from include_advice") == ["unknown"]
-    message, _ = column(home, "select message from diagnostics where message like 'No include%'")
+    (message,) = column(home, "select message from diagnostics where message like 'No include%'")
     assert "in fail\n" in traceback_named_in(message)
     assert "a planted fault" in doxtrend(home, "cuts").err
-    assert build(home).derived == "cuts for 2 releases, splits for 2 releases"
+    assert build(home).derived == "cuts for 1 release, splits for 1 release"
     assert dump(home) == dump(whole) and not build(home).was_needed
 
 
@@ -175,7 +175,7 @@ def test_white_space_in_a_macro_is_not_taken_for_no_change(tmp_path):
 
     build_history(tmp_path, release(""))
     scan_cache._remembered.clear()  # A later run is another process.
-    home = build_history(tmp_path, release(""), release(" "))
+    home = build_history(tmp_path, release(""), release(" "), settings="advice = 'all'")
     sql = "select verdict from include_advice where included = 'limit.h' order by release"
     assert column(home, sql) == ["unused", "needed"]
 

@@ -244,8 +244,8 @@ def test_an_older_period_gets_its_advice_when_it_is_asked_for(repository, home, 
     deferred = "select release from diagnostics where code = 'advice_deferred'"
     assert column(home, deferred) == ["2024-03-01"]
     assert column(home, "select distinct release from include_advice") == ["2024-03-02"]
-    shutil.rmtree(repository)
     assert "cut <regex>" in doxtrend(home, "cuts", "--release", "2024-03-01").out
+    shutil.rmtree(repository)
     doxtrend(home, "run")
     assert column(home, deferred) == []
 

@@ -161,6 +161,11 @@ def test_s3(published, tmp_path, home, monkeypatch):
         assert dump(home) == published[1]
         assert not build(home).was_needed
         assert "does not exist" in doxtrend(home, "run", "s3://bucket/nothing/").err
+        assert doxtrend(home, "export", "s3://bucket/lake").status == 0
+        doxtrend(home, "forget", "--release", "1.0")
+        assert doxtrend(home, "export", "s3://bucket/lake").status == 0
+        store.invalidate_cache()
+        assert store.find("bucket/lake/files") == ["bucket/lake/files/p/1.1.parquet"]
 
 
 def test_an_archive_behind_a_redirect_to_another_host(root, home):

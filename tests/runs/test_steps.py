@@ -19,18 +19,29 @@ for name, module in modules.items():
 
 NEW_KIND = {
     "__init__.py": "",
+    "tables.sql": """
+-- What to delete. One row per empty file.
+-- Dagster: group answers
+create table empty_files (
+    project varchar,
+    release varchar,
+    -- The file's path.
+    path varchar,
+    primary key (project, release, path)
+);
+""",
     "step.py": """
-from doxtrend.pipeline.model.tables import PATH, public
+from doxtrend.pipeline.model.tables import Tables
 from doxtrend.pipeline.steps.step import Failure, Step
-EMPTY = public("empty_files", "answers", "What to delete.", "empty file", PATH, key="path")
-STEP = Step("deletions", f"{__package__}.work:find", (EMPTY,), may_fail=Failure("advice_failed", ""))
+TABLES = Tables(__file__)
+STEP = Step("deletions", f"{__package__}.work:find", TABLES, may_fail=Failure("advice_failed", ""))
 """,
     "work.py": """
-from doxtrend.pipeline.advice.deletions.step import EMPTY
+from doxtrend.pipeline.advice.deletions.step import TABLES
 from doxtrend.pipeline.steps.step import Made
 def find(job):
     rows = job.placed.load().tables["files"].filter(code_bytes=0).select("path").rows()
-    return Made({"empty_files": EMPTY.frame(rows)})
+    return Made(TABLES.frames(empty_files=rows))
 """,
     "answer.py": """
 from doxtrend.pipeline.advice.remedies import Remedy, Summary

@@ -12,7 +12,7 @@ from doxtrend.pipeline.answers.selection import (
     release_facts,
 )
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
-from doxtrend.pipeline.cli.hotspot_table import show_hotspots
+from doxtrend.pipeline.cli.hotspot_table import show_header_costs, show_hotspots
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, Row
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
@@ -65,6 +65,7 @@ def hotspots(
             _require_dates(connection, facts)
         unweighed = facts["build_bytes"] and unweighed_externals(connection, facts)
         say_notes([caveat(facts), missing_bytes(facts), unweighed])
+        costs = ranking.costs_without_history(connection, facts, rows, limit)
         show_head(missing_weights(connection, facts), form)
     if by == "seconds" and all(row["rebuild_seconds"] is None for row in rows):
         say(f"Note: {key} has no times, so this is by bytes. Add them with `doxtrend times`.")
@@ -74,6 +75,8 @@ def hotspots(
         show_json(rows)
     elif form == "csv":
         show_records(ranking.COLUMNS, rows)
+    elif costs and by == "score":
+        show_header_costs(f"{key.project} {key.release}", costs)
     else:
         meaning = f"Score: {ranking.meaning_of_score(rows, facts)}."
         if by == "commits":

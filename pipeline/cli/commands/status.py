@@ -9,7 +9,7 @@ from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.database.published import read_overview, warehouse_state
 from doxtrend.pipeline.findings.open import open_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.report.published import outdated_reports
+from doxtrend.pipeline.report.published import INDEX, outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
 from doxtrend.pipeline.runs.state import last_run, recorded_troubles
 from doxtrend.pipeline.store.periods import is_superseded
@@ -40,7 +40,8 @@ def status(home: Home, form: str) -> None:
     state = warehouse_state(home, select(inventory, settings, read_profiles(home)))
     overview = read_overview(home) if state == "current" else None
     left_out = {key: error.message for key, error in overview.errors} if overview else {}
-    reports = outdated_reports(home) if state == "current" else []
+    due = outdated_reports(home) if state == "current" else []
+    reports = [name for name in due if name != INDEX]
     findings = open_findings(home) if state != "damaged" else None
     projects = [
         {

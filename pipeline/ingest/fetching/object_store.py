@@ -1,7 +1,6 @@
 """Releases in S3 and its like, through fsspec."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import IO, Any
@@ -21,33 +20,14 @@ from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.limits import MAX_DOWNLOAD_BYTES, check_expansion, check_file_count
 from doxtrend.pipeline.model.tree import Glance, Member, Read, SeekableTree
 from doxtrend.pipeline.system.digests import digest
-from doxtrend.pipeline.system.errors import DoxtrendError, InputError
-from doxtrend.pipeline.system.urls import redacted, scheme_of, without_secrets_of
+from doxtrend.pipeline.system.errors import InputError
+from doxtrend.pipeline.system.urls import file_system, redacted, scheme_of
 
 _SCHEMES = {"s3", "s3a", "gs", "gcs", "az", "abfs", "abfss", "adl", "oss", "hdfs", "sftp", "smb"}
 _VERSION_FACTS = ("ETag", "etag", "md5Hash", "LastModified", "last_modified", "updated", "mtime")
 _CHUNK_BYTES = 2**23
 
 ObjectInfo = dict[str, Any]  # What fsspec tells of an object.
-
-
-@contextmanager
-def _file_system(url: str) -> Iterator[Any]:
-    """Each store's library has errors of its own, and some quote credentials."""
-    try:
-        import fsspec
-
-        yield fsspec.core.url_to_fs(url, use_listings_cache=False)[0]
-    except ImportError as error:
-        raise DoxtrendError(
-            f"{scheme_of(url)}:// needs fsspec and its package for that store ({error})."
-            " For S3, install doxtrend[s3]"
-        ) from None
-    except DoxtrendError:
-        raise
-    except Exception as error:
-        reason = without_secrets_of(url, str(error) or type(error).__name__)
-        raise DoxtrendError(f"cannot read {redacted(url)}: {reason}") from None
 
 
 def _fingerprint(facts: ObjectInfo) -> str:
@@ -71,7 +51,7 @@ class _StoredArchive(RemoteArchive):
     def download(self, file: IO[bytes]) -> bool:
         if self.size > MAX_DOWNLOAD_BYTES:
             raise InputError(f"it is past the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB")
-        with _file_system(self.url) as store, store.open(self.path) as stored:
+        with file_system(self.url) as (store, _), store.open(self.path) as stored:
             file.writelines(iter(partial(stored.read, _CHUNK_BYTES), b""))
         return True
 
@@ -86,7 +66,7 @@ class _StoredFolder(Folder, SeekableTree):
             yield Member(name, facts["size"], partial(self.read, name))
 
     def read(self, name: str) -> bytes:
-        with _file_system(self.url) as store:
+        with file_system(self.url) as (store, _):
             return bytes(store.cat_file(f"{self.path}/{name}"))
 
     def readers(self, names: list[str]) -> Iterator[Read]:
@@ -104,12 +84,12 @@ class _StoredFolder(Folder, SeekableTree):
         return self._entries
 
     def head(self, name: str) -> bytes:
-        with _file_system(self.url) as store, store.open(f"{self.path}/{name}") as file:
+        with file_system(self.url) as (store, _), store.open(f"{self.path}/{name}") as file:
             return bytes(file.read(HEAD_BYTES))
 
     @cached_property
     def _entries(self) -> list[FolderEntry]:
-        with _file_system(self.url) as store:
+        with file_system(self.url) as (store, _):
             listed = {f["name"].rstrip("/"): f for f in store.ls(self.path, detail=True)}
         return [
             self._entry(path, facts)
@@ -124,7 +104,7 @@ class _StoredFolder(Folder, SeekableTree):
         return FolderEntry(file_name(path), archive=archive if archive_stem(path) else None)
 
     def _objects(self) -> dict[str, ObjectInfo]:
-        with _file_system(self.url) as store:
+        with file_system(self.url) as (store, _):
             found = store.find(self.path, detail=True)
         check_file_count(len(found))
         named = {path.removeprefix(f"{self.path}/"): facts for path, facts in sorted(found.items())}
@@ -134,8 +114,7 @@ class _StoredFolder(Folder, SeekableTree):
 def _discover(search: Lookup) -> Discovery:
     url = search.source.location
     where = redacted(url)
-    with _file_system(url) as store:
-        path = store._strip_protocol(url).rstrip("/")  # fsspec documents it, despite its name.
+    with file_system(url) as (store, path):
         if not archive_stem(path):
             path = f"{path}/{search.source.subfolder or ''}".rstrip("/")
         try:
