@@ -32,7 +32,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/installed
-	$(BIN)/python -m doxtrend.pipeline.warehouse.dictionary > docs/tables.md
+	$(BIN)/python -m scripts.data_dictionary > docs/tables.md
 	home=$$(mktemp -d) && $(BIN)/doxtrend demo --home $$home >/dev/null && \
 		$(BIN)/python examples/dbt/generate_sources.py $$home/warehouse.duckdb \
 		> examples/dbt/models/sources.yml && rm -r $$home

@@ -14,25 +14,22 @@ from doxtrend.pipeline.config import settings
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.warehouse.checks import CHECKS
-from doxtrend.pipeline.warehouse.dictionary import data_dictionary
+from scripts.data_dictionary import data_dictionary
 from tests.support.harness import REPOSITORY, configure, doxtrend
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 COOKBOOK_FIRST_ROWS = [
     ["1.0", 1805, None],
     ["include/kestrel/core/config.hpp", 2301, 13],
-    ["include/kestrel/core/config.hpp", "include/kestrel/io/json.hpp", 1911],
     ["regex", 7970041, 14],
-    ["include/kestrel/core/config.hpp", "remove", '#include "kestrel/io/json.hpp"'],
     ["kestrel", "1.4", "include/kestrel/core/config.hpp", 1902],
     ["1.0", "include/kestrel/core/string_util.hpp", None, 206, 18],
     [0, "src/renderer.cpp"],
     ["include/kestrel/scene/camera.hpp", 139, 320],
     ["added", "src/config.cpp", "include/kestrel/io/json.hpp", 148],
-    ["include/kestrel/kestrel.hpp"],
     ["1.3", ["include/kestrel/scene/node.hpp", "include/kestrel/scene/scene.hpp"]],
     ["cctype", 12],
-    ["include/kestrel/core", "include/kestrel/io", 1, 2],
+    ["include/kestrel/core/config.hpp", "include/kestrel/io/json.hpp", "1.2", "1.3"],
     ["1.0", ["page", "listing"], 1, True, 0],
 ]
 
@@ -103,11 +100,21 @@ def test_the_walk_through_shows_the_end_of_a_run(sample, monkeypatch):
 
 
 def test_merging_into_a_deployment(home):
-    code = blocks(page("operations"), "python")[0]
-    code = code.replace("/var/lib/doxtrend", str(home))
+    code = blocks(page("querying"), "python")[0].replace("/var/lib/doxtrend", str(home))
+    code += "dg.Definitions.validate_loadable(defs)\n"
     code += "print(defs.resolve_job_def('doxtrend_refresh').name)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed == "doxtrend_refresh\n"
+
+
+def test_the_asset_in_the_readme_gets_the_hotspots(sample, monkeypatch):
+    monkeypatch.setenv("DOXTREND_HOME", str(sample))
+    (code,) = blocks(PAGES[0].read_text(), "python")
+    code += "job = defs.resolve_implicit_global_asset_job_def()\n"
+    code += "job.execute_in_process(asset_selection=[top_hotspots.key])"
+    assert "include/kestrel/core/config" in subprocess.check_output(
+        [sys.executable, "-c", code], text=True
+    )
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

@@ -1,7 +1,11 @@
 """Runs one compilation or link of a trial build, and records it for the proof.
 
 CMake starts it as `python launcher.py RECORDS INLINING COMMAND...`, so it imports nothing of
-doxtrend. docs/speedup.md tells why each flag is added.
+doxtrend.
+
+It adds flags that make objects comparable. In three cases the build keeps its own flags, and each
+source is compiled a second time for the comparison, which is not timed: with clang's groups, with
+coverage or sanitizers, and with optimised groups or LTO.
 """
 
 import contextlib

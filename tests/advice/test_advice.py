@@ -221,8 +221,10 @@ def test_cuts_in_every_format(sample, form):
 
 
 def test_the_store_has_names_and_no_code(analysed):
-    (path,) = analysed[0].glob("store/packs/p/names.*")
-    text = "".join(pl.read_parquet(path)["names"])
+    packs = map(pl.read_parquet, analysed[0].glob("store/packs/p/*"))
+    text = "".join(
+        names for pack in packs if pack["value"].dtype == pl.String for names in pack["value"]
+    )
     assert "Runner" in text and "return" not in text and "layers.size" not in text
 
 

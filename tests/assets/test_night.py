@@ -107,7 +107,7 @@ def test_a_bad_commit_turns_the_check_red_and_reaches_a_webhook(engine, home, mo
         assert run.success and not budgets_pass(instance)
 
         example, cursor = {}, None
-        exec(blocks("operations", "python")[1].replace("/var/lib/doxtrend", str(home)), example)
+        exec(blocks("operations", "python")[0].replace("/var/lib/doxtrend", str(home)), example)
         with HTTPServer(("127.0.0.1", 0), Webhook) as server:
             server.received = []
             monkeypatch.setenv("WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/")

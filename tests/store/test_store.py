@@ -95,9 +95,9 @@ def test_old_builds_and_files_are_pruned(tmp_path, home):
         write_site(tmp_path / "docs" / "2", {"a.c": "int a;\n" * lines})
         build(home)
     assert len([*(home / "builds").iterdir()]) == 3
-    # Both releases have their figures and their comparison, and the newest has its advice.
+    # Both releases have their figures, comparison and architecture, and the newest has its advice.
     advice = sum(step.is_advice for step in STEPS)
-    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 2 * 2 + advice
+    assert len([*(home / "cache" / "projects" / "p").iterdir()]) == 3 * 2 + advice
     manifests = "".join(path.read_text() for path in home.glob("store/releases/p/*/manifest.json"))
     assert all(path.name in manifests for path in home.glob("store/packs/p/*"))
     assert len([*(home / "store" / "releases" / "p" / "2").glob("files.*")]) == 1

@@ -8,8 +8,12 @@ _INTRODUCTION = """\
 
 <!-- Generated from the declarations of the steps by `make docs`. -->
 
+```sh
+doxtrend sql "select release, path, score from hotspot_headers where rank = 1"
+```
+
 Every table starts with `project` and `release`, both text. Sort releases by `releases.ordinal`.
-What the documentation cannot tell is NULL. Costs are in `releases.cost_unit`.
+A unit is a translation unit. What the input cannot tell is NULL. Costs are in `releases.cost_unit`.
 [Metrics](metrics.md) defines the figures, and the [cookbook](cookbook.md) has queries.
 """
 
