@@ -18,8 +18,7 @@ from doxtrend.pipeline.runs.refresh import Refresh
 from doxtrend.pipeline.store.selection import Selection, previous_releases
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.urls import redacted
-from doxtrend.pipeline.text.escaping import markdown_code, markdown_text, printable
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_code, markdown_table, markdown_text, printable
 from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.warehouse.checks import Check
 

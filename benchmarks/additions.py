@@ -16,7 +16,7 @@ from unittest.mock import patch
 from benchmarks.measure import Cost, python, side_by_side
 from doxtrend.pipeline.advice.kinds import part_of
 from doxtrend.pipeline.steps.step import Made
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _LEFT_OUT = "DOXTREND_BENCHMARK_WITHOUT"  # It reaches the workers of a run too.
 _REPEAT = 5

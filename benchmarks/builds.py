@@ -24,7 +24,7 @@ from benchmarks.dependencies import bytes_by_compiler, read_by_compiler, read_by
 from benchmarks.measure import Cost, doxtrend, side_by_side
 from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.system.workers import cores_for
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _CORES = cores_for(None)
 

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.real_code import PACKAGES, Compiler, Package, fetch, for_each
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _BEST = 10
 _CLOSE_ENOUGH = 0.25

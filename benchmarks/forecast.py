@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 RANKINGS = {
     "score": "score",

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _DAY = 86_400
 _WEEKS = """

@@ -15,7 +15,7 @@ from pathlib import Path
 from time import perf_counter
 
 from doxtrend.pipeline.system.workers import cores_for
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _CORES = cores_for(None)
 _PASSED = re.compile(r"Test +#\d+: (\S+) \.* +Passed")

@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks.measure import Cost, doxtrend
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _SETTINGS = """[projects.p]
 sources = {{ location = "{copy}", from_source = true, ref = "days", every = "day" }}

@@ -13,7 +13,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 
 from benchmarks.measure import doxtrend
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 
 def saving(home: Path, build: Path, compiler: str) -> str:

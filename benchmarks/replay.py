@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.measure import doxtrend
 from doxtrend.pipeline.system.workers import cores_for
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 
 _RELEASES = 8
 _FIRST_COMMIT = "v99999"  # This tag sorts after every real one.

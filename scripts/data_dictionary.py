@@ -1,6 +1,6 @@
 """Prints docs/tables.md."""
 
-from doxtrend.pipeline.text.markdown import markdown_table
+from doxtrend.pipeline.text.escaping import markdown_table
 from doxtrend.pipeline.warehouse.schema import MACROS, TABLES
 
 _INTRODUCTION = """\

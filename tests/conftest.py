@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 # The tests are spread over the cores, so the threads of these libraries would only compete.
 os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
-from tests.support.harness import SAMPLE, build
+from tests.support.harness import SAMPLE, SAMPLE_SETTINGS, build, configure
 
 settings.register_profile(
     "seeded",
@@ -87,5 +87,6 @@ def home(tmp_path):
 def sample(tmp_path_factory):
     """A home with the sample, which tests only read."""
     home = tmp_path_factory.mktemp("sample")
+    configure(home, SAMPLE_SETTINGS)
     build(home, SAMPLE, "kestrel")
     return home

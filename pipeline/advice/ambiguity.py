@@ -25,7 +25,7 @@ class Overload(NamedTuple):
 
     name: str
     definers: BitMap  # These headers define the type.
-    callers: BitMap | None  # These may call it without including it. None stands for any file.
+    callers: BitMap | None  # Only these files may call it. None stands for any file.
 
 
 class Ambiguity:
@@ -83,7 +83,7 @@ class Ambiguity:
 
     @cached_property
     def opaque(self) -> BitMap:
-        """These take none of their conditional includes, and one of those is of an unknown file."""
+        """The files that may include unknown headers in another configuration."""
         codebase = self._codebase
         choosing = {one.includer for one in codebase.includes if one.is_conditional}
         unsure = (file for file in range(codebase.files) if not codebase.is_certain[file])

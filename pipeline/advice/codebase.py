@@ -23,9 +23,10 @@ from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.cpp.stored_names import names_from_json
 from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 from doxtrend.pipeline.store.scope import ScopedRelease
+from doxtrend.pipeline.system.collecting import closure
 
 _WITHOUT_A_SIGNATURE = frozenset((Kind.MACRO, Kind.EXTENSION, Kind.CLASS))
-_WORTH_AN_INDEX = 20  # Declarations of one name.
+_WORTH_AN_INDEX = 20  # A name with this many declarations gets an index by file.
 
 
 class Include(NamedTuple):
@@ -39,7 +40,7 @@ class Include(NamedTuple):
 
 
 class Codebase:
-    """The nodes are the files in order of path, the standard headers, then other externals."""
+    """Numbers the nodes: files by path, then standard headers, then other externals."""
 
     def __init__(self, release: ScopedRelease) -> None:
         files, includes = release.tables["files"], release.tables["includes"]
@@ -94,7 +95,7 @@ class Codebase:
         return self.index[EXTERNAL + name]
 
     def externals(self, names: Iterable[str]) -> BitMap:
-        """Leaves out the names that are no nodes."""
+        """Returns the nodes of these externals, and skips the names that have none."""
         return BitMap(self.index[EXTERNAL + n] for n in names if EXTERNAL + n in self.index)
 
     def nodes_of(self, include: Include) -> tuple[str, str]:
@@ -148,7 +149,7 @@ class Declarations:
     def __init__(self, names: dict[int, Names], included: set[int]) -> None:
         self.of_name: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
         self.macros: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
-        self.aliases: dict[str, set[Reference]] = defaultdict(set)  # What each stands for.
+        self.aliases: dict[str, set[Reference]] = defaultdict(set)  # It maps an alias to its types.
         self.bases: dict[str, set[str]] = defaultdict(set)  # It maps a class to its bases.
         self.members: dict[str, set[str]] = defaultdict(set)  # It maps a class to its members.
         self.extensions: dict[int, list[Declaration]] = defaultdict(list)
@@ -209,7 +210,7 @@ class Declarations:
         ]
 
     def within(self, name: str, reach: BitMap) -> list[tuple[int, Declaration]]:
-        """The declarations of a name in these files. A namespace has thousands elsewhere."""
+        """Returns the declarations of a name in the files of `reach`."""
         every = self.of_name.get(name, ())
         if len(every) < _WORTH_AN_INDEX:
             return [one for one in every if one[0] in reach]
@@ -226,23 +227,16 @@ class Declarations:
 
     def macros_using(self, names: Iterable[str]) -> set[str]:
         """Those of the names that are macros, and each macro that expands to one of the names."""
-        found, pending = set[str](), list(names)
-        found.update(name for name in pending if name in self.macros)
-        while pending:
-            new = self._macro_users.get(pending.pop(), set()) - found
-            found |= new
-            pending += new
-        return found
+        using = closure(names, lambda name: self._macro_users.get(name, ()))
+        return {name for name in using if name in self.macros}
 
     def expansion_of(self, macro: str) -> set[str]:
-        """Every name in any definition of the macro, and of the macros in those."""
-        found, pending = set[str](), [macro]
-        while pending:
-            definitions = self.macros.get(pending.pop(), ())
-            new = {name for _, one in definitions for name in one.mentioned} - found
-            found |= new
-            pending += new
-        return found
+        """Returns every name in any definition of the macro, and of the macros in those."""
+
+        def mentioned(name: str) -> list[str]:
+            return [word for _, one in self.macros.get(name, ()) for word in one.mentioned]
+
+        return closure(mentioned(macro), mentioned)
 
     @cached_property
     def every_name(self) -> dict[str, set[Kind]]:
@@ -261,16 +255,8 @@ class Declarations:
         return users
 
     def through_aliases(self, reference: Reference) -> set[Reference]:
-        """It, and what it stands for if it is an alias. A pointer to an alias stays a pointer."""
-        found, pending = {reference}, [reference]
-        while pending:
-            name, use = pending.pop()
-            for target in self.aliases.get(name, ()):
-                meant = target._replace(use=use) if use == Use.BY_POINTER else target
-                if meant not in found:
-                    found.add(meant)
-                    pending.append(meant)
-        return found
+        """Adds to a reference what it stands for, if it names an alias."""
+        return closure([reference], lambda one: as_used(self.aliases.get(one.name, ()), one.use))
 
     @cached_property
     def signatures(self) -> dict[str, dict[Reference, BitMap]]:
@@ -302,9 +288,9 @@ class Declarations:
 
     def _ancestors(self, name: str) -> set[str]:
         """The names in the lists of bases above the classes of this name."""
-        found, pending = set[str](), [name]
-        while pending:
-            bases = self.bases.get(pending.pop(), set()) - found
-            found |= bases
-            pending += bases
-        return found
+        return closure(self.bases.get(name, ()), lambda base: self.bases.get(base, ()))
+
+
+def as_used(references: Iterable[Reference], use: Use) -> Iterable[Reference]:
+    """Gives the types behind an alias its use. A pointer to an alias stays a pointer."""
+    return [one._replace(use=use) for one in references] if use == Use.BY_POINTER else references

@@ -1,7 +1,7 @@
 """The limit on the work of advice. It counts steps, which unlike times are the same everywhere."""
 
-MAX_STEPS = 2_500_000  # Each kind of advice may take so many. A project needs about 30 an include.
-STEPS_A_VISIT = 5  # It takes so many to work out what one file loses by a change.
+MAX_STEPS = 2_500_000  # This limits each kind of advice. An include takes about 30 steps.
+STEPS_A_VISIT = 5  # Working out what one file loses by a change takes this many steps.
 PAST_THE_LIMIT = "the release is past the limit for advice"
 
 
@@ -10,7 +10,7 @@ class PastTheLimitError(Exception):
 
 
 class Effort:
-    """A step takes about as long as finding one need of a file."""
+    """Counts the steps that are left. A step takes about as long as finding one need of a file."""
 
     def __init__(self) -> None:
         self._left: float = float("inf")  # A command that the user waits for has no limit.

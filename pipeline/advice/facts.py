@@ -7,14 +7,14 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.ambiguity import Ambiguity
 from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.effort import Effort
-from doxtrend.pipeline.advice.libraries.effects import effects_of
-from doxtrend.pipeline.advice.libraries.library import Library
+from doxtrend.pipeline.advice.libraries.library import Library, effects_of
 from doxtrend.pipeline.advice.live_graph import LiveGraph
 from doxtrend.pipeline.advice.need import Need
 from doxtrend.pipeline.advice.needs import Needs
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.advice.traits import Traits
 from doxtrend.pipeline.cpp.names import STD, Effect
+from doxtrend.pipeline.model.graph import union
 from doxtrend.pipeline.store.scope import ScopedRelease
 
 _STREAMS = {
@@ -36,22 +36,22 @@ class Facts:
         self.ambiguity = Ambiguity(codebase, graph, self.needs)
 
     @cached_property
-    def starting_without_streams(self) -> BitMap:
-        """These files run code at start-up in a unit that leaves the streams to other units."""
+    def initialisers_without_iostream(self) -> BitMap:
+        """The files with static initialisers in a unit that relies on another unit's <iostream>."""
         codebase, streams = self.codebase, self.codebase.external("iostream")
         if all(_STREAMS.isdisjoint(self.needs.free_names(file)) for file in codebase.names):
             return BitMap()
         reaches = (self.graph.reach[f] for f in range(codebase.files) if self.traits.is_source(f))
         lacking = (reach.every for reach in reaches if streams not in reach.firm)
         calling = self.traits.with_effect(Effect.CALL, Effect.ATTRIBUTE)
-        return BitMap.union(BitMap(), BitMap(), *lacking) & calling
+        return union(lacking) & calling
 
     @cached_property
     def library_effects(self) -> dict[int, str]:
         return effects_of(self.library)
 
     def is_same(self, provider: int, node: int) -> bool:
-        """<cstdio> is the same as <stdio.h>."""
+        """Tells whether two headers are equivalent, as <cstdio> and <stdio.h> are."""
         if provider == node or min(provider, node) < self.codebase.files:
             return provider == node
         if provider in self.library.tops:  # <QPoint> is the same as <QPointF>, too.

@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase, Include
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Reach
 from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.system.collecting import closure
 
 
 class LiveGraph:
@@ -41,12 +42,7 @@ class LiveGraph:
 
     def above(self, *files: int) -> set[int]:
         """The files, and all that reach them."""
-        found, pending = set(files), list(files)
-        while pending:
-            new = self.parents[pending.pop()] - found
-            found |= new
-            pending += new
-        return found
+        return closure(files, self.parents.__getitem__)
 
     def walk_up(self, starts: Collection[int], visit: Callable[[int], bool]) -> None:
         """Visits the files and those above them, each after all that it includes.

@@ -1,4 +1,10 @@
-"""What each file needs of the files and standard headers that it reaches."""
+"""What each file needs of the files and standard headers that it reaches.
+
+A file needs a definition for each name that it uses by value, and a declaration for each that it
+uses only by pointer. It may also need what it never names: operators, specialisations, and the
+types that functions return. A header that uses a name without including it is not self-contained,
+and its includers inherit that need.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,13 +16,12 @@ from pyroaring import BitMap, FrozenBitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.effort import Effort
-from doxtrend.pipeline.advice.leaning import classes_leaned_on
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.libraries.needs import LibraryNeeds
-from doxtrend.pipeline.advice.namesakes import Namesakes
-from doxtrend.pipeline.advice.need import Need, Why
+from doxtrend.pipeline.advice.name_lookup import ClassesByName
+from doxtrend.pipeline.advice.need import EXTENSIONS, Need, Why
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
-from doxtrend.pipeline.advice.uses import UseFinder, Uses
+from doxtrend.pipeline.advice.uses import UseFinder, Uses, classes_from_includers
 from doxtrend.pipeline.cpp.names import (
     STD,
     USING,
@@ -56,7 +61,7 @@ class Needs:
         self._effort = effort
         self._finder = UseFinder(codebase.names, self._declared, graph.reach.__getitem__, effort)
         self.uses_of = self._finder.of
-        self._namesakes = Namesakes(codebase, self.uses_of)
+        self._classes = ClassesByName(codebase, self.uses_of)
         self.placed = cache(self._placed)
         self._by_provider: dict[int, dict[int, list[Need]]] = {}
         self._standard_need = cache(self._standard_need_of)
@@ -89,7 +94,7 @@ class Needs:
         return list(broken.values())
 
     def would_miss(self, file: int, lost: BitMap, left: BitMap) -> bool:
-        """Whether it names anything of nodes that it reaches only in another build."""
+        """Tells whether a file uses a name that it reaches only in another configuration."""
         uses, known = self.uses_of(file), standard_names()
         of_libraries = self._library.files_behind(lost) - self._library.files_behind(left)
         for name in uses.whole | uses.pointed | uses.tested:
@@ -113,8 +118,8 @@ class Needs:
         return not all(part.isdisjoint(names) for part in parts)
 
     def is_self_contained(self, file: int) -> bool:
-        leans = self._unmet[file] or self.of_libraries.leaned_on(file)
-        return not leans or file in self._read_first
+        needs_includers = self._unmet[file] or self.of_libraries.taken_from_includers(file)
+        return not needs_includers or file in self._read_first
 
     def add_declaration(self, file: int, declaration: Declaration) -> None:
         self._declared.add(file, declaration._replace(kind=Kind.FORWARD))
@@ -122,7 +127,7 @@ class Needs:
             del self._by_provider[other]
 
     def _placed(self, file: int) -> list[Need]:
-        """What it must have before a later include, so that not just any route will do."""
+        """Returns the needs that must be met above a later #if or dependent header."""
         early = sorted(self._codebase.names[file].of(Use.TESTED_EARLY) & self._declarable)
         tested = [need for name in early for need in self._of_whole(file, name, Why.CONDITION)]
         return [*tested, *self._inherited(file), *self.of_libraries.placed(file)]
@@ -150,9 +155,12 @@ class Needs:
     def _of_whole(
         self, file: int, name: str, why: Why, through: BitMap | None = None
     ) -> Iterator[Need]:
-        """With `through`, the name is that of a class, and these files name it for this one."""
+        """Yields the needs for a name's definition.
+
+        With `through`, those files name a class for `file`.
+        """
         within = self._declared.within(name, self._graph.reach[file])
-        found = self._namesakes.meant(within, through or [file])
+        found = self._classes.meant(within, through or [file])
         kinds = _MACROS if why == Why.CONDITION else _TYPES if through else _DEFINITIONS
         can_move = name not in self.uses_of(file).tested
         for provider, declared in found:
@@ -171,7 +179,7 @@ class Needs:
 
     def _of_pointed(self, file: int, name: str) -> Iterator[Need]:
         reach = self._graph.reach[file]
-        found = self._namesakes.meant(self._declared.within(name, reach), [file])
+        found = self._classes.meant(self._declared.within(name, reach), [file])
         if any(declared.kind not in (Kind.CLASS, Kind.FORWARD) for _, declared in found):
             needs = self._of_whole(file, name, Why.USE)
             classes = {f for f, d in found if d.kind == Kind.CLASS} - {
@@ -202,9 +210,7 @@ class Needs:
             is_foreign = (
                 name not in self._declared.of_name and name not in self._declared.member_names
             )
-            if (self.sees_std[file] and not spellings) or (
-                is_found_by_argument and is_foreign and not spellings
-            ):
+            if not spellings and (self.sees_std[file] or (is_found_by_argument and is_foreign)):
                 spellings.append(STD + name)
         for spelling in spellings:
             is_variable = name in names.of(Use.LOCAL) or name in self._declared.member_names
@@ -232,13 +238,8 @@ class Needs:
         if is_pointed and entry.role == "stream":
             owners.insert(0, "iosfwd")
         any_of = nodes(set().union(*map(as_good_as, owners)))
-        need = Need(
-            name,
-            Why.USE,
-            any_of,
-            node(owners[0]),
-            owners=nodes(set(owners[: 1 if "iosfwd" in owners else None])),
-        )
+        best = owners[:1] if "iosfwd" in owners else owners
+        need = Need(name, Why.USE, any_of, node(owners[0]), owners=nodes(set(best)))
         needs = [need._replace(also_in=nodes(entry.surely_in), perhaps_in=nodes(entry.perhaps_in))]
         if entry.role == "function" and name not in GENERIC_FUNCTIONS and name.startswith(STD):
             # Each owner has other overloads.
@@ -248,18 +249,12 @@ class Needs:
         return needs
 
     def _of_extensions(self, file: int, reach: BitMap) -> Iterator[Need]:
-        """Nothing names an operator or a specialisation. Who has its types may use it."""
+        """Yields needs for operators and specialisations, which files use without a name."""
         for provider in reach & self._extending:
             if provider != file:
                 for extended in self._extended[provider]:
-                    only_with = extended or None
                     yield Need(
-                        "operators or specialisations",
-                        Why.EXTENSION,
-                        _only(provider),
-                        provider,
-                        None,
-                        only_with,
+                        EXTENSIONS, Why.EXTENSION, _only(provider), provider, None, extended or None
                     )
 
     def _of_macro_calls(self, file: int, reach: BitMap, uses: Uses) -> Iterator[Need]:
@@ -275,20 +270,22 @@ class Needs:
                 yield Need(hit, Why.MACRO_CALL, _only(provider), provider)
 
     def _inherited(self, file: int) -> Iterator[Need]:
-        """What its includes use and do not include, which is why their order matters."""
+        """Yields what a file must provide, since its includes use it without including it."""
         for child in self._graph.children[file]:
             for name in sorted(self._unmet.get(child, ())):
-                for need in self._of_whole(file, name, Why.LEANING):
+                for need in self._of_whole(file, name, Why.NOT_SELF_CONTAINED):
                     if need.provider != child:
-                        leaner = self._codebase.shown(child)
-                        yield need._replace(can_move=False, only_with=_only(child), leaner=leaner)
+                        dependent = self._codebase.shown(child)
+                        yield need._replace(
+                            can_move=False, only_with=_only(child), dependent=dependent
+                        )
 
     def _not_variables(self, file: int, names: set[str]) -> set[str]:
         return names - self._codebase.names[file].of(Use.LOCAL) - self._members
 
     @cached_property
     def _read_first(self) -> set[int]:
-        """A source reads each of these before all else, which shows that it compiles alone."""
+        """The headers that some source includes first, which shows that they are self-contained."""
         codebase, firsts = self._codebase, {}
         for include in sorted(codebase.includes, key=lambda one: one.line or 0, reverse=True):
             firsts[include.includer] = include
@@ -384,17 +381,21 @@ class Needs:
                 used = self._not_variables(file, uses.whole | uses.pointed) | uses.tested
                 used &= self._declarable
                 missing = {name for name in used if self._is_unmet(file, name, reach)}
-                earlier = BitMap([file])  # Only the includes above a header meet what it leans on.
+                earlier = BitMap([file])  # Only earlier includes can provide what a header lacks.
                 for child in in_order[file]:
-                    leaned_on = unmet.get(child, set())
+                    taken_from_includers = unmet.get(child, set())
                     missing.update(
-                        [n for n in leaned_on - missing if self._is_unmet(file, n, earlier)]
+                        [
+                            n
+                            for n in taken_from_includers - missing
+                            if self._is_unmet(file, n, earlier)
+                        ]
                     )
                     earlier |= self._graph.reach[child]
                 unmet[file] = missing.difference(self._own_kinds[file])
                 self._effort.spend(len(missing))
-        leaning = classes_leaned_on(self._codebase, self._graph, self.uses_of, included)
-        for file, classes in leaning.items():
+        dependents = classes_from_includers(self._codebase, self._graph, self.uses_of, included)
+        for file, classes in dependents.items():
             unmet[file] |= classes
         return unmet
 

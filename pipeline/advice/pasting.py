@@ -30,10 +30,11 @@ class Pasting:
         continued = cache(lambda start: self._continued({start}, pieces))
         for shape in self._shapes(macros):
             start, _, end = shape.replace(" ", "").partition(ARGUMENT)
-            if not shape.replace(ARGUMENT, "").strip():  # It is `a ## b`, and b may be pasted too.
+            # The macro is `a ## b`, where b may itself be pasted.
+            if not shape.replace(ARGUMENT, "").strip():
                 texts, numbered = self._continued(words, pieces)
                 found |= (texts & self._every_name) | numbered
-            elif ARGUMENT in end:  # Two arguments may be parted anywhere.
+            elif ARGUMENT in end:  # With two arguments, a name may be split anywhere.
                 found |= self._fitting(shape)
             else:
                 texts, numbered = continued(start)
@@ -43,7 +44,7 @@ class Pasting:
         return found
 
     def by_anyone(self, macros: Collection[str]) -> set[str]:
-        """What they can paste for any caller, where their own letters narrow that down."""
+        """Returns what the macros can paste for any caller, if their fixed text limits it."""
         telling = (
             s for s in self._shapes(macros) if len(re.sub(r"[* _]", "", s)) >= _SHORTEST_STEM
         )
@@ -63,7 +64,7 @@ class Pasting:
         return {name.removesuffix(end) for name in self._fitting(shape)}
 
     def _candidates(self, pieces: list[str]) -> Iterable[str]:
-        """The names that start as a shape does, or else end so, or else have its longest piece."""
+        """Returns the names that could fit a pattern, by its start, end or longest piece."""
         if pieces[0] != ARGUMENT:
             return _starting_with(pieces[0], self._names)
         if pieces[-1] != ARGUMENT:

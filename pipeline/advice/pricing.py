@@ -9,7 +9,7 @@ import numpy as np
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Reach
 from doxtrend.pipeline.figures.sizes import Compilation, SizedGraph
 from doxtrend.pipeline.model.graph import Flags, Integers, members
 from doxtrend.pipeline.weights.profile import Scale
@@ -17,7 +17,7 @@ from doxtrend.pipeline.weights.profile import Scale
 
 class _Compiled(NamedTuple):
     compilation: Compilation
-    unread: BitMap  # The graph leads the unit to these, and its own macros keep it from them.
+    unread: BitMap  # The graph reaches these nodes, but the unit's own macros skip them.
     header: int | None  # This is the node of the header that it loads precompiled.
 
 
@@ -44,7 +44,10 @@ class Pricer:
         self._scale = cache(lambda language: Scale(sized.profile, language, names))
 
     def net_bytes(self, reach: Mapping[int, Reach], declared: Mapping[int, int]) -> int:
-        """`reach` has what would change, and `declared` the bytes that each file would gain."""
+        """Returns a change's saving.
+
+        `reach` has the new reaches, and `declared` the bytes that files gain.
+        """
         changes: list[tuple[int, _Compiled, float]] = []
         for unit in filter(self._compilations.__contains__, reach):
             for compiled in self._compilations[unit]:

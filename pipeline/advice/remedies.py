@@ -22,7 +22,10 @@ class Summary(NamedTuple):
 
 
 def best_advice(connection: Connection, facts: Row, limit: int) -> Summary:
-    """What saves most comes first. `facts` are the release's, and `limit` bounds each list."""
+    """Returns each kind's best remedy for a release, the largest saving first.
+
+    `limit` bounds each list.
+    """
     parts: list[Summary] = [part_of(k, "answer").summary(connection, facts, limit) for k in KINDS]
     remedies = (remedy for part in parts for remedy in part.remedies)
     return Summary(

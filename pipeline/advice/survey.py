@@ -31,12 +31,10 @@ class Survey(NamedTuple):
 
 
 def survey_for(job: Job) -> Survey | str:
-    """Returns words in its place where the release can get no advice. It renews the effort."""
+    """Returns the release's survey with a fresh effort limit, or why it can get no advice."""
     if __name__ not in job.loaded:
-        release, has_bytes = (
-            job.placed.load(),
-            job.inputs["figures"].facts["build_bytes"] is not None,
-        )
+        release = job.placed.load()
+        has_bytes = job.inputs["figures"].facts["build_bytes"] is not None
         obstacle = obstacle_in(release) if has_bytes else _TOO_FEW_LISTINGS
         job.loaded[__name__] = obstacle or Survey.of(release, load_profile(job.placed.profile))
     found: Survey | str = job.loaded[__name__]

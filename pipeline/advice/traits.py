@@ -1,4 +1,4 @@
-"""What kind of file each is, as far as that bears on its includes."""
+"""The kinds of file that affect what can be cut, such as umbrella and configuration headers."""
 
 from collections import Counter, defaultdict
 from functools import cached_property
@@ -8,10 +8,11 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.codebase import Codebase, Include
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.standard_names import standard_names
-from doxtrend.pipeline.advice.start_up import StartUp
+from doxtrend.pipeline.advice.static_initialisers import StaticInitialisers
 from doxtrend.pipeline.cpp.effects import ACTIVE_ATTRIBUTES, BUILT_IN_CALLS
 from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use, is_feature_macro, is_like_a_macro
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, is_c_family, is_source, suffix
+from doxtrend.pipeline.system.collecting import closure
 
 _PRAGMA_OPERATORS = ("_Pragma", "__pragma")
 _LANGUAGE_MACROS = BUILT_IN_CALLS | {*_PRAGMA_OPERATORS, "__VA_ARGS__", "__inline", "__inline__"}
@@ -25,7 +26,7 @@ class Traits:
         return node in self._sources
 
     def is_umbrella(self, file: int) -> bool:
-        """It declares nothing, and is there for what it includes."""
+        """Tells whether a header declares nothing, and exists only for what it includes."""
         return file in self._umbrellas
 
     def is_textual(self, node: int) -> bool:
@@ -36,7 +37,7 @@ class Traits:
         )
 
     def is_of_a_c_library(self, node: int) -> bool:
-        """It is an external that is named like a header of C, and opens no namespace."""
+        """Tells whether an external is named like a C header, and opens no namespace."""
         if node not in self._codebase.foreign or not self._codebase.labels[node].endswith(".h"):
             return False
         top = self._library.names.get(self._library.tops.get(node, -1), Names())
@@ -66,7 +67,7 @@ class Traits:
 
     @cached_property
     def private(self) -> set[int]:
-        """An IWYU pragma says that another header stands for each of these."""
+        """The headers that an IWYU pragma says to include through another header."""
         codebase = self._codebase
         exported = {one.included for one in codebase.includes if one.pragma == "export"}
         return exported | {file for file, word in codebase.iwyu_pragmas if word == "private"}
@@ -81,7 +82,7 @@ class Traits:
 
     @cached_property
     def every_effect(self) -> dict[int, set[tuple[Effect, str]]]:
-        found, start_up = {}, StartUp(self._codebase)
+        found, initialisers = {}, StaticInitialisers(self._codebase)
         for file, names in self._codebase.names.items():
             effects = {
                 (effect, name)
@@ -91,14 +92,14 @@ class Traits:
             outside_bodies = names.of(Use.BY_VALUE) | {name for _, name in effects}
             effects |= {(Effect.MACRO_CALL, n) for n in outside_bodies & self._active_macros}
             effects |= {(Effect.PRAGMA, n) for n in outside_bodies & self._pragma_macros}
-            effects |= {(Effect.CALL, name) for name in start_up.causes(names)}
+            effects |= {(Effect.CALL, name) for name in initialisers.causes(names)}
             if effects:
                 found[file] = effects
         return found
 
     @cached_property
-    def starting_up(self) -> BitMap:
-        """These files may run code before `main`, or after it."""
+    def with_static_initialisers(self) -> BitMap:
+        """The files that may run code before or after `main`."""
         return self.with_effect(Effect.CALL, Effect.ATTRIBUTE, Effect.MACRO_CALL)
 
     def with_effect(self, *kinds: Effect) -> BitMap:
@@ -107,7 +108,7 @@ class Traits:
 
     @cached_property
     def context_macros(self) -> set[str]:
-        """These open a block or set a pragma, themselves or through another macro."""
+        """The macros that open a block or set a pragma, directly or through another macro."""
         own = (one.context_macros for one in self._codebase.names.values())
         return self._codebase.declarations.macros_using(set[str]().union(*own))
 
@@ -117,7 +118,7 @@ class Traits:
 
     @cached_property
     def line_number_macros(self) -> set[str]:
-        """These give the number of their line, and not as a part of a place in a message."""
+        """The macros that compute with __LINE__, other than for a location in a message."""
         declared = self._codebase.declarations
         places = declared.macros_using(("__FILE__", "__FILE_NAME__", "__BASE_FILE__"))
         return declared.macros_using(["__LINE__"]) - places
@@ -142,7 +143,7 @@ class Traits:
 
     @cached_property
     def feature_headers(self) -> BitMap:
-        """These define a macro that changes what system headers declare."""
+        """The headers that define a feature test macro, such as _GNU_SOURCE."""
         macros = self._codebase.declarations.macros
         return BitMap(file for name in filter(is_feature_macro, macros) for file, _ in macros[name])
 
@@ -157,7 +158,7 @@ class Traits:
 
     @cached_property
     def configurations(self) -> set[int]:
-        """These headers have macros alone, of which another file tests one."""
+        """The configuration headers: they have only macros, and another file tests one of them."""
         names, macros = self._codebase.names, self._codebase.declarations.macros
         tested = {
             f
@@ -203,16 +204,11 @@ class Traits:
 
     @cached_property
     def _active_macros(self) -> set[str]:
-        """These expand to an attribute such as `constructor`."""
+        """The macros that expand to an attribute such as `constructor`."""
         users = defaultdict(set)
         for name, definitions in self._codebase.declarations.macros.items():
             for _, macro in definitions:
                 inner = set(macro.mentioned)
                 for used in inner if inner & BUILT_IN_CALLS else inner - ACTIVE_ATTRIBUTES:
                     users[used].add(name)
-        found, pending = set[str](), list(ACTIVE_ATTRIBUTES)
-        while pending:
-            new = users[pending.pop()] - found
-            found |= new
-            pending += new
-        return found
+        return closure((m for name in ACTIVE_ATTRIBUTES for m in users[name]), users.__getitem__)

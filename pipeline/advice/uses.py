@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.codebase import Declarations
+from doxtrend.pipeline.advice.codebase import Codebase, Declarations
 from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.pasting import Pasting
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Reference, Use
+from doxtrend.pipeline.model.graph import IncludeGraph, union
+from doxtrend.pipeline.model.languages import is_source
 
 _STEPS_A_WORD, _STEPS_A_TYPE = 0.3, 0.1
 
@@ -30,7 +32,7 @@ class Uses(NamedTuple):
 
 
 class UseFinder:
-    """It looks at a file only when asked, since the limit on effort may spare it most of them."""
+    """Finds the names that files use. It works on demand, since the effort may run out first."""
 
     def __init__(
         self,
@@ -39,12 +41,8 @@ class UseFinder:
         reach_of: Callable[[int], BitMap],
         effort: Effort,
     ) -> None:
-        self._names, self._declared, self._reach_of, self._effort = (
-            names,
-            declared,
-            reach_of,
-            effort,
-        )
+        self._names, self._declared, self._reach_of = names, declared, reach_of
+        self._effort = effort
         streams = {name for name, entry in standard_names().items() if entry.role == "stream"}
         # The types that can be declared without being defined.
         opaque_enums = declared.enums & declared.aliases.keys()  # typedef enum Colour Colour;
@@ -74,11 +72,11 @@ class UseFinder:
     def _uses_of(self, file: int) -> Uses:
         declared, names, reach = self._declared, self._names[file], self._reach_of(file)
         # What looks like a member or a declaration may be a macro, as in `typedef list(int) ints`.
-        doubted = {d.name for d in names.declarations if d.kind != Kind.MACRO}
-        calls = (doubted | names.of(Use.ACCESSED)) & declared.macros.keys()
+        declared_here = {d.name for d in names.declarations if d.kind != Kind.MACRO}
+        calls = (declared_here | names.of(Use.ACCESSED)) & declared.macros.keys()
         by_value, in_bodies = names.of(Use.BY_VALUE), names.of(Use.IN_BODY)
         written = by_value | names.of(Use.BY_POINTER) | in_bodies | calls
-        expanded = self._with_pasted(written, doubted | names.of(Use.LOCAL), reach)
+        expanded = self._with_pasted(written, declared_here | names.of(Use.LOCAL), reach)
         accessed = names.of(Use.ACCESSED) | {name for name, use in expanded if use == Use.ACCESSED}
         working = in_bodies | _free_names(expanded)
         whole = working | by_value | calls | self._returned_covariantly(names)
@@ -96,7 +94,7 @@ class UseFinder:
         return Uses(whole, pointed, _free_names(in_macros), tested, working, accessed)
 
     def _returned_covariantly(self, names: Names) -> set[str]:
-        """The compiler must see that such a class derives from the one in the base's member."""
+        """Returns the classes that members return covariantly, which must be complete."""
         declared = self._declared
         return {
             name
@@ -109,7 +107,10 @@ class UseFinder:
     def _followed(
         self, touched: dict[frozenset[Reference], BitMap], accessed: set[str]
     ) -> dict[str, BitMap]:
-        """A pointer can be passed on without its class, unless it is followed, or converted."""
+        """Keeps the types that must be complete.
+
+        A pointer needs that only if it is followed or converted.
+        """
         declared = self._declared
         needed = {
             reference
@@ -167,3 +168,39 @@ def _free_names(references: Iterable[Reference]) -> set[str]:
 def _as_references(pasted: set[str]) -> set[Reference]:
     """A pasted name may stand alone, or after a dot."""
     return {Reference(name, use) for name in pasted for use in (Use.BY_VALUE, Use.ACCESSED)}
+
+
+def classes_from_includers(
+    codebase: Codebase, graph: IncludeGraph, uses: Callable[[int], Uses], included: set[int]
+) -> dict[int, set[str]]:
+    """Finds, for each header, the classes that it needs whole but leaves to its includers.
+
+    Names cannot tell whether a function body needs a complete class. A header is taken to need it
+    unless some source compiles that header without the class's definition.
+    """
+    declared, sources = codebase.declarations, _sources_above(codebase, graph)
+    definers = {
+        name: BitMap(file for file, one in declared.of_name.get(name, ()) if one.kind == Kind.CLASS)
+        for name in declared.classes
+    }
+    defining = {name: union(sources[file] for file in files) for name, files in definers.items()}
+    found: dict[int, set[str]] = {}
+    wanted = included & codebase.names.keys()
+    for file in (file for files in graph.components for file in files if file in wanted):
+        used = (uses(file).whole | codebase.names[file].of(Use.HANDLED)) & declared.classes
+        own = {name for name in used if sources[file] and sources[file] <= defining[name]}
+        below = own.union(*(found.get(child, ()) for child in graph.children[file]))
+        found[file] = {name for name in below if not definers[name].intersect(graph.reach[file])}
+    return found
+
+
+def _sources_above(codebase: Codebase, graph: IncludeGraph) -> list[BitMap]:
+    above = [BitMap() for _ in graph.paths]
+    for files in reversed(graph.components):
+        own = BitMap(file for file in files if is_source(codebase.labels[file]))
+        shared = BitMap.union(own, *(above[file] for file in files))
+        for node in {child for file in files for child in graph.children[file]}:
+            above[node] |= shared
+        for file in files:
+            above[file] = shared
+    return above

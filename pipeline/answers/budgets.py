@@ -3,20 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
+from typing import NamedTuple
 
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Growth
-from doxtrend.pipeline.answers.lineage import identity_of, lineages
-from doxtrend.pipeline.answers.origins import Ends
+from doxtrend.pipeline.answers.steps_between import Ends
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
 
 
+class Lineage(NamedTuple):
+    now: Row
+    before: Row | None  # The same include under the baseline's paths. A new one has None.
+
+
 def violation(
     rule: str, message: str, location: str, includes: list[Row], files: Sequence[Growth] = ()
 ) -> Row:
-    """`location` is the file to point at, where no include and no growth is to blame."""
+    """Describes a broken rule. `location` is the file to show if nothing else is to blame."""
     return {
         "rule": rule,
         "message": message,
@@ -57,7 +62,7 @@ def depth_violations(
 def forbidden_violations(
     connection: Connection, comparison: Comparison, budgets: Budgets, edges: list[Row]
 ) -> Iterator[Row]:
-    """`edges` are the includes that the candidate takes. Those in skipped branches count too."""
+    """Yields the broken bans and layers, for the taken includes in `edges` and the skipped ones."""
     old, new = (_broken_rules(connection, side) for side in (comparison.before, comparison.after))
     every = lineages(connection, comparison, edges) if new else []
     for (rule, demand), includes in new.items():
@@ -83,3 +88,40 @@ def _broken_rules(connection: Connection, facts: Row) -> dict[tuple[str, str], s
 
 def _ends(edge: Row) -> tuple[str, str]:
     return edge["includer"], edge["included"]
+
+
+def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -> list[Lineage]:
+    """Pairs the `taken` includes, and then the skipped ones, with what each was in the baseline."""
+    old, new = comparison.before["release"], comparison.after["release"]
+    project = comparison.after["project"]
+    query = "from release_diff($project, $old, $new) where status in ('kept', 'renamed')"
+    files = rows(connection, query, project=project, old=old, new=new)
+    old_paths = {file["path"]: file["old_path"] for file in files}
+    # Only a listing shows a skipped include, so without one the baseline may have had any.
+    unlisted = {file["path"] for file in files if file["old_lines"] is None}
+    every = f"from (from includes union all by name from inactive_includes) {OF_RELEASE}"
+    had = set(map(identity_of, rows(connection, every, project=project, release=old)))
+    added = {identity_of(edge) for edge in comparison.added if edge["is_written"]}
+
+    def as_it_was(edge: Row) -> Row:
+        included = edge["included"]
+        return edge | {
+            "includer": old_paths.get(edge["includer"], edge["includer"]),
+            "included": included if edge["is_external"] else old_paths.get(included, included),
+        }
+
+    def is_new_and_skipped(edge: Row) -> bool:
+        is_in_old_file = edge["includer"] in old_paths and identity_of(as_it_was(edge)) in had
+        return not is_in_old_file and edge["includer"] not in unlisted
+
+    skipped = rows(
+        connection, sql_text("queries", "skipped_includes"), project=project, release=new
+    )
+    return [
+        *(Lineage(e, None if identity_of(e) in added else as_it_was(e)) for e in taken),
+        *(Lineage(e, None if is_new_and_skipped(e) else as_it_was(e)) for e in skipped),
+    ]
+
+
+def identity_of(edge: Row) -> tuple[str, str, bool]:
+    return edge["includer"], edge["included"], edge["is_external"]

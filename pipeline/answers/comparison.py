@@ -1,4 +1,4 @@
-"""What differs between two releases of a project: the ground of `diff`, `check` and the report."""
+"""What differs between two releases of a project. `diff`, `check` and the report build on it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
 
-_INCLUDES_AT_ONCE = 400_000  # Summed over the pairs of one query, which bounds its memory.
+_INCLUDES_AT_ONCE = 400_000  # One query compares pairs with at most this many includes in all.
 
 
 @dataclass
@@ -59,7 +59,7 @@ def compare(connection: Connection, before: Row, after: Row) -> Comparison:
 def compare_pairs(
     connection: Connection, releases: Sequence[Row], pairs: Sequence[Pair]
 ) -> Iterator[tuple[Pair, Comparison]]:
-    """`releases` are the facts of all that the pairs name."""
+    """Compares pairs of releases. `releases` has the facts of each release that they name."""
     project, sides = releases[0]["project"], load_sides(connection, releases)
     history = History(connection, project, pairs)
     largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
@@ -135,7 +135,7 @@ def _known_only_in(side: Side, other: Side) -> list[str]:
 
 
 def culprits(includes: list[Row]) -> list[Row]:
-    """A source must include its own header, so that is never to blame."""
+    """Leaves out each source's include of its own header, which is never to blame."""
     return [
         e for e in includes if e["is_external"] or not is_own_header(e["includer"], e["included"])
     ]

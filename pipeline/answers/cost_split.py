@@ -31,7 +31,7 @@ class CostSplit(NamedTuple):
     include_changes: int  # What a unit gained or lost.
     grown_files: list[Growth]  # The largest first, as are the new units.
     added_units: list[Growth]
-    grown_units: list[Growth]  # In bytes alone: those of both releases, whatever the cause.
+    grown_units: list[Growth]  # For bytes only: the units of both releases that grew.
 
     @property
     def parts(self) -> dict[str, int]:
@@ -47,7 +47,7 @@ class CostSplit(NamedTuple):
 
 
 class Side(NamedTuple):
-    """A release. Files go by a number that holds through renames."""
+    """One of the two compared releases. Its files have numbers that hold through renames."""
 
     facts: Row
     files: dict[int, Row]
@@ -58,7 +58,7 @@ class Side(NamedTuple):
 
 
 def load_sides(connection: Connection, releases: Sequence[Row]) -> dict[str, Side]:
-    """`releases` are the facts of some releases of one project."""
+    """Loads the graphs of some releases of one project, given their facts."""
     facts = {row["release"]: row for row in releases}
     query = sql_text("queries", "graphs")
     found = rows(connection, query, project=releases[0]["project"], releases=list(facts))
@@ -93,7 +93,7 @@ def _side(facts: Row, files: dict[int, Row]) -> Side:
 
 
 def split_cost(old: Side, new: Side) -> CostSplit | None:
-    """Costs count files unless both releases count lines."""
+    """Splits the change in build cost, which counts files unless both releases count lines."""
     if old.facts["build_cost"] is None or new.facts["build_cost"] is None:
         return None
     are_lines = old.facts["cost_unit"] == new.facts["cost_unit"] == "lines"
@@ -135,20 +135,10 @@ def _split(old: Side, new: Side, unit: str) -> CostSplit:
         for n in (times if unit == "bytes" else ())
     ]
     before, after = (sum(side.files[n][size] for n in side.units) for side in (old, new))
-    parts = [sum(g.change for g in grown), sum(g.change for g in added)]
-    parts.append(-sum(g.change for g in unshared(old)))
-    return CostSplit(
-        unit,
-        before,
-        after,
-        parts[0],
-        parts[1],
-        parts[2],
-        after - before - sum(parts),
-        _largest_first(grown),
-        _largest_first(added),
-        _largest_first(grown_units),
-    )
+    growth, gained, lost = (sum(g.change for g in some) for some in (grown, added, unshared(old)))
+    parts = growth, gained, -lost, after - before - (growth + gained - lost)
+    grown, added, grown_units = map(_largest_first, (grown, added, grown_units))
+    return CostSplit(unit, before, after, *parts, grown, added, grown_units)
 
 
 def _largest_first(growths: list[Growth]) -> list[Growth]:

@@ -30,14 +30,11 @@ def diff(
 ) -> dict[str, Any]:
     """With `patterns` or `is_public`, each list has only such files, and the includes in them."""
     comparison = compare(connection, release_facts(connection, old), release_facts(connection, new))
-    deeper = rows(
-        connection,
+    query = (
         "select path, old_depth, new_depth from release_diff($project, $old, $new)"
-        " where new_depth > old_depth order by old_depth - new_depth, new_depth desc, path",
-        project=new.project,
-        old=old.release,
-        new=new.release,
+        " where new_depth > old_depth order by old_depth - new_depth, new_depth desc, path"
     )
+    deeper = rows(connection, query, project=new.project, old=old.release, new=new.release)
     only = None
     if patterns or is_public:
         query = (

@@ -24,7 +24,7 @@ class Measured(NamedTuple):
 
 
 def measure_growth(comparison: Comparison, budgets: Budgets) -> Iterator[Measured]:
-    """Each growth that has a budget. Without any budget, that in bytes."""
+    """Yields each growth that has a budget, or without any budget that in bytes."""
     cost, size = comparison.cost, comparison.bytes
     in_cost, in_bytes = budgets.build_cost_growth_percent, budgets.build_bytes_growth_percent
     if in_cost is not None and cost and cost.old:
@@ -80,7 +80,7 @@ def _in_words(parts: dict[str, int]) -> str:
 
 
 def _blamed(added: list[Row], price: str, split: CostSplit) -> list[Row]:
-    """Two new routes to one header hide each other's price. Then all are named."""
+    """Returns the includes to blame. If two of them hide each other's price, it returns all."""
     costly = sorted((edge for edge in added if edge[price]), key=lambda edge: -edge[price])
     is_explained = 2 * sum(edge[price] for edge in costly) >= split.include_changes
     return costly if is_explained else costly + [edge for edge in added if not edge[price]]

@@ -12,7 +12,7 @@ _SECONDS = ("rebuild_seconds", "expected_seconds")
 _COMMITS = ("commits", "commit_share", "bytes_of_commits")
 COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS, "rate_of", "owner")
 
-_STEADY = 0.1  # A score that moved by less than this share.
+_STEADY = 0.1  # A score that moves by less than this share counts as steady.
 # With a first day, the ranking is made anew, and takes the place of the table in the query.
 _RANKED_ANEW = """
 with hotspot_headers as (
@@ -24,7 +24,7 @@ with hotspot_headers as (
 def hotspots(
     connection: Connection, facts: Row, limit: int, by: str = "score", since: date | None = None
 ) -> list[Row]:
-    """`facts` are the release's. `by` is score, commits, expected or seconds."""
+    """Ranks a release's headers. `by` is score, commits, expected or seconds."""
     query = sql_text("queries", "hotspots")
     found = rows(
         connection,
@@ -69,7 +69,7 @@ def meaning_of_score(ranking: list[Row], facts: Row) -> str:
 
 
 def undated_releases(connection: Connection, facts: Row) -> list[str]:
-    """Those in a release's history whose changes have no date, the newest first."""
+    """Returns the releases in this one's history that have no date, the newest first."""
     query = (
         "select r.release from internal.lineage(?, [?]::varchar[]) as l join releases as r"
         " on r.project = ? and r.release = l.ancestor"

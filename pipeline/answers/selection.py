@@ -3,10 +3,12 @@
 from difflib import get_close_matches
 
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.text.wording import abridged
+
+_FACTS = "from releases join release_summary using (project, release)"
 
 
 def choose_project(names: list[str], wanted: str | None) -> str:
@@ -72,12 +74,12 @@ def choose_path(connection: Connection, key: ReleaseKey, ending: str) -> str:
 
 
 def release_facts(connection: Connection, key: ReleaseKey) -> Row:
-    return rows(
-        connection,
-        "select * from releases join release_summary using (project, release)"
-        " where project = $project and release = $release",
-        **key._asdict(),
-    )[0]
+    return rows(connection, f"{_FACTS} {OF_RELEASE}", **key._asdict())[0]
+
+
+def newest_facts(connection: Connection, project: str) -> Row | None:
+    query = f"{_FACTS} where project = $project order by ordinal desc limit 1"
+    return next(iter(rows(connection, query, project=project)), None)
 
 
 def key_of(facts: Row) -> ReleaseKey:

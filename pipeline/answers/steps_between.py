@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from doxtrend.pipeline.answers.origins import COMMIT
 from doxtrend.pipeline.answers.selection import step_notes
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
 
 _CODES = ("scope_change", "commits_unknown", "settings_change")
@@ -20,9 +19,13 @@ select release, list(ancestor order by steps) as history
 from internal.lineage($project, $releases::varchar[]) group by all
 """
 
+COMMIT = ("commit", "commit_subject", "commit_url")
+
+Ends = tuple[str, str, bool]  # These are the includer, the included and is_external.
+
 
 class History:
-    """It loads what several comparisons of one project need, once for all of them."""
+    """What several comparisons of one project need, loaded once for all of them."""
 
     def __init__(
         self, connection: Connection, project: str, pairs: Sequence[tuple[str, str]]
@@ -72,7 +75,16 @@ class StepsBetween(NamedTuple):
         return next(found, dict.fromkeys(COMMIT))
 
     def commits_of_file(self, file_id: str) -> list[Row]:
-        """The last few that touched it, the newest first."""
+        """Returns the last few commits that touched a file, the newest first."""
         edits = self.history.edit_commits
         found = [commit for name in self.gained for commit in edits.get((name, file_id), ())]
         return found[:COMMITS_NAMED_OF_A_FILE]
+
+
+def include_origins(connection: Connection, facts: Row) -> dict[Ends, Row]:
+    """Returns the release and commit that brought each include, unless it was always there."""
+    release = {name: facts[name] for name in ("project", "release")}
+    return {
+        (row.pop("includer"), row.pop("included"), row.pop("is_external")): row
+        for row in rows(connection, sql_text("queries", "include_origins"), **release)
+    }

@@ -2,7 +2,7 @@
 
 Each side has what its units surely read, and what they may read besides: through an include that
 is ambiguous, or under a condition that was not decided. Only what the candidate adds to the second
-counts, so a doubt that the baseline had too is none of the change's.
+counts, so the change is not blamed for what was uncertain before.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, r
 Node = int | str  # A file has its number, which holds through renames, and an external its name.
 Edge = tuple[int, Node]
 
-NO_WEIGHT = "it has no known weight"
+NO_WEIGHT = "its size is unknown"
 _NOT_DOCUMENTED = "its own includes or its size are not known"
 
 
@@ -32,7 +32,8 @@ def find_unpriced(connection: Connection, before: Side, after: Side) -> Unpriced
         if units := (units & shared) - old.sure[included] - old.possible[included]:
             row = new.rows[includer, included]
             gained[includer, included] = row | {"cause": cause, "units": len(units)}
-    brought = {included for _, included in gained}  # What such a file includes is not named too.
+    # The includes below these are not named as well.
+    brought = {included for _, included in gained}
     first = [row for (includer, _), row in gained.items() if includer not in brought]
     grown = [
         {"path": file["path"], "cause": new.causes[number]}
@@ -59,11 +60,11 @@ class _Reach:
         self.causes: dict[Node, str] = {}  # It tells why units may reach a node.
         # These units may take an include, or take it without a known weight, for this cause.
         self.unpriced: dict[Edge, tuple[BitMap, str]] = {}
-        taken, doubted = self._edges("includes"), self._edges("internal.possible_includes")
-        self.rows = doubted | taken
+        taken, possible = self._edges("includes"), self._edges("internal.possible_includes")
+        self.rows = possible | taken
         self._add_externals(taken)
         self._add_unknown_files(side, taken)
-        self._add_possible({edge: row["cause"] for edge, row in doubted.items()})
+        self._add_possible({edge: row["cause"] for edge, row in possible.items()})
 
     def _add_externals(self, taken: dict[Edge, Row]) -> None:
         skipping: dict[Edge, BitMap] = defaultdict(BitMap)

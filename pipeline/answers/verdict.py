@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from doxtrend.pipeline.answers.comparison import Comparison, compare
-from doxtrend.pipeline.answers.doubts import (
+from doxtrend.pipeline.answers.blind_spots import (
     damage,
-    doubts_about_bytes,
-    doubts_about_unpriced,
+    describe_unpriced,
     hidden_changes,
     uneven_evidence,
+    why_bytes_are_unjudged,
 )
-from doxtrend.pipeline.answers.lineage import lineages
+from doxtrend.pipeline.answers.budgets import lineages
+from doxtrend.pipeline.answers.comparison import Comparison, compare
 from doxtrend.pipeline.answers.selection import release_facts
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
 from doxtrend.pipeline.answers.violations import apply_rules, is_thin, priced_includes
@@ -31,42 +31,42 @@ def judge(
     of_groups: list[Row],
     warnings: list[str],
 ) -> dict[str, Any]:
-    """`of_groups` has the violations in the groups of a unity build, and `warnings` idle rules."""
+    """Returns the gate's answer. `of_groups` has the clashes in unity groups."""
     before, after = release_facts(connection, old), release_facts(connection, new)
     comparison = compare(connection, before, after)
-    doubts = [
+    blind_spots = [
         *damage(connection, old),
         *damage(connection, new),
         *uneven_evidence(comparison),
         *filter(None, [comparison.settings_change]),
     ]
     if is_thin(comparison):
-        doubts.append(
+        blind_spots.append(
             "The evidence is too thin to judge: a cycle or a broken budget may go unseen."
         )
     every_edge = lineages(connection, comparison, priced_includes(connection, comparison))
     skipped = [edge.now for edge in every_edge if "is_inactive" in edge.now and not edge.before]
-    doubts += hidden_changes(connection, new, skipped)
+    blind_spots += hidden_changes(connection, new, skipped)
     both = comparison.sides
     unpriced = find_unpriced(connection, *both)
     has_budget_in_bytes = budgets.build_bytes_growth_percent is not None
     if has_budget_in_bytes:
-        doubts += doubts_about_bytes(comparison, *both)
+        blind_spots += why_bytes_are_unjudged(comparison, *both)
     else:  # No other rule asks for a weight.
         unpriced = unpriced._replace(
             includes=[e for e in unpriced.includes if e["cause"] != NO_WEIGHT]
         )
-    doubts += doubts_about_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
+    blind_spots += describe_unpriced(unpriced, is_from_source=after["evidence"] == ["source"])
     violations, growth = apply_rules(connection, comparison, budgets)
     violations += of_groups
     found = rows(connection, sql_text("queries", "architecture_notes"), **new._asdict())
     warnings = [*warnings, *(row["note"] for row in found if "breaks_cycle" not in row["note"])]
-    notes = [*comparison.notes, *doubts, *_unweighed(connection, new, comparison), *warnings]
+    notes = [*comparison.notes, *blind_spots, *_unweighed(connection, new, comparison), *warnings]
     cost, size = comparison.cost, comparison.bytes
     return {
         "project": new.project,
         "baseline": old.release,
-        "verdict": "failed" if violations else "unknown" if doubts else "passed",
+        "verdict": "failed" if violations else "unknown" if blind_spots else "passed",
         "cost_unit": cost and cost.unit,
         "old_build_cost": cost and cost.old,
         "new_build_cost": cost and cost.new,
@@ -80,7 +80,7 @@ def judge(
         "inactive_includes": skipped,
         "unpriced_includes": unpriced.includes if has_budget_in_bytes else [],
         "missing_weights": missing_weights_of_either(connection, comparison),
-        "doubts": doubts,
+        "doubts": blind_spots,
         "warnings": warnings,
         "notes": list(dict.fromkeys(notes)),
     }
@@ -95,9 +95,7 @@ def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) 
     query = "select name from external_headers where release = $release and bytes is null"
     unknown = {row["name"] for row in rows(connection, query, release=new.release)}
     added = sorted(unknown & {e["included"] for e in comparison.added if e["is_external"]})
-    note = (
-        f"No profile knows the added {abridged(added, _MOST_NAMED)}, so the bytes leave that out."
-    )
+    note = f"The size of {abridged(added, _MOST_NAMED)} is unknown, so the bytes leave it out."
     return [note] if added and comparison.bytes else []
 
 

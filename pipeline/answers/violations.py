@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from doxtrend.pipeline.answers.blind_spots import damage
 from doxtrend.pipeline.answers.budgets import depth_violations, forbidden_violations, violation
 from doxtrend.pipeline.answers.comparison import Comparison
-from doxtrend.pipeline.answers.doubts import damage
 from doxtrend.pipeline.answers.growth import measure_growth
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.config.settings import Budgets
@@ -29,7 +29,7 @@ def priced_includes(connection: Connection, comparison: Comparison) -> list[Row]
 
 
 def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets) -> Judged:
-    """Across a change of settings, only the rules that need no baseline apply."""
+    """Judges a comparison. Across a change of settings, only rules without a baseline apply."""
     if comparison.settings_change and budgets.only_new:
         return Judged([], [])
     violations = [
@@ -57,9 +57,9 @@ def apply_rules(connection: Connection, comparison: Comparison, budgets: Budgets
 
 
 def judge_growth(connection: Connection, comparison: Comparison, budgets: Budgets) -> list[Row]:
-    # What the candidate lacks can only hide growth. What the baseline lacks can feign it.
-    is_feigned = comparison.known_only_after or comparison.settings_change
-    if is_feigned or is_thin(comparison) or damage(connection, key_of(comparison.before)):
+    # Files that the baseline lacks could look like growth, so then no growth is judged.
+    may_be_false = comparison.known_only_after or comparison.settings_change
+    if may_be_false or is_thin(comparison) or damage(connection, key_of(comparison.before)):
         return []
     query = f"select path from internal.unit_sizes {OF_RELEASE} order by bytes desc, path limit 1"
     (largest,) = rows(connection, query, **key_of(comparison.after)._asdict())

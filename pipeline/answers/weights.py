@@ -1,17 +1,20 @@
-"""What to say of the externals that have no weight, and when they rule out a percentage."""
+"""Notes on a build's bytes: externals of unknown size, and sources that are compiled twice."""
 
 from typing import TYPE_CHECKING
 
-from doxtrend.pipeline.database.connection import Connection, Row
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
-from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.text.wording import abridged, counted, percentage
 
 if TYPE_CHECKING:  # A list of cuts starts faster without it.
     from doxtrend.pipeline.answers.comparison import Comparison
 
 
+_WORTH_NAMING = 0.05  # Repeats are named once they waste this share of the build.
+
+
 def lacks_many_weights(facts: Row) -> bool:
-    """`facts` are those of a release."""
+    """Tells whether many units of a release include externals of unknown size."""
     return bool(facts["unweighed_units"]) and (
         facts["unweighed_units"] >= MANY_UNWEIGHED * facts["units"]
     )
@@ -23,7 +26,7 @@ def whole_bytes(facts: Row) -> int | None:
 
 
 def missing_weights(connection: Connection, facts: Row) -> str | None:
-    """What stands at the head of each answer, while many units reach externals without a weight."""
+    """Returns the note that heads each answer if many units include externals of unknown size."""
     if not lacks_many_weights(facts):
         return None
     return (
@@ -61,3 +64,21 @@ def _unweighed(connection: Connection, facts: Row) -> list[str]:
         [facts["project"], facts["release"]],
     )
     return [name for (name,) in found.fetchall()]
+
+
+def repeated_compilations(connection: Connection, facts: Row) -> str | None:
+    query = f"from repeated_compilations {OF_RELEASE} order by wasted_bytes desc, path"
+    found = rows(connection, query, project=facts["project"], release=facts["release"])
+    wasted = sum(row["wasted_bytes"] for row in found)
+    if not wasted or wasted < _WORTH_NAMING * (facts["build_bytes"] or 0):
+        return None
+    whole = whole_bytes(facts)
+    amount = f"{percentage(wasted / whole)} of the build" if whole else f"{wasted:,} bytes"
+    targets = sorted({target for row in found for target in row["targets"]})
+    same = sum(bool(row["is_same_code"]) for row in found)
+    return (
+        f"Several targets ({abridged(targets)}) compile the same {counted(len(found), 'source')}"
+        f" ({abridged([row['path'] for row in found], 2)}), which wastes {amount}. Of these,"
+        f" {same:,} could be compiled once as they are, as in a CMake OBJECT library. The table"
+        " `repeated_compilations` lists them."
+    )

@@ -1,9 +1,8 @@
 """Why a file reaches a header, and since when."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
-from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import (
     caveat,
     choose_header,
@@ -11,31 +10,22 @@ from doxtrend.pipeline.answers.selection import (
     release_facts,
     step_notes,
 )
+from doxtrend.pipeline.answers.steps_between import COMMIT, include_origins
 from doxtrend.pipeline.database.connection import Connection, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 
 
 def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict[str, Any]:
-    """`first_release` is the first in which it did, and `since` starts the unbroken run."""
+    """Finds the chain. `since` starts the latest unbroken run of releases that have one."""
     file = choose_path(connection, key, file)
     header, is_external = choose_header(connection, key, header)
     facts = release_facts(connection, key)
     query = "select path from include_chain(?, ?, ?, ?)"
     chain = [path for (path,) in connection.execute(query, [*key, file, header]).fetchall()]
-    history = rows(
-        connection,
-        sql_text("queries", "reached"),
-        **key._asdict(),
-        file=file,
-        header=header,
-        is_external=is_external,
-    )
+    asked = {"file": file, "header": header, "is_external": is_external}
+    history = rows(connection, sql_text("queries", "reached"), **key._asdict(), **asked)
     reached = [row["release"] for row in history if row["is_reached"]]
-    since = None
-    for row in reversed(history):
-        if not row["is_reached"]:
-            break
-        since = row["release"]
+    unbroken = list(takewhile(lambda row: row["is_reached"], reversed(history)))
     origins, includes = include_origins(connection, facts), list[dict[str, Any]]()
     for includer, included in pairwise(chain):
         is_last = len(includes) == len(chain) - 2
@@ -45,14 +35,12 @@ def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict
         includes.append({"includer": includer, "included": included, "since": first, **came})
     return {
         **key._asdict(),
-        "file": file,
-        "header": header,
-        "is_external": is_external,
+        **asked,
         "chain": chain,
         "includes": includes,
         "first_release": reached[0] if reached else None,
         "last_release": reached[-1] if reached else None,
-        "since": since,
+        "since": unbroken[-1]["release"] if unbroken else None,
         "oldest_release": history[0]["release"],
         "notes": list(filter(None, [caveat(facts)])),
         "commit_notes": [

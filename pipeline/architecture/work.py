@@ -1,7 +1,6 @@
 """The components of one release, their dependencies, and the includes that break a rule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.placed import Placed
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.text.wording import abridged
 
 Components = dict[str, str | None]  # It has the component of each file.
@@ -107,14 +107,10 @@ def _places(
 
 def _rebuild_bytes(job: Job, sized: SizedGraph, components: Components) -> Counter[str]:
     """For each component, what the units that are or reach one of its files read."""
-    files = {name: sized.graph.bitmap(paths) for name, paths in _files_by_component(components)}
+    members = grouped((name, path) for path, name in components.items() if name)
+    files = {name: sized.graph.bitmap(paths) for name, paths in members.items()}
     rebuilt = Counter[str]()
     for path, size in job.inputs["figures"].read("unit_sizes", "path", "bytes").rows():
         reach = sized.reach[sized.graph.index[path]]
         rebuilt.update({name: size for name, own in files.items() if reach.intersect(own)})
     return rebuilt
-
-
-def _files_by_component(components: Components) -> Iterator[tuple[str, list[str]]]:
-    for name in filter(None, set(components.values())):
-        yield name, [path for path, component in components.items() if component == name]

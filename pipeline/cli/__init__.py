@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line. main.py finds each command in commands/, or among the kinds of advice."""

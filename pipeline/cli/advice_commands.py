@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from doxtrend.pipeline.advice.kinds import part_of
-from doxtrend.pipeline.advice.notes import is_deferred
-from doxtrend.pipeline.advice.question import Question
+from doxtrend.pipeline.advice.question import Question, is_deferred
 from doxtrend.pipeline.answers.selection import choose_release, release_facts
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import make_advice, open_current_warehouse

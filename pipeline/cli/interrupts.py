@@ -13,7 +13,7 @@ _AGAIN_SECONDS = 0.05
 
 @contextmanager
 def sure_interrupts() -> Iterator[None]:
-    """All end in a KeyboardInterrupt, though DuckDB and Dagster make errors of their own of it."""
+    """Turns all three signals into KeyboardInterrupt, even where a library has wrapped it."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

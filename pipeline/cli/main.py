@@ -70,12 +70,12 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _execute(argv: list[str] | None) -> int:
-    """Not through click's own `main`, which would turn an interrupt or a closed pipe into 1."""
+    """Runs a command without click's `main`, which would exit 1 on an interrupt or closed pipe."""
     try:
         arguments = sys.argv[1:] if argv is None else list(argv)
         with doxtrend.make_context("doxtrend", arguments) as context:
             return int(doxtrend.invoke(context) or 0)
     except click.exceptions.Exit as stop:
         return stop.exit_code
-    except BrokenPipeError:  # Of the help, which click prints itself.
+    except BrokenPipeError:  # The pipe closed while click was printing the help.
         return 0

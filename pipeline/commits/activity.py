@@ -19,11 +19,10 @@ from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import IncludeGraph, members
 from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS
 from doxtrend.pipeline.steps.step import Job, Made
-from doxtrend.pipeline.store.placed import Placed
-from doxtrend.pipeline.store.recent_commits import RecentCommit, recent_commits
+from doxtrend.pipeline.store.placed import Placed, RecentCommit, recent_commits
 from doxtrend.pipeline.store.table_folder import TableFolder
 
-# Two files often change together in so many commits, if that is this share of those of either.
+# A pair of files needs this many common commits, and this share of either file's commits.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
 _LONGEST_PERIOD = timedelta(days=31)
 
@@ -85,7 +84,7 @@ def _gaps(release: str, stored: TableFolder) -> Iterator[Diagnostic]:
 def _new_commits_by_day(
     job: Job, commits: list[RecentCommit]
 ) -> list[tuple[str | None, date, int]]:
-    """Along a history, these rows count each commit once, however far back it lies."""
+    """Counts by day the recent commits that the predecessor lacks, so that each counts once."""
     earlier = recent_commits(job.previous, ()) if job.previous else []
     known = Counter((commit.time, commit.files) for commit in earlier)
     # One commit from a clock that is years ahead would outweigh all others.
@@ -120,7 +119,7 @@ def _pairs(
 
 
 def _mean_bytes(job: Job, sized: SizedGraph, commits: list[RecentCommit]) -> int:
-    """A unit counts once for a commit, however many of its files that touches."""
+    """Returns the bytes that the mean commit rebuilds. A unit counts once for each commit."""
     index, uneven = sized.graph.index, set(sized.uneven_units)
     costs: list[tuple[BitMap, int]] = [
         (sized.reach[index[path]], size)

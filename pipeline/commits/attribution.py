@@ -1,22 +1,29 @@
 """Finding the commit in which each include came or went, and those that touched each file."""
 
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import polars as pl
 
 from doxtrend.pipeline.commits.repository import Repository
 from doxtrend.pipeline.commits.span import Span
-from doxtrend.pipeline.commits.spellings import in_any_branch, may_spell, under_no_condition
+from doxtrend.pipeline.cpp.directives import Condition, directives_in
+from doxtrend.pipeline.cpp.inclusions import find_inclusions
+from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
 from doxtrend.pipeline.model.paths import stripped
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import TableFolder
 
 ADDED, REMOVED = "added", "removed"
+
+_OPERAND = re.compile(rb'(?:_next)?[ \t]*(?:[<"\\]|/\*)[^\n]*')
+_IMPORT = re.compile(rb"import\b")
+_UPWARDS = re.compile(r"^(?:\.\./)+")
 
 
 class Revision(NamedTuple):
@@ -87,7 +94,7 @@ class Attribution:
         return found
 
     def include_rows(self, repository: Repository) -> Iterator[tuple[str, str, str, bool, str]]:
-        """The line of an include came or went, or else an #if around that line did."""
+        """Yields each changed include with the commit that changed its line or its #if."""
         pending = self._differences()
         for scan in (in_any_branch, under_no_condition):
             changes = (change for file in pending for change in self._span.changes_of(file))
@@ -151,7 +158,7 @@ class Attribution:
     def _test_for(
         self, difference: _Difference, spellings: dict[str | None, frozenset[str]]
     ) -> Callable[[str | None], bool]:
-        """The test tells whether a blob has the include, under any name that its file has had."""
+        """Returns a test for whether a blob has the include, under any of its file's names."""
         change, includer, include = difference
         name, is_tracked = target = self._target(change, include)
         paths = self._span.names_of(name) if is_tracked else set()
@@ -171,3 +178,34 @@ class Attribution:
             return include.spelled in spellings[blob] or any(map(is_it, spellings[blob]))
 
         return has_it
+
+
+def in_any_branch(data: bytes) -> frozenset[str]:
+    """Returns what a file includes outside `#if 0`. Only its top is scanned, which is cached."""
+    return _included_by(data[: _end_of_includes(data)], Condition.IF)
+
+
+def under_no_condition(data: bytes) -> frozenset[str]:
+    return _included_by(data, Condition.GUARD)
+
+
+def _end_of_includes(data: bytes) -> int:
+    """Returns the end of the last `#include` line, or of all data where that is unclear."""
+    start = 0 if b"import" in data and _IMPORT.search(data) else len(data)
+    while (start := data.rfind(b"include", 0, start)) >= 0:
+        if operand := _OPERAND.match(data, start + len(b"include")):
+            return len(data) if b"\\" in operand[0] else operand.end()
+    return len(data)
+
+
+@lru_cache(maxsize=16)
+def _included_by(data: bytes, most_conditional: Condition) -> frozenset[str]:
+    code = without_comments(as_utf_8(data))
+    found = find_inclusions(code, directives_in(code)).found
+    return frozenset(i.spelled for i in found if i.spelled and i.condition <= most_conditional)
+
+
+def may_spell(spelled: str, paths: Iterable[str]) -> bool:
+    """Whether some folder to search in would lead this include to one of the paths."""
+    ending = _UPWARDS.sub("", posixpath.normpath(spelled.replace("\\", "/")))
+    return any(f"/{path}".endswith(f"/{ending}") for path in paths)

@@ -52,7 +52,7 @@ class Codeowners:
         return list(dict.fromkeys(owners))
 
     def _owners_among(self, text: str) -> list[str]:
-        """An e-mail address loses its domain, since doxtrend stores none."""
+        """Returns the owners in a text. An e-mail address loses its domain, for privacy."""
         words = (text if self._is_gitlab else text.partition("#")[0]).split()
         return [re.sub(r"(?<=\w)@.+", "@…", word) for word in words if "@" in word]
 

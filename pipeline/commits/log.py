@@ -30,7 +30,7 @@ class Edit(NamedTuple):
 def describe(
     repository: Repository, commits: Collection[str], mailmap: str | None, *, with_authors: bool
 ) -> dict[str, Description]:
-    """`mailmap` is the id of the blob .mailmap. An address only helps to tell a bot."""
+    """Returns each commit's time, author and subject. `mailmap` is the blob id of .mailmap."""
     found = {}
     fields = repository.formatted(commits, "%ct", "%aN", "%aE", "%s", mailmap=mailmap)
     for commit, (time, name, address, subject) in fields.items():
@@ -43,7 +43,7 @@ def describe(
 def read_edits(
     repository: Repository, commits: Collection[str], earlier: Collection[TableFolder]
 ) -> dict[str, list[Edit]]:
-    """Counting lines is slow, so those that an `earlier` reading has counted are taken from it."""
+    """Returns each commit's changed lines, and reuses the counts in `earlier` readings."""
     edits, known = defaultdict(list), set[str]()
     for stored in (one for one in earlier if "log_files" in one.rows):
         for commit, *edit in stored.read("log_files", "commit", *Edit._fields).rows():

@@ -1,15 +1,35 @@
 """The tables of the commits between two releases, as the store keeps them."""
 
+import re
+from urllib.parse import quote
+
 from doxtrend.pipeline.commits.attribution import Attribution, Endpoint, Revision
-from doxtrend.pipeline.commits.links import commit_page
 from doxtrend.pipeline.commits.repository import Repository, endings_of
 from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.commits.step import BETWEEN, TABLES
 from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.system.urls import redacted
+
+_REMOTE = re.compile(
+    r"(?:(?:https?|ssh|git)://|[\w.-]+@)([a-z0-9.-]+)(?::\d+(?=/))?[:/]+(.+)", re.I
+)
+_GITLAB = "/-/commit/"
+_COMMIT_PAGES = {
+    "github.com": "/commit/",
+    "codeberg.org": "/commit/",
+    "git.sr.ht": "/commit/",
+    "bitbucket.org": "/commits/",
+    "gitlab.com": _GITLAB,
+    "gitlab.freedesktop.org": _GITLAB,
+    "gitlab.gnome.org": _GITLAB,
+    "gitlab.kitware.com": _GITLAB,
+    "invent.kde.org": _GITLAB,
+    "salsa.debian.org": _GITLAB,
+}
 
 
 def read_commits(repository: Repository, old: Revision, new: Revision) -> PackedTables:
-    """Where no commit can be told, the fact `obstacle` says why."""
+    """Reads the commits between two releases. If it cannot, the fact `obstacle` says why."""
     first, last = old.stored.facts["commit"], new.stored.facts["commit"]
     if not repository.has(first) or not repository.has(last):
         return no_commits("the repository lacks the commit of one of the two", may_pass=True)
@@ -34,5 +54,14 @@ def read_commits(repository: Repository, old: Revision, new: Revision) -> Packed
 
 
 def no_commits(obstacle: str, *, may_pass: bool) -> PackedTables:
-    """The next run tries again where the obstacle may pass."""
+    """Records why there are no commits. With `may_pass`, the next run tries again."""
     return PackedTables.of({}, {"obstacle": obstacle, "may_pass": may_pass})
+
+
+def commit_page(remote: str) -> str | None:
+    """Returns the address that a commit's id completes. It never has the remote's credentials."""
+    found = _REMOTE.fullmatch(redacted(remote))
+    if not found or found[1].lower() not in _COMMIT_PAGES:
+        return None
+    host, path = found[1].lower(), found[2].rstrip("/").removesuffix(".git")
+    return f"https://{host}/{quote(path, errors='replace')}{_COMMIT_PAGES[host]}"

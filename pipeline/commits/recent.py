@@ -27,7 +27,7 @@ class Tip(NamedTuple):
     revision: Revision
     commit: str
     previous: "Tip | None"  # This is its predecessor, if that has a commit too.
-    earlier: TableFolder | None  # What was stored of it before may be of another commit.
+    earlier: TableFolder | None  # This is what an earlier run stored, perhaps for another commit.
 
 
 def read_recent(
@@ -97,7 +97,7 @@ def _places(tip: Tip, repository: Repository) -> dict[str, str]:
 
 
 def _new_commits(repository: Repository, tip: Tip) -> list[str]:
-    """Those that the predecessor lacks, the newest first. A first release has only the latest."""
+    """Returns the commits that the predecessor lacks, or a first release's latest, newest first."""
     if tip.previous and repository.has(tip.previous.commit):
         return list(repository.parents_between(tip.previous.commit, tip.commit))[::-1]
     return list(repository.latest_commits(tip.commit, MOST_RECENT_COMMITS, "--date-order"))
@@ -124,7 +124,7 @@ def _rows(
     tracked: dict[str, str],
     authors: Mapping[str, str | None],
 ) -> Iterator[tuple[int, int, list[str], str | None]]:
-    """Goes back in time, and so gives each file its earlier path at each rename."""
+    """Yields a row for each commit, the newest first, and follows each rename backwards."""
     names = {place: name for name, place in tracked.items()}
     for commit, time in window.items():
         own = changes.get(commit, [])

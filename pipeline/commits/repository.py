@@ -32,7 +32,7 @@ class Change(NamedTuple):
 
 class Repository:
     def __init__(self, mirror: Mirror) -> None:
-        """A repository on this machine lends its objects. From any other, they are fetched."""
+        """Reads a local repository in place, and fetches the history of a remote one."""
         if (folder := mirror.local_origin) and (borrowing := mirror.borrowing()):
             self._mirror = borrowing
             self.address = ask_git(folder, "config", "--get", "remote.origin.url").strip()
@@ -45,15 +45,17 @@ class Repository:
         return self._mirror.is_shallow
 
     def has(self, commit: str) -> bool:
-        return self._git("rev-list", "--ignore-missing", "--no-walk", commit) != ""
+        return self._mirror.text("rev-list", "--ignore-missing", "--no-walk", commit) != ""
 
     def parents_between(self, old: str, new: str) -> dict[str, list[str]]:
         """Returns each commit that only `new` has, after its parents, and the main line first."""
-        listing = self._git("rev-list", "--parents", "--topo-order", "--reverse", new, f"^{old}")
+        listing = self._mirror.text(
+            "rev-list", "--parents", "--topo-order", "--reverse", new, f"^{old}"
+        )
         return {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
 
     def regular_files(self, commit: str) -> list[str]:
-        rows = self._git("ls-tree", "-r", "-z", commit).split("\0")
+        rows = self._mirror.text("ls-tree", "-r", "-z", commit).split("\0")
         return [row.partition("\t")[2] for row in rows if row.startswith(_REGULAR_FILE)]
 
     def changes(self, commits: Collection[str], endings: Collection[str]) -> list[Change]:
@@ -62,7 +64,7 @@ class Repository:
         return [one for one in self.all_changes(commits, endings) if one.path.endswith(suffixes)]
 
     def all_changes(self, commits: Collection[str], endings: Collection[str]) -> list[Change]:
-        """Returns those to every file. Only a file with one of the endings can be renamed."""
+        """Returns the changes to all files. Only files with these endings count as renamed."""
         suffixes = tuple(endings)
         changes = list(self._changes(commits, "-c", "--no-renames"))
         renames = self._renames([one for one in changes if one.path.endswith(suffixes)], endings)
@@ -74,11 +76,11 @@ class Repository:
 
     def latest_commits(self, tip: str, most: int, option: str) -> dict[str, int]:
         """Returns the time of each, the newest first."""
-        listing = self._git("rev-list", option, "--timestamp", f"--max-count={most}", tip)
+        listing = self._mirror.text("rev-list", option, "--timestamp", f"--max-count={most}", tip)
         return {commit: int(time) for time, commit in map(str.split, listing.splitlines())}
 
     def time_of(self, commit: str) -> int:
-        return int(self._git("rev-list", "--timestamp", "--no-walk", commit).split()[0])
+        return int(self._mirror.text("rev-list", "--timestamp", "--no-walk", commit).split()[0])
 
     def cut_off(self, commits: Container[str]) -> bool:
         """Whether one of these has parents that a shallow clone lacks."""
@@ -86,7 +88,7 @@ class Repository:
         return any(self._mirror.is_root_cut_off(end) for end in ends if end in commits)
 
     def contents(self, blobs: Collection[str]) -> Iterator[bytes]:
-        """git gets all requests at once, so that it unpacks while the caller scans."""
+        """Yields the blobs. git gets all requests at once, so it unpacks while the caller scans."""
         self._mirror.fetch_any_contents(set(blobs))
         with tempfile.TemporaryFile() as requests:
             requests.write(_lines(blobs))
@@ -100,7 +102,11 @@ class Repository:
 
     def blobs_at(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
         """The blob of each of these files that the commit has, in their order."""
-        rows = self._git("ls-tree", commit, "--", *paths).splitlines() if self.has(commit) else []
+        rows = (
+            self._mirror.text("ls-tree", commit, "--", *paths).splitlines()
+            if self.has(commit)
+            else []
+        )
         blobs = {
             row.partition("\t")[2]: row.split()[2] for row in rows if row.startswith(_REGULAR_FILE)
         }
@@ -153,7 +159,9 @@ class Repository:
         }
 
     def _changes(self, commits: Collection[str], *options: str) -> Iterator[Change]:
-        listing = self._git(*_DIFFERENCES, *options, given=_lines(commits)) if commits else ""
+        listing = (
+            self._mirror.text(*_DIFFERENCES, *options, given=_lines(commits)) if commits else ""
+        )
         fields, commit = iter(listing.split("\0")), ""
         for field in fields:
             if not field.startswith(":"):
@@ -169,9 +177,6 @@ class Repository:
             path = next(fields)
             if after or any(before):
                 yield Change(commit, path, tuple(before), after, renamed_from)
-
-    def _git(self, *arguments: str, given: bytes = b"") -> str:
-        return os.fsdecode(self._mirror.git(*arguments, given=given))
 
 
 def endings_of(paths: Iterable[str]) -> set[str]:

@@ -8,15 +8,15 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.commits.repository import Change
 
-# It tells something of a blob. None stands for a file that is not there.
+# A test on a file's blob. None stands for a file that does not exist.
 FileState = Callable[[str | None], bool]
 
 
 class Span:
-    """A file goes by the last name that it has in these commits."""
+    """The commits between two releases. A file is known by the last name that it has in them."""
 
     def __init__(self, parents: dict[str, list[str]], changes: list[Change]) -> None:
-        """In both, each commit comes after its parents."""
+        """Both arguments list each commit after its parents."""
         self.number = {commit: number for number, commit in enumerate(parents)}
         self._parents = [[self.number[p] for p in own if p in parents] for own in parents.values()]
         self._descendants = lru_cache(maxsize=2**12)(self._descendants_of)
@@ -29,7 +29,7 @@ class Span:
             self._changes[self.last_name(change.path, change.commit)].append(change)
 
     def last_name(self, path: str, commit: str | None = None) -> str:
-        """The file has that path in the commit, or else before all of them."""
+        """Returns the final name of the file that has `path` in `commit`, or else at the start."""
         followed = set[Change]()
         while path in self._renames:
             later = (
@@ -51,15 +51,15 @@ class Span:
 
     def commit_that_made(self, changes: list[Change], state: FileState, wanted: bool) -> str | None:
         """Returns the commit since which the state of their file has stayed as wanted."""
-        turns = [c for c in changes if all(state(blob) != state(c.after) for blob in c.before)]
+        changing = [c for c in changes if all(state(blob) != state(c.after) for blob in c.before)]
         # A parent that lacks the file may have it by another name, and the merge then made nothing.
-        sure = [turn for turn in turns if len(turn.before) == 1 or all(turn.before)]
-        for candidates in (sure, turns):
-            for place, turn in enumerate(candidates):
+        sure = [change for change in changing if len(change.before) == 1 or all(change.before)]
+        for candidates in (sure, changing):
+            for place, change in enumerate(candidates):
                 later = candidates[place + 1 :]
-                is_undone = any(self._leads_to(turn.commit, other.commit) for other in later)
-                if state(turn.after) == wanted and not is_undone:
-                    return turn.commit
+                is_undone = any(self._leads_to(change.commit, other.commit) for other in later)
+                if state(change.after) == wanted and not is_undone:
+                    return change.commit
         return None
 
     def _leads_to(self, earlier: str, later: str) -> bool:

@@ -40,25 +40,21 @@ def start_commits(
     *,
     force: bool,
 ) -> Iterator[str]:
-    """Workers that are running begin at once. Taking the notes for the user stores the results.
-
-    The settings of `projects` have only the sources that can be asked now.
-    """
+    """Starts reading commits in the workers. Iterating stores the results, and yields notes."""
     jobs = [job for project in projects for job in _jobs(home, project, force)]
     outcomes = workers.start_if_running(_read, jobs)
     return (note for job, packed in outcomes if (note := _keep(job, packed, home, inventory)))
 
 
 def _keep(job: _Job, packed: PackedTables | None, home: Home, inventory: Inventory) -> str | None:
-    """Returns a note on a new obstacle. Commits that are known do not give way to one."""
+    """Stores the commits, unless a failure would replace good ones. Returns a note on a failure."""
     obstacle = packed.facts.get("obstacle") if packed else WORKER_DIED
     if obstacle and job.stored and job.stored.facts.get("obstacle") in (None, obstacle):
         return None
     if packed:
         origin = Origin(reader=version_of(_READER))
-        inventory.commits[job.key] = Store(home).put_commits(
-            job.key, packed, job.fingerprint, origin
-        )
+        stored = Store(home).put_commits("commits", job.key, packed, job.fingerprint, origin)
+        inventory.commits[job.key] = stored
     return obstacle and f"the commits of {job.key} since the release before are unknown: {obstacle}"
 
 

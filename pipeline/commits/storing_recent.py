@@ -53,7 +53,7 @@ def start_recent_commits(
     *,
     force: bool,
 ) -> Iterator[str]:
-    """It works as `start_commits` does. `checkouts` has the folders that are now as stored."""
+    """Starts storing recent commits. `checkouts` has the folders that match the store."""
     groups = defaultdict(list)
     for project in projects:
         found = {one.key.release: (origin, one) for origin, one in _tips(home, project, checkouts)}
@@ -86,7 +86,9 @@ def forget_authors(home: Home, settings: Settings, inventory: Inventory) -> None
             }
             packed = PackedTables.of(tables, stored.facts | {"has_authors": False})
             fingerprint, origin = stored.fingerprint, Origin.of(stored)
-            inventory.activity[key] = Store(home).put_activity(key, packed, fingerprint, origin)
+            inventory.activity[key] = Store(home).put_commits(
+                "activity", key, packed, fingerprint, origin
+            )
 
 
 def _tips(
@@ -118,7 +120,7 @@ def _is_current(wanted: _Wanted) -> bool:
 def _keep(
     job: _Job, read: dict[ReleaseKey, PackedTables], home: Home, inventory: Inventory
 ) -> list[str]:
-    """Returns a note on each new obstacle. Commits that are known do not give way to one."""
+    """Stores the results, unless a failure would replace good ones. Returns notes on failures."""
     store, origin, notes = Store(home), Origin(reader=version_of(_READER)), {}
     for wanted in (one for one in job.releases if one.key in read):
         key, stored, fingerprint = wanted.key, wanted.stored, wanted.release.content_hash
@@ -127,7 +129,7 @@ def _keep(
         if obstacle and stored and is_stored and stored.facts.get("obstacle") in (None, obstacle):
             continue
         packed = read[key]._replace(facts=read[key].facts | wanted.facts)
-        inventory.activity[key] = store.put_activity(key, packed, fingerprint, origin)
+        inventory.activity[key] = store.put_commits("activity", key, packed, fingerprint, origin)
         if obstacle:
             notes[obstacle] = f"the recent commits of {key} are unknown: {obstacle}"
     return list(notes.values())

@@ -282,8 +282,6 @@ def describe_invalid(error: ValidationError) -> str:
     reason = first["msg"].removeprefix("Value error, ")
     if first["type"] == "extra_forbidden":
         reason = "there is no such setting"
-        if first["loc"][-1] == "doxyfile":
-            reason += ". Use `include`, `exclude`, `include_paths` and `defines` in its place"
     return f"{key}: {reason}" if key else reason
 
 

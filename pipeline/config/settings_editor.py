@@ -59,9 +59,9 @@ def record_accepted(home: Home, name: str, findings: list[Accepted]) -> None:
         _edit(home, lambda projects: _change_list(projects, name, "accepted", [], entries))
 
 
-def record_layers(home: Home, name: str, layers: list[list[str]]) -> None:
+def record_settings(home: Home, name: str, values: dict[str, Any]) -> None:
     with home.lock("settings"):
-        _edit(home, lambda projects: projects[name].update(architecture={"layers": layers}))
+        _edit(home, lambda projects: projects[name].update(values))
 
 
 def remove_project(home: Home, name: str) -> None:

@@ -25,7 +25,7 @@ class Charge(NamedTuple):
 
 
 def uneven_charges(sized: SizedGraph, lines: Integers) -> list[Charge]:
-    """Those of the units that are compiled several times, or with a precompiled header."""
+    """Returns the charges of the units that are compiled twice or with a precompiled header."""
     return [
         charge
         for unit in sized.uneven_units
@@ -55,7 +55,7 @@ def _charges(sized: SizedGraph, lines: Integers, unit: int, one: Compilation) ->
 
 
 def unit_sizes(sized: SizedGraph, units: pl.DataFrame, charges: list[Charge]) -> pl.DataFrame:
-    """`units` has what each reads. The result has what it costs in all of its targets."""
+    """Turns what each unit reads into what it costs in all of its targets."""
     times = [sum(one.times for one in some) for some in sized.compilations.values()]
     paths = [sized.graph.paths[unit] for unit in sized.compilations]
     counts = pl.DataFrame([paths, times], {"path": pl.String, "compilations": pl.Int64})
@@ -73,7 +73,7 @@ def target_tables(
     *,
     has_bytes: bool,
 ) -> dict[str, pl.DataFrame]:
-    """`units` has the `path` and `bytes` of each."""
+    """Makes the tables of targets. `units` has the `path` and `bytes` of each unit."""
     key, paths = ["path", "target"], sized.graph.paths
     rows = [(paths[u], one.target) for u, some in sized.compilations.items() for one in some]
     own = _frame(sized, charges).group_by(key).agg(pl.col("bytes").sum())
@@ -95,8 +95,8 @@ def _repeated(
     for unit in sized.uneven_units:
         path, some = sized.graph.paths[unit], sized.compilations[unit]
         if len(some) > 1:
-            dearest = max(sizes[path, one.target] // one.times for one in some)
-            wasted = sum(sizes[path, one.target] for one in some) - dearest
+            costliest = max(sizes[path, one.target] // one.times for one in some)
+            wasted = sum(sizes[path, one.target] for one in some) - costliest
             yield path, sorted(one.target for one in some), is_same_code[path], wasted
 
 

@@ -1,6 +1,5 @@
 """The longest chain of includes from each file."""
 
-from collections import defaultdict, deque
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from doxtrend.pipeline.model.graph import IncludeGraph, Integers, reach_without
+from doxtrend.pipeline.system.collecting import grouped
 
 
 class Depths(NamedTuple):
@@ -17,7 +17,7 @@ class Depths(NamedTuple):
 
 
 def find_depths(graph: IncludeGraph) -> Depths:
-    """Of equally deep chains, the one with the first paths wins."""
+    """Finds each file's deepest chain. Of equally deep ones, that with the first paths wins."""
     depth, following, length = [0] * len(graph), [-1] * len(graph), [1] * len(graph)
     for files in graph.components:
         inside = set(files)
@@ -59,22 +59,17 @@ def _routes_to(goal: int, cycle: list[int], graph: IncludeGraph) -> list[tuple[i
     """Each other file of a cycle with its next step towards the goal, the nearest first."""
     if len(cycle) == 1:
         return []
-    parents = defaultdict(list)
-    for file in cycle:
-        for child in graph.children[file]:
-            parents[child].append(file)
-    steps, pending = {goal: goal}, deque([goal])
-    while pending:
-        file = pending.popleft()
-        for parent in parents[file]:
-            if parent not in steps:
-                steps[parent] = file
-                pending.append(parent)
+    parents = grouped((child, file) for file in cycle for child in graph.children[file])
+    steps, nearest_first = {goal: goal}, [goal]
+    for file in nearest_first:
+        new = [parent for parent in parents[file] if parent not in steps]
+        steps |= dict.fromkeys(new, file)
+        nearest_first += new
     return list(steps.items())[1:]
 
 
 def deepest_chains(graph: IncludeGraph, depths: Depths) -> pl.Series:
-    """All chains are walked at once, and hold numbers for paths: they can be very long."""
+    """Lists each file's chain. Chains can be very long, so all are walked at once, as numbers."""
     position = np.cumsum(depths.length) - depths.length
     flat = np.empty(int(depths.length.sum()), dtype=np.uint32)
     current = np.arange(len(graph))

@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
+from doxtrend.pipeline.model.components import with_parents
 from doxtrend.pipeline.model.graph import Integers, members
 
 _FIGURES = ("files", "units", "build_bytes", "build_cost", "rebuild_bytes")
 
 
 def directory_summary(files: pl.DataFrame, reach: Sequence[BitMap]) -> pl.DataFrame:
-    """`files` has a row for each entry of `reach`, with its path, is_unit, bytes and cost."""
+    """Sums the costs by directory. `files` has a row for each entry of `reach`."""
     folders = [path.rpartition("/")[0] for path in files["path"]]
-    above = {folder: _with_parents(folder) for folder in set(folders)}
+    above = {folder: [".", *with_parents(folder)] for folder in set(folders)}
     names = sorted(set[str]().union(*above.values()))
     number = {name: n for n, name in enumerate(names)}
     levels = max(map(len, above.values()))
@@ -29,11 +30,3 @@ def directory_summary(files: pl.DataFrame, reach: Sequence[BitMap]) -> pl.DataFr
             sums[1:4, homes[file]] += [[1], [size], [cost]]
             sums[4, homes[members(reach[file])]] += size
     return pl.DataFrame({"directory": names, **dict(zip(_FIGURES, sums, strict=True))})
-
-
-def _with_parents(folder: str) -> list[str]:
-    found = ["."]
-    while folder:
-        found.append(folder)
-        folder = folder.rpartition("/")[0]
-    return found

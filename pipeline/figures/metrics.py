@@ -116,8 +116,8 @@ def _figures(
     reach, depth = _with_own_graphs(release, graph, own_reach, is_exact, depths.depth)
     cost, code, lines = along_edges[:, :size] if reach is graph.reach else expanded(reach, sizes)
     all_bytes = code + sized.own_system_bytes[:size]
-    doubts = release.tables["includes"].filter("is_doubtful", ~pl.col("is_external"))
-    is_exact[members(graph.bitmap(doubts["includer"]))] = False
+    undecided = release.tables["includes"].filter("is_doubtful", ~pl.col("is_external"))
+    is_exact[members(graph.bitmap(undecided["includer"]))] = False
     ones = np.ones(size, dtype=np.int64)
     (includers,) = reaching(reach, ones[None], np.arange(size))
     due = np.stack([ones, cost, all_bytes])
@@ -289,13 +289,13 @@ def _is_measured(name: str, facts: dict[str, Any]) -> bool:
 
 
 def _count(name: str, facts: dict[str, Any]) -> pl.Expr:
-    """While some file's includes are unknown, a count is a lower bound and none is unknown."""
+    """Makes a count of 0 NULL while some file's includes are unknown, since it is a lower bound."""
     is_telling = (pl.col(name) > 0) | (facts["coverage"] == 1)
     return pl.when(is_telling & _is_measured(name, facts)).then(name)
 
 
 def _saving(name: str, facts: dict[str, Any], *conditions: pl.Expr) -> pl.Expr:
-    """With most edges unknown, nearly every include would look like the only route."""
+    """Makes a saving NULL if most edges are unknown, since every include would look essential."""
     is_telling = facts["coverage"] >= _MOST_ARE_KNOWN and _is_measured(name, facts)
     return pl.when(pl.lit(is_telling), *conditions).then(name)
 

@@ -21,7 +21,7 @@ class Savings(NamedTuple):
 
 
 def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savings:
-    """`expanded` sums `sizes` over each node's reach, and so lacks the system's bytes."""
+    """Sums the savings over all units. `expanded` has the sizes of each node's reach."""
     graph = sized.graph
     saved = Savings(np.zeros((2, len(graph)), np.int64), np.zeros((2, len(graph.edges)), np.int64))
     apart = sorted({*sized.uneven_units, *filter(sized.units.__getitem__, sized.unit_graphs)})

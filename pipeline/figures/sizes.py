@@ -50,7 +50,7 @@ class Compilation(NamedTuple):
 
 
 class SizedGraph:
-    """The project's files, then the externals that the profile knows, then the others."""
+    """The include graph with sizes. Its nodes are the files, known externals, then unknown ones."""
 
     def __init__(self, release: ScopedRelease, profile: Profile) -> None:
         files, includes = release.tables["files"], release.tables["includes"]
@@ -128,7 +128,7 @@ class SizedGraph:
 
     @cached_property
     def uneven_units(self) -> list[int]:
-        """These do not cost just what they read: they are compiled again, or load a header."""
+        """The units that are compiled several times, or that load a precompiled header."""
         return [
             unit
             for unit, (first, *others) in self.compilations.items()
@@ -139,26 +139,17 @@ class SizedGraph:
         return compilation.graph.reach if compilation.graph else self.graph.reach[unit]
 
     def padded(self, of_files: "np.typing.ArrayLike") -> Integers:
-        """The code bytes of each node. An external has 0."""
+        """Extends an array over the files to all nodes, with 0 for each external."""
         return np.concatenate([of_files, np.zeros(len(self.externals))]).astype(np.int64)
 
     def bit(self, node: int) -> int:
-        """Of an external that has a weight, in the sets that a scale weighs. Else 0."""
+        """Returns the bit of a known external in the sets that a scale weighs, or else 0."""
         return 1 << node - self.files if self.files <= node < self.files + self.weighed else 0
 
     @cached_property
     def external_sets(self) -> list[int]:
         """For each node, the externals with a weight that it is or reaches."""
-        sets = [self.bit(node) for node in range(len(self.graph))]
-        for nodes in self.graph.components:
-            reached = 0
-            for node in nodes:
-                reached |= sets[node]
-                for child in self.graph.children[node]:
-                    reached |= sets[child]
-            for node in nodes:
-                sets[node] = reached
-        return sets
+        return self.graph.reached_bits([self.bit(node) for node in range(len(self.graph))])
 
     def system_bytes(self, language: str) -> Integers:
         return self.scales[language].weigh(self.external_sets)
@@ -205,7 +196,7 @@ def _unit_graphs(
 
 
 def _dialects(release: ScopedRelease, graph: IncludeGraph) -> list[str]:
-    """For each node, by the feature macros of the build and of the files that it reaches."""
+    """Returns each node's dialect of C, by the feature test macros that apply to it."""
     definers: dict[str, BitMap] = defaultdict(BitMap)
     for path, macro in release.tables["feature_macros"].rows():
         definers[macro].add(graph.index[path])

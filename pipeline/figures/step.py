@@ -6,8 +6,4 @@ from doxtrend.pipeline.steps.step import Step
 TABLES = Tables(__file__)
 
 
-FIGURES = Step(
-    "figures",
-    f"{__package__}.work:measure",
-    TABLES,
-)
+FIGURES = Step("figures", f"{__package__}.work:measure", TABLES)

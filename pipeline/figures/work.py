@@ -1,17 +1,26 @@
 """The figures of one release that need no other release."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
-from doxtrend.pipeline.figures.gaps import find_gaps
-from doxtrend.pipeline.figures.metrics import analyse
+from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.figures.metrics import Analysis, analyse
 from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.ingest.doxygen.readers.registry import FORMATS, shows_every_file
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.system.digests import number_of
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _CARRIED_FACTS = ("doxygen_version", "evidence", "commit", "version", "generated_at")
+
+_SETTINGS_TO_TURN_ON = (
+    "Set SHOW_INCLUDE_FILES = YES, ENABLE_PREPROCESSING = YES, EXTRACT_ALL = YES and"
+    " SOURCE_BROWSER = YES in the Doxyfile, or GENERATE_XML = YES."
+)
+_MANY_UNITS = 0.1
 
 
 def measure(job: Job) -> Made:
@@ -31,7 +40,7 @@ def measure(job: Job) -> Made:
 
 
 def _files(release: ScopedRelease) -> pl.DataFrame:
-    """With what sql/internal/include_differences.sql must know of each file's evidence."""
+    """Returns the files, with the facts on their evidence that include_differences.sql needs."""
     rows = release.tables["listings"].rows()
     wholes = {path: number_of(whole) for path, whole, _ in rows}
     contents = wholes | {path: number_of(bare) for path, _, bare in rows if bare is not None}
@@ -44,3 +53,60 @@ def _files(release: ScopedRelease) -> pl.DataFrame:
         is_from_boxes=pl.col("evidence").is_in(unnaming),
         shows_every_file=shows_every_file(release.facts["evidence"]),
     )
+
+
+def find_gaps(release: ScopedRelease, analysis: Analysis) -> Iterator[Diagnostic]:
+    if release.facts.get("is_from_source"):  # A file that was not read has its own finding.
+        yield from _generated_includes(release, analysis.tables["external_headers"])
+        return
+    files = release.tables["files"]
+    yield from _unknown_includes(files, release.tables["includes"])
+    if analysis.facts["build_cost"] is not None:
+        yield from _missing_listings(files, analysis.facts["cost_unit"])
+
+
+def _unknown_includes(files: pl.DataFrame, includes: pl.DataFrame) -> Iterator[Diagnostic]:
+    unknown = files.filter(pl.col("evidence").is_null())["path"].to_list()
+    if len(unknown) == len(files) and includes.is_empty():
+        message = f"This output says nothing about includes. {_SETTINGS_TO_TURN_ON}"
+        yield Diagnostic("no_include_evidence", None, message)
+    elif unknown:
+        message = (
+            f"The includes of {len(unknown):,} of {counted(len(files), 'file')} are not fully"
+            f" known ({abridged(unknown)}). {_SETTINGS_TO_TURN_ON}"
+        )
+        yield Diagnostic("incomplete_includes", None, message)
+
+
+def _missing_listings(files: pl.DataFrame, cost_unit: str) -> Iterator[Diagnostic]:
+    if unlisted := files.filter(pl.col("lines").is_null())["path"].to_list():
+        effect = "they add nothing to costs" if cost_unit == "lines" else "costs count files"
+        message = (
+            f"No listing for {counted(len(unlisted), 'file')} ({abridged(unlisted)}), so {effect}."
+            " SOURCE_BROWSER = YES in the Doxyfile adds them."
+        )
+        yield Diagnostic("missing_listings", None, message)
+
+
+def _generated_includes(release: ScopedRelease, externals: pl.DataFrame) -> Iterator[Diagnostic]:
+    """Finds missing headers that are spelled like the project's own, and so may be generated."""
+    includes = release.tables["includes"].with_columns(
+        folder=pl.col("spelled").str.extract("^([^/]+)/")
+    )
+    own_folders = includes.filter(~pl.col("is_external"))["folder"].drop_nulls().implode()
+    is_like_own = pl.col("is_quoted") | pl.col("folder").is_in(own_folders)
+    names = set(includes.filter("is_external", is_like_own)["included"])
+    names -= STANDARD_HEADERS | release.left_out
+    units = int(release.tables["files"]["is_unit"].sum())
+    widespread = externals.filter(pl.col("units") >= max(_MANY_UNITS * units, min(units, 2)))
+    remedy = "--compile-commands finds it in a build"
+    if release.facts.get("compilers"):
+        remedy = "Run the build, and then read the release again"
+    for name, reached in widespread.filter(pl.col("bytes").is_null())["name", "units"].rows():
+        if name in names:
+            message = (
+                f"{name} is in no folder of the release, and {reached:,} of"
+                f" {counted(units, 'unit')} reach it. It is probably generated, and counts as an"
+                f" external. {remedy}."
+            )
+            yield Diagnostic("generated_include", name, message)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from doxtrend.pipeline.answers.blind_spots import describe_unpriced, uneven_evidence
 from doxtrend.pipeline.answers.comparison import Comparison, compare
-from doxtrend.pipeline.answers.doubts import doubts_about_unpriced, uneven_evidence
 from doxtrend.pipeline.answers.selection import key_of, release_facts
 from doxtrend.pipeline.answers.unpriced import find_unpriced
 from doxtrend.pipeline.answers.violations import apply_rules, judge_growth
@@ -26,7 +26,7 @@ _MOST_RELEASES_PASSED_OVER = 5
 
 
 def judge_step(connection: Connection, step: Comparison, budgets: Budgets) -> Iterator[Finding]:
-    """What the predecessor broke already has its finding there, and gets no second one."""
+    """Yields a release's findings. What its predecessor broke already is not found again."""
     is_predecessor_judged = bool(step.before["previous_release"]) and not step.settings_change
     if is_predecessor_judged:
         budgets = budgets.model_copy(update={"only_new": True})
@@ -95,7 +95,7 @@ def _causes(violation: Row, comparison: Comparison) -> list[Cause]:
 def _across_uneven_evidence(
     connection: Connection, step: Comparison, budgets: Budgets, rule: str
 ) -> Iterator[Finding]:
-    """A predecessor that lacks a page gives way to the last release before it that has it."""
+    """Judges growth against an earlier release, where the predecessor lacks some pages."""
     comparison = step
     for _ in range(_MOST_RELEASES_PASSED_OVER):
         if comparison.known_only_after and (earlier := comparison.before["previous_release"]):
@@ -111,11 +111,11 @@ def _across_uneven_evidence(
 
 
 def _unpriced(connection: Connection, step: Comparison) -> Iterator[Finding]:
-    """The gate exits 1 on these too."""
+    """Yields a finding for the added includes of unknown cost, which fail the gate too."""
     unpriced = find_unpriced(connection, *step.sides)
     if unpriced.includes:
         is_from_source = step.after["evidence"] == ["source"]
-        message = " ".join(doubts_about_unpriced(unpriced, is_from_source=is_from_source))
+        message = " ".join(describe_unpriced(unpriced, is_from_source=is_from_source))
         causes = list(map(Cause.of, unpriced.includes))
         finding = Finding(BYTES_GROWTH, UNKNOWN, message, causes, None)
         yield blaming(finding, unpriced.includes[0], step)

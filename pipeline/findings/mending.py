@@ -8,7 +8,7 @@ Growths = dict[tuple[str, str], Row]  # Each pair of releases has its `old` and 
 
 
 def mended_in(connection: Connection, finding: Row, first: int, budgets: Budgets) -> str | None:
-    """`finding` is its row, with its baseline. Releases up to the ordinal `first` are ruled out."""
+    """Returns the first release after the ordinal `first` that fixes the finding, if any."""
     asked = {"project": finding["project"], "finding": finding["finding_id"]}
     later = rows(connection, sql_text("findings", "later_releases"), **asked, first=first)
     if not later:
@@ -35,7 +35,7 @@ def mended_in(connection: Connection, finding: Row, first: int, budgets: Budgets
 def growths(
     connection: Connection, project: str, pairs: list[tuple[str, str]], *, in_bytes: bool = True
 ) -> Growths:
-    """A pair is left out where its sizes do not compare."""
+    """Returns the sizes of each pair of releases, unless they are not comparable."""
     found = rows(
         connection,
         sql_text("findings", "growths"),

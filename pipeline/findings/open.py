@@ -8,7 +8,7 @@ from doxtrend.pipeline.system.errors import DoxtrendError
 
 
 def open_findings(home: Home) -> list[Row] | None:
-    """They are unknown while there is no warehouse of this version that can be opened."""
+    """Returns the open findings, or None if no current warehouse can be opened."""
     overview = read_overview(home)
     if not overview or overview.model != version_of_all():
         return None

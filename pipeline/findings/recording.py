@@ -15,7 +15,7 @@ _PAIRS_AT_ONCE = 40  # This bounds the memory of their graphs.
 
 
 def update_findings(connection: Connection, selected: SelectedProject, first: int) -> None:
-    """The releases up to the ordinal `first` are judged already, and the others are new."""
+    """Judges the releases after the ordinal `first`, and updates the earlier findings."""
     project, settings = selected.name, selected.settings
     recorder = _Recorder(connection, project, first, settings.budgets)
     recorder.follow_earlier_findings()
@@ -55,7 +55,7 @@ class _Recorder:
                 self._record(release, judge_step(self._connection, step, self._budgets))
 
     def judge_drifts(self, budget: float) -> None:
-        """Each release is judged after those before it, whose findings can move its baseline."""
+        """Judges drift in order, since a finding moves the baseline of later releases."""
         for release in self._new:
             if baseline := self._baseline_for_drift(release):
                 pair = baseline["release"], release["release"]

@@ -1,1 +1,1 @@
-"""Comparing a release with the one before it."""
+"""Comparing a release with its predecessor: renames, changed lines and lost includes."""

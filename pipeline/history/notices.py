@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from doxtrend.pipeline.history.snapshot import Snapshot
+from doxtrend.pipeline.model.components import with_parents
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.store.history import changed_settings
 from doxtrend.pipeline.store.placed import Placed
@@ -72,7 +73,7 @@ def scope_change(
 
 def _folders(path: str) -> list[str]:
     """Lists the folders above a path, from the top down."""
-    return ["", *(path[: end + 1] for end, letter in enumerate(path) if letter == "/")]
+    return ["", *(f"{folder}/" for folder in with_parents(path.rpartition("/")[0]))]
 
 
 def _whole_folders(changed: set[str], files: Collection[str]) -> Counter[str]:
@@ -88,11 +89,11 @@ def _globs(folders: Counter[str], changed: set[str], files: Collection[str]) -> 
         Counter(name for path in paths for name in set(path.split("/")[:-1]))
         for paths in (files, changed)
     )
-    namesakes = Counter(folder.split("/")[-2] for folder in folders)
+    same_name = Counter(folder.split("/")[-2] for folder in folders)
     globs: Counter[str] = Counter()
     for folder, number in folders.items():
         name = folder.split("/")[-2]
-        is_general = namesakes[name] > 1 and hits[name] >= _NEARLY_ALL * sizes[name]
+        is_general = same_name[name] > 1 and hits[name] >= _NEARLY_ALL * sizes[name]
         globs[f"**/{name}/**" if is_general else f"{folder}**"] += number
     commonest = [glob for glob, _ in globs.most_common(_FOLDERS_NAMED)]
     return commonest or sorted(changed)[:_FOLDERS_NAMED]

@@ -7,10 +7,10 @@ from doxtrend.pipeline.steps.runner import Derived
 
 
 def origins(releases: Sequence[Derived]) -> Iterator[tuple[str, int, str]]:
-    """From which ordinal on a path holds a file that began under another name.
+    """Yields a path, the ordinal from which it holds a renamed file, and that file's first path.
 
-    A file that comes back to the path it vanished from is the same file. One that takes the
-    path of a renamed file is not.
+    A file that returns to its old path is the same file. One that takes the path of a renamed file
+    is a new one.
     """
     # For each release: the origin of each path that has one, and the paths that renames have freed.
     states: dict[str | None, tuple[dict[str, str], set[str]]] = {None: ({}, set())}

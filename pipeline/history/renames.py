@@ -10,13 +10,13 @@ from rapidfuzz.distance import Indel
 from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.model.languages import file_name, is_source, stem
 
-_SAME_NAME = 0.5  # The similarity that a file needs if it keeps its name,
-_OTHER_NAME = 0.8  # and if it does not.
-_STUB_SHARE = 0.34  # Of its lines, the most that a file with code keeps as a stub.
+_SAME_NAME = 0.5  # A renamed file needs this similarity if it keeps its name.
+_OTHER_NAME = 0.8  # It needs this one if its name changes.
+_STUB_SHARE = 0.34  # A forwarding stub keeps at most this share of the file's lines.
 _FEWEST_LINES = 3
 _FEWEST_NEIGHBOURS = 3
 _SIMILAR_NAME = 0.6
-_BOILERPLATE = 10  # A line in more of the candidates than this nominates none.
+_BOILERPLATE = 10  # A line that more candidates than this share suggests no match.
 
 Scores = dict[tuple[str, str], float]  # The key is the old path and the new one.
 
@@ -60,15 +60,16 @@ def line_list(digests: bytes) -> list[int]:
 
 def _mutual_best(scores: Scores) -> Iterator[tuple[str, str]]:
     """The pairs that beat every other pair of either of their files."""
-    rivals = defaultdict(list)
+    scores_of = defaultdict(list)
     for pair, score in scores.items():
         for side in enumerate(pair):
-            rivals[side].append(score)
-    for ranking in rivals.values():
+            scores_of[side].append(score)
+    for ranking in scores_of.values():
         ranking.sort(reverse=True)
     for pair, score in scores.items():
         if all(
-            rivals[side][0] == score and score not in rivals[side][1:2] for side in enumerate(pair)
+            scores_of[side][0] == score and score not in scores_of[side][1:2]
+            for side in enumerate(pair)
         ):
             yield pair
 
@@ -90,7 +91,7 @@ def _sharing(
 def _by_completed_path(
     vanished: set[str], appeared: set[str], old: Snapshot, new: Snapshot
 ) -> Scores:
-    """One release tells the folders of a file and the other does not. That is no rename."""
+    """Matches the files of which only one release knows the folder. That is no rename."""
 
     def is_short_for(path: str, release: Snapshot, full: str) -> bool:
         is_bare = release.files[path].is_path_guessed or not release.has_folders
@@ -128,14 +129,15 @@ def _by_content(
         if min(len(before[a]), len(after[b])) >= _FEWEST_LINES:
             similarity = Indel.normalized_similarity(before[a], after[b])
         else:
-            # Too little is their own: only a copy counts, or a near copy of the same name.
+            # With so few distinctive lines, only a copy or a near copy of the same name counts.
             similarity = Indel.normalized_similarity(
                 line_list(old_lines[a]), line_list(new_lines[b])
             )
             is_copy = similarity == 1 and bool(before[a])
-            similarity *= is_copy or (keeps_name and similarity >= _OTHER_NAME)
+            if not is_copy and not (keeps_name and similarity >= _OTHER_NAME):
+                continue
         if similarity >= (_SAME_NAME if keeps_name else _OTHER_NAME):
-            scores[a, b] = similarity + keeps_name + _path_likeness(a, b) / 1000
+            scores[a, b] = similarity + (1 if keeps_name else 0) + _path_likeness(a, b) / 1000
     return scores
 
 
@@ -146,7 +148,7 @@ def _behind_stubs(
     old_lines: dict[str, bytes],
     new_lines: dict[str, bytes],
 ) -> Scores:
-    """A file moved, and left a stub that includes it. `forwards` lead from old to new files."""
+    """Matches the files that moved and left a stub. `forwards` lead from stubs to new files."""
     scores, shrunk = {}, set()
     for path, target in forwards:
         if path not in old_lines or not {path, target} <= new_lines.keys():
@@ -171,7 +173,7 @@ def _took_over_includes(path: str, target: str, old: Snapshot, new: Snapshot) ->
 
 
 def _common_lines(listings: dict[str, bytes]) -> set[int]:
-    """Licence headers and braces, which make unrelated files look alike."""
+    """Returns the lines that many files share, such as licences and braces."""
     # Each file's distinct lines. On arrays this small, np.unique takes several times as long.
     ordered = (np.sort(np.frombuffer(digests, "<u4")) for digests in listings.values())
     distinct = [part for own in ordered for part in (own[:1], own[1:][own[1:] != own[:-1]])]
@@ -193,7 +195,7 @@ def _by_name(vanished: set[str], appeared: set[str], old: Snapshot, new: Snapsho
 
 
 def _by_neighbours(vanished: set[str], appeared: set[str], old: Snapshot, new: Snapshot) -> Scores:
-    """A file with a like name, the same includes and the same includers."""
+    """Matches files that have similar names, the same includes and the same includers."""
 
     def telling(release: Snapshot) -> Callable[[str], Hashable]:
         def trait(path: str) -> Hashable:
@@ -209,7 +211,7 @@ def _by_neighbours(vanished: set[str], appeared: set[str], old: Snapshot, new: S
 
 
 def _stem(path: str) -> tuple[str, bool]:
-    """foo.h and Foo.hpp have one name, and foo.cpp another."""
+    """Returns a key under which foo.h equals Foo.hpp, and differs from foo.cpp."""
     return stem(path).lower(), is_source(path)
 
 

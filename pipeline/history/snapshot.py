@@ -26,6 +26,7 @@ class Snapshot:
         self.name = name
         self.evidence: list[str] = release.facts["evidence"]
         self.strips_comments: bool = release.facts["strips_comments"]
+        self.shows_every_file = shows_every_file(self.evidence)
         self._tables = release.tables
         rows = release.tables["files"].select("path", *ComparedFile._fields).iter_rows()
         self.files = {path: ComparedFile(*facts) for path, *facts in rows}
@@ -63,7 +64,3 @@ class Snapshot:
     @cached_property
     def has_folders(self) -> bool:
         return any("/" in path for path in self.files)
-
-    @property
-    def shows_every_file(self) -> bool:
-        return shows_every_file(self.evidence)

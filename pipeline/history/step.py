@@ -13,9 +13,4 @@ def _previous_release(job: Job) -> object:
     return job.previous.cache_key, changed_settings(job.previous.stored, job.placed.stored)
 
 
-COMPARISON = Step(
-    "comparison",
-    f"{__package__}.work:compare",
-    TABLES,
-    depends_on=_previous_release,
-)
+COMPARISON = Step("comparison", f"{__package__}.work:compare", TABLES, depends_on=_previous_release)

@@ -27,7 +27,7 @@ class _Pair(NamedTuple):
 
 
 def compare(job: Job) -> Made:
-    """The fact `arrivals` has each path that is new, with the path that its file had before."""
+    """Pairs the files. The fact `arrivals` has each new path, with its file's previous path."""
     pairs, findings = [], []
     if job.previous:
         sides = job.previous, job.placed

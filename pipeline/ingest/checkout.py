@@ -61,7 +61,7 @@ class Checkout:
     def differs(self, path: str) -> bool:
         stored, found = self._stored[path], scan(as_utf_8(self.read(path))).listing
         is_same = found.digests == stored["digests"]
-        if self._strips_comments:  # Then only the code, and the place of its last line, can tell.
+        if self._strips_comments:  # The listing lacks comments, so only its code can be compared.
             bare = found.undocumented_digests or found.digests
             is_same = found.lines == stored["lines"] or bare == (
                 stored["undocumented_digests"] or stored["digests"]

@@ -36,7 +36,7 @@ def discover(search: Lookup) -> Discovery:
 
 
 def _refuse_another_length(search: Lookup) -> None:
-    """A day and a week can have one name, so a project has only one of the two."""
+    """Refuses a change of `every`, since a day and a week can have the same name."""
     every = search.source.every
     for period in search.periods.values():
         if every and period.every != every:
@@ -47,7 +47,7 @@ def _refuse_another_length(search: Lookup) -> None:
 
 
 def _refuse_an_early_clock(search: Lookup) -> None:
-    """With such a clock, today's content would go into a period that has ended."""
+    """Refuses a clock that would put today's content into a period that has ended."""
     every, newest = search.source.every, max(search.periods, default=None)
     if not every or not newest:
         return
@@ -61,14 +61,14 @@ def _refuse_an_early_clock(search: Lookup) -> None:
 
 
 def _as_open_period(found: Discovery, every: Every, search: Lookup) -> Discovery:
-    """A folder, a site or a bucket has no past, so it gives only the period that is open."""
+    """Gives a folder, site or bucket the current period's name, since it has no past."""
     refuse_several_releases(found, redacted(search.source.location))
     (tree,) = found.releases.values()
     return Discovery({open_period(every): tree}, found.notes)
 
 
 def discover_named(search: Lookup) -> Discovery:
-    """For a source on the command line, where nothing to read is wrong usage."""
+    """Looks at a source from the command line, where finding nothing is a usage error."""
     try:
         return discover(search)
     except (NothingThereError, PeriodsError) as error:

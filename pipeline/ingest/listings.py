@@ -10,10 +10,18 @@ from doxtrend.pipeline.model.release import table_of
 from doxtrend.pipeline.system.faults import Fault
 
 
+def file_row(path: str, listing: Listing | None) -> dict[str, object]:
+    """Starts a row of `files`. The columns that a reader does not add are NULL."""
+    sizes = {
+        name: listing and getattr(listing, name) for name in ("lines", "code_bytes", "code_digest")
+    }
+    return {"path": path, "is_path_guessed": False, **sizes}
+
+
 def listing_tables(
     listings: dict[str, Listing], generated: Container[str] = ()
 ) -> dict[str, pl.DataFrame]:
-    """The files in `generated` are known to be so, whatever their text says."""
+    """Makes the tables of the listings. The files in `generated` count as generated anyway."""
     files = listings.items()
     rows: dict[str, list[Any]] = {
         "listings": [(path, one.digests, one.undocumented_digests) for path, one in files],

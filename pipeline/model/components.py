@@ -43,7 +43,7 @@ class Layout(NamedTuple):
     def names_of(self, folder: str) -> list[str]:
         """Returns [net, net/http] for include/engine/net/http."""
         names: list[str] = []
-        for path in _with_parents(folder):
+        for path in with_parents(folder):
             name = path.rpartition("/")[2]
             if name.lower() not in _PACKAGING and path not in self.wrappers:
                 names.append(f"{names[-1]}/{name}" if names else name)
@@ -79,7 +79,7 @@ def find_layout(paths: Collection[str]) -> Layout:
 def _wrappers(folders: Counter[str]) -> tuple[str, ...]:
     below = Counter({"": folders.total()})
     for folder, files in folders.items():
-        below.update(dict.fromkeys(_with_parents(folder), files))
+        below.update(dict.fromkeys(with_parents(folder), files))
     wrappers, others = set[str](), set[str]()
     for path in sorted(below.keys() - {""}):  # Each folder comes after its parent.
         parent = path.rpartition("/")[0]
@@ -95,7 +95,7 @@ def _without_packaging(path: str) -> tuple[str, ...]:
     return tuple(name for name in path.split("/") if name.lower() not in _PACKAGING)
 
 
-def _with_parents(folder: str) -> list[str]:
+def with_parents(folder: str) -> list[str]:
     names = folder.split("/") if folder else []
     return ["/".join(names[:end]) for end in range(1, len(names) + 1)]
 

@@ -2,17 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 import numpy.typing as npt
 import rustworkx as rx
-from pyroaring import BitMap
+from pyroaring import BitMap, FrozenBitMap
+
+from doxtrend.pipeline.system.collecting import closure
 
 Integers = npt.NDArray[np.int64]
 
 Flags = npt.NDArray[np.bool_]
 EXTERNAL = "\0"  # Starts the node of an external, which may be named like a project file.
+
+
+def union(sets: Iterable[BitMap | FrozenBitMap]) -> BitMap:
+    """Returns a new bitmap. pyroaring's own union needs two, and returns a single one uncopied."""
+    return BitMap.union(BitMap(), BitMap(), *sets)
 
 
 def members(files: BitMap) -> npt.NDArray[np.uint32]:
@@ -33,6 +41,16 @@ class IncludeGraph:
 
     def bitmap(self, paths: Iterable[str]) -> BitMap:
         return BitMap([self.index[path] for path in paths])
+
+    def reached_bits(self, own: Sequence[int]) -> list[int]:
+        """Returns for each node its own bits, together with those of all that it reaches."""
+        reached = list(own)
+        for nodes in self.components:
+            below = (reached[child] for node in nodes for child in (node, *self.children[node]))
+            bits = reduce(or_, below)
+            for node in nodes:
+                reached[node] = bits
+        return reached
 
     @cached_property
     def ends(self) -> Integers:
@@ -73,24 +91,11 @@ def reach_without(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, i
     skipped = defaultdict(set)
     for includer, included in untaken:
         skipped[includer].add(included)
-    seen, pending = {unit}, [unit]
-    while pending:
-        file = pending.pop()
-        new = set(graph.children[file]).difference(seen, skipped.get(file, ()))
-        seen |= new
-        pending += new
-    return BitMap(seen)
+    return BitMap(closure([unit], lambda file: set(graph.children[file]) - skipped[file]))
 
 
 def reach_as_bits(children: Sequence[Iterable[int]]) -> list[int]:
     """For each node, itself and all that it reaches, as a number with a bit for each."""
     names = list(map(str, range(len(children))))
     edges = [(names[a], names[b]) for a, some in enumerate(children) for b in some]
-    graph, reach = IncludeGraph(names, edges), [0] * len(names)
-    for nodes in graph.components:
-        bits = sum(1 << node for node in nodes)
-        for child in (child for node in nodes for child in graph.children[node]):
-            bits |= reach[child]
-        for node in nodes:
-            reach[node] = bits
-    return reach
+    return IncludeGraph(names, edges).reached_bits([1 << node for node in range(len(names))])

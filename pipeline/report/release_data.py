@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from doxtrend.pipeline.advice.notes import unjudged
+from doxtrend.pipeline.advice.question import unjudged
 from doxtrend.pipeline.advice.remedies import best_advice
 from doxtrend.pipeline.answers.hotspots import hotspots
-from doxtrend.pipeline.answers.origins import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import caveat, key_of, missing_bytes, release_facts
+from doxtrend.pipeline.answers.steps_between import COMMIT, include_origins
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey

@@ -23,7 +23,7 @@ from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.registry import source_name
 from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
-from doxtrend.pipeline.store.periods import stored_periods
+from doxtrend.pipeline.store.history import stored_periods
 from doxtrend.pipeline.store.releases import Origin, Store
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.errors import UsageError
@@ -64,12 +64,12 @@ def given_source(location: str, base: Path | None = None, **options: Any) -> Sou
 
 
 def _absolute(path: str, base: Path | None) -> str:
-    """Not resolved: a link such as `current` is meant to be followed anew on each run."""
+    """Makes a path absolute, but keeps its links, so that each run follows `current` anew."""
     return os.path.normpath(local_path(path, base or Path.cwd()))
 
 
 def add_source(home: Home, source: Source, project: str | None, *, force: bool) -> Request:
-    """Only a source that has releases is recorded. Returns the request to run its project."""
+    """Records a source if it has releases, and returns the request to run its project."""
     Store(home)  # A newer format is refused before anything is written.
     settings = load_settings(home)
     if project is not None:
@@ -138,7 +138,7 @@ def _naming(source: Source, is_single: bool) -> _Naming:
 
 
 def _recorded_project(source: Source, settings: Settings) -> str | None:
-    """Of the projects that have its location, one with the same periods comes first."""
+    """Finds the project that has this location, and prefers one with the same periods."""
     having = [
         (known.every != source.every, name)
         for name, project in settings.projects.items()
@@ -156,7 +156,7 @@ def _refuse_tags_beside_periods(
     *,
     is_named: bool,
 ) -> None:
-    """Versions and dates have no common order, so the user must ask for both in one project."""
+    """Refuses versions and periods in one project by accident, since they have no common order."""
     for known in project.sources:
         if bool(known.every) == bool(source.every) or (is_named and known.place != source.place):
             continue
@@ -175,7 +175,7 @@ def _refuse_tags_beside_periods(
 
 
 def _refuse_another_product(name: str, source: Source, settings: Settings, is_single: bool) -> None:
-    """a/api and b/api have one name, and need not be one product."""
+    """Refuses to mix a/api and b/api, which have the same name but may be two products."""
     others = settings.project(name).sources
     folders = {_naming(other, single).folder for other in others for single in (True, False)}
     if others and _naming(source, is_single).folder not in folders:

@@ -19,7 +19,7 @@ from doxtrend.pipeline.system.workers import Workers
 
 
 class Asked(NamedTuple):
-    """Each has notes for the user. Taking those stores the results."""
+    """The pending readings of git. Iterating one stores its results, and yields notes."""
 
     recent_commits: Iterator[str]
     commits_between: Iterator[str]
@@ -47,7 +47,7 @@ def _with_reached_sources(project: SelectedProject, plan: Plan) -> SelectedProje
 
 
 def _folders_as_stored(plan: Plan, selection: Selection) -> Iterator[tuple[ReleaseKey, Path]]:
-    """Only while a folder holds the code of a release is its commit that of the release."""
+    """Yields the folders that still hold a stored release, so that their HEAD is its commit."""
     for key, offer in plan.offers.items():
         stored, tree = plan.inventory.stored.get(key), offer.tree
         if not stored or not isinstance(tree, SourceCode) or not isinstance(tree.code, LocalFolder):

@@ -1,7 +1,8 @@
 """Putting a candidate beside its baseline, through the same phases, in a scratch home."""
 
+import posixpath
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +13,19 @@ from doxtrend.pipeline.advice.cuts.step import FOR_A_GATE
 from doxtrend.pipeline.answers.selection import choose_among, choose_project
 from doxtrend.pipeline.architecture.step import ARCHITECTURE
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.config.path_patterns import alignment
 from doxtrend.pipeline.config.settings import ANY_PROJECT, ProjectSettings, Settings, Source
 from doxtrend.pipeline.database.connection import Connection, create_database
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.ingest.discovery import discover_named
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
-from doxtrend.pipeline.ingest.fetching.work_tree import revision_of, why_no_revision
+from doxtrend.pipeline.ingest.fetching.work_tree import (
+    place_in_repository,
+    repository_files,
+    revision_of,
+    why_no_revision,
+)
 from doxtrend.pipeline.ingest.source.compiler.calibration import Weigher, calibrate
 from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode, as_source_code
 from doxtrend.pipeline.model.release_key import ReleaseKey
@@ -91,7 +98,7 @@ def beside_baseline(
         stored |= _read(name, trees, rules, workers, scratch, stored)
         selected = SelectedProject(name, stored, rules, read_profiles(home).get(name))
         compilers = {tuple(side.facts.get("compilers", ())) for side in [*stored.values()][-2:]}
-        if len(compilers) > 1:  # Weights from two compilers would feign a change.
+        if len(compilers) > 1:  # Weights from two compilers would look like a change.
             selected = replace(selected, has_own_weights=False)
         if weigher and not (len(compilers) == 1 and all(compilers)):
             selected = replace(selected, profile=_profile_of(selected, weigher))
@@ -113,7 +120,7 @@ def beside_baseline(
 
 
 def _groups_of(tree: Tree) -> list[list[str]]:
-    """Each has paths in CMake's folders. The list of groups may be left from an earlier plan."""
+    """Returns the unity groups of the plan that the build uses now, as CMake's paths."""
     if not isinstance(tree, SourceCode) or not (folders := tree.cmake_folders) or not folders.build:
         return []
     has_a_plan = any(".doxtrend.dir/" in (command.output or "") for command in tree.commands)
@@ -132,7 +139,7 @@ def _profile_of(project: SelectedProject, weigher: Weigher) -> str:
 def _only_release(search: Lookup) -> Tree:
     source = search.source
     if source.from_source and source.is_url and not source.ref:
-        source = source.model_copy(update={"release": "head"})  # And not each of its tags.
+        source = source.model_copy(update={"release": "head"})  # This reads HEAD, and not each tag.
     trees = discover_named(Lookup(source, search.project, search.home)).releases
     if len(trees) > 1:
         raise UsageError(f"The source holds several releases ({abridged(list(trees))}). Name one.")
@@ -140,7 +147,7 @@ def _only_release(search: Lookup) -> Tree:
 
 
 def _baseline(search: Lookup, baseline: str) -> Tree:
-    """With source code, a git revision comes before a folder of the same name."""
+    """Finds the baseline. For code, a git revision comes before a folder of the same name."""
     source = search.source
     if source.from_source and not source.is_url and (tree := revision_of(search, baseline)):
         return as_source_code({BASELINE: tree}, search)[BASELINE]
@@ -200,3 +207,23 @@ def _outcomes(tasks: list[Task], workers: Workers, scratch: Home) -> dict[str, T
             scratch.store / name, outcome, "", origin, FORMAT_VERSION, write=write_without_syncing
         )
     return {task.key.release: read[task.key.release] for task in tasks}
+
+
+def repository_paths(source: Source, paths: Collection[str]) -> Callable[[str], str]:
+    """Returns a function that gives a candidate's file its path from the repository's top."""
+    location = Path() if source.is_url else Path(source.location)
+    if source.from_source:
+        dropped, added = "", posixpath.join(_place_of_code(source), source.subfolder or "", "")
+    else:  # Doxygen's output may lie anywhere, and the job then runs in the checkout.
+        tracked = repository_files(location) or repository_files(Path())
+        dropped, added = alignment(paths, tracked) or ("", "")
+    return lambda path: posixpath.normpath(added + path.removeprefix(dropped))
+
+
+def _place_of_code(source: Source) -> str:
+    folder = Path(source.location)
+    if source.is_url or source.ref or not folder.is_dir():
+        return ""
+    if (place := place_in_repository(folder)) is not None:
+        return place
+    return folder.relative_to(Path.cwd()).as_posix() if folder.is_relative_to(Path.cwd()) else ""

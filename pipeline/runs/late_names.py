@@ -37,7 +37,7 @@ def for_names(task: Task, plan: Plan) -> Task:
 
 
 def keep_names(home: Home, plan: Plan, task: Task, outcome: Extracted) -> str | None:
-    """Returns why they cannot be kept, if so."""
+    """Stores a release's names, or returns why they cannot be kept."""
     stored = plan.inventory.stored[task.key]
     if isinstance(outcome, Fault):
         return outcome.recorded_in(home.faults)
@@ -47,9 +47,7 @@ def keep_names(home: Home, plan: Plan, task: Task, outcome: Extracted) -> str | 
         return _CHANGED
     tables = {name: data for name, data in outcome.tables.items() if name in NAME_TABLES}
     names = PackedTables(tables, {name: outcome.rows[name] for name in tables}, {})
-    packed, origin = (
-        stored.packed().with_tables(names),
-        Origin.of(stored)._replace(lacks_names=False),
-    )
+    packed = stored.packed().with_tables(names)
+    origin = Origin.of(stored)._replace(lacks_names=False)
     Store(home).put(task.key, packed, stored.fingerprint, origin, plan.inventory, same_as=stored)
     return None

@@ -17,7 +17,7 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
 from doxtrend.pipeline.ingest.fetching.registry import is_local
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.state import Trouble
-from doxtrend.pipeline.store.periods import stored_periods
+from doxtrend.pipeline.store.history import stored_periods
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.errors import DoxtrendError
 
@@ -37,7 +37,7 @@ class Offers:
     troubles: list[Trouble] = field(default_factory=list)
     looked_at: set[str] = field(default_factory=set)  # The identities of sources.
     unavailable: set[str] = field(default_factory=set)
-    is_whole: bool = True  # A release that is not here is in no source.
+    is_whole: bool = True  # Every source was seen, so a release that is missing here is in none.
     must_fetch: bool = False
 
 
@@ -62,7 +62,7 @@ def find_offers(
     may_write: bool,
     found_already: Mapping[Source, Discovery] | None = None,
 ) -> Offers:
-    """`stored` has the releases of the project that are in the store."""
+    """Looks at each source of a project. `stored` has its releases that are in the store."""
     offers = Offers()
     for source in project.sources:
         search = Lookup(source, project, home, may_write, stored_periods(stored))
@@ -83,11 +83,8 @@ def find_offers(
             if not (is_gone and is_pinned(source) and source.release in stored):
                 is_error = not (is_gone and stored)
                 message = str(error).encode(errors="replace").decode()
-                offers.troubles.append(
-                    Trouble(
-                        project=name, source=source.identity, message=message, is_error=is_error
-                    )
-                )
+                facts = {"project": name, "source": source.identity, "message": message}
+                offers.troubles.append(Trouble(**facts, is_error=is_error))
         else:
             offers.releases |= {
                 release: _offer(release, found, source)

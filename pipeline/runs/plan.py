@@ -14,8 +14,8 @@ from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tree import Glance, Tree
 from doxtrend.pipeline.runs.offers import Offer, Offers, find_offers, is_pinned
 from doxtrend.pipeline.runs.state import Trouble, recorded_troubles
+from doxtrend.pipeline.store.history import is_superseded, stored_periods
 from doxtrend.pipeline.store.migrations import is_made_from, scope_of_kept_figures
-from doxtrend.pipeline.store.periods import is_superseded, stored_periods
 from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.selection import wanting_advice
 from doxtrend.pipeline.store.table_folder import TableFolder
@@ -200,18 +200,15 @@ def _plan_release(
     plan: Plan,
     scans: Path,
 ) -> bool:
-    """True if what is stored is what should be."""
+    """Adds a task for a release if it needs one. Returns True if the store is right as it is."""
     offer, inventory = offers.releases[key.release], plan.inventory
     try:
         glance = offer.tree.glance()
     except (OSError, DoxtrendError) as error:
         glance = Glance(str(error), 0, 0)  # Reading it meets the same error, and records it.
     follows = _period_before(key, offer, inventory)
-    if (
-        follows
-        and follows in inventory.stored
-        and not Origin.of(inventory.stored[follows]).is_closed
-    ):
+    earlier = inventory.stored.get(follows) if follows else None
+    if follows and earlier and not Origin.of(earlier).is_closed:
         plan.ended.append(follows)
     plan.inputs[key] = glance.fingerprint
     manifest, failure = inventory.manifests.get(key), inventory.failures.get(key)

@@ -16,8 +16,8 @@ from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 Extracted = PackedTables | Failure | Fault
 Outcome = tuple[Task, Extracted]
 
-_WORTH_A_POOL = 8 * 2**20  # Less is read before a worker has started.
-_WORTH_SHARING = 64 * 2**20  # One worker reads less while Dagster loads.
+_WORTH_A_POOL = 8 * 2**20  # Fewer bytes are read in the time that a worker takes to start.
+_WORTH_SHARING = 64 * 2**20  # One worker reads fewer bytes in the time that Dagster takes to load.
 
 
 def read_locally(
@@ -51,7 +51,7 @@ def _scan_ahead(task: Task, workers: Workers) -> None:
 
 
 def scan_names_on_spare_cores(task: Task, workers: Workers) -> None:
-    """These workers start at the last file, so that they meet the one that reads the release."""
+    """Starts scanning names from the last file back, towards the worker that reads the release."""
     if isinstance(task.tree, SourceCode) and task.tree.is_at_hand and workers.is_started:
         spare = workers.cores - 1
         parts = (slice(-first - 1, None, -spare) for first in range(spare))

@@ -40,11 +40,9 @@ from doxtrend.pipeline.runs.replacement import (
 )
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.migrations import remove_older_layouts
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
-from doxtrend.pipeline.store.rule_starts import note_rules
-from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection, select
+from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection, note_rules, select
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
 from doxtrend.pipeline.system.disk import children, prune, remove_if_empty
@@ -270,7 +268,7 @@ class Refresh:
         self._store.prune(self.plan.inventory)
         prune_builds(home)
         prune_mirrors(home, self.settings)
-        remove_older_layouts(home)
+        prune(home.cache, DIGEST_PATTERN)  # Store format 1 had its cache right there.
         sources = {source.identity for project in projects.values() for source in project.sources}
         prune(home.cache / "sources", DIGEST_PATTERN, sources)
         for name in self._timelines:

@@ -11,28 +11,24 @@ _STAMPS = ("version", "generated_at")
 
 
 def has_same_content(old: TableFolder, new: PackedTables) -> bool:
-    """Each deploy may stamp another time and version on the same pages."""
+    """Compares two readings, and ignores the time and version that each deploy stamps on them."""
     facts = {name: fact for name, fact in new.facts.items() if name not in _STAMPS}
     facts |= {name: old.facts[name] for name in _STAMPS if name in old.facts}
     return new._replace(facts=facts).content_hash == old.packed().content_hash
 
 
 def is_of_another_input(task: Task, old: TableFolder) -> bool:
-    """Reading one input again must not push out the version that another input replaced."""
+    """Tells whether the input has changed. Only then is the old version kept for `restore`."""
     # The pages of a site can change while its list of files, and so its fingerprint, does not.
     is_site_changed = bool(task.glance.validators) and old.fingerprint == task.fingerprint
     return is_site_changed or not task.is_same_input
 
 
 def with_first_date(old: TableFolder, new: PackedTables) -> PackedTables:
-    """A deploy that starts its branch anew adds each version's folder again, and dates none."""
+    """Keeps a release's first date, since a deploy that rewrites its branch adds it again."""
     first = old.facts.get("released_at")
-    if (
-        first
-        and not old.facts.get("commit")
-        and new.facts["released_at"]
-        and not new.facts["commit"]
-    ):
+    is_dated_by_folder = not old.facts.get("commit") and not new.facts.get("commit")
+    if first and is_dated_by_folder and new.facts["released_at"]:
         return new._replace(facts=new.facts | {"released_at": min(first, new.facts["released_at"])})
     return new
 
@@ -47,8 +43,8 @@ def failure_of_copy(task: Task, old: TableFolder | None, new: PackedTables) -> F
         return Failure(
             f"the server lacks {abridged(pages)}, which its list of files names. {remedy}"
         )
-    is_doubted = not task.is_same_input or "unfetched" in new.facts
-    if old and is_doubted and (loss := _loss(old, new)):
+    is_suspect = not task.is_same_input or "unfetched" in new.facts
+    if old and is_suspect and (loss := _loss(old, new)):
         message = f"it is held back, since it is poorer than the stored copy: {loss}. {remedy}"
         return Failure(message, None if "unfetched" in new.facts else task.attempt)
     return None
@@ -63,13 +59,8 @@ def _newly_unfetched(task: Task, old: TableFolder | None, new: PackedTables) -> 
 
 
 def _loss(old: TableFolder, new: PackedTables) -> str | None:
-    before, after = (
-        {
-            path: facts
-            for path, *facts in side.read("files", "path", "lines", "evidence").iter_rows()
-        }
-        for side in (old, new)
-    )
+    rows = (side.read("files", "path", "lines", "evidence").rows() for side in (old, new))
+    before, after = ({path: facts for path, *facts in side} for side in rows)
     if len(before) - len(after) > max(_LOST_FILES, _LOST_SHARE * len(before)) or (
         len(after) * 2 < len(before)
     ):

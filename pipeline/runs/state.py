@@ -69,7 +69,7 @@ def last_run(home: Home) -> LastRun | None:
 
 
 def is_run_in_progress(home: Home) -> bool:
-    """Writes nothing, unlike taking the lock."""
+    """Tells whether a run holds the lock, without writing anything."""
     try:
         with home.lock_path().open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -11,7 +11,7 @@ from doxtrend.pipeline.warehouse.schema import INTERNAL_TABLES, TABLES
 
 
 def open_current_warehouse(home: Home, say: Callable[[str], None]) -> Connection:
-    """One with other tables is built again first, from the store and without reading a source."""
+    """Opens the warehouse, and first rebuilds it if another version of doxtrend made it."""
     connection = open_warehouse(home)
     if _has_current_tables(connection) or not home.store.is_dir():
         return connection

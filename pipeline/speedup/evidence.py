@@ -28,7 +28,7 @@ def evidence_of(
     order = dict.fromkeys(
         p for some in (*records.archives.values(), *records.programs.values()) for p in some
     )
-    kin, has_streams = _kin_in_archives(plain, archived), set[str]()
+    link_key, has_streams = _kin_in_archives(plain, archived), set[str]()
     for path in (one for one in (*order, *plain.codes.keys() - order) if one in plain.codes):
         one, code = records.compilations[path], plain.codes[path]
         if one.target not in targets:
@@ -38,14 +38,16 @@ def evidence_of(
         is_first = one.target not in has_streams and any(s.sets_up_streams for s in code.steps)
         if is_first:
             has_streams.add(one.target)
-        has_a_turn = path not in archived and (code.has_a_turn or is_first)
+        has_ordered_initialisers = path not in archived and (
+            code.has_ordered_initialisers or is_first
+        )
         reasons = list(_reasons_to_stay_alone(one, code, described, may_inline))
         if path in archived and code.can_be_noticed:
             reasons.append("a linker decides when its static initialiser runs")
         system = (f"{folders.path_of(f)}/" for f in _SYSTEM_FOLDER.findall("\0".join(one.line)))
         found[one.target, folders.path_of(one.source)] = Built(
-            has_a_turn,
-            kin.get(path),
+            has_ordered_initialisers,
+            link_key.get(path),
             reasons[0] if reasons else None,
             _why_no_header(one, described),
             # The folder in which Qt writes the files of a target is nothing to an external.
@@ -66,7 +68,7 @@ def _reasons_to_stay_alone(
         yield "it has properties of its own in CMake, or its target does not list it by name"
     if is_optimised(one.line) and not (may_inline or has_lto(one.line)):
         yield OPTIMISED
-    if has_lto(one.line) and code.has_a_turn:
+    if has_lto(one.line) and code.has_ordered_initialisers:
         yield "link-time optimisation decides when its static initialiser runs"
 
 

@@ -101,7 +101,11 @@ class Judge:
         paths = self._members.get(found.code) or [p for p in codes if codes[p] is found.code]
         path = max(
             reversed(paths),
-            key=lambda p: (found.symbol in codes[p].defined, p not in loaded, codes[p].has_a_turn),
+            key=lambda p: (
+                found.symbol in codes[p].defined,
+                p not in loaded,
+                codes[p].has_ordered_initialisers,
+            ),
         )
         one = self._plain.records.compilations[path]
         return Fault(one.target, one.source, found.what, found.symbol)

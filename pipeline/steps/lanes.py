@@ -36,7 +36,7 @@ class Lane(NamedTuple):
     calls: list[Call]
 
     def apart(self) -> list["Lane"]:
-        """Splits it into as many lanes as need nothing of each other."""
+        """Splits the lane into as many as need nothing of each other."""
         groups: list[list[Call]] = []
         for call in self.calls:
             needed = [g for g in groups if any(one.name in call.inputs for one in g)]

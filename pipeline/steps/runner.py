@@ -22,7 +22,7 @@ from doxtrend.pipeline.system.code_versions import version_of
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
-_WORTH_A_POOL = 6_000  # Steps pass so many files in the time that workers take to start.
+_WORTH_A_POOL = 6_000  # Steps get through this many files in the time that workers take to start.
 
 
 Results = Iterator[tuple[Lane, Sequence[PackedTables | Setback] | None]]
@@ -56,7 +56,7 @@ class Runner:
         faults: Path,
         advance: Callable[[int, int, str], None] = lambda *_: None,
     ) -> None:
-        """Tracebacks go to the folder `faults`. `advance` is told of each release's new advice."""
+        """Takes a folder for tracebacks, and a function that reports the progress of advice."""
         self._advance = advance
         self._cache, self._workers, self._faults = cache, workers, faults
         self._outcomes: dict[str, TableFolder | Setback] = {}
@@ -226,7 +226,7 @@ class Runner:
 
 
 def _cache_keys(steps: Sequence[Step], job: Job) -> dict[str, str]:
-    """Leaves out the steps that the release does without."""
+    """Returns the cache key of each step that the release needs."""
     keys: dict[str, str] = {}
     for step in steps:
         further = step.depends_on(job)

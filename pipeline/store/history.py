@@ -5,7 +5,7 @@ then is no part of 2.0's history. So the predecessor of a release is the highest
 is not dated later. Ancestry in git would not serve, since many projects tag on release branches.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, time
 from typing import NamedTuple
 
@@ -14,8 +14,14 @@ from doxtrend.pipeline.store.releases import Origin
 from doxtrend.pipeline.store.table_folder import TableFolder
 
 
+class StoredPeriod(NamedTuple):
+    every: str
+    commit: str | None
+    is_closed: bool  # A run has seen it end, so it never moves.
+
+
 class Dates(NamedTuple):
-    """Both are in ISO 8601 and in UTC, so that they compare as texts."""
+    """A release's dates, in ISO 8601 and UTC, so that they compare as texts."""
 
     released_at: str | None = None
     # This chooses its predecessor. It is None where the order alone does, as for periods.
@@ -50,3 +56,20 @@ def changed_settings(old: TableFolder, new: TableFolder) -> list[str]:
     """The settings that the two were read with different values of."""
     before, after = Origin.of(old).settings or {}, Origin.of(new).settings or {}
     return sorted(key for key in before.keys() & after.keys() if before[key] != after[key])
+
+
+def stored_periods(releases: Mapping[str, TableFolder]) -> dict[str, StoredPeriod]:
+    """Returns the stored releases that are periods, the oldest first."""
+    return {
+        name: StoredPeriod(origin.every, stored.facts.get("commit"), bool(origin.is_closed))
+        for name, stored in sorted(releases.items())
+        if (origin := Origin.of(stored)).every
+    }
+
+
+def is_superseded(stored: TableFolder, project: ProjectSettings) -> bool:
+    """A release such as `main` has no place among the periods that its source gives now."""
+    origin = Origin.of(stored)
+    return not origin.every and any(
+        s.every and s.identity == origin.source for s in project.sources
+    )

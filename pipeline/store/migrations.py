@@ -7,11 +7,9 @@ for what changes its meaning or place. docs/architecture.md has the formats.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.cpp.dialects import DIALECT_MACROS
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
-from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
-from doxtrend.pipeline.system.disk import prune
+from doxtrend.pipeline.system.digests import digest
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,7 +29,7 @@ _DERIVED_FACTS = ("cost_unit", "is_exact", "build_cost", "scope")
 
 
 def load_release(stored: TableFolder, *only: str) -> "Release":
-    """In the current format, whichever it is stored in. With `only`, the other tables are empty."""
+    """Loads a release in the current format. With `only`, the other tables are empty."""
     from doxtrend.pipeline.model.release import Release
 
     is_current = stored.format == FORMAT_VERSION
@@ -56,7 +54,7 @@ def pack_release(release: "Release") -> PackedTables:
 
 
 def _from_format_1(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, ReleaseFacts]:
-    """Format 1 held a release within the scope of the time, with its metrics."""
+    """Converts format 1, which had cut each release to its scope and stored its metrics."""
     import polars as pl
 
     tables = {name: table.drop("project", "release") for name, table in tables.items()}
@@ -80,7 +78,7 @@ def _from_format_1(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, Release
 
 
 def _from_format_2(tables: Tables, facts: ReleaseFacts) -> tuple[Tables, ReleaseFacts]:
-    """Format 2 had the names of every release, and only these told its feature macros."""
+    """Converts format 2, which had the feature macros only among the names."""
     from doxtrend.pipeline.model.release import table_of
 
     files = tables["names"]["path", "names"].rows() if "names" in tables else []
@@ -99,10 +97,6 @@ def is_made_from(stored: TableFolder, fingerprint: str) -> bool:
     if scope := scope_of_kept_figures(stored):
         return stored.fingerprint == digest(fingerprint, scope, 1)
     return bool(stored.origin.get("input") == fingerprint)
-
-
-def remove_older_layouts(home: Home) -> None:
-    prune(home.cache, DIGEST_PATTERN)  # Format 1 had its cache right there.
 
 
 _STEPS: dict[int, Callable[[Tables, ReleaseFacts], tuple[Tables, ReleaseFacts]]] = {

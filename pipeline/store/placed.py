@@ -1,10 +1,12 @@
 """A stored release in its project, with all else that its derived tables depend on."""
 
+from collections.abc import Container
 from functools import partial
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.model.components import Layout, find_layout
+from doxtrend.pipeline.model.limits import MOST_FILES_OF_A_PAIRING_COMMIT
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.history import Dates, dates_of
 from doxtrend.pipeline.store.migrations import load_release
@@ -15,6 +17,17 @@ from doxtrend.pipeline.store.selection import SelectedProject
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import InputError
+
+
+class RecentCommit(NamedTuple):
+    time: int  # Seconds since the epoch.
+    paths: list[str]
+    files: int  # It touches so many, whether or not the release has them.
+
+    @property
+    def is_pairing(self) -> bool:
+        """Whether it is small enough to tell which files belong together."""
+        return self.files <= MOST_FILES_OF_A_PAIRING_COMMIT
 
 
 class Placed(NamedTuple):
@@ -38,7 +51,7 @@ class Placed(NamedTuple):
 
     @property
     def cache_key(self) -> str:
-        """It leaves out the times, the commits and activity, which only their own steps read."""
+        """The key of the release's own tables. Steps that read times or commits add those."""
         return digest(self.model, self.key, self.stored.content_hash, self.rebase)
 
     def load(self, *only: str) -> ScopedRelease:
@@ -83,3 +96,13 @@ def _layout_of(newest: Placed) -> Layout:
 
 def _paths(stored: TableFolder) -> list[str]:
     return stored.read("files", "path")["path"].to_list()
+
+
+def recent_commits(placed: Placed, in_scope: Container[str]) -> list[RecentCommit]:
+    """Returns a release's recent commits, the newest first, or none if they are unknown."""
+    if not placed.activity or "recent_commits" not in placed.activity.rows:
+        return []
+    return [
+        RecentCommit(time, [p for p in map(placed.rebase.apply, paths) if p in in_scope], files)
+        for time, files, paths, *_ in placed.activity.read("recent_commits").rows()
+    ]

@@ -35,6 +35,8 @@ from doxtrend.pipeline.system.disk import (
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 _ASKED = ".asked"
+# Each has a folder for a release. `forget` deletes them in this order, the release itself last.
+_PARTS = ("activity", "commits", "earlier_times", "times", "restoring", "replaced", "releases")
 
 
 class Failure(NamedTuple):
@@ -75,7 +77,7 @@ class Inventory:
     # These are the recent commits up to a release. They too are read again if they are damaged.
     activity: dict[ReleaseKey, TableFolder] = field(default_factory=dict)
     advised: set[ReleaseKey] = field(default_factory=set)  # A command has asked for their advice.
-    # For each project and rule, the releases that were stored before it. See rule_starts.py.
+    # For each project and rule, the releases that were stored before it. See `note_rules`.
     older_than_rules: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def manifests_of(self, project: str) -> dict[str, TableFolder]:
@@ -93,28 +95,18 @@ class Inventory:
 
 
 class Store:
-    """Whoever writes holds the home's lock."""
+    """Reads and writes the store. A writer must hold the home's lock."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._format = home.store / "format.json"
-        self._releases = home.store / "releases"
         self.rules = home.store / "rules.json"
-        self._packs = home.store / "packs"
-        self._replaced = home.store / "replaced"
-        self._restoring = home.store / "restoring"
-        self._failures = home.store / "failures"
-        self._times = home.store / "times"
-        self._earlier_times = home.store / "earlier_times"
-        self._commits = home.store / "commits"
-        self._activity = home.store / "activity"
-        self._advised = home.store / "advised"
         self.version = self._read_version()
 
     def inventory(self, verifies: Callable[[ReleaseKey], bool] = lambda _: True) -> Inventory:
-        """Checks every byte of the releases that `verifies` picks."""
+        """Lists all that is stored, and checks every byte of the releases that `verifies` picks."""
         found, sound_packs = Inventory(), set[tuple[str, str]]()
-        for key, folder in _entries(self._releases, ""):
+        for key, folder in self._entries("releases"):
             if folder.is_dir() and has_tables(folder):
                 try:
                     found.manifests[key] = stored = open_table_folder(folder)
@@ -123,23 +115,23 @@ class Store:
                     found.stored[key] = stored
                 except DamagedTablesError as error:
                     found.damaged[key] = self._in_words(error)
-        for part in (self._times, self._earlier_times):
-            for key, folder in _entries(part, ""):
+        for part in ("times", "earlier_times"):
+            for key, folder in self._entries(part):
                 try:
                     if folder.is_dir() and has_tables(folder):
                         (times := open_table_folder(folder)).verify()
                         found.times.setdefault(key, []).append(times)
                 except DamagedTablesError as error:
                     found.damaged_times[key] = self._in_words(error)
-        for part, tables in ((self._commits, found.commits), (self._activity, found.activity)):
-            for key, folder in _entries(part, ""):
+        for part, tables in (("commits", found.commits), ("activity", found.activity)):
+            for key, folder in self._entries(part):
                 with suppress(DamagedTablesError):
                     (commits := open_table_folder(folder)).verify()
                     tables[key] = commits
         with suppress(OSError, ValueError):
             found.older_than_rules = json.loads(self.rules.read_bytes())
-        found.advised = {key for key, _ in _entries(self._advised, _ASKED)}
-        for key, path in _entries(self._failures, ".json"):
+        found.advised = {key for key, _ in self._entries("advised", _ASKED)}
+        for key, path in self._entries("failures", ".json"):
             try:
                 found.failures[key] = Failure(**json.loads(path.read_bytes()))
             except (ValueError, TypeError):
@@ -150,7 +142,7 @@ class Store:
         return f"{error.path.relative_to(self._home.root)} is {error.state}"
 
     def migrate(self, inventory: Inventory) -> None:
-        """Each release switches on its own, so a kill anywhere is safe."""
+        """Migrates the releases one by one, so that it is safe to interrupt."""
         if self.version is not None:  # An older doxtrend must not read a half-migrated store.
             self._mark_format()
         for key, old in inventory.stored.items():
@@ -178,7 +170,7 @@ class Store:
         self._mark_format()
         self._settle_restore(key)
         inventory.stored[key] = inventory.manifests[key] = write_table_folder(
-            self._releases / key.project / key.release,
+            self._folder("releases", key),
             packed,
             fingerprint,
             origin._asdict(),
@@ -194,32 +186,29 @@ class Store:
         self.put(key, stored.packed(), stored.fingerprint, origin, inventory, same_as=stored)
 
     def put_times(self, key: ReleaseKey, packed: PackedTables, release: TableFolder) -> None:
-        """The times of a version that was replaced are set aside, for `restore`."""
-        folder = self._times / key.project / key.release
+        """Stores a release's times, and sets aside those of a replaced version for `restore`."""
+        folder = self._folder("times", key)
         with suppress(DamagedTablesError):
             if not is_of(before := open_table_folder(folder), release):
-                _copy(before, self._earlier_times / key.project / key.release)
+                _copy(before, self._folder("earlier_times", key))
         write_table_folder(folder, of_release(packed, release), format=FORMAT_VERSION)
 
     def put_commits(
-        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
+        self, part: str, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
     ) -> TableFolder:
-        return _write(self._commits / key.project / key.release, packed, fingerprint, origin)
-
-    def put_activity(
-        self, key: ReleaseKey, packed: PackedTables, fingerprint: str, origin: Origin
-    ) -> TableFolder:
-        return _write(self._activity / key.project / key.release, packed, fingerprint, origin)
+        """Stores the commits since a release's predecessor, or under "activity" its recent ones."""
+        folder = self._folder(part, key)
+        return write_table_folder(folder, packed, fingerprint, origin._asdict(), FORMAT_VERSION)
 
     def ask_for_advice(self, key: ReleaseKey) -> None:
-        write_atomically(self._advised_path(key), b"")
+        write_atomically(self._folder("advised", key, _ASKED), b"")
 
     def withdraw_advice(self, key: ReleaseKey) -> None:
-        self._advised_path(key).unlink(missing_ok=True)
+        self._folder("advised", key, _ASKED).unlink(missing_ok=True)
 
     def keep_for_restore(self, key: ReleaseKey, old: TableFolder) -> None:
         self._settle_restore(key)
-        _copy(old, self._replaced / key.project / key.release)
+        _copy(old, self._folder("replaced", key))
 
     def restore(self, key: ReleaseKey, current: TableFolder | None) -> TableFolder:
         """Swaps the two versions. The input of the current one is not read again.
@@ -231,7 +220,7 @@ class Store:
         if current and self._is_swapped(key):
             return current
         self._settle_restore(key)
-        folder = self._replaced / key.project / key.release
+        folder = self._folder("replaced", key)
         if not folder.is_dir():
             raise UsageError(f"{key} was never replaced, so there is nothing to restore.")
         try:
@@ -240,24 +229,23 @@ class Store:
         except DamagedTablesError as error:
             raise DoxtrendError(f"Cannot restore {key}: in {folder}, {error}.") from None
         if current:
-            _copy(current, self._restoring / key.project / key.release)
+            _copy(current, self._folder("restoring", key))
         origin = Origin.of(earlier)._replace(declined=Origin.of(current).input if current else None)
         earlier = replace(earlier, origin=origin._asdict())
-        restored = _copy(earlier, self._releases / key.project / key.release)
+        restored = _copy(earlier, self._folder("releases", key))
         self.clear_failure(key)
         return restored
 
     def _is_swapped(self, key: ReleaseKey) -> bool:
         """Whether an unfinished restore has passed the step that counts."""
         waiting, current = (
-            _content_hash(part / key.project / key.release)
-            for part in (self._restoring, self._releases)
+            _content_hash(self._folder(part, key)) for part in ("restoring", "releases")
         )
         return waiting is not None and waiting != current
 
     def _settle_restore(self, key: ReleaseKey) -> None:
         """Finishes a restore, or drops one that never took effect. It needs no free space."""
-        waiting, kept = (p / key.project / key.release for p in (self._restoring, self._replaced))
+        waiting, kept = (self._folder(p, key) for p in ("restoring", "replaced"))
         if self._is_swapped(key):
             remove_table_folder(kept)
             make_folder(kept.parent)
@@ -266,46 +254,50 @@ class Store:
 
     def record_failure(self, key: ReleaseKey, failure: Failure) -> None:
         self._mark_format()
-        write_atomically(self._failure_path(key), json.dumps(failure._asdict()).encode())
+        write_atomically(
+            self._folder("failures", key, ".json"), json.dumps(failure._asdict()).encode()
+        )
 
     def clear_failure(self, key: ReleaseKey) -> None:
-        self._failure_path(key).unlink(missing_ok=True)
+        self._folder("failures", key, ".json").unlink(missing_ok=True)
 
     def forget(self, key: ReleaseKey) -> None:
         self.clear_failure(key)
         self.withdraw_advice(key)
-        measured = (self._activity, self._commits, self._earlier_times, self._times)
-        for folder in (*measured, self._restoring, self._replaced, self._releases):
-            remove_table_folder(folder / key.project / key.release)
+        for part in _PARTS:
+            remove_table_folder(self._folder(part, key))
 
     def prune(self, inventory: Inventory) -> None:
         """Remove what interrupted writes left behind."""
         for stored in inventory.stored.values():
             remove_leftovers(stored)
-        for key, _ in _entries(self._restoring, ""):
+        for key, _ in self._entries("restoring"):
             self._settle_restore(key)
-        for _, folder in _entries(self._replaced, ""):
+        for _, folder in self._entries("replaced"):
             with suppress(DamagedTablesError):
                 remove_leftovers(open_table_folder(folder))
         if inventory.damaged.keys() <= inventory.manifests.keys():  # A damaged one may list any.
             lists = (packs for one in inventory.manifests.values() for packs in one.packs.values())
             listed = set[str]().union(*lists)
-            for project in filter(Path.is_dir, children(self._packs)):
+            for project in filter(Path.is_dir, children(self._home.store / "packs")):
                 prune(project, PACK_PATTERN, listed)
                 remove_if_empty(project)
-        versions = (self._releases, self._replaced, self._restoring)
-        measured = (self._times, self._earlier_times, self._commits, self._activity)
-        for part in (*versions, *measured, self._failures, self._advised):
-            for project in filter(Path.is_dir, children(part)):
+        for part in (*_PARTS, "failures", "advised"):
+            for project in filter(Path.is_dir, children(self._home.store / part)):
                 for leftover in project.glob(".*.tmp"):
                     remove(leftover)
                 remove_if_empty(project)
 
-    def _failure_path(self, key: ReleaseKey) -> Path:
-        return self._failures / key.project / f"{key.release}.json"
+    def _folder(self, part: str, key: ReleaseKey, suffix: str = "") -> Path:
+        return self._home.store / part / key.project / (key.release + suffix)
 
-    def _advised_path(self, key: ReleaseKey) -> Path:
-        return self._advised / key.project / (key.release + _ASKED)
+    def _entries(self, part: str, suffix: str = "") -> Iterator[tuple[ReleaseKey, Path]]:
+        """Yields the entries of one part of the store, but no foreign files such as Thumbs.db."""
+        for project in children(self._home.store / part):
+            for path in () if name_problem(project.name, is_project=True) else children(project):
+                name = path.name.removesuffix(suffix)
+                if path.name.endswith(suffix) and not name_problem(name):
+                    yield ReleaseKey(project.name, name), path
 
     def _mark_format(self) -> None:
         if self.version != FORMAT_VERSION:
@@ -316,7 +308,7 @@ class Store:
         try:
             version = int(json.loads(self._format.read_bytes())["version"])
         except FileNotFoundError:
-            return 1 if self._releases.is_dir() else None
+            return 1 if (self._home.store / "releases").is_dir() else None
         except (ValueError, TypeError, KeyError):
             raise DoxtrendError(
                 f"{self._format} is damaged. If no newer doxtrend has used this home, delete it."
@@ -329,12 +321,8 @@ class Store:
         return version
 
 
-def _write(folder: Path, packed: PackedTables, fingerprint: str, origin: Origin) -> TableFolder:
-    return write_table_folder(folder, packed, fingerprint, origin._asdict(), FORMAT_VERSION)
-
-
 def _copy(stored: TableFolder, folder: Path) -> TableFolder:
-    """The copy has whole tables, and so depends on no pack."""
+    """Copies a release as whole tables, so that the copy depends on no pack."""
     fields = stored.packed(), stored.fingerprint, stored.origin, stored.format
     return write_table_folder(folder, *fields, content_hash=stored.content_hash)
 
@@ -344,12 +332,3 @@ def _content_hash(folder: Path) -> str | None:
         return open_table_folder(folder).content_hash
     except DamagedTablesError:
         return None
-
-
-def _entries(folder: Path, suffix: str) -> Iterator[tuple[ReleaseKey, Path]]:
-    """Entries that doxtrend cannot have made, such as a Thumbs.db, are passed over."""
-    for project in children(folder):
-        for path in () if name_problem(project.name, is_project=True) else children(project):
-            name = path.name.removesuffix(suffix)
-            if path.name.endswith(suffix) and not name_problem(name):
-                yield ReleaseKey(project.name, name), path

@@ -64,7 +64,7 @@ def _shift(old: Rooted, new: Rooted) -> int | None:
 
 
 def _are_build_roots(one: list[str], other: list[str]) -> bool:
-    """src/ giving way to lib/ is a move. One root ending the other, or a version, is not."""
+    """Tells whether two roots differ only by where they were built, unlike src/ and lib/."""
     shorter, longer = sorted((one, other), key=len)
     is_ending = _last(longer, len(shorter)) == shorter
     return is_ending or any(_VERSIONED.search(folder) for folder in set(one) ^ set(other))

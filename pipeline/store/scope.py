@@ -61,7 +61,7 @@ def scoped(release: Release, scope: Scope, rebase: Rebase) -> ScopedRelease:
 
 
 def _matching(patterns: list[str], final: dict[str, str], facts: dict[str, Any]) -> set[str]:
-    """A pattern may spell a path as stored, as shown, or with folders of a stripped root."""
+    """Matches patterns against each path as stored, as shown, and with its stripped root."""
     matched = matching(patterns, final)
     shown = matching(patterns, final.values())
     matched |= {path for path, name in final.items() if name in shown}
@@ -74,7 +74,7 @@ def _matching(patterns: list[str], final: dict[str, str], facts: dict[str, Any])
 
 
 def _without(tables: dict[str, pl.DataFrame], left_out: set[str]) -> dict[str, pl.DataFrame]:
-    """A file outside the scope includes nothing, and is an external to those inside."""
+    """Removes the files outside the scope, and makes each include of one external."""
     outside = pl.Series(sorted(left_out)).implode()
     kept = {}
     for name, table in tables.items():

@@ -1,19 +1,22 @@
 """Which stored releases belong in the warehouse, in which order, and with which settings."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Settings
 from doxtrend.pipeline.config.versions import in_order, is_taken
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.store.history import dates_of, predecessors
-from doxtrend.pipeline.store.periods import is_superseded
-from doxtrend.pipeline.store.releases import Inventory, Origin
+from doxtrend.pipeline.store.history import dates_of, is_superseded, predecessors
+from doxtrend.pipeline.store.migrations import FORMAT_VERSION
+from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.disk import write_atomically
 
 Errors = list[tuple[ReleaseKey, Diagnostic]]
 
@@ -27,13 +30,14 @@ class SelectedProject:
     releases: dict[str, TableFolder]  # The oldest first.
     settings: ProjectSettings
     profile: str | None  # The text of its own profile, if `calibrate` made one.
-    times: dict[str, list[TableFolder]] = field(default_factory=dict)  # Only some have them.
-    commits: dict[str, TableFolder] = field(default_factory=dict)  # The same holds for these.
+    # Only some releases have times.
+    times: dict[str, list[TableFolder]] = field(default_factory=dict)
+    commits: dict[str, TableFolder] = field(default_factory=dict)  # Only code in git has commits.
     has_own_weights: bool = True  # What a compiler has told about a release counts for it.
     activity: dict[str, TableFolder] = field(default_factory=dict)  # Only code in git has this.
     advised: frozenset[str] = frozenset()  # These releases get advice.
     lacking_names: frozenset[str] = frozenset()  # These get it too, once their names are scanned.
-    older_than_rules: dict[str, list[str]] = field(default_factory=dict)  # See rule_starts.py.
+    older_than_rules: dict[str, list[str]] = field(default_factory=dict)  # See `note_rules`.
 
     @property
     def has_authors(self) -> bool:
@@ -87,7 +91,7 @@ class Selection:
 
 
 def commits_fingerprint(old: TableFolder, new: TableFolder) -> str | None:
-    """It identifies the commits between two releases. Only code that was read from git has any."""
+    """Identifies the commits between two releases, or returns None if they are not from git."""
     if all(one.facts.get("is_from_source") and one.facts.get("commit") for one in (old, new)):
         return digest(old.content_hash, new.content_hash, 1)  # Stores hold it in this form.
     return None
@@ -161,3 +165,19 @@ def select(inventory: Inventory, settings: Settings, profiles: dict[str, str]) -
             message = f"Not read: {inventory.failures[key].message}.{kept}"
             errors.append((key, Diagnostic("release_failed", None, message)))
     return Selection(projects, errors)
+
+
+def note_rules(home: Home, settings: Settings, selection: Selection, inventory: Inventory) -> None:
+    """Records which releases are older than each rule, so that their violations fail no night."""
+    store, noted = Store(home), {}
+    for name, project in settings.projects.items():
+        stored = list(selection.projects[name].releases) if name in selection.projects else []
+        # An older doxtrend has judged its releases by these rules already.
+        judged = project.budgets.bans if store.version != FORMAT_VERSION else ()
+        known = {rule: list[str]() for rule in judged} | inventory.older_than_rules.get(name, {})
+        rules = [*project.budgets.bans, *(["layers"] if project.architecture.layers else [])]
+        if rules:
+            noted[name] = {rule: known.get(rule, stored[:-1]) for rule in rules}
+    if noted != inventory.older_than_rules:
+        write_atomically(store.rules, json.dumps(noted).encode())
+        inventory.older_than_rules = noted

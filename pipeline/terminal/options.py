@@ -29,8 +29,8 @@ def command(*examples: str, **settings: Any) -> Callable[[Callable[..., Any]], c
     return decorate
 
 
-def output_format(*more: str) -> Decorator:
-    choices = click.Choice(["table", "json", "csv", *more])
+def output_format(*more: str, has_csv: bool = True) -> Decorator:
+    choices = click.Choice(["table", "json", *(["csv"] if has_csv else []), *more])
     return click.option("--format", "form", type=choices, default="table", show_default=True)
 
 

@@ -29,7 +29,7 @@ def say_notes(notes: Iterable[str | None]) -> None:
 
 
 def show_head(warning: str | None, form: str) -> None:
-    """Puts what a reader must know first at the head of an answer. Data has no place for it."""
+    """Shows a warning above an answer, or on stderr if the answer is data."""
     if warning and form == "table":
         show(warning)
         show()
@@ -40,13 +40,13 @@ def show_head(warning: str | None, form: str) -> None:
 
 
 def write(text: str) -> None:
-    """For text that is safe already."""
+    """Writes text that is escaped already."""
     with _readers_may_leave(sys.stdout):
         sys.stdout.write(text)
 
 
 def write_bytes(data: bytes) -> None:
-    """For a patch, whose lines must stay as they are."""
+    """Writes a patch, whose bytes must stay as they are."""
     flush()
     with _readers_may_leave(sys.stdout):
         sys.stdout.buffer.write(data)
@@ -63,7 +63,7 @@ def flush() -> None:
 
 @contextmanager
 def _readers_may_leave(stream: TextIO) -> Iterator[None]:
-    """As `| head` does. The work goes on, and the exit status tells how it went."""
+    """Ignores a closed pipe, as after `| head`. The work goes on, and keeps its exit status."""
     try:
         yield
     except BrokenPipeError:
@@ -93,7 +93,7 @@ def figure(value: float | None, style: str = ",.0f") -> Figure:
 
 
 def size(value: float | None) -> Figure:
-    """Bytes, to three digits."""
+    """Formats bytes to three digits."""
     if value is None:
         return figure(None)
     for unit in ("B", "kB", "MB", "GB"):
@@ -133,7 +133,7 @@ def show_records(names: Sequence[str], records: Iterable[Mapping[str, Any]]) -> 
 
 
 def csv_cell(value: object) -> str:
-    """A spreadsheet must not take a file name for a formula, nor a terminal for a command."""
+    """Formats a cell, so that no spreadsheet takes it for a formula."""
     text = "" if value is None else _text(value)
     guard = "'" if isinstance(value, str) and text.startswith(_FORMULA_STARTS) else ""
     return guard + "\n".join(map(printable, text.split("\n")))

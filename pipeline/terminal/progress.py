@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from doxtrend.pipeline.terminal.output import say
 from doxtrend.pipeline.text.escaping import printable
 
-Advance = Callable[[int, int, str], None]  # So many of so many are done, and in words the last.
+# It takes how many are done, how many there are, and a text.
+Advance = Callable[[int, int, str], None]
 
 
 @contextmanager

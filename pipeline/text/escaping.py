@@ -1,6 +1,7 @@
-"""Keeping text from the input inert where it is shown."""
+"""Showing text from the input safely, in a terminal and in Markdown."""
 
 import re
+from collections.abc import Collection, Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What can start markup, a link, a mention or an emoji. Other punctuation stays readable.
@@ -22,3 +23,11 @@ def markdown_code(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", printable(text))
+
+
+def markdown_table(
+    names: Sequence[str], rows: Sequence[Sequence[str]], numeric: Collection[int] = ()
+) -> str:
+    """Joins cells that are Markdown already. The columns in `numeric` are aligned right."""
+    rule = ["---:" if column in numeric else "---" for column in range(len(names))]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (names, rule, *rows))

@@ -16,7 +16,7 @@ def abridged(names: Sequence[str], most: int = 3) -> str:
 
 
 def percentage(share: float, sign: str = "") -> str:
-    """With the sign `+`, a rise has one too. A small share is never rounded to none."""
+    """Formats a share, and never rounds a small one to 0. With the sign `+`, a rise has one."""
     is_small = 0 < abs(share) < 0.0005
     digits = -math.floor(math.log10(abs(share) * 100)) if is_small else 1
     return f"{share:{sign}.{digits}%}"

@@ -12,10 +12,10 @@ from doxtrend.pipeline.ingest.source.builds.compile_commands import (
     of_one_configuration,
     read_compile_commands,
     target_in,
+    with_targets,
 )
 from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
 from doxtrend.pipeline.ingest.source.builds.options import absolute
-from doxtrend.pipeline.ingest.source.builds.targets import with_targets
 from doxtrend.pipeline.model.languages import file_name, is_header, is_source
 from doxtrend.pipeline.system.errors import InputError
 
@@ -31,12 +31,12 @@ class BuiltFrom(NamedTuple):
 
 
 def stem_of(output: str) -> str:
-    """An object and its trace differ only in their last suffix."""
+    """Returns the name that an object and its trace share."""
     return _OBJECT.sub("", posixpath.normpath(output.replace("\\", "/")))
 
 
 class Outputs:
-    """compile_commands.json tells, if the folder has one. Otherwise the path of the object does."""
+    """Maps objects to sources, by compile_commands.json or else by the object's path."""
 
     def __init__(self, folder: Path, paths: Collection[str], made: Collection[str]) -> None:
         """`paths` are those of the release. `made` has the stems that the folder has times of."""
@@ -60,10 +60,8 @@ class Outputs:
         if output.endswith((".gch", ".pch")) or (output.endswith(".json") and is_header(stem)):
             return BuiltFrom(f"generated/{stem}", target, is_a_header=True)
         # Meson writes src/a.cpp as src_a.cpp, and make may drop the suffix.
-        whole, tail = (
-            _flat(_FOLDER_OF_A_TARGET.sub("", stem)),
-            _flat(_FOLDER_OF_A_TARGET.split(stem)[-1]),
-        )
+        whole = _flat(_FOLDER_OF_A_TARGET.sub("", stem))
+        tail = _flat(_FOLDER_OF_A_TARGET.split(stem)[-1])
         has_suffix = is_source(stem)
         named = {
             path: _flat(path if has_suffix else path.rpartition(".")[0])
@@ -120,7 +118,7 @@ def _stem(command: Command, directory: str) -> str:
 
 
 def _moved_trace(command: Command, stem: str) -> str | None:
-    """From clang 16 on, the flag may name the trace or a folder for it."""
+    """Returns where -ftime-trace=PLACE puts a trace. PLACE may be a file or a folder."""
     given = [word for word in command.arguments if word.startswith(_TRACE_FLAG)]
     if not given:
         return None

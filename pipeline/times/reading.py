@@ -14,8 +14,7 @@ from doxtrend.pipeline.ingest.source.builds.options import absolute
 from doxtrend.pipeline.system.errors import InputError, UsageError
 from doxtrend.pipeline.system.workers import Workers
 from doxtrend.pipeline.text.wording import abridged, counted
-from doxtrend.pipeline.times.clang_traces import Trace, find_traces, read_trace
-from doxtrend.pipeline.times.ninja_log import NinjaLog, read_ninja_log
+from doxtrend.pipeline.times.formats import NinjaLog, Trace, find_traces, read_ninja_log, read_trace
 from doxtrend.pipeline.times.outputs import Outputs, stem_of
 from doxtrend.pipeline.times.step import CLANG, NINJA, TABLES
 
@@ -34,7 +33,7 @@ class Times(NamedTuple):
 def read_times(
     folder: Path, paths: Collection[str], unit_bytes: Mapping[str, int | None], workers: Workers
 ) -> Times:
-    """`paths` are all of the release, and `unit_bytes` has the size of each of its units."""
+    """Reads a build's times. `paths` are the release's files, and `unit_bytes` sizes its units."""
     files = list(find_traces(folder))
     has_log = (folder / ".ninja_log").is_file()
     log = read_ninja_log(folder / ".ninja_log") if has_log else NinjaLog({}, 0)
@@ -109,7 +108,7 @@ def _is_a_cache_hit(seconds: float, size: int | None) -> bool:
 def _headers(
     seconds: Counter[str], units: Counter[str], root: str | None, paths: Collection[str]
 ) -> pl.DataFrame:
-    """An external keeps its absolute path."""
+    """Makes the table of header times, in which an external has its absolute path."""
     with suppress(InputError):
         root = root or checkout_root([p for p in seconds if not p.startswith("/usr/")], paths)
     rows = []

@@ -22,7 +22,7 @@ from doxtrend.pipeline.times.reading import read_times
 def store_times(
     home: Home, key: ReleaseKey, folder: Path, expanded_bytes: dict[str, int | None]
 ) -> list[str]:
-    """Returns notes for the user. The caller holds the home's lock, and then publishes."""
+    """Stores a build's times, and returns notes. The caller holds the home's lock."""
     if not folder.is_dir():
         raise UsageError(f"{folder} is no folder.")
     placed = published_release(home, key)

@@ -36,9 +36,7 @@ def sum_times(job: Job) -> Made:
             continue
         own = _target_in_the_release(target, targets[path] or every_target)
         if seconds is not None and path:
-            repeats[path, target] += (
-                1  # A target that compiles a file twice gets a number for that.
-            )
+            repeats[path, target] += 1  # A target may compile one file twice.
             again = f" ({repeats[path, target]})" if repeats[path, target] > 1 else ""
             measured = seconds, row["frontend_seconds"], row.get("measured_by"), is_a_header
             units[path, f"{target or own or ''}{again}"] = measured
@@ -62,11 +60,11 @@ def sum_times(job: Job) -> Made:
 
 
 def _target_in_the_release(target: str | None, own: list[str]) -> str | None:
-    """A release that was read without the build has other names for its targets."""
+    """Finds the release's name for a target, which differs if it was read without the build."""
     return target if target in own else min(own, default=target)
 
 
 def _sum(times: Iterable[float | None]) -> float | None:
-    """A sum with an unknown part is unknown."""
+    """Sums the times, or returns None if any is unknown."""
     parts = list(times)
     return None if None in parts or not parts else round(sum(filter(None, parts)), 6)

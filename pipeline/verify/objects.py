@@ -76,7 +76,7 @@ class ObjectCode:
         return bool(self.placed) or any(step.is_loud for step in self.steps)
 
     @property
-    def has_a_turn(self) -> bool:
+    def has_ordered_initialisers(self) -> bool:
         """Whether a program may depend on where the linker puts it among the other objects."""
         return self.can_be_noticed or any(not step.sets_up_streams for step in self.steps)
 
@@ -86,7 +86,7 @@ def sets_up_streams(data: bytes) -> bool:
     return any(name.encode() in data for name in _STREAMS[:2])
 
 
-def runs_code_at_start_up(data: bytes) -> bool:
+def has_static_initialisers(data: bytes) -> bool:
     graph = read_graph(data)
     return graph is None or any(_AT_START_OR_END.match(atom.section) for atom in graph.placed)
 

@@ -1,6 +1,6 @@
 """A profile: the system code behind each external, in parts that externals share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -86,3 +86,15 @@ def as_rows(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]"
     length = width // 8 + 1
     packed = np.frombuffer(b"".join(n.to_bytes(length, "little") for n in numbers), np.uint8)
     return np.unpackbits(packed.reshape(len(numbers), length), 1, width, "little")
+
+
+def language_of(brought: Mapping[str, int], sizes: Sequence[int]) -> Language:
+    """`brought` has a bit for each of the sizes that an external brings."""
+    weights = np.array(sizes, dtype=np.int64)
+    rows = as_rows(list(brought.values()), len(sizes))
+    counting = (weights > 0) & rows.any(axis=0)
+    columns, part_of = np.unique(rows[:, counting].T, axis=0, return_inverse=True)
+    parts = np.bincount(part_of.ravel(), weights[counting], len(columns)).astype(np.int64)
+    packed = np.packbits(columns.T, axis=1, bitorder="little")
+    sets = (f"{int.from_bytes(row.tobytes(), 'little'):x}" for row in packed)
+    return Language(parts=parts.tolist(), externals=dict(zip(brought, sets, strict=True)))

@@ -1,15 +1,33 @@
--- One row per project and kind of warning in the given releases, with its latest example.
--- `macros` gathers the names from all warnings about macros that nothing sets.
+-- One line per project and kind of warning in the given releases, with its latest example.
+-- The warnings about macros that nothing sets become one, which names the first three.
+with kinds as (
+    select
+        d.project,
+        d.code,
+        count(*) as total,
+        first(d order by r.ordinal desc, d.path asc, d.message asc) as example,
+        list_sort(list(distinct regexp_extract(d.message, 'sets (.*?), whose', 1))) as macros
+    from diagnostics as d
+    inner join releases as r on d.project = r.project and d.release = r.release
+    where d.severity = 'warning' and list_contains($keys, d.project || '@' || d.release)
+    group by all
+)
+
 select
-    d.project,
-    arg_max(d.release, r.ordinal) as release,
-    d.code,
-    first(d.path order by r.ordinal desc, d.path asc, d.message asc) as path,
-    first(d.message order by r.ordinal desc, d.path asc, d.message asc) as message,
-    count(*) as total,
-    list_sort(list(distinct regexp_extract(d.message, '^Nothing sets (.*?), whose', 1))) as macros
-from diagnostics as d
-inner join releases as r on d.project = r.project and d.release = r.release
-where d.severity = 'warning' and list_contains($keys, d.project || '@' || d.release)
-group by d.project, d.code
-order by d.project, d.code
+    concat(
+        format('{}@{}: {}: ', project, example.release, code),
+        case
+            when code = 'unset_option'
+                then
+                    'Nothing sets ' || array_to_string(macros[:3], ', ')
+                    || if(len(macros) > 3, format(' and {} more', len(macros) - 3), '')
+                    || ', whose absence hides includes. Give --compile-commands, or the settings'
+                    || ' `defines` and `undefines`.'
+            when not starts_with(example.message, example.path)
+                then example.path || ': ' || example.message
+            else example.message
+        end,
+        if(total > 1, format(' ({:,} rows like this in `diagnostics`)', total), '')
+    ) as text
+from kinds
+order by project, code

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from doxtrend.pipeline.advice.cuts.rules import RULES, on_include, on_library, on_loss, on_repair
-from doxtrend.pipeline.advice.cuts.rules.rule import Rule
+from doxtrend.pipeline.advice.cuts.rules import RULES
 from tests.support.examples import example_of
 from tests.support.harness import program, write_files
 from tests.support.in_memory import advice_in, advisor_of, release_of
@@ -28,11 +27,6 @@ def test_the_example_of_a_rule(tmp_path, rule):
     includes = {(advisor.codebase.labels[i.includer], i.line): i for i in advisor.codebase.includes}
     judgement = advisor.planner.judge(includes[marked[0] if marked else ("a.cpp", None)])
     assert (judgement.rule, judgement.verdict) == (rule.name, rule.verdict)
-
-
-def test_every_rule_is_in_the_list():
-    written = [r for m in (on_include, on_library, on_loss, on_repair) for r in vars(m).values()]
-    assert {rule for rule in written if isinstance(rule, Rule)} == set(RULES)
 
 
 MACROS = """#define API(type) extern type

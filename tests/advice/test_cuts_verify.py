@@ -146,7 +146,7 @@ def test_iostream_stays_for_code_at_start_up_that_no_rule_sees(tmp_path, starter
     files[starter] += "int greet();\nint status = FIRST;\n"
     home, code, verify = project(tmp_path, files, [f"g++ '-DFIRST=greet()' -c {n}" for n in files])
     result = finish(start(home, "cuts", "--patch", code, *verify))
-    assert "a.cpp no longer sets up the standard streams" in result.err and result.out == ""
+    assert "a.cpp loses the streams" in result.err and result.out == ""
 
 
 def test_no_flag_writes_outside_the_copy_and_each_can_read_there(tmp_path):

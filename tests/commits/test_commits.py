@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from doxtrend.pipeline.commits.links import commit_page
+from doxtrend.pipeline.commits.reading import commit_page
 from doxtrend.pipeline.commits.repository import Repository
 from tests.support.harness import (
     build,

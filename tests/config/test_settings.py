@@ -40,10 +40,7 @@ FILES = project_of(
         ("[projects.p.budgets]\nmax_depth = 'deep'", "projects.p.budgets.max_depth"),
         ("[projects.'../x']", "projects.../x"),
         ("[projects.p]\nexclude = ['[z-a]']", "projects.p.exclude"),
-        (
-            "[projects.p]\ndoxyfile = '@INCLUDE = theirs'",
-            "doxyfile: there is no such setting. Use `include`",
-        ),
+        ("[projects.p]\ndoxyfile = 'x'", "doxyfile: there is no such setting"),
         ("[projects", "line 1"),
     ],
 )

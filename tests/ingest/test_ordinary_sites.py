@@ -41,7 +41,7 @@ DOXYFILES = {
     "no preprocessing": f"{ALL}SOURCE_BROWSER = YES\nENABLE_PREPROCESSING = NO",
 }
 # a.h leans on its includer for Base, and main.cpp has a listing only with SOURCE_BROWSER.
-LEANING = {
+NOT_SELF_CONTAINED = {
     "base.h": "#pragma once\nstruct Base {};\n",
     "spare.h": "#pragma once\nstruct Spare {};\n",
     "a.h": '#pragma once\n#include "spare.h"\nstruct A : Base {};\n',
@@ -84,7 +84,7 @@ def test_real_code_reaches_the_main_tables(leveldb, tmp_path, home, doxyfile):
 
 
 def test_a_source_without_a_listing_leaves_the_cuts_below_it_unknown(tmp_path, home):
-    build(home, documented(tmp_path, LEANING, SOURCE_BROWSER="NO"))
+    build(home, documented(tmp_path, NOT_SELF_CONTAINED, SOURCE_BROWSER="NO"))
     assert query(home, "select reason from include_advice where includer = 'a.h'") == [
         ("unknown: main.cpp reaches it, and its code or includes are not known",)
     ]
@@ -94,7 +94,7 @@ def test_a_source_without_a_listing_leaves_the_cuts_below_it_unknown(tmp_path, h
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     check_out("1.3", folder / "code")
-    write_files(folder / "code" / "src", LEANING)
+    write_files(folder / "code" / "src", NOT_SELF_CONTAINED)
     lines = f"{ALL}SOURCE_BROWSER = YES\nINCLUDE_PATH = include\nSEARCHENGINE = NO"
     run_doxygen(folder / "code", folder / "1.0", lines)
     return folder / "1.0" / "html"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from benchmarks.sites import page_name, write_site
 from doxtrend.pipeline.config import periods
-from doxtrend.pipeline.ingest.fetching.branch_line import Commit, commits_of_periods
-from doxtrend.pipeline.store.periods import StoredPeriod
+from doxtrend.pipeline.ingest.fetching.git_periods import Commit, commits_of_periods
+from doxtrend.pipeline.store.history import StoredPeriod
 from tests.support.harness import (
     code,
     column,

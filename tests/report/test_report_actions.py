@@ -20,6 +20,7 @@ from tests.support.harness import (
     build_history,
     code,
     column,
+    configure,
     project_of,
     query,
     wait_for,
@@ -61,6 +62,7 @@ def test_every_command_on_the_page_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(data, "MOST_RELEASES", 3)
     monkeypatch.setattr(data, "_ROWS_OF_NEIGHBOURS", 1)
     home, project = tmp_path / "a home's folder", "it's $HOME"
+    configure(home, f'[projects."{project}"]\nadvice = "all"\n')
     build(home, SAMPLE, project)
     build(home, write_site(tmp_path / "other" / "1.0", project_of(a_c="")).parent, "other")
     sources = REPOSITORY / "sample" / "kestrel"

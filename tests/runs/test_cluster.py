@@ -12,8 +12,10 @@ from distributed import Client
 from benchmarks.sites import write_site
 from tests.support.harness import (
     SAMPLE,
+    SAMPLE_SETTINGS,
     build,
     code,
+    configure,
     doxtrend,
     dump,
     finish,
@@ -52,6 +54,7 @@ def cluster(tmp_path):
 
 def test_the_tables_equal_a_local_runs(cluster, sample, home, tmp_path):
     address, client, _ = cluster
+    configure(home, SAMPLE_SETTINGS)
     assert doxtrend(home, "run", SAMPLE, "--project", "kestrel", "--scheduler", address).status == 0
     assert dump(home) == dump(sample)
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 5

@@ -13,6 +13,7 @@ import duckdb
 import pytest
 
 from benchmarks.sites import write_site
+from doxtrend.pipeline.advice.kinds import advice_steps
 from tests.support.harness import (
     REPOSITORY,
     SAMPLE,
@@ -27,6 +28,8 @@ from tests.support.harness import (
 )
 from tests.support.processes import watched
 from tests.support.service import runs
+
+OF_ADVICE = {"diagnostics", *(name for step in advice_steps() for name in step.tables)}
 
 
 class Change(NamedTuple):
@@ -69,8 +72,13 @@ def changes(change, tmp_path_factory):
     return int(doomed(home, 0, 0).stdout.split()[-1])
 
 
+def without_advice(tables):
+    return {name: rows for name, rows in tables.items() if name not in OF_ADVICE}
+
+
 def assert_recovers(home, change):
-    assert dump(home) in (change.old, change.new)
+    """The warehouse is the old one or the new one, which may still lack its advice."""
+    assert without_advice(dump(home)) in map(without_advice, (change.old, change.new))
     assert doxtrend(home, "run").status == 0
     assert dump(home) == change.new
     assert not [*home.rglob(".*.tmp")]

@@ -77,7 +77,7 @@ def test_a_change_of_code_renews_just_what_rests_on_it(copy):
     for path, renewed, kept in [
         ("cpp/preprocessor/walk.py", {"source"}, {"doxygen", "figures"}),
         ("ingest/source/builds/options.py", {"source"}, {"doxygen"}),
-        ("advice/precompile/vouching.py", {"precompile"}, {"cuts", "splits", "source"}),
+        ("advice/precompile/safety.py", {"precompile"}, {"cuts", "splits", "source"}),
         ("advice/standard_names.json", {"cuts", "splits", "precompile"}, {"figures"}),
     ]:
         before, file = versions(), copy / "pipeline" / path

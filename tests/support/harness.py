@@ -25,6 +25,11 @@ from doxtrend.pipeline.warehouse.schema import TABLES
 
 REPOSITORY = Path(__file__).parents[2]
 SAMPLE = REPOSITORY / "pipeline" / "sample"
+SAMPLE_SETTINGS = """
+[projects.kestrel]
+advice = "all"
+architecture.layers = [["audio", "render", "scene"], ["io"], ["core", "math"]]
+"""
 COMMAND = [sys.executable, "-m", "doxtrend"]
 
 

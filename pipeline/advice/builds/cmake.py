@@ -21,7 +21,7 @@ class Described(NamedTuple):
     """What CMake has said about a target of the plain build."""
 
     fingerprint: str  # This is the digest of its flags.
-    unity_build: str  # This is the value of that property.
+    unity_build: str  # This is the value of the target's UNITY_BUILD property.
     takes_a_header: bool
     movable: frozenset[str]  # These sources stand in its list with no property of their own.
 
@@ -50,7 +50,7 @@ def cmake_text(plans: Sequence[Proved], comment: str, option: str = OPTION) -> s
 
 
 def describing_text(configuration: str) -> str:
-    """With this code, CMake writes down what `described_in` reads."""
+    """Returns CMake code that writes the description which `described_in` reads."""
     return _with_functions([f"@_describe({quoted(configuration)})"], "", "DOXTREND_DESCRIBE")
 
 
@@ -82,7 +82,7 @@ def _rows(file: Path) -> list[list[str]]:
 
 
 def _with_functions(lines: list[str], comment: str, option: str) -> str:
-    """The functions are named after the plan, so that a dependency's plan leaves them alone."""
+    """Adds the functions of plan.cmake, with names that no other plan can have."""
     text = Path(__file__).with_name("plan.cmake").read_text(encoding="utf-8")
     prefix = f"_doxtrend_{digest(text, lines)[:8]}"
     body = "\n".join(f"  {prefix}{line[1:]}" if line[0] == "@" else f"  {line}" for line in lines)
@@ -107,11 +107,11 @@ def _of_plan(proved: Proved) -> Iterator[str]:
 def _entries(target: TargetPlan) -> Iterator[str]:
     for source in (one for one in target.sources if is_plain(one.cmake_path)):
         words = [f"group {target.groups[source]}" if source in target.groups else "alone"]
-        words += ["in order"] if source.has_a_turn else []
+        words += ["in order"] if source.has_ordered_initialisers else []
         words += ["no header"] if target.header and source in target.skips else []
         yield f"{', '.join(words)}: {source.cmake_path}"
 
 
 def is_plain(path: str) -> bool:
-    """Whether a list of CMake's and an #include can hold the path as it is."""
+    """Tells whether the path can stand unescaped in a CMake list and in an #include."""
     return path.isprintable() and not any(sign in path for sign in '[];"\\$<>')

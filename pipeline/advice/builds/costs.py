@@ -14,11 +14,11 @@ from doxtrend.pipeline.advice.builds.plan import Aim, Line, Source
 from doxtrend.pipeline.advice.builds.targets import Target
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.figures.sizes import LOADING
-from doxtrend.pipeline.model.graph import Flags
+from doxtrend.pipeline.model.graph import Flags, union
 
-# A byte of a source takes this many times as long as a byte of a header, since it becomes code.
-# Projects differ in that. A plan for edits takes a high figure, since a group that is dearer than
-# was thought makes most commits slower.
+# A byte of a source takes this many times as long as a byte of a header, since it becomes machine
+# code. A plan for edits assumes a high figure, since an underrated group would slow down most
+# commits.
 _OWN_CODE: dict[Aim, int] = {"clean": 20, "edits": 70}
 WRITING = 3.0  # To write a precompiled header takes this many times as long as to parse it.
 STARTING = 30_000  # To start a compiler costs this much.
@@ -32,7 +32,7 @@ class Job(NamedTuple):
     sources: tuple[Source, ...]
     parts: Flags  # These are the files and the pieces of system code that they read.
     own_bytes: int
-    commits: Commits  # Each of these makes it run again.
+    commits: Commits  # The job runs again after each of these commits.
 
     def joined(self, other: "Job") -> "Job":
         return Job(
@@ -44,7 +44,7 @@ class Job(NamedTuple):
 
 
 class Costs:
-    """Those of targets that have the same flags, and so could share a header."""
+    """The compile costs of targets that have the same flags, and so could share a header."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Costs:
             *(t.loaded for t in targets if t.loaded is not None),
         ]
         every = [*(t.reads[source] for t, source in units), *(reach[top].every for top in tops)]
-        files = BitMap.union(BitMap(), *every) & BitMap(range(survey.facts.codebase.files))
+        files = union(every) & BitMap(range(survey.facts.codebase.files))
         parts, sizes = survey.pricer.parts_of(every, targets[0].language, files)
         self.sizes, self.nothing = sizes.astype(np.float64), np.zeros(len(sizes), dtype=bool)
         self.of_header = dict(zip(tops, parts[len(units) :], strict=True))
@@ -99,12 +99,15 @@ class Costs:
     def gains(
         self, jobs: list[Job], weights: Sequence[float], writing: float
     ) -> NDArray[np.float64]:
-        """What each part saves in a header. `writing` weighs that as `weights` do the jobs."""
+        """Returns what precompiling each part would save.
+
+        `weights` count how often each job runs, and `writing` how often the header is compiled.
+        """
         readers = sum((w * job.parts for job, w in zip(jobs, weights, strict=True)), 0.0)
         return self.sizes * (readers - LOADING * sum(weights) - WRITING * writing)
 
     def savings(self, lines: Iterable[Line], gains: NDArray[np.float64]) -> dict[Line, int]:
-        """Takes each line that saves something beyond those before it."""
+        """Returns each line that saves something beyond the lines before it, with that saving."""
         chosen, content = {}, self.nothing
         for line in lines:
             if (saved := round(gains @ (self.of_header[line.node] & ~content))) > 0:

@@ -14,7 +14,10 @@ _MOST_NAMED = 10
 
 
 def judge_groups(baseline: Placed, candidate: Placed, groups: Sequence[list[str]]) -> list[Row]:
-    """Each group has paths in CMake's folders. What the baseline had too is no violation."""
+    """Returns the clashes in the groups that the baseline did not have.
+
+    A group lists CMake's paths.
+    """
     found = _clashes_in(candidate, groups) if groups else {}
     known = _clashes_in(baseline, groups) if found else {}
     new = [(text, path) for text, path in found.items() if text not in known]
@@ -22,7 +25,7 @@ def judge_groups(baseline: Placed, candidate: Placed, groups: Sequence[list[str]
 
 
 def _clashes_in(placed: Placed, groups: Sequence[list[str]]) -> dict[str, str]:
-    """Maps the sentence on each to the path that it is about."""
+    """Maps the description of each clash to the path that it is about."""
     release = placed.load()
     if obstacle := obstacle_in(release):
         return {f"the groups cannot be judged, as {obstacle}": release.tables["files"]["path"][0]}

@@ -18,10 +18,13 @@ class Grouper:
     def __init__(self, facts: Facts, target: Target, costs: Costs) -> None:
         self._facts, self._target, self._costs = facts, target, costs
         self._alone, self._skips = dict(target.alone), dict(target.skips)
-        self._kin: dict[Source, tuple[frozenset[str], Hashable]] = {}
+        self._link_keys: dict[Source, tuple[frozenset[str], Hashable]] = {}
         for source in target.reads:
             settings = settings_of(facts, source.node)
-            self._kin[source] = settings, target.built[source].kin if target.built else None
+            self._link_keys[source] = (
+                settings,
+                target.built[source].link_key if target.built else None,
+            )
             if settings:
                 self._skips.setdefault(source, f"it sets {min(settings)} above an include")
             if source.node not in facts.codebase.names:
@@ -29,19 +32,20 @@ class Grouper:
         self._clashes = defaultdict(list)
         free = {s.node: read for s, read in target.reads.items() if s not in self._alone}
         for one, other, reason in clashes(facts, free):
-            for some, rivals in ((one, other), (other, one)):
+            for some, clashing in ((one, other), (other, one)):
                 for node in some:
-                    self._clashes[node].append((rivals, reason))
+                    self._clashes[node].append((clashing, reason))
 
     def ungrouped(self) -> TargetPlan:
         target = self._target
         return TargetPlan(target.name, target.is_cpp, list(target.reads), skips=dict(self._skips))
 
     def grouped(self, weigh: Callable[[Job], float], enough_bytes: float) -> TargetPlan:
-        """Each source joins the group that gains most by it, and that has not yet enough code."""
+        """Puts each source into the group under `enough_bytes` that gains most by it."""
         plan, jobs = self.ungrouped(), list[Job]()
         most = ceil(len(plan.sources) / ceil(len(plan.sources) / MOST_SOURCES))
-        in_turn = None  # This job has had the latest turn, so only it can take the next one.
+        # Only this job can take the next source whose initialisers must keep their order.
+        last_ordered = None
         for source in plan.sources:
             own = self._costs.job(plan.name, [source])
             gains = {len(jobs): 0.0}
@@ -51,14 +55,16 @@ class Grouper:
                     len(job.sources) >= most or job.own_bytes + own.own_bytes / 2 > enough_bytes
                 )
                 is_full |= job.own_bytes + own.own_bytes > MOST_BYTES
-                has_had_its_turn = place != in_turn and any(s.has_a_turn for s in job.sources)
-                if is_full or (source.has_a_turn and has_had_its_turn):
+                is_closed = place != last_ordered and any(
+                    s.has_ordered_initialisers for s in job.sources
+                )
+                if is_full or (source.has_ordered_initialisers and is_closed):
                     continue
                 if job.sources[0] not in self._alone and not self._objection(source, job):
                     gains[place] = weigh(job) + weigh(own) - weigh(job.joined(own))
             best = max(gains, key=gains.__getitem__)
             jobs[best : best + 1] = [jobs[best].joined(own) if best < len(jobs) else own]
-            in_turn = best if source.has_a_turn else in_turn
+            last_ordered = best if source.has_ordered_initialisers else last_ordered
         groups = (job.sources for job in jobs if len(job.sources) > 1)
         plan.groups = {source: n for n, members in enumerate(groups, start=1) for source in members}
         largest = sorted(jobs, key=lambda job: -len(job.sources))[:_MOST_OPEN]
@@ -73,13 +79,16 @@ class Grouper:
         if source in self._alone:
             return self._alone[source]
         first = job.sources[0]
-        (settings, kin), (other_settings, other_kin) = self._kin[source], self._kin[first]
-        if settings != other_settings or kin != other_kin:
+        (settings, link_key), (other_settings, other_key) = (
+            self._link_keys[source],
+            self._link_keys[first],
+        )
+        if settings != other_settings or link_key != other_key:
             why = "a program would link more than it does, and could notice that"
             if settings != other_settings:
                 why = f"only one of them sets {min(settings ^ other_settings)} above an include"
             return f"it cannot be with {self._facts.shown(first.node)}: {why}"
-        for rivals, reason in self._clashes[source.node]:
-            for rival in (one for one in job.sources if one.node in rivals):
-                return f"it cannot be with {self._facts.shown(rival.node)}: {reason}"
+        for clashing, reason in self._clashes[source.node]:
+            for member in (one for one in job.sources if one.node in clashing):
+                return f"it cannot be with {self._facts.shown(member.node)}: {reason}"
         return None

@@ -14,7 +14,8 @@ class Source(NamedTuple):
     node: int
     path: str
     cmake_path: str
-    has_a_turn: bool = False  # Its static initialisers must keep their place among the others.
+    # Its initialisers must keep their place in the link order.
+    has_ordered_initialisers: bool = False
 
 
 class Line(NamedTuple):
@@ -26,13 +27,13 @@ class Line(NamedTuple):
 
 @dataclass(eq=False)
 class TargetPlan:
-    """It is about the sources of one language."""
+    """The groups and the precompiled header for the sources of one target in one language."""
 
     name: str
     is_cpp: bool
     sources: list[Source]  # They are in the order in which they are linked.
     groups: dict[Source, int] = field(default_factory=dict)
-    alone: dict[Source, str] = field(default_factory=dict)  # Each has its reason.
+    alone: dict[Source, str] = field(default_factory=dict)  # Each source has why it is in no group.
     skips: dict[Source, str] = field(default_factory=dict)  # These do without the header.
     header: list[Line] = field(default_factory=list)
     pool: int | None = None  # The targets with one number here share their header.
@@ -44,7 +45,7 @@ class TargetPlan:
         return dict(sorted(found.items()))
 
     def jobs(self) -> list[list[Source]]:
-        """What each run of the compiler gets."""
+        """Returns the sources of each run of the compiler."""
         single = ([source] for source in self.sources if source not in self.groups)
         return [*self.members().values(), *single]
 
@@ -65,11 +66,11 @@ class TargetPlan:
         return 1 + max(self.groups.values(), default=0)
 
     def _tidy(self, reason: str) -> None:
-        """A group is linked at one place, so it ends where another source has its turn."""
+        """Splits the groups that would reorder static initialisers, and drops groups of one."""
         ended, current = set[int | None](), None
         for place, source in enumerate(self.sources):
             number = self.groups.get(source)
-            if source.has_a_turn and number != current:
+            if source.has_ordered_initialisers and number != current:
                 ended.add(current)
                 if number and number in ended:
                     rest = [s for s in self.sources[place:] if self.groups.get(s) == number]
@@ -83,7 +84,7 @@ class TargetPlan:
 
 @dataclass
 class Plan:
-    # A clean build weighs as much as so many mean commits. With None, only a clean build counts.
+    # One clean build counts as this many mean commits. With None, only clean builds count.
     clean: float | None
     cores: int
     targets: list[TargetPlan]

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.advice.builds.costs import STARTING, Commits, Costs, Job
 from doxtrend.pipeline.advice.builds.grouping import Grouper
-from doxtrend.pipeline.advice.builds.lines import Lines
 from doxtrend.pipeline.advice.builds.plan import Aim, Line, Plan, TargetPlan
-from doxtrend.pipeline.advice.builds.targets import Evidence, Target, targets_of
+from doxtrend.pipeline.advice.builds.targets import Evidence, Lines, Target, targets_of
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.model.graph import Flags
@@ -19,7 +18,7 @@ from doxtrend.pipeline.model.graph import Flags
 _WEIGHTS_OF_A_CLEAN_BUILD = (1.0, 0.3, 0.1, 0.03)
 _MOST_OVER_THE_CHEAPEST = 1.1
 _UNEVEN = 1.1  # A group may have this many times the share of one core in the code of the build.
-_LEAST_COMMITS = 5  # Fewer are no history.
+_LEAST_COMMITS = 5  # With fewer commits, the plan is for clean builds.
 _LEAST_GAIN_OF_A_HEADER = 0.03
 _NO_HISTORY = (
     "There are too few recent commits to tell what changes, so this plan is for clean builds."
@@ -28,7 +27,7 @@ _NO_HISTORY = (
 
 class Estimate(NamedTuple):
     clean: float
-    commit: float | None  # It is that of the mean recent commit.
+    commit: float | None  # This is the cost of the mean recent commit.
     read: float  # These are the bytes that the compiler reads in a clean build.
 
 
@@ -84,7 +83,7 @@ class Planner:
         return next((one for one in plans if self._weight_of(one.targets, 0) <= limit), cheapest)
 
     def estimate(self, plan: Plan | None) -> Estimate:
-        """Without a plan, it is that of the build as it is."""
+        """Estimates the build's costs with a plan, or with None as it is today."""
         plain = (grouper.ungrouped() for pool in self._pools for grouper in pool.groupers)
         targets = plan.targets if plan else list(plain)
         commit = self._weight_of(targets, 0) / self._commits if self._commits else None
@@ -92,14 +91,14 @@ class Planner:
         return Estimate(self._weight_of(targets, None), commit, read)
 
     def add_headers(self, plan: Plan) -> None:
-        """Targets whose groups have fallen apart in the proof may now gain by a header."""
+        """Chooses headers again after the proof, for the targets that lost their groups."""
         for pool in self._pools:
             targets = self._targets_in(pool, plan)
             if not any(target.header for target in targets):
                 self._choose_header(pool, targets, plan.clean)
 
     def give_up_header(self, plan: Plan, target: TargetPlan) -> None:
-        """A header that fails loses its libraries first, and then all its lines."""
+        """Drops the libraries from a header that failed its proof, or else the whole header."""
         pool = self._pool_of[target.name, target.is_cpp]
         has_libraries = any(map(_library_of, target.header))
         pool.lines[:] = [line for line in pool.lines if has_libraries and not _library_of(line)]
@@ -110,14 +109,14 @@ class Planner:
         return [one for one in plan.targets if self._pool_of[one.name, one.is_cpp] is pool]
 
     def _weighed(self, clean: float | None, cores: int) -> Plan:
-        """`clean` is as in `Plan`."""
+        """Returns the cheapest plan for this weight of a clean build. See `Plan.clean`."""
         weight = partial(self._weight_of, clean=clean)
         best = (min(self._choices(pool, clean, cores), key=weight) for pool in self._pools)
         targets = [target for some in best for target in some]
         return Plan(clean, cores, sorted(targets, key=lambda one: (one.name, one.is_cpp)))
 
     def _choices(self, pool: _Pool, clean: float | None, cores: int) -> Iterator[list[TargetPlan]]:
-        """The groups are made as if there were no header, and for edits as if there were one."""
+        """Yields the candidate plans: grouped without a header, and for edits also with one."""
         plain = [grouper.ungrouped() for grouper in pool.groupers]
         headers = [pool.costs.nothing]
         if clean is not None and self._choose_header(pool, plain, clean):
@@ -186,7 +185,7 @@ class Planner:
 
 
 def _library_of(line: Line) -> str | None:
-    """The folder of a line, or else its first letter, stands for its library."""
+    """Names a line's library by its folder, or else by its first letter, as Q for Qt."""
     if line.spelled in STANDARD_HEADERS:
         return None
     return line.spelled.partition("/")[0] if "/" in line.spelled else line.spelled[0]

@@ -1,4 +1,7 @@
-"""The few cheap rules that keep sources apart. They only spare the proof some compilations."""
+"""The rules that keep sources out of one group, such as name clashes and ODR violations.
+
+They only save time: the proof would find the same problems by compiling.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,7 +13,8 @@ from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.cpp.effects import is_about_warnings
 from doxtrend.pipeline.cpp.names import MEMBER_KINDS, Action, Declaration, Kind, Names, Use
 
-Clash = tuple[BitMap, BitMap, str]  # No source of the one set may be with one of the other.
+# No source of the first set may share a group with one of the second.
+Clash = tuple[BitMap, BitMap, str]
 
 _DEFINED_ONCE = (Kind.CLASS, Kind.ENUM)
 
@@ -25,7 +29,7 @@ def settings_of(facts: Facts, source: int) -> frozenset[str]:
 
 
 def clashes(facts: Facts, reads: Mapping[int, BitMap]) -> Iterator[Clash]:
-    """`reads` has the nodes that each source reads. A set may clash with itself."""
+    """Yields the clashes among sources. `reads` has the nodes that each source reads."""
     names = facts.codebase.names
     sources = {source: names[source] for source in reads if source in names}
     yield from _of_declarations(sources)
@@ -52,7 +56,7 @@ def clashes(facts: Facts, reads: Mapping[int, BitMap]) -> Iterator[Clash]:
 
 
 def _of_declarations(sources: Mapping[int, Names]) -> Iterator[Clash]:
-    """Two sources may declare one name, unless one of them keeps it for itself."""
+    """Yields a clash where two sources declare one name, as a class or as internal."""
     declarers: dict[tuple[str, str], BitMap] = defaultdict(BitMap)
     owners: dict[tuple[str, str], BitMap] = defaultdict(BitMap)
     for source, names in sources.items():

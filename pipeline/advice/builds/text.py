@@ -42,7 +42,7 @@ def show_plan(plan: Plan) -> None:
 
 
 def show_why_alone(plan: Plan) -> None:
-    """The commonest reasons tell which clash would be worth weeding out by hand."""
+    """Shows why most sources are in no group, so that a user can fix the commonest clash."""
     with_others = (target for target in plan.targets if len(target.sources) > 1)
     alone = {source.path: why for target in with_others for source, why in target.alone.items()}
     if not alone:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from pyroaring import BitMap
-
 from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNKNOWN, Judgement
 from doxtrend.pipeline.advice.cuts.planner import Planner
@@ -15,6 +13,7 @@ from doxtrend.pipeline.advice.need import Why
 from doxtrend.pipeline.advice.survey import Prices, Survey
 from doxtrend.pipeline.architecture.public_headers import find_public_headers
 from doxtrend.pipeline.cpp.names import Declaration
+from doxtrend.pipeline.model.graph import union
 from doxtrend.pipeline.model.languages import is_source
 from doxtrend.pipeline.text.wording import abridged, counted
 
@@ -48,10 +47,10 @@ class Advisor:
         self._speller = Speller(codebase)
         public = find_public_headers(survey.release, public_headers)
         reaches = (self.planner.reach[codebase.index[path]].every for path in public)
-        self._public = BitMap.union(BitMap(), BitMap(), *reaches)
+        self._public = union(reaches)
 
     def advise_all(self, added_bytes: Prices) -> list[Advice]:
-        """Keeps the includes' order. The dearest are judged first, in case the effort runs out."""
+        """Returns advice in the includes' order. The costliest includes are judged first."""
         codebase = self.codebase
         prices = {(codebase.index[a], codebase.index[b]): n for (a, b), n in added_bytes.items()}
         found = {}
@@ -96,7 +95,9 @@ class Advisor:
     def _uses(self, cut: Judgement) -> str:
         first = next((need for need in cut.needs if need.why == Why.BASE), cut.needs[0])
         alike = (
-            need.name for need in cut.needs if (need.why, need.leaner) == (first.why, first.leaner)
+            need.name
+            for need in cut.needs
+            if (need.why, need.dependent) == (first.why, first.dependent)
         )
         return first.explained(abridged(list(dict.fromkeys(alike))))
 

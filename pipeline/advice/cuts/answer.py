@@ -34,7 +34,7 @@ def summary(connection: Connection, facts: Row, limit: int) -> Summary:
 
 
 def _in_the_report(cut: Row) -> Row:
-    """The stored reason starts with the verdict, which is a term that the page does without."""
+    """Rewords a cut for the report, which does not show the verdict."""
     reason = f"It {cut['reason'].removeprefix(cut['verdict'] + ': ')}."
     edits = cut["edits"]
     return cut | {"reason": reason, "edits": edits[:_MOST_EDITS], "edit_count": len(edits)}
@@ -43,7 +43,7 @@ def _in_the_report(cut: Row) -> Row:
 class Choice(NamedTuple):
     """Which cuts the user wants."""
 
-    ranks: Sequence[range]  # None at all stands for every rank.
+    ranks: Sequence[range]  # An empty list stands for every rank.
     fewest_bytes: int
     is_private: bool
 

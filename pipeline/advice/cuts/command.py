@@ -1,5 +1,3 @@
-"""doxtrend cuts"""
-
 import math
 import re
 from pathlib import Path
@@ -7,8 +5,7 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.advice.cuts.answer import Choice, chosen_cuts, followers
-from doxtrend.pipeline.advice.notes import unjudged
-from doxtrend.pipeline.advice.question import Question
+from doxtrend.pipeline.advice.question import Question, unjudged
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Row
@@ -91,7 +88,7 @@ def cuts(
     choice = Choice(ranks, fewest_bytes, is_private)
     found, later = chosen_cuts(connection, key, choice), followers(connection, key, choice)
     guess = _guess_note(home, key) if found or is_private else None
-    question.show_doubts(form if patch is None else "patch", unjudged(connection, facts), guess)
+    question.show_caveats(form if patch is None else "patch", unjudged(connection, facts), guess)
     if patch is not None and found:
         # Not at the top: the list starts faster without it.
         from doxtrend.pipeline.advice.cuts.patch_output import write_patch

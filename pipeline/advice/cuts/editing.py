@@ -20,7 +20,7 @@ _LINE_OF_A_DIFF = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 class EditedFile:
-    """Every byte that no edit touches goes back as it came."""
+    """A file with edits applied. Every byte that no edit touches stays as it was."""
 
     def __init__(self, path: str, data: bytes, edits: list[Edit]) -> None:
         self._path, self._original = path, data
@@ -79,7 +79,7 @@ class EditedFile:
         }
 
     def _leading_includes(self) -> dict[int, tuple[str, bool]]:
-        """Returns those before any code, or else the first that there is."""
+        """Returns the includes above the first line of code, or else the file's first include."""
         includes, statements = self._includes(), self._statements()
         first_code = next((n for n, code in enumerate(statements) if code), len(statements))
         leading = {n: include for n, include in includes.items() if n < first_code}
@@ -137,7 +137,8 @@ class EditedFile:
         opening = re.match(rf"\s*namespace\s+{nested}\s*\{{\n", code) if spaces else None
         if not opening or self._is_conditional(position := opening[0].count("\n")):
             return None
-        position += position < len(self._lines) and not self._text_at(position)
+        if position < len(self._lines) and not self._text_at(position):
+            position += 1
         first = next((line.text for line in self._lines[position:] if line.text.strip()), b"")
         return position, first[: len(first) - len(first.lstrip())].decode()
 
@@ -151,7 +152,7 @@ class EditedFile:
         return sum(step for n, step in depths if n < position) != at_includes
 
     def _remove(self, text: str) -> None:
-        """A comment after the include goes with it, and one before it stays."""
+        """Removes an include with the comment after it. A comment before it stays."""
         spelled = _SPELLING.findall(text)[0][1]
         for index in [n for n, one in reversed(self._includes().items()) if one[0] == spelled]:
             line = self._lines[index]
@@ -159,7 +160,7 @@ class EditedFile:
                 self._lines[index] = Line(comment + self._end, b"", line.number)
             else:
                 is_alone = not self._text_at(index - 1) and not self._text_at(index + 1)
-                del self._lines[index : index + 1 + is_alone]
+                del self._lines[index : index + (2 if is_alone else 1)]
 
     def _text_at(self, index: int) -> bytes:
         return self._lines[index].text.strip() if 0 <= index < len(self._lines) else b""
@@ -171,5 +172,5 @@ class EditedFile:
 
 
 def _group(spelled: str, is_quoted: bool) -> tuple[bool, bool, str]:
-    """Style guides keep C headers, C++ headers and those of each library apart."""
+    """Returns an include's group: style guides keep C headers, C++ headers and libraries apart."""
     return is_quoted, "." in spelled, spelled.partition("/")[0] if "/" in spelled else ""

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from doxtrend.pipeline.advice.codebase import Include
-from doxtrend.pipeline.advice.need import Need
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Need, Reach
 from doxtrend.pipeline.cpp.names import Declaration
 
 UNUSED, DECLARE, NARROW, NEEDED, UNKNOWN = "unused", "declare", "narrow", "needed", "unknown"

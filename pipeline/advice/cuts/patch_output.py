@@ -1,20 +1,26 @@
 """Printing the patch of `doxtrend cuts`, and what the compiler has said of it."""
 
 import json
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from doxtrend.pipeline.advice.cuts.patch import Candidate, Patch
-from doxtrend.pipeline.advice.cuts.patching import patch_planner
+from doxtrend.pipeline.advice.cuts.advisor import Advisor
+from doxtrend.pipeline.advice.cuts.patch import Candidate, Patch, plan_patch
 from doxtrend.pipeline.advice.cuts.verify import Proof, verify
+from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.path_patterns import covering
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.database.connection import Row
+from doxtrend.pipeline.database.releases import published_release
+from doxtrend.pipeline.ingest.checkout import Checkout
 from doxtrend.pipeline.model.release_key import ReleaseKey
+from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.workers import cores_for
 from doxtrend.pipeline.terminal.output import say, say_notes, with_share, write_bytes
 from doxtrend.pipeline.terminal.progress import progress_bar
 from doxtrend.pipeline.text.wording import counted
+from doxtrend.pipeline.weights.profile import load_profile
 
 _MOST_BROKEN_NAMED = 5
 
@@ -87,3 +93,22 @@ def _measurements(proof: Proof) -> str:
         f" {new_bytes:,} after, and {old_seconds:.1f} s of CPU time before"
         f" and {new_seconds:.1f} s after."
     )
+
+
+def patch_planner(
+    home: Home, key: ReleaseKey, folder: Path, candidates: list[Candidate], fewest_bytes: int
+) -> Callable[[Collection[Candidate]], Patch]:
+    """Returns a function that plans the patch without the candidates that it is given."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is no folder. --patch takes a checkout of {key}.")
+    placed = published_release(home, key)
+    release = placed.load()
+    checkout = Checkout(folder, release)
+
+    def plan(left_out: Collection[Candidate]) -> Patch:
+        wanted = (candidate for candidate in candidates if candidate not in left_out)
+        survey = Survey.of(release, load_profile(placed.profile))
+        advisor = Advisor(survey, placed.settings.public_headers)
+        return plan_patch(advisor, checkout, wanted, fewest_bytes)
+
+    return plan

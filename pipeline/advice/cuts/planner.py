@@ -1,4 +1,10 @@
-"""Judging one include: what its includer, and each file above, would lose and must get instead."""
+"""Judging one include: who would lose what if it were cut, and what they must include instead.
+
+The planner removes the include, and visits its includer and then each file above, leaves first. A
+file that no longer reaches something that it needs gets a repair: a forward declaration, or an
+include of its own. At each stage, the rules in rules/ may refuse the cut. The walk ends where a
+file's reach does not change.
+"""
 
 from collections import defaultdict
 
@@ -10,8 +16,7 @@ from doxtrend.pipeline.advice.cuts.rules import RULES
 from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Loss, Rule, Visit, WholeCut
 from doxtrend.pipeline.advice.effort import STEPS_A_VISIT
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.need import Need
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Need, Reach
 from doxtrend.pipeline.model.languages import only_declares
 
 
@@ -21,7 +26,7 @@ class _RefusalError(Exception):
 
 
 class Planner:
-    """Its graph changes as cuts are applied, so that each next one is judged after them."""
+    """Judges includes. Applying a cut changes its graph, so later cuts are judged on the result."""
 
     def __init__(self, facts: Facts) -> None:
         self.codebase, self.facts = facts.codebase, facts
@@ -32,7 +37,7 @@ class Planner:
             self._rules[rule.stage].append(rule)
 
     def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
-        """With `is_local`, only the includer counts, and not the files that reach it."""
+        """Judges an include. With `is_local`, it ignores the files that include the includer."""
         cut = Judgement(include, UNUSED)
         try:
             self._ask_rules(include)
@@ -97,7 +102,7 @@ class Planner:
             entries = defaultdict(list)
             for need in to_include:
                 entries[self._entry(file, need, after, cut)].append(need)
-            # One that another brings is not written, unless it is a standard header.
+            # A header that another added header brings is left out, unless it is a standard header.
             for node in sorted(entries, key=lambda node: (-self._width(node), node)):
                 is_met = all(after.firm.intersect(need.any_of) for need in entries[node])
                 if node not in after.firm and not (is_met and node in self.facts.library.externals):

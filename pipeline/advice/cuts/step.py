@@ -18,7 +18,7 @@ STEP = Step(
 )
 # A gate asks only whether a file uses each include that it has gained.
 FOR_A_GATE = STEP._replace(
-    work=f"{__package__}.gate:find_unused",
+    work=f"{__package__}.work:find_unused",
     inputs=(),
     depends_on=lambda job: job.previous.cache_key if job.previous else None,
 )

@@ -1,4 +1,4 @@
-"""The units of the builds in the scratch copy: what they were before a patch, and are after it."""
+"""Compiling the translation units in a scratch copy before and after a patch, to compare them."""
 
 import zlib
 from collections import defaultdict
@@ -16,16 +16,17 @@ from doxtrend.pipeline.model.languages import (
     is_source,
     suffix,
 )
+from doxtrend.pipeline.system.collecting import closure
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.toolchain.command_copy import CommandCopy
 from doxtrend.pipeline.toolchain.compiling import Reading, ScratchCommand
 from doxtrend.pipeline.toolchain.cores import Cores
 from doxtrend.pipeline.verify.comparison import difference
-from doxtrend.pipeline.verify.objects import runs_code_at_start_up, sets_up_streams
+from doxtrend.pipeline.verify.objects import has_static_initialisers, sets_up_streams
 
 Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
 
-_ANY_FILE = "/"  # It stands for what an include names through a macro.
+_ANY_FILE = "/"  # This node stands for any file, where an include is given by a macro.
 
 
 class Trial(NamedTuple):
@@ -51,9 +52,11 @@ class Trials:
     def __init__(self, scratch: CommandCopy, cores: Cores) -> None:
         self._scratch, self._cores = scratch, cores
         self._units = [ScratchCommand(c, scratch) for c in scratch.commands if not c.is_of_a_header]
-        self.broken: dict[ScratchCommand, str] = {}  # These prove nothing, for these reasons.
+        # These units fail without the patch, for these reasons.
+        self.broken: dict[ScratchCommand, str] = {}
         self._readings: dict[ScratchCommand, Reading] = {}
-        self._objects: dict[ScratchCommand, bytes] = {}  # They are compressed.
+        # These are the objects before the patch, compressed.
+        self._objects: dict[ScratchCommand, bytes] = {}
         self._seconds: dict[ScratchCommand, float] = {}
         self._results: dict[tuple[Trial, str], _Result] = {}
         self._suspects: set[Trial] = set()  # These have failed once, and so are tried first.
@@ -88,20 +91,21 @@ class Trials:
         return self.broken.keys().isdisjoint(due)
 
     @cached_property
-    def _starting_without_streams(self) -> str | None:
-        """A unit that runs code at start-up, and leaves it to others to set up the streams."""
+    def _initialisers_without_iostream(self) -> str | None:
+        """Names a unit that has static initialisers, and relies on another unit's <iostream>."""
         self._scratch.edit({})
-        found = self._cores.each(self._may_lean_on_streams, self._units)
-        return next((unit.name for unit, may_lean in found if may_lean), None)
+        found = self._cores.each(self._may_need_iostream, self._units)
+        return next((unit.name for unit, may_need_it in found if may_need_it), None)
 
-    def _may_lean_on_streams(self, unit: ScratchCommand) -> bool:
+    def _may_need_iostream(self, unit: ScratchCommand) -> bool:
         if unit in self._objects:
             made = zlib.decompress(self._objects[unit])
-        elif sets_up_streams(unit.preprocessed()):  # That is told far sooner than it is compiled.
+        # Preprocessing tells this faster than compiling.
+        elif sets_up_streams(unit.preprocessed()):
             return False
         else:
             made = unit.compile().output
-        return bool(made) and runs_code_at_start_up(made) and not sets_up_streams(made)
+        return bool(made) and has_static_initialisers(made) and not sets_up_streams(made)
 
     def first_failure(self, texts: Texts) -> Trial | None:
         units = self._affected(texts)
@@ -118,7 +122,7 @@ class Trials:
             if result.problem:
                 failing = check
                 break
-        # Only now are all the compilers idle, which the search for start-up code needs.
+        # The search for static initialisers needs all cores, so it can run only now.
         failing = failing or next((check for check in checks if self.problem(check, texts)), None)
         self._suspects.update([failing] if failing else [])
         return failing
@@ -126,12 +130,12 @@ class Trials:
     def problem(self, check: Trial, texts: Texts) -> str | None:
         self._scratch.edit(texts)
         result = self._result(check, texts)
-        if result.loses_streams and (starting := self._starting_without_streams):
+        if result.loses_streams and (starting := self._initialisers_without_iostream):
             return _without_streams(check.unit.name, starting)
         return result.problem
 
     def is_excused(self, check: Trial) -> bool:
-        """Whether the check fails without any edit too. Then it is not made again."""
+        """Tells whether the check fails without any edit too, and if so never runs it again."""
         if not self.problem(check, {}):
             return False
         if check.header:
@@ -141,7 +145,7 @@ class Trials:
         return True
 
     def measure(self, texts: Texts) -> Measurement:
-        """Every check has passed with these texts."""
+        """Measures the affected units before and after a patch that has passed every check."""
         self._scratch.edit(texts)
         units = self._affected(texts)
         after = sum(reading.bytes for _, reading in self._cores.each(ScratchCommand.read, units))
@@ -154,7 +158,7 @@ class Trials:
         return [unit for unit in sound if not self._readings[unit].files.isdisjoint(edited)]
 
     def _may_read(self, unit: ScratchCommand, files: Iterable[str]) -> list[str]:
-        """Returns those of the files that it reaches by their names, in any branch."""
+        """Returns those of the files that a unit may include in any branch, going by file names."""
         index, reach = self._names.index, self._names.reach
         forced = (file_name(name).removesuffix(".pch") for name in unit.command.options.forced)
         starts = [reach[index[name]] for name in (unit.file.name, *forced) if name in index]
@@ -163,7 +167,10 @@ class Trials:
         return [f for f in files if any(index[file_name(f)] in one for one in starts)]
 
     def _result(self, check: Trial, texts: Texts) -> _Result:
-        """The scratch copy has these texts. A result holds until a file in reach changes."""
+        """Returns a check's result for the edits that are in place.
+
+        It is cached by the files in reach.
+        """
         key = (
             check,
             digest([(name, texts[name].hex()) for name in self._may_read(check.unit, texts)]),
@@ -184,29 +191,27 @@ class Trials:
         if place := difference(before, made):
             return _Result(f"the object of {unit.name} changes, in {place}", seconds)
         loses_streams = sets_up_streams(before) and not sets_up_streams(made)
-        if loses_streams and runs_code_at_start_up(made):
-            return _Result(_without_streams(unit.name, "its own code"), seconds)
+        if loses_streams and has_static_initialisers(made):
+            return _Result(_without_streams(unit.name, unit.name), seconds)
         return _Result(None, seconds, loses_streams)
 
 
 def _without_streams(unit: str, user: str) -> str:
-    return f"{unit} no longer sets up the standard streams, which {user} may use at start-up"
+    return f"{unit} loses the streams that a static initialiser in {user} may use"
 
 
 def _graph_of_names(locations: Iterable[Path]) -> IncludeGraph:
-    """Files of one name are one node, so that no flag can make a unit read more than it shows."""
+    """Builds an include graph by file names alone, which holds under any flags."""
     by_name = defaultdict(list)
     for location in locations:
         by_name[location.name].append(location)
-    edges = set()
-    pending = [name for name in by_name if is_c_family(name)]
-    seen = set(pending)
-    for name in pending:
-        for spelled in (one for file in by_name[name] for one in included_by(file.read_bytes())):
-            included = file_name(spelled.replace("\\", "/")) if spelled else _ANY_FILE
-            if included != name and (included in by_name or not spelled):
-                edges.add((name, included))
-                if spelled and included not in seen:
-                    pending.append(included)
-                seen.add(included)
+    edges: set[tuple[str, str]] = set()
+
+    def included_names(name: str) -> set[str]:
+        spellings = {one for file in by_name[name] for one in included_by(file.read_bytes())}
+        names = {file_name(one.replace("\\", "/")) if one else _ANY_FILE for one in spellings}
+        edges.update((name, one) for one in names - {name} if one in by_name or one == _ANY_FILE)
+        return names & by_name.keys()
+
+    closure(filter(is_c_family, by_name), included_names)
     return IncludeGraph([_ANY_FILE, *sorted(by_name)], sorted(edges))

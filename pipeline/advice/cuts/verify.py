@@ -50,7 +50,7 @@ def verify(
 
 
 def _try(proof: Proof, trials: Trials) -> None:
-    """Either proves the patch, or learns something that changes the next try."""
+    """Proves the patch, or else marks a cut as dropped or a unit as broken for the next try."""
     patch = proof.patch
     texts = _texts(patch, patch.cuts)
     in_the_build = trials.survey(texts)

@@ -6,15 +6,19 @@ from collections.abc import Iterator
 import polars as pl
 
 from doxtrend.pipeline.advice.cuts.advisor import Advice, Advisor
-from doxtrend.pipeline.advice.cuts.judgement import UNKNOWN
+from doxtrend.pipeline.advice.cuts.judgement import UNKNOWN, UNUSED
+from doxtrend.pipeline.advice.cuts.planner import Planner
 from doxtrend.pipeline.advice.cuts.step import TABLES
 from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
-from doxtrend.pipeline.advice.survey import prices_for, survey_for
+from doxtrend.pipeline.advice.survey import Survey, obstacle_in, prices_for, survey_for
 from doxtrend.pipeline.architecture.public_headers import find_public_headers
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.system.faults import Fault
+from doxtrend.pipeline.weights.profile import load_profile
+
+_ENDS = ["includer", "included", "is_external"]
 
 
 def judge_includes(job: Job) -> Made:
@@ -54,7 +58,7 @@ def no_verdicts(job: Job) -> Made:
 
 
 def _ranked(advice: list[Advice]) -> list[Advice]:
-    """The cuts that save something, the best first. Of equal ones, that with fewer edits."""
+    """Returns the cuts that save something, by saving and then by fewest edits."""
     saving = (one for one in advice if (one.net_bytes or 0) > 0)
     return sorted(
         saving, key=lambda a: (-(a.net_bytes or 0), len(a.edits), a.judgement.include[:2])
@@ -92,3 +96,20 @@ def _all_unknown(job: Job, release: ScopedRelease, cause: str) -> dict[str, pl.D
         for ends in release.tables["includes"]["includer", "included", "is_external"].iter_rows()
     ]
     return {"include_advice": TABLES["include_advice"].frame(rows)}
+
+
+def find_unused(job: Job) -> Made:
+    """Finds the new includes that their own file does not use, for the gate."""
+    assert job.previous
+    release, had = job.placed.load(), job.previous.load("files", "includes").tables["includes"]
+    new = set(release.tables["includes"].join(had, _ENDS, "anti").select(_ENDS).rows())
+    if not new or obstacle_in(release):
+        return Made({})
+    planner = Planner(Survey.of(release, load_profile(job.placed.profile)).facts)
+    rows = [
+        (*ends, UNUSED, *[None] * 6)
+        for include in planner.codebase.includes
+        if (ends := planner.codebase.ends_of(include)) in new
+        and planner.judge(include, is_local=True).verdict == UNUSED
+    ]
+    return Made({"include_advice": TABLES["include_advice"].frame(rows)})

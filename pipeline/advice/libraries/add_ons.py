@@ -13,12 +13,13 @@ from pyroaring import BitMap
 from doxtrend.pipeline.advice.codebase import Declarations
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.cpp.names import Declaration, Kind, Use
+from doxtrend.pipeline.system.collecting import closure
 
 _TYPES = (Kind.CLASS, Kind.ENUM)
 
 
 class AddOn(NamedTuple):
-    """It adds to what other files declare, and matters only while those are read."""
+    """A declaration that extends those of other files, and matters only beside them."""
 
     file: int
     bases: tuple[BitMap, ...]  # One file of each of these must be read.
@@ -48,8 +49,8 @@ def _add_ons(
 
     types = {name: files for name in one.mentioned if (files := definers(name))}
     if one.kind == Kind.FUNCTION:
-        namesakes = declared.of_name.get(one.name, ())
-        others = BitMap(f for f, d in namesakes if f != file and (d.kind, d.scope) == one[1:3])
+        same_name = declared.of_name.get(one.name, ())
+        others = BitMap(f for f, d in same_name if f != file and (d.kind, d.scope) == one[1:3])
         # A file that only overloads the functions of others is included for just that.
         kinds = {d.kind for d in library.names[file].declarations}
         if others and kinds.isdisjoint(_TYPES):
@@ -64,13 +65,10 @@ def _add_ons(
 
 
 def surface_of(library: Library, external: int) -> set[int]:
-    """Its own file, or if that declares nothing, those that it includes, and so on."""
-    found, pending = {library.tops[external]}, [library.tops[external]]
-    while pending:
-        file = pending.pop()
+    """Returns an external's own file, and the files that it forwards to if it declares nothing."""
+
+    def forwarded_to(file: int) -> list[int]:
         kinds = {one.kind for one in library.names[file].declarations}
-        if kinds <= {Kind.MACRO, Kind.NAMESPACE}:
-            new = set(library.children[file]) - found
-            found |= new
-            pending += new
-    return found
+        return library.children[file] if kinds <= {Kind.MACRO, Kind.NAMESPACE} else []
+
+    return closure([library.tops[external]], forwarded_to)

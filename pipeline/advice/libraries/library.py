@@ -10,13 +10,17 @@ from functools import cache, cached_property
 from pyroaring import BitMap, FrozenBitMap
 
 from doxtrend.pipeline.advice.codebase import Codebase
-from doxtrend.pipeline.cpp.names import Kind, Names
+from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use
 from doxtrend.pipeline.cpp.stored_names import names_from_json
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.model.graph import IncludeGraph, union
 from doxtrend.pipeline.model.languages import file_name, stem
 from doxtrend.pipeline.store.scope import ScopedRelease
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
+
+# The scanner reports effects for these words, but they make no object: they are Qt's version tag
+# and explicit instantiations.
+_NO_OBJECTS = {"asm", "template"}
 
 
 class Library:
@@ -37,8 +41,10 @@ class Library:
             codebase.external(name): first + file for name, file, _ in headers
         }
         self.files_of = {node: reach[top] for node, top in self.tops.items()}
-        # Each external tests macros that these files of others define.
-        self.leans_on = {codebase.external(n): BitMap(first + f for f in s) for n, _, s in headers}
+        # For each external, these files of other libraries define macros that it tests.
+        self.tested_files = {
+            codebase.external(n): BitMap(first + f for f in s) for n, _, s in headers
+        }
         self.externals = BitMap(self.tops)
         self._included = BitMap(include.included for include in codebase.includes)
         self._standard = [codebase.externals(some) for some in files["standard_headers"].to_list()]
@@ -56,14 +62,14 @@ class Library:
     def standard_behind(self, nodes: BitMap) -> BitMap:
         """The standard headers that the files of the externals among these nodes include."""
         externals = nodes & self.externals
-        return BitMap.union(BitMap(), BitMap(), *map(self._standard_of, externals))
+        return union(map(self._standard_of, externals))
 
     def is_without_classes(self, file: int) -> bool:
         return all(one.kind != Kind.CLASS for one in self.names[file].declarations)
 
     @cached_property
     def names(self) -> dict[int, Names]:
-        """A class has only the members that the project or one of its macros names."""
+        """The names in each library file. Members that the project never names are left out."""
         files = self._release.tables["library_files"]
         if files.is_empty():
             return {}
@@ -94,14 +100,14 @@ class Library:
         alike = self._with_the_same_files[self.tops[next(fitting)]]
 
         def order(node: int) -> tuple[object, ...]:
-            is_namesake = file_name(labels[node]) == name
-            is_odd = self._is_odd(node) and not is_namesake
-            return node not in own, is_odd, not is_namesake, node not in self._included, node
+            has_the_name = file_name(labels[node]) == name
+            is_odd = self._is_odd(node) and not has_the_name
+            return node not in own, is_odd, not has_the_name, node not in self._included, node
 
         return min(alike, key=order)
 
     def _is_odd(self, node: int) -> bool:
-        """Qt has a header for each class in a file. One is named after the file, or none is."""
+        """Tells whether a header is an unusual way to its file, as <QPointF> is to qpoint.h."""
         top = self._labels[self.tops[node] - self.first]
         is_named_alike = stem(self._codebase.labels[node]).lower() == stem(top).lower()
         return not is_named_alike and node not in self._included
@@ -125,10 +131,38 @@ class Library:
 
     def _standard_headers_of(self, external: int) -> BitMap:
         own = (self._standard[file - self.first] for file in self.files_of[external])
-        return BitMap.union(BitMap(), BitMap(), *own)
+        return union(own)
 
     def _bringers(self, file: int) -> FrozenBitMap:
         return FrozenBitMap(node for node, files in self.files_of.items() if file in files)
 
     def _files_of_all(self, externals: FrozenBitMap) -> BitMap:
-        return BitMap.union(BitMap(), BitMap(), *map(self.files_of.__getitem__, externals))
+        return union(map(self.files_of.__getitem__, externals))
+
+
+def effects_of(library: Library) -> dict[int, str]:
+    """For each file that has an effect, a clause that tells it."""
+    active = set[str]().union(*(names.active_classes for names in library.names.values()))
+    inlined = set[str]().union(*(names.inlined for names in library.names.values()))
+    found = (
+        (file, _effect(names, library.shown(file), active, inlined))
+        for file, names in library.names.items()
+    )
+    return {file: clause for file, clause in found if clause}
+
+
+def _effect(names: Names, shown: str, active_classes: set[str], inlined: set[str]) -> str | None:
+    if emitted := names.emitted - inlined:
+        return f"{shown} defines {min(emitted)}, which other files may link to"
+    # A reference to an error category only constructs that category earlier, which is harmless.
+    categories = {
+        one.name
+        for one in names.declarations
+        if one.kind == Kind.VALUE and any("error_category" in n for n in one.mentioned)
+    }
+    is_active = not active_classes.isdisjoint(names.of(Use.OBJECT_TYPE))
+    for effect, name in sorted(names.effects):
+        is_idle = effect == Effect.OBJECT and not is_active
+        if not is_idle and effect != Effect.MACRO_CALL and name not in _NO_OBJECTS | categories:
+            return effect.explained(name, shown)
+    return None

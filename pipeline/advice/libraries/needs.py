@@ -1,6 +1,7 @@
 """What each file of the project needs of the libraries that it reaches."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -11,18 +12,57 @@ from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.libraries.add_ons import AddOn, find_add_ons, surface_of
 from doxtrend.pipeline.advice.libraries.library import Library
 from doxtrend.pipeline.advice.libraries.objects import Objects
-from doxtrend.pipeline.advice.libraries.visibility import Visibility
-from doxtrend.pipeline.advice.namesakes import Located
-from doxtrend.pipeline.advice.need import Need, Why
+from doxtrend.pipeline.advice.name_lookup import Located, namespaces_to_name
+from doxtrend.pipeline.advice.need import EXTENSIONS, Need, Why
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.advice.uses import UseFinder, Uses
-from doxtrend.pipeline.cpp.names import Declaration, Kind, Use
-from doxtrend.pipeline.model.graph import IncludeGraph
+from doxtrend.pipeline.cpp.names import USING, Declaration, Kind, Use
+from doxtrend.pipeline.model.graph import IncludeGraph, union
 
 _TYPES = frozenset([Kind.CLASS, Kind.ENUM])
 _ONLY_NAMED = frozenset([Kind.FORWARD, Kind.NAMESPACE])
 _START_OF_A_NAME = re.compile(r"[A-Z](?=[A-Z][a-z])|[A-Za-z]{2,}_")  # As in QLabel or gtk_init.
-_MANY_OVERLOADS = 3  # It counts the files that declare a function.
+_MANY_OVERLOADS = 3  # A function that more files than this declare is an overload set.
+
+
+class Visibility:
+    """Tells which library namespaces a file can see: those that it or an included file names."""
+
+    def __init__(self, codebase: Codebase, library: Library) -> None:
+        declared = [one for names in library.names.values() for one in names.declarations]
+        spaces = {one.name for one in declared if one.kind == Kind.NAMESPACE}
+        self._namers: dict[str, BitMap] = defaultdict(BitMap)
+        for file, names in codebase.names.items():
+            words = names.of(Use.BY_VALUE) | names.of(Use.BY_POINTER) | names.of(Use.IN_BODY)
+            words.update(word for one in names.declarations for word in (one.name, *one.mentioned))
+            for name in spaces & words:
+                self._namers[name].add(file)
+        directives = (one.name for one in declared if one.kind == Kind.USING_DIRECTIVE)
+        self._open = {name.removeprefix(USING).rpartition("::")[2] for name in directives}
+        # `namespace io = boost::asio;` gives the namespace a second name.
+        aliases = (one for one in declared if one.kind == Kind.ALIAS and one.references)
+        self._open.update(
+            n for one in aliases if spaces >= set(one.mentioned) for n in one.mentioned
+        )
+        self._open.add("std")
+        self._to_be_named = cache(self._parts_of)
+
+    def is_visible(self, scope: str, reach: BitMap, words: set[str]) -> bool:
+        """Tells whether a file can see a scope.
+
+        `words` are the names that it uses, through macros too.
+        """
+        return all(
+            part in words or reach.intersect(self._namers[part])
+            for part in self._to_be_named(scope)
+        )
+
+    def _parts_of(self, scope: str) -> list[str]:
+        return [
+            part
+            for place, part in enumerate(namespaces_to_name(scope))
+            if part not in self._open or (place == 0 and part != "std")
+        ]
 
 
 class LibraryNeeds:
@@ -33,7 +73,7 @@ class LibraryNeeds:
         self._effort = effort
         self.surface = cache(lambda external: surface_of(library, external))
         self._starts_in = cache(self._starts_of_names)
-        self._leaned_on: dict[int, set[str]] = {}
+        self._taken_from_includers: dict[int, set[str]] = {}
 
     @cached_property
     def declared(self) -> Declarations:
@@ -60,23 +100,29 @@ class LibraryNeeds:
         yield from self._of_add_ons(file, whole | names.of(Use.BY_POINTER) | objects.keys(), within)
 
     def placed(self, file: int) -> Iterator[Need]:
-        """What it must have before a later include, for an #if or a header that leans on it."""
+        """Yields the needs that must be met above a later #if or dependent header."""
         if not (within := self._files_for(file)):
             return
         for name in sorted(self._codebase.names[file].of(Use.TESTED_EARLY)):
             yield from self._of_whole(file, name, Why.CONDITION, self.meant(file, name, within))
         for child in self._graph.children[file]:
-            for name in sorted(self.leaned_on(child)):
-                for need in self._of_whole(file, name, Why.LEANING, self.meant(file, name, within)):
-                    leaner = self._codebase.shown(child)
-                    yield need._replace(can_move=False, only_with=BitMap([child]), leaner=leaner)
+            for name in sorted(self.taken_from_includers(child)):
+                for need in self._of_whole(
+                    file, name, Why.NOT_SELF_CONTAINED, self.meant(file, name, within)
+                ):
+                    dependent = self._codebase.shown(child)
+                    yield need._replace(
+                        can_move=False, only_with=BitMap([child]), dependent=dependent
+                    )
 
-    def leaned_on(self, file: int) -> set[str]:
+    def taken_from_includers(self, file: int) -> set[str]:
         """The names of libraries that the file, or one below it, gets from its includers."""
-        if not self._leaned_on and self._library.externals:
+        if not self._taken_from_includers and self._library.externals:
             for one in (f for files in self._graph.components for f in files):
-                self._leaned_on[one] = self._unmet(one) if one in self._codebase.names else set()
-        return self._leaned_on.get(file, set())
+                self._taken_from_includers[one] = (
+                    self._unmet(one) if one in self._codebase.names else set()
+                )
+        return self._taken_from_includers.get(file, set())
 
     def undeclared_name(self, file: int, lost: BitMap) -> str | None:
         """A name that the file uses and nothing declares, and that starts as those of `lost` do."""
@@ -99,7 +145,9 @@ class LibraryNeeds:
         reach, declared = self._graph.reach[file] | within, self.declared
         whole = (names.of(Use.BY_VALUE) | names.of(Use.IN_BODY)) - names.of(Use.LOCAL)
         whole -= self._codebase.declarations.member_names
-        inherited = [self._leaned_on.get(child, set()) for child in self._graph.children[file]]
+        inherited = [
+            self._taken_from_includers.get(child, set()) for child in self._graph.children[file]
+        ]
         found = set()
         for name in whole.union(names.of(Use.BY_POINTER), names.of(Use.TESTED), *inherited):
             if self.meant(file, name, self.every_file):
@@ -110,7 +158,7 @@ class LibraryNeeds:
         return found
 
     def meant(self, file: int, name: str, within: BitMap) -> Located:
-        """A function that is called may also be found through the type of an argument."""
+        """Returns what a name can mean in a file, with argument-dependent lookup."""
         reach, words = self._graph.reach[file], self.words_of(file).whole
         own_members = self._codebase.declarations.member_names
         is_called = name in self._codebase.names[file].of(Use.CALLED) and name not in own_members
@@ -167,7 +215,10 @@ class LibraryNeeds:
             yield need._replace(any_of=any_of, declaration=first if is_declarable else None)
 
     def _of_add_ons(self, file: int, used: set[str], within: BitMap) -> Iterator[Need]:
-        """One on the surface of an external is taken to be why that is included."""
+        """Yields the needs for operators and specialisations.
+
+        One in an external's own file is assumed to be why that is included.
+        """
         library, names = self._library, self._codebase.names[file]
         externals = self._graph.reach[file] & library.externals
         chosen = (e for e in externals if len(self.surface(e)) <= _MANY_OVERLOADS)
@@ -185,20 +236,14 @@ class LibraryNeeds:
                     yield self._of_add_on(file, add_on)
 
     def _of_add_on(self, file: int, add_on: AddOn) -> Need:
-        need = self._need(file, "operators or specialisations", Why.EXTENSION, add_on.file)
+        need = self._need(file, EXTENSIONS, Why.EXTENSION, add_on.file)
         if not add_on.bases:
             return need
-        rarest = min(
-            (
-                BitMap.union(BitMap(), BitMap(), *map(self._library.bringers, files))
-                for files in add_on.bases
-            ),
-            key=len,
-        )
-        return need.arising_with(rarest)
+        bringers = (union(map(self._library.bringers, files)) for files in add_on.bases)
+        return need.arising_with(min(bringers, key=len))
 
     def _of_any(self, file: int, name: str, why: Why, found: Located) -> Need:
-        """Any one of these declarations will do, as will one of the project's."""
+        """Returns a need that any of these declarations meets, as does one in the project."""
         library, providers = self._library, {provider for provider, _ in found}
         any_of = self._codebase.declarations.declarers(name).union(
             *map(library.bringers, providers)

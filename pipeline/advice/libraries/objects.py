@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.codebase import Declarations
-from doxtrend.pipeline.advice.namesakes import Located
+from doxtrend.pipeline.advice.codebase import Declarations, as_used
+from doxtrend.pipeline.advice.name_lookup import Located
 from doxtrend.pipeline.advice.uses import Uses
 from doxtrend.pipeline.cpp.names import MEMBER_KINDS, Kind, Names, Reference, Use
 
@@ -32,7 +32,10 @@ class Objects:
     def of(
         self, names: Names, words: Uses, reach: BitMap, meant: Callable[[str], Located]
     ) -> dict[str, Located]:
-        """Returns the definitions that the file needs. `meant` has a library's for its words."""
+        """Returns the class definitions that a file needs.
+
+        `meant` looks a name up in the libraries.
+        """
         used = words.working | words.accessed | words.of_own_macros
         search = _Search(self._declared, self._members, reach, used, words.accessed)
         whole = words.whole | words.of_own_macros
@@ -73,7 +76,7 @@ class _Search:
     def add(
         self, references: Iterable[Reference], file: int | None = None, owner: str | None = None
     ) -> None:
-        """They stand in that file, and in a member of that class."""
+        """Queues type references that occur in `file`, within the class `owner`."""
         for key in ((reference, file, owner) for reference in references):
             if key not in self._seen:
                 self._seen.add(key)
@@ -85,7 +88,7 @@ class _Search:
             inner = self._members[owner].get(name, ()) if owner in self._members else ()
             for home, one in inner:
                 if one.kind == Kind.MEMBER_ALIAS:
-                    self.add(_as_used(one.references, use), home, owner)
+                    self.add(as_used(one.references, use), home, owner)
                 elif name != owner and name in self._members:
                     self._open(name, home)  # It is a class inside a class.
             if not inner or name == owner:
@@ -97,14 +100,14 @@ class _Search:
                 continue
             self._seen.add((file, one, use))
             if one.kind == Kind.ALIAS:
-                self.add(_as_used(one.references, use), file)
+                self.add(as_used(one.references, use), file)
             elif one.kind == Kind.ENUM or (one.kind == Kind.CLASS and self._is_followed(name, use)):
                 self.needed[name].append((file, one))
                 self.add(one.references, file)  # These are its bases.
                 self._open(name, file)
 
     def _nearest(self, name: str, file: int | None) -> Located:
-        """A file that defines a type means its own, and not a namesake of another library's."""
+        """Looks a type up, and prefers the one in the same file to others of that name."""
         found = self._declared.within(name, self._reach)
         return [x for x in found if x[0] == file and x[1].kind != Kind.FORWARD] or found
 
@@ -116,15 +119,13 @@ class _Search:
                     self.add(one.references, home, owner)
 
     def _is_followed(self, name: str, use: Use) -> bool:
-        """A pointer can be passed on without its class, unless it is followed or converted."""
+        """Tells whether a class must be complete.
+
+        A pointer needs that only if it is followed or converted.
+        """
         return (
             use != Use.BY_POINTER
             or name in self._declared.bases
             or "delete" in self._accessed
             or not self._accessed.isdisjoint(self._members.get(name, ()))
         )
-
-
-def _as_used(references: Iterable[Reference], use: Use) -> Iterable[Reference]:
-    """A pointer to an alias stays a pointer."""
-    return [one._replace(use=use) for one in references] if use == Use.BY_POINTER else references

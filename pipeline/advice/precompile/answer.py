@@ -15,7 +15,7 @@ def precompiled_headers(
 ) -> list[Row]:
     """Returns one row for each target, with the one that gains most first.
 
-    A header that is to be verified has the lines too for which no rule can vouch.
+    With `to_verify`, a header also has the lines that only a build can show to be safe.
     """
 
     def ask(query: str) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from pathlib import Path
 
 from doxtrend.pipeline.advice.builds.cmake import quoted
 from doxtrend.pipeline.advice.precompile.text import unnamed_target_note
@@ -12,28 +13,16 @@ from doxtrend.pipeline.text.escaping import printable
 
 _NAME_OF_A_TARGET = re.compile(r"[\w.+-]+")
 # Compile commands do not show it where all sources of a target have the same flags of their own.
-_SKIPPING_OWN_FLAGS = """\
-# A source with flags of its own cannot share the precompiled header of its target.
-function(doxtrend_skip_own_flags target)
-  get_target_property(folder ${target} SOURCE_DIR)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
-    foreach(kind COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
-      get_property(flags SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${kind})
-      if(NOT "${flags}" STREQUAL "")
-        set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
-          PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-      endif()
-    endforeach()
-  endforeach()
-endfunction()
-"""
+_SKIPPING_OWN_FLAGS = Path(__file__).with_name("skip_own_flags.cmake")
 
 
 def cmake_text(targets: list[Row]) -> str:
-    """Each of the targets has lines."""
-    return "\n".join([_SKIPPING_OWN_FLAGS, *map(_of_target, targets)]) if targets else ""
+    """Returns the CMake code for targets that all have a header."""
+    return (
+        "\n".join([_SKIPPING_OWN_FLAGS.read_text("utf-8"), *map(_of_target, targets)])
+        if targets
+        else ""
+    )
 
 
 def _of_target(target: Row) -> str:

@@ -1,14 +1,11 @@
-"""doxtrend precompile"""
-
 from pathlib import Path
 
 import click
 
-from doxtrend.pipeline.advice.notes import unjudged
 from doxtrend.pipeline.advice.precompile.answer import precompiled_headers
 from doxtrend.pipeline.advice.precompile.cmake import cmake_text
 from doxtrend.pipeline.advice.precompile.text import header_text, notes_on, show_targets
-from doxtrend.pipeline.advice.question import Question
+from doxtrend.pipeline.advice.question import Question, unjudged
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.database.connection import Row
@@ -27,13 +24,7 @@ EXAMPLES = [
 
 
 @click.option("--target", metavar="NAME", help="Only this target.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json", "header", "cmake"]),
-    default="table",
-    show_default=True,
-)
+@options.output_format("header", "cmake", has_csv=False)
 @click.option("--verify", is_flag=True, help="Build with and without it, and drop what breaks.")
 @options.databases
 def precompile(
@@ -49,7 +40,7 @@ def precompile(
     (home, connection, facts), key = question, question.key
     targets = precompiled_headers(connection, key, target, to_verify=verify)
     why_none = None if targets else unjudged(connection, facts) or f"{key} has no source file."
-    question.show_doubts(form, why_none)
+    question.show_caveats(form, why_none)
     whole = whole_bytes(facts)
     gaining = [one["target"] for one in targets if one["lines"]]
     if form == "header" and len(gaining) > 1:

@@ -34,7 +34,7 @@ from doxtrend.pipeline.verify.culprit import first_to_blame
 
 
 def verified(targets: list[Row], databases: list[Path], cores: int) -> list[Row]:
-    """The checkout is the one that the first of the compile commands were made for."""
+    """Tries each target's header in a copy of the checkout of the first compile commands."""
     commands = read_compile_commands(databases[0])
     units = [unit for target in targets for unit in target["units"]]
     try:
@@ -56,7 +56,10 @@ class _Bench:
         self._plain: dict[ScratchCommand, Compiled] = {}  # The objects are compressed.
 
     def tried(self, target: Row) -> Row:
-        """A line is dropped if most units fail with it. Other failing units do without it all."""
+        """Tries a target's header.
+
+        It drops a line that breaks most units, and skips other failing units.
+        """
         name, lines, builds = target["target"], list(target["lines"]), self._builds_of(target)
         units = [unit for some in builds for unit in some]
         self._plain = dict(self._cores.each(_compressed, units))
@@ -103,7 +106,10 @@ class _Bench:
         return with_lines(target | outcome, lines if saved > 0 else [])
 
     def _builds_of(self, target: Row) -> list[list[ScratchCommand]]:
-        """Each target of each build has one header. Advice without names may be for several."""
+        """Groups the commands that would share a header.
+
+        Advice without target names covers several.
+        """
         found, known = defaultdict(list), set(target["units"])
         for number, commands in enumerate(self._copy.builds):
             for one in commands:

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.builds.costs import Costs
-from doxtrend.pipeline.advice.builds.lines import Lines
 from doxtrend.pipeline.advice.builds.plan import Line, Source
-from doxtrend.pipeline.advice.builds.targets import Target, targets_of
+from doxtrend.pipeline.advice.builds.targets import Lines, Target, targets_of
+from doxtrend.pipeline.advice.precompile.safety import SafetyRules
 from doxtrend.pipeline.advice.precompile.step import (
     TABLES,
 )
-from doxtrend.pipeline.advice.precompile.vouching import Voucher
 from doxtrend.pipeline.advice.survey import Survey, survey_for
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.builds.cmake import shown_path
+from doxtrend.pipeline.model.graph import union
 from doxtrend.pipeline.model.languages import is_precompiled_header
 from doxtrend.pipeline.model.limits import MANY_UNWEIGHED
 from doxtrend.pipeline.steps.step import Job, Made
@@ -38,7 +38,7 @@ def plan_headers(job: Job) -> Made:
     survey = survey_for(job)
     if isinstance(survey, str):
         return Made({})
-    lines, voucher = Lines(survey), Voucher(survey.facts)
+    lines, safety = Lines(survey), SafetyRules(survey.facts)
     rows: dict[str, list[Any]] = {stem: [] for stem in TABLES}
     # C and C++ cannot share a precompiled header, so the language that reads more gets it.
     sized = [(_bytes_of(survey, target), target) for target in targets_of(survey)]
@@ -52,10 +52,10 @@ def plan_headers(job: Job) -> Made:
             obstacle = _why_too_small(survey, target)
         if not obstacle:
             rows["precompile_candidates"] += _line_rows(target, best)
-            safe = _vouched(target, costs, list(best.savings), voucher)
+            safe = _safe_header(target, costs, list(best.savings), safety)
             if safe.gain < least:
                 why = min(safe.skips.values(), default="a library may obey any macro")
-                obstacle = f"no rule can vouch for one ({why}), so only --verify can try one"
+                obstacle = f"a header could change the program ({why}), so try one with --verify"
             else:
                 skips = [
                     (source.path, why, source.cmake_path) for source, why in safe.skips.items()
@@ -76,9 +76,7 @@ def _bytes_of(survey: Survey, target: Target) -> int:
 def _obstacle(survey: Survey, target: Target) -> str | None:
     if not survey.release.facts.get("has_events"):
         return "an older doxtrend read it, and kept too little to tell what is safe"
-    files = (
-        survey.facts.codebase.labels[n] for n in BitMap.union(BitMap(), *target.reads.values())
-    )
+    files = (survey.facts.codebase.labels[n] for n in union(target.reads.values()))
     has_one = target.loaded is not None or any(map(is_precompiled_header, files))
     return "it has a precompiled header already" if has_one else None
 
@@ -88,18 +86,21 @@ def _why_too_small(survey: Survey, target: Target) -> str:
     unweighed = survey.facts.codebase.externals(sized.externals[sized.weighed :])
     if sum(read.intersect(unweighed) for read in reads) < MANY_UNWEIGHED * len(reads):
         return "it is too small to gain"
-    names = abridged(list(map(survey.facts.shown, BitMap.union(BitMap(), *reads) & unweighed)))
+    names = abridged(list(map(survey.facts.shown, union(reads) & unweighed)))
     return f"its gain cannot be told, since no weight is known for {names}"
 
 
-def _vouched(target: Target, costs: Costs, lines: list[Line], voucher: Voucher) -> _Header:
-    """A line is taken if it saves more than the sources lose that must then do without."""
+def _safe_header(target: Target, costs: Costs, lines: list[Line], safety: SafetyRules) -> _Header:
+    """Builds a header of safe lines.
+
+    A line stays if it saves more than is lost by the sources that must then skip the header.
+    """
     best = _Header({}, {})
     for line in (one for one in lines if one.spelled in STANDARD_HEADERS):
         tried = [*best.savings, line]
         nodes = BitMap(one.node for one in tried)
         objections = {
-            s: voucher.objection(s.node, read, nodes, is_cpp=target.is_cpp)
+            s: safety.objection(s.node, read, nodes, is_cpp=target.is_cpp)
             for s, read in target.reads.items()
         }
         skips = {source: why for source, why in objections.items() if why} | target.skips

@@ -1,7 +1,4 @@
-"""doxtrend splits"""
-
-from doxtrend.pipeline.advice.notes import unjudged
-from doxtrend.pipeline.advice.question import Question
+from doxtrend.pipeline.advice.question import Question, unjudged
 from doxtrend.pipeline.advice.splits.answer import COLUMNS, best_splits, how_to_split
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.database.connection import Row
@@ -34,7 +31,7 @@ def splits(question: Question, limit: int, form: str) -> None:
     """List the headers of which only a part needs a costly include, the best first."""
     key, facts = question.key, question.facts
     found = best_splits(question.connection, key, limit)
-    question.show_doubts(form, unjudged(question.connection, facts))
+    question.show_caveats(form, unjudged(question.connection, facts))
     if form == "json":
         show_json(found)
     elif form == "csv":

@@ -8,8 +8,7 @@ import polars as pl
 from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.effort import STEPS_A_VISIT, PastTheLimitError
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.need import Need, Why
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Need, Reach, Why
 from doxtrend.pipeline.advice.splits.step import TABLES
 from doxtrend.pipeline.advice.survey import Survey, prices_for, survey_for
 from doxtrend.pipeline.cpp.names import STD, Part
@@ -66,7 +65,7 @@ def _splits(job: Job, survey: Survey) -> Iterator[tuple[object, ...]]:
 
 
 def _worth_trying(job: Job, facts: Facts) -> list[Include]:
-    """The dearest includes that a header uses, and that no cut can take."""
+    """Returns the costliest includes that a header uses, and that no cut can remove."""
     codebase, prices = facts.codebase, prices_for(job)
     verdicts = job.inputs["cuts"].read("include_advice")
     used = verdicts.filter(pl.col("net_bytes").is_null(), pl.col("symbols").list.len() > 0)
@@ -128,7 +127,7 @@ def _symbols(parts: list[Part]) -> list[str]:
 
 
 def _users_of(moving: list[Part], parts: list[Part]) -> list[Part]:
-    """A macro that pastes a name together counts too, as `LOG_ ## level` does for LOG_INFO."""
+    """Returns the other parts that use a moving one, also by pasting, as `LOG_ ## level` does."""
     words = set(symbols := _symbols(moving))
     for name in symbols:
         for place in (place for place, letter in enumerate(name) if letter == "_"):
@@ -155,7 +154,7 @@ def _parts_of(facts: Facts, header: int) -> list[Part]:
 
 
 def _signs_of(facts: Facts, need: Need) -> set[str]:
-    """The words by which a declaration shows that it has the need."""
+    """Returns the words whose use shows that a declaration has the need."""
     if need.declaration or need.why not in (Why.USE, Why.BASE, Why.OBJECTS):
         return set()  # A forward declaration will do, or the need goes with another.
     members = (

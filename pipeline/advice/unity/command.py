@@ -1,5 +1,3 @@
-"""doxtrend unity"""
-
 from dataclasses import replace
 
 import click
@@ -10,6 +8,7 @@ from doxtrend.pipeline.advice.builds.text import as_data, in_short, show_plan, w
 from doxtrend.pipeline.advice.question import Question
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
+from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import show, show_json, size, with_share
 from doxtrend.pipeline.text.wording import abridged
 
@@ -19,20 +18,9 @@ EXAMPLES = ["unity", "unity --for clean --cores 16 --format json"]
 @click.option("--target", metavar="NAME", help="Only this target.")
 @flags.aim
 @flags.cores(str(USUAL_CORES))
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json", "cmake"]),
-    default="table",
-    show_default=True,
-)
+@options.output_format(has_csv=False)
 def unity(question: Question, target: str | None, aim: Aim, cores: int | None, form: str) -> None:
     """Estimate which sources to compile together, with no build."""
-    if form == "cmake":
-        raise UsageError(
-            "Only a build can prove a plan, so `unity` writes none. For the build folder `build`,"
-            " run `doxtrend speedup build`."
-        )
     # Not at the top: the other commands start faster without these.
     from doxtrend.pipeline.advice.survey import Survey, obstacle_in
     from doxtrend.pipeline.advice.unity.work import estimated_plan
@@ -51,7 +39,7 @@ def unity(question: Question, target: str | None, aim: Aim, cores: int | None, f
         if target not in names:
             raise UsageError(f"{key} has no target {target}. It has {abridged(names, 20)}.")
         plan = replace(plan, targets=[one for one in plan.targets if one.name == target])
-    question.show_doubts(form, *plan.notes)
+    question.show_caveats(form, *plan.notes)
     about = what_for(plan)
     if form == "json":
         show_json(list(map(as_data, plan.targets)))

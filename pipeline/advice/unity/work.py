@@ -7,8 +7,7 @@ from doxtrend.pipeline.advice.builds.planner import Planner
 from doxtrend.pipeline.advice.survey import Survey, survey_for
 from doxtrend.pipeline.advice.unity.step import TABLES
 from doxtrend.pipeline.steps.step import Job, Made
-from doxtrend.pipeline.store.placed import Placed
-from doxtrend.pipeline.store.recent_commits import recent_commits
+from doxtrend.pipeline.store.placed import Placed, recent_commits
 
 
 def plan_groups(job: Job) -> Made:

@@ -1,5 +1,3 @@
-"""doxtrend accept"""
-
 import click
 
 from doxtrend.pipeline.answers.selection import choose_release, release_facts

@@ -1,5 +1,3 @@
-"""doxtrend calibrate"""
-
 import os
 from itertools import groupby
 from pathlib import Path

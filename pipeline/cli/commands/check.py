@@ -1,5 +1,3 @@
-"""doxtrend check"""
-
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +14,7 @@ from doxtrend.pipeline.config.settings import load_settings, load_settings_file
 from doxtrend.pipeline.ingest.source.compiler.calibration import Weigher
 from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.runs.adding import given_source
-from doxtrend.pipeline.runs.candidate import beside_baseline
-from doxtrend.pipeline.runs.repository_paths import repository_paths
+from doxtrend.pipeline.runs.candidate import beside_baseline, repository_paths
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.terminal import options

@@ -1,5 +1,3 @@
-"""doxtrend components"""
-
 from collections import defaultdict
 from collections.abc import Iterator
 

@@ -1,12 +1,10 @@
-"""doxtrend demo"""
-
 from pathlib import Path
 
-from doxtrend.pipeline.cli.next_steps import command_line
 from doxtrend.pipeline.cli.running import exclusively, refresh_home, summarise
+from doxtrend.pipeline.cli.summary_text import command_line
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Source, load_settings
-from doxtrend.pipeline.config.settings_editor import record_layers, record_source
+from doxtrend.pipeline.config.settings_editor import record_settings, record_source
 from doxtrend.pipeline.database.connection import open_warehouse, rows
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.system.disk import write_atomically
@@ -33,12 +31,10 @@ def demo(home: Home) -> int:
         _copy_sample(home)
         refresh = refresh_home(home, Request([PROJECT]))
         with open_warehouse(home) as connection:
-            releases = rows(
-                connection,
-                "from releases join release_summary using (project, release)"
-                " where project = $project order by ordinal",
-                project=PROJECT,
+            query = (
+                "from releases join release_summary using (project, release) where project = $name"
             )
+            releases = rows(connection, f"{query} order by ordinal", name=PROJECT)
         show(f"{PROJECT} is a small C++ library, written as a sample. Its documentation tells:")
         show()
         figures = [
@@ -57,7 +53,7 @@ def demo(home: Home) -> int:
 
 
 def _copy_sample(home: Home) -> None:
-    """Copied, so that the home does not depend on where doxtrend is installed."""
+    """Copies the sample, so that the home does not depend on where doxtrend is installed."""
     recorded = [source.location for source in load_settings(home).project(PROJECT).sources]
     own = [name for name in _FOLDERS if name in recorded]
     free = [name for name in _FOLDERS if not (home.root / name).exists()]
@@ -68,7 +64,7 @@ def _copy_sample(home: Home) -> None:
     folder = (own or free)[0]
     record_source(home, PROJECT, Source(location=folder), [])
     if not recorded:
-        record_layers(home, PROJECT, _LAYERS)
+        record_settings(home, PROJECT, {"advice": "all", "architecture": {"layers": _LAYERS}})
     for archive in _ARCHIVES.glob("*.tar.xz"):
         copy = home.root / folder / archive.name
         if not copy.exists() or copy.read_bytes() != archive.read_bytes():

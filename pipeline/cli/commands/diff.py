@@ -1,5 +1,3 @@
-"""doxtrend diff"""
-
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,7 +5,6 @@ import click
 
 from doxtrend.pipeline.answers import diff as differences
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections, markdown_commit_cell
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.terminal import options
@@ -26,6 +23,9 @@ from doxtrend.pipeline.terminal.output import (
 from doxtrend.pipeline.terminal.sections import (
     Quote,
     Section,
+    commit_cell,
+    link_sections,
+    markdown_commit_cell,
     show_markdown_sections,
     show_sections,
     spelled,

@@ -1,5 +1,3 @@
-"""doxtrend export"""
-
 import click
 
 from doxtrend.pipeline.config.home import Home

@@ -1,5 +1,3 @@
-"""doxtrend forget"""
-
 import click
 
 from doxtrend.pipeline.cli.running import exclusively, refresh_home

@@ -1,5 +1,3 @@
-"""doxtrend hotspots"""
-
 from datetime import datetime
 
 import click
@@ -12,7 +10,7 @@ from doxtrend.pipeline.answers.selection import (
     release_facts,
 )
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
-from doxtrend.pipeline.cli.hotspot_table import show_header_costs, show_hotspots
+from doxtrend.pipeline.cli.summary_text import show_header_costs, show_hotspots
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, Row
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse

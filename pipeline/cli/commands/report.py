@@ -1,5 +1,3 @@
-"""doxtrend report"""
-
 from pathlib import Path
 
 import click

@@ -1,5 +1,3 @@
-"""doxtrend restore"""
-
 import click
 
 from doxtrend.pipeline.answers.selection import choose_among, choose_project

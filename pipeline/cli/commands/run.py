@@ -1,5 +1,3 @@
-"""doxtrend run"""
-
 from typing import Any, get_args
 
 import click

@@ -1,5 +1,3 @@
-"""doxtrend speedup"""
-
 import shlex
 from pathlib import Path
 
@@ -60,16 +58,8 @@ def speedup(
     if check:
         return max(_check(configured, jobs, with_tests) for configured in builds)
     _refuse_another_file(file)
-    bolder = [
-        "doxtrend",
-        "speedup",
-        *build_dirs,
-        "--allow-inlining",
-        "--for",
-        aim,
-        "--output",
-        output,
-    ]
+    bolder = ["doxtrend", "speedup", *build_dirs, "--allow-inlining"]
+    bolder += ["--for", aim, "--output", output]
     plans = []
     for configured in builds:
         with new_sandbox() as sandbox:
@@ -111,7 +101,7 @@ def _check(configured: Configured, cores: int, with_tests: bool) -> int:
             show(sandbox.shown(f"  {fault.source or fault.target}: {fault.problem}."))
         if not verdict.faults:
             show(f"  With it, {verdict.problem}.")
-        show(f"Mend that, or run `{make}`.")
+        show(f"Fix that, or run `{make}`.")
         return 1
 
 

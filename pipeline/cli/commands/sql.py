@@ -1,5 +1,3 @@
-"""doxtrend sql"""
-
 import sys
 
 import click
@@ -36,7 +34,7 @@ def sql(home: Home, query: str, form: str) -> None:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """An object cannot hold two columns of one name."""
+    """Renames repeated columns, since a JSON object cannot have one key twice."""
     distinct: list[str] = []
     for name in names:
         while name in distinct:

@@ -1,5 +1,3 @@
-"""doxtrend status"""
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +10,7 @@ from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import INDEX, outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
 from doxtrend.pipeline.runs.state import last_run, recorded_troubles
-from doxtrend.pipeline.store.periods import is_superseded
+from doxtrend.pipeline.store.history import is_superseded
 from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Inventory, Store
 from doxtrend.pipeline.store.selection import select
@@ -20,16 +18,7 @@ from doxtrend.pipeline.system.urls import redacted
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import figure, show, show_json, show_records, show_table
 
-_COLUMNS = (
-    "project",
-    "release",
-    "state",
-    "files",
-    "coverage",
-    "evidence",
-    "problem",
-    "open_findings",
-)
+_COLUMNS = ("project", "release", "state", "files", "coverage", "evidence", "problem")
 
 
 @options.command("status --format json")
@@ -64,13 +53,13 @@ def status(home: Home, form: str) -> None:
     if form == "json":
         show_json(found)
     elif form == "csv":
-        show_records(_COLUMNS, _records(projects))
+        show_records((*_COLUMNS, "open_findings"), _records(projects))
     else:
         _show(found)
 
 
 def _source_problems(home: Home, name: str, settings: Settings, inventory: Inventory) -> str | None:
-    """Local sources as they are now, and the others as the last run found them."""
+    """Checks the local sources now, and reports the others as the last run found them."""
     rules = settings.project(name)
     stored = inventory.manifests_of(name)
     now = find_offers(home, name, rules, stored, is_local_only=True, may_write=False)
@@ -103,10 +92,8 @@ def _releases(
 def _records(projects: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for project in projects:
         if project["problem"] or not project["releases"]:
-            yield project | {
-                "state": "failed" if project["problem"] else None,
-                "open_findings": None,
-            }
+            state = "failed" if project["problem"] else None
+            yield project | {"state": state, "open_findings": None}
         for release in project["releases"]:
             found = (
                 f for f in project["open_findings"] or () if f["release"] == release["release"]

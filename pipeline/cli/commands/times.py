@@ -1,5 +1,3 @@
-"""doxtrend times"""
-
 from pathlib import Path
 
 import click
@@ -40,20 +38,15 @@ def times(home: Home, project: str | None, release: str | None, folder: str) -> 
         refresh_home(home, Request(projects=()))
     with open_current_warehouse(home, say) as connection:
         whole = release_facts(connection, key)["build_seconds"]
-        units, headers = (
-            rows(
-                connection,
-                f"from {table} {OF_RELEASE} order by seconds desc, path",
-                **key._asdict(),
-            )
-            for table in ("unit_times", "header_times")
-        )
+        slowest_first = f"{OF_RELEASE} order by seconds desc, path"
+        units = rows(connection, f"from unit_times {slowest_first}", **key._asdict())
+        headers = rows(connection, f"from header_times {slowest_first}", **key._asdict())
     show(f"Stored the times of {counted(len(units), 'compilation')} with {key}.")
     show(f"All compilations together: {duration(whole)}")
     clocks = " and ".join(sorted({row["measured_by"] for row in units if row["measured_by"]}))
     if clocks:
         show(
-            f"These are times on the clock, as {clocks} measured them. With more jobs than free"
+            f"These are wall times, as {clocks} measured them. With more jobs than free"
             " cores, they exceed the CPU time."
         )
     show_sections(

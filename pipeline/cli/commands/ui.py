@@ -1,5 +1,3 @@
-"""doxtrend ui"""
-
 import os
 import socket
 

@@ -1,17 +1,14 @@
-"""doxtrend why"""
-
 from typing import Any
 
 import click
 
 from doxtrend.pipeline.answers import why as chains
 from doxtrend.pipeline.answers.selection import choose_release
-from doxtrend.pipeline.cli.commit_text import commit_cell, link_sections
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import say, say_notes, show, show_csv, show_json, show_table
-from doxtrend.pipeline.terminal.sections import show_sections
+from doxtrend.pipeline.terminal.sections import commit_cell, link_sections, show_sections
 from doxtrend.pipeline.text.wording import counted
 
 
@@ -61,7 +58,7 @@ def _show(answer: dict[str, Any]) -> None:
 
 
 def _show_steps(answer: dict[str, Any]) -> None:
-    """Where a commit is known, each file has the one by which the file above includes it."""
+    """Shows the chain, with the commit of each include if any is known."""
     if not any(include["commit"] for include in answer["includes"]):
         show_table(("step", "file"), list(enumerate(answer["chain"])))
         return

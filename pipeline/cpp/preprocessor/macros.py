@@ -45,9 +45,9 @@ class Macros:
             self.changes += name == "__INCLUDE_LEVEL__"  # It differs if the file is read again.
             return self._place(name)
         elif (definition := self._of_system(name)) is None and not doubt:
-            doubt = self._unknown.doubt_about(name)
+            doubt = self._unknown.why_unknown(name)
         if not doubt and name not in self._set_by_code and not self._own.is_guard(name):
-            doubt = self._toolchain.doubt_about(name)
+            doubt = self._toolchain.why_unknown(name)
         return Doubtful(definition, doubt) if doubt else definition
 
     def is_new_guard(self, name: str) -> bool:

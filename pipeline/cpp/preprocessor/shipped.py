@@ -148,7 +148,7 @@ class ShippedToolchain:
             operand = "::".join(parts)
         return self._tests[operator].get(operand)
 
-    def doubt_about(self, name: str) -> str | None:
+    def why_unknown(self, name: str) -> str | None:
         if not self._why_not_asked or name in self._told or name in _VERSION_MACROS:
             return None
         if self._options.compiler == MSVC and name in _SURE_FOR_MSVC:

@@ -39,5 +39,5 @@ class Toolchain(Protocol):
     def answer(self, operator: str, operand: str) -> int | None:
         """Returns None where the operator's answer is not known."""
 
-    def doubt_about(self, name: str) -> str | None:
+    def why_unknown(self, name: str) -> str | None:
         """Why the real compiler may see a macro otherwise, unless the unit's code sets it."""

@@ -89,7 +89,7 @@ class UnknownHeaders:
             self._library = self._library or name
         return True
 
-    def doubt_about(self, macro: str) -> str | None:
+    def why_unknown(self, macro: str) -> str | None:
         """Says which header may define a macro that is not known to be defined."""
         if not self._seen or (setter := self._own.setter_of(macro)) is _Setter.NONE:
             return None

@@ -65,7 +65,7 @@ class Walk:
     taken: tuple[Link, ...] = ()
     entered: set[File] = field(default_factory=set)
     # Why a file may have other includes for a real compiler, as a sentence.
-    doubts: dict[File, str] = field(default_factory=dict)
+    uncertain: dict[File, str] = field(default_factory=dict)
     # A real compiler may take these includes, or find other files for them, for these causes.
     undecided: dict[tuple[File, IncludeLine], str] = field(default_factory=dict)
     errors: dict[File, str] = field(default_factory=dict)  # The `#error` lines that were met.
@@ -163,7 +163,7 @@ class _Walker:
                 self._obey(file, step)
             elif type(step) is Embed:
                 message = f"The file that line {step.line} embeds is not counted."
-                self._walk.doubts.setdefault(file, message)
+                self._walk.uncertain.setdefault(file, message)
             elif type(step) is Error and at > doubted_until:
                 message = f"The #error on line {step.line} is met ({step.text[:100]})."
                 self._walk.errors.setdefault(file, message)
@@ -179,7 +179,7 @@ class _Walker:
         if doubt:
             message = f"The include on line {include.line} is not certain: {doubt}."
             self._walk.undecided.setdefault((file, include), doubt)
-            self._walk.doubts.setdefault(file, message)
+            self._walk.uncertain.setdefault(file, message)
         return header and self._search.link(file, include, header, position)
 
     def _follow(self, link: Link) -> None:
@@ -210,7 +210,7 @@ class _Walker:
         self._entries_left -= 1
         if len(self._stack) >= MAX_INCLUDE_DEPTH or self._entries_left < 0:
             limits = f"{MAX_INCLUDE_DEPTH} deep, or {MAX_FILES_ENTERED:,} for a unit"
-            self._walk.doubts.setdefault(link.includer, f"Includes pass the limit of {limits}.")
+            self._walk.uncertain.setdefault(link.includer, f"Includes pass the limit of {limits}.")
             return
         self._stack.append(link.found)
         self._read(file)
@@ -226,7 +226,7 @@ class _Walker:
             if type(step) is IncludeLine:
                 message = f"The condition on line {branch.line} cannot be decided: {cause}."
                 self._walk.undecided.setdefault((file, step), cause)
-                self._walk.doubts.setdefault(file, message)
+                self._walk.uncertain.setdefault(file, message)
             elif type(step) is Defines:
                 for name in step.macros:
                     self._macros.doubt(name, cause)

@@ -20,7 +20,7 @@ def read_doxygen_output(
     is_served: bool,
     with_names: bool,
 ) -> Release:
-    """`tree` is opened. If a web server has it, the fact `unfetched` lists what did not arrive."""
+    """Reads an opened tree. For a web site, the fact `unfetched` lists the missing pages."""
     with scanning_with(cache, with_names):
         batch, unfetched = read_site(tree, pool, with_names), tree.unfetched()
     message = "Not read: the list of files names it, and the server does not have it."

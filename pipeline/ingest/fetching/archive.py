@@ -40,17 +40,9 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {  # The key starts a file.
     b"\x28\xb5\x2f\xfd": zstd.open,
     b"": partial(open, mode="rb"),
 }
-_DAMAGE = (
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    lzma.LZMAError,
-    zstd.ZstdError,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,  # zipfile's word for an encrypted member or an unknown compression.
-    ValueError,
-)
+# zipfile raises RuntimeError for an encrypted member, and for an unknown compression.
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, OSError, RuntimeError, ValueError)
+_BAD_COMPRESSION = (lzma.LZMAError, zstd.ZstdError, zlib.error)
 
 
 def archive_stem(name: str) -> str | None:
@@ -138,7 +130,7 @@ def _plain(name: str) -> str:
 
 
 def _linked(files: dict[str, Member], links: dict[str, str]) -> Iterator[Member]:
-    """In the order of the archive, since a compressed stream goes back only by starting again."""
+    """Yields the linked members in the archive's order, since a compressed stream cannot rewind."""
     names_of = defaultdict(list)
     for name, real_name in follow_links(files, links).items():
         if real_name is None:
@@ -151,7 +143,7 @@ def _linked(files: dict[str, Member], links: dict[str, str]) -> Iterator[Member]
 
 
 class _SmallReads:
-    """tarfile loads an extended header in one read, of whatever size the archive claims."""
+    """A stream that refuses large reads, since tarfile reads a header of any claimed size."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -164,7 +156,7 @@ class _SmallReads:
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile takes a cut or mangled header for the end of the archive."""
+    """A tar header that reports damage, which tarfile would take for the end of the archive."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
@@ -190,7 +182,7 @@ def _untar(archive: tarfile.TarFile, info: tarfile.TarInfo) -> bytes:
 def _damage_as_input_error() -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, *_BAD_COMPRESSION) as error:
         if isinstance(error, OSError) and error.errno not in (None, 22):
             raise  # The disk failed, and not the archive. 22 is a seek that a damaged zip asks for.
         reason = str(error).splitlines()[0].rstrip(":") if str(error) else type(error).__name__

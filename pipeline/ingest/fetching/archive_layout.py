@@ -20,7 +20,7 @@ from doxtrend.pipeline.system.errors import InputError
 
 
 class _Outline(BaseModel):
-    """Listing a compressed archive reads all of it, so the result is remembered."""
+    """Where an archive has sites. It is cached, since listing an archive unpacks all of it."""
 
     fingerprint: str
     sites: list[str]  # Folders, each empty or ending in a slash.

@@ -32,7 +32,7 @@ class Folder(Tree):
     def entries(self) -> list[FolderEntry]: ...
 
     def head(self, name: str) -> bytes:
-        """The start of a file. Where that is dear to get, renamed maps are not looked for."""
+        """The start of a file. It is empty where reading would be slow, as on the web."""
         return b""
 
     def is_site(self) -> bool:

@@ -1,7 +1,11 @@
 """The releases in a git repository: its tags, one revision, or the periods of a branch."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings, Source
@@ -9,6 +13,7 @@ from doxtrend.pipeline.config.versions import in_order, is_version
 from doxtrend.pipeline.ingest.fetching.git_periods import releases_of_periods
 from doxtrend.pipeline.ingest.fetching.git_tree import trees_at
 from doxtrend.pipeline.ingest.fetching.layout import looks_like_code, no_output, offer, releases_in
+from doxtrend.pipeline.ingest.fetching.local_git import ask_git
 from doxtrend.pipeline.ingest.fetching.lookup import (
     Discovery,
     Lookup,
@@ -17,11 +22,15 @@ from doxtrend.pipeline.ingest.fetching.lookup import (
     SourceKind,
 )
 from doxtrend.pipeline.ingest.fetching.mirror import PINNED, GitError, Mirror, Refs
-from doxtrend.pipeline.ingest.fetching.revisions import find_ref, find_revision
 from doxtrend.pipeline.model.release_key import check_name
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
 from doxtrend.pipeline.system.disk import prune
 from doxtrend.pipeline.system.urls import local_path, redacted
+
+# No branch or tag has these signs. The rest is a commit's id, alone or from `git describe`.
+_REVISION = re.compile(r"[~^:]|@\{|(?:^|-g)[0-9a-fA-F]{4,}$")
+_NAME = re.compile(r"[^~^:]*")
+_PLACES = ("refs/heads/", "refs/tags/", "", "refs/remotes/", "refs/remotes/origin/")
 
 
 def mirror_of(source: Source, home: Home) -> Mirror:
@@ -86,7 +95,7 @@ def _name_of(ref: str) -> str:
 
 
 def _one_revision(search: Lookup, mirror: Mirror, refs: Refs) -> tuple[str, str]:
-    """Returns its ref in the mirror, and its name."""
+    """Fetches the revision that the source names, and returns its ref and its release's name."""
     source = search.source
     if ref := _named_ref(source, refs):
         _fetch(search, mirror, {ref: refs.objects[ref]})
@@ -142,3 +151,51 @@ def _tags(refs: Refs, pattern: str) -> dict[str, str]:
 
 
 KIND = SourceKind(_accepts, _discover)
+
+
+def find_ref(refs: Refs, name: str) -> str | None:
+    """Returns the full name of a branch or tag."""
+    if name == "HEAD" and refs.head in refs.objects:
+        return refs.head
+    choices = [place + name for place in _PLACES if name != "HEAD"]
+    # An ordinary clone has most branches only as those of a remote.
+    choices += [r for r in refs.objects if r.startswith("refs/remotes/") and r.endswith(f"/{name}")]
+    return next((ref for ref in choices if ref in refs.objects), None)
+
+
+def find_revision(mirror: Mirror, refs: Refs, revision: str, *, may_fetch: bool) -> str:
+    """Returns the id of the commit that a revision such as v2.0~5 names."""
+    where = redacted(mirror.url)
+    if not _REVISION.search(revision) and revision != "HEAD":
+        raise GitError(f"{where} has no branch or tag {revision}")
+    name = _NAME.findall(revision)[0]
+    ref = find_ref(refs, name)
+    spelled = (ref or name) + revision.removeprefix(name)
+    if mirror.local_origin:
+        commit = _commit_of(spelled, partial(ask_git, mirror.local_origin))
+    elif may_fetch:
+        commit = _fetched_commit(mirror, refs, ref, spelled)
+    else:
+        raise MustFetchError
+    if not commit:
+        raise GitError(f"{where} has no revision {revision}, or too little of its history for it")
+    return commit
+
+
+def _fetched_commit(mirror: Mirror, refs: Refs, start: str | None, revision: str) -> str:
+    """Resolves a revision in the mirror's history, since a server knows only branches and tags."""
+    named = (ref for ref in refs.objects if ref.startswith(("refs/heads/", "refs/tags/")))
+    mirror.fetch({ref: refs.objects[ref] for ref in ([start] if start else named)})
+    mirror.fetch_history()
+    commit = ""
+    with suppress(GitError):
+        commit = _commit_of(revision, mirror.text)
+    if commit:
+        mirror.pin(commit)
+    return commit
+
+
+def _commit_of(revision: str, git: Callable[..., str]) -> str:
+    """Resolves a revision in two steps, since `:/text` would take `^{commit}` as more text."""
+    found = git("rev-parse", "--verify", "--end-of-options", revision).strip()
+    return found and git("rev-parse", "--verify", f"{found}^{{commit}}").strip()

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.ingest.fetching.archive import archive_stem
 from doxtrend.pipeline.ingest.fetching.folder import HEAD_BYTES, Folder, FolderEntry
-from doxtrend.pipeline.ingest.fetching.git_dates import date_of_folder, moment_of, names_a_version
 from doxtrend.pipeline.ingest.fetching.links import follow_links, is_hidden
+from doxtrend.pipeline.ingest.fetching.local_git import date_of_folder, moment_of, names_a_version
 from doxtrend.pipeline.ingest.fetching.mirror import PINNED, Mirror, read_blob
 from doxtrend.pipeline.model.limits import check_file_count
 from doxtrend.pipeline.model.tree import (
@@ -83,7 +83,7 @@ class GitTree(Folder, SeekableTree):
         ]
 
     def head(self, name: str) -> bytes:
-        """Only for a name that suggests a map, since each look may cost a request."""
+        """Reads a file's start only if its name suggests a map, since a read is costly."""
         return self.read(name)[:HEAD_BYTES] if "map" in name.lower() else b""
 
     def build_facts(self) -> BuildFacts:
@@ -91,7 +91,7 @@ class GitTree(Folder, SeekableTree):
             return self._date_of_folder() if names_a_version(self.folder) else BuildFacts()
         listing = self.mirror.git("rev-list", "--timestamp", "--no-walk", self.target, "--")
         committed, commit = listing.decode().split()
-        # That of an annotated tag, else that of the commit.
+        # This is the date of an annotated tag, or else of the commit.
         made = self.mirror.git("for-each-ref", "--format=%(creatordate:unix)", self.ref).split()
         released = moment_of(made[0] if made else committed)
         return BuildFacts(released.isoformat(), commit, moment_of(committed).isoformat())
@@ -99,12 +99,8 @@ class GitTree(Folder, SeekableTree):
     def _date_of_folder(self) -> BuildFacts:
         mirror = self.mirror
         mirror.fetch_history()
-        return date_of_folder(
-            lambda *words: mirror.git(*words).decode(),
-            self.target,
-            self.folder,
-            list(filter(mirror.is_root_cut_off, mirror.shallow_commits())),
-        )
+        cut_off = list(filter(mirror.is_root_cut_off, mirror.shallow_commits()))
+        return date_of_folder(mirror.text, self.target, self.folder, cut_off)
 
     @contextmanager
     def opened(self, *, sees_home: bool) -> Iterator[Tree]:

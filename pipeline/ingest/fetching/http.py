@@ -96,8 +96,8 @@ class Site:
     ) -> Reply:
         """With `into`, the body goes there. With a limit of 0, it is not read.
 
-        `has_its_end` judges a body that HTTP cannot vouch for. With `may_leave`, a redirect may
-        lead out of the site, and is then followed without the site's credentials.
+        `has_its_end` judges a body whose length HTTP did not announce. With `may_leave`, a redirect
+        may lead out of the site, and is then followed without the site's credentials.
         """
         import requests  # Not at the top: other sources start faster without it.
 
@@ -192,7 +192,7 @@ def _innermost(error: BaseException) -> str:
 
 
 def _session() -> "requests.Session":
-    """One for each thread. It takes proxies, certificates and ~/.netrc from the environment."""
+    """Returns this thread's session, which takes proxies and ~/.netrc from the environment."""
     import requests
     from urllib3 import Retry
 

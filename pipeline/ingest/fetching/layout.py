@@ -56,13 +56,13 @@ def looks_like_code(folder: Folder, nesting: int = 2) -> bool:
 
 
 def folder_name(path: str) -> str:
-    """1.2/html is release 1.2."""
+    """Names a release after its folder, so that 1.2/html is release 1.2."""
     parent, name = ["", *path.rstrip("/").split("/")][-2:]
     return parent if name in PARTS_OF_A_SITE and is_version(parent) else name
 
 
 def releases_in(folder: Folder, name: str, where: str, search: Lookup) -> Discovery:
-    """`name` is for the folder as a release, and `where` for messages."""
+    """Finds the releases in a folder. `name` names it as a release, and `where` in messages."""
     entries, wanted = folder.entries(), search.source.release
     if not entries and not folder.is_site():
         raise NothingThereError(f"{where} is empty")
@@ -176,7 +176,7 @@ def _holds_output(folder: Folder, name: str) -> bool:
     try:
         return folder.holds_output()
     except OSError:
-        return is_version(name)  # So that it fails as a release, where it is seen.
+        return is_version(name)  # It then fails as a release, so that the user sees the error.
 
 
 def _version_folders(
@@ -221,7 +221,7 @@ def _series(folder: Folder, owner: _Candidate, found: Discovery) -> list[_Candid
 
 
 def _refuse_several_products(versions: list[_Candidate], where: str) -> None:
-    """a/1.0 and b/1.0 are not two copies of one release."""
+    """Refuses a layout such as a/1.0 and b/1.0, which has several products."""
     places = {(version.name, version.parent) for version in versions}
     clashes = [name for name, n in Counter(name for name, _ in places).items() if n > 1]
     if clashes and all(version.parent for version in versions):
@@ -234,7 +234,7 @@ def _refuse_several_products(versions: list[_Candidate], where: str) -> None:
 def _code_in(
     folder: Folder, entries: list[FolderEntry], name: str, where: str, search: Lookup
 ) -> Discovery:
-    """A checkout may have folders named like versions too, but it has code or a build file."""
+    """Finds the releases of code. A folder with code or a build file is one release."""
     wanted, found = search.source.release, Discovery()
     candidates = []
     for entry in entries if not looks_like_code(folder, 0) else ():

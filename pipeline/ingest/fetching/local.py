@@ -54,7 +54,8 @@ class LocalFolder(Folder, SeekableTree):
         for name, real_name in follow_links(sizes, from_top).items():
             if real_name is not None:
                 yield Member(name, sizes[real_name], partial(self.read, name), real_name)
-            elif f"{self.path}/{links.get(name)}" not in self.ignored:  # As `latest` may be.
+            # A link such as `latest` may lead to an ignored folder.
+            elif f"{self.path}/{links.get(name)}" not in self.ignored:
                 yield Member(name, 0, None)
 
     def read(self, name: str) -> bytes:
@@ -109,7 +110,7 @@ class LocalFolder(Folder, SeekableTree):
             return None
 
     def _sizes_at(self, target: str) -> dict[str, int]:
-        """Of the files at a hidden path, which is part of the release only through a link."""
+        """Returns the sizes of the files at a hidden path, to which a link leads."""
         path = self.path / target
         if target == "." or not path.is_dir():
             return {target: path.stat().st_size} if path.is_file() else {}

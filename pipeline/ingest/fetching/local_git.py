@@ -3,7 +3,12 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable, Container
+from datetime import UTC, datetime
 from pathlib import Path
+
+from doxtrend.pipeline.config.versions import is_version
+from doxtrend.pipeline.model.tree import BuildFacts
 
 # With these variables git would read another repository, as that of a hook which calls doxtrend,
 # or would match paths and compare files in another way.
@@ -13,9 +18,11 @@ _NOT_FOR_GIT = re.compile(
     r"|REPLACE_REF_BASE|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)"
 )
 
+_LAST_SECOND = 2**37  # datetime cannot hold a much later date.
+
 
 def ask_git(folder: Path, *arguments: str) -> str:
-    """The answer is empty where git or the repository is missing."""
+    """Returns git's output, or an empty text if git or the repository is missing."""
     done = run_git(folder, *arguments)
     return os.fsdecode(done.stdout) if done and not done.returncode else ""
 
@@ -47,3 +54,23 @@ def git_environment(configuration: dict[str, str]) -> dict[str, str]:
     for number, (key, value) in enumerate(configuration.items(), start=first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return environment | {"GIT_CONFIG_COUNT": str(first + len(configuration))}
+
+
+def moment_of(seconds: str | bytes) -> datetime:
+    return datetime.fromtimestamp(min(int(seconds), _LAST_SECOND), UTC)
+
+
+def names_a_version(folder: str) -> bool:
+    """`folder` is a path from the top of a repository, as in docs/1.2 or 1.2/html."""
+    return any(map(is_version, folder.strip("/").split("/")[-2:]))
+
+
+def date_of_folder(
+    git: Callable[..., str], tip: str, folder: str, cut_off: Container[str]
+) -> BuildFacts:
+    """Dates a folder by the commit that added it, unless that one only ends a shallow clone."""
+    listing = git("rev-list", "--timestamp", "--topo-order", tip, "--", f":(top,literal){folder}")
+    if not listing:
+        return BuildFacts()
+    seconds, commit = listing.splitlines()[-1].split()
+    return BuildFacts(None if commit in cut_off else moment_of(seconds).isoformat())

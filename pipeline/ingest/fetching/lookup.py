@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Source
 from doxtrend.pipeline.model.tree import Tree
-from doxtrend.pipeline.store.periods import StoredPeriod
+from doxtrend.pipeline.store.history import StoredPeriod
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.records import Record, read_record, write_record
@@ -35,7 +35,7 @@ class Lookup:
     source: Source
     project: ProjectSettings
     home: Home
-    may_write: bool = True  # To the home's mirrors and cache.
+    may_write: bool = True  # The search may write to the home's mirrors and cache.
     periods: Mapping[str, StoredPeriod] = field(default_factory=dict)  # The oldest first.
     _notes: dict[Path, BaseModel] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Lookup:
         self._notes[self._note_path(subject)] = record
 
     def save_notes(self) -> None:
-        """Only once releases are found, so that a wrong source leaves nothing behind."""
+        """Saves the notes. This comes after the search, so a wrong source leaves nothing behind."""
         if self.may_write and self._notes:
             with self.home.lock("sources"):
                 for path, record in self._notes.items():
@@ -67,7 +67,7 @@ class Discovery:
     releases: dict[str, Tree] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     is_single: bool = False  # The source names one release.
-    is_only_release: bool = False  # And its location holds no other.
+    is_only_release: bool = False  # Its location holds no other release.
     may_move: bool = True  # It is false for a tag or a commit.
     # Only a git branch has periods that have ended, since nothing else remembers its past.
     closed_periods: set[str] = field(default_factory=set)
@@ -81,11 +81,11 @@ class Discovery:
 class SourceKind(NamedTuple):
     accepts: Callable[[Lookup], bool]
     discover: Callable[[Lookup], Discovery]
-    is_local: bool = False  # Cheap to look at, so that the sensor does.
+    is_local: bool = False  # It is cheap to look at, so the sensor does.
 
 
 def refuse_several_releases(found: Discovery, where: str) -> None:
-    """Periods are the history of one site, or of one checkout."""
+    """Refuses `every` for a source with several releases, since periods follow only one."""
     if not found.is_single:
         raise PeriodsError(
             f"{where} holds several releases ({abridged(list(found.releases))}), and `every`"

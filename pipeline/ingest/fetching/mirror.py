@@ -44,7 +44,7 @@ class Refs(NamedTuple):
 
 @dataclass(frozen=True)
 class Mirror:
-    """The URL reaches git through the environment, and is never written into the mirror."""
+    """A bare repository. Its URL, which may hold credentials, is never written to disk."""
 
     path: Path
     url: str = field(repr=False)
@@ -53,7 +53,7 @@ class Mirror:
 
     @classmethod
     def of_checkout(cls, checkout: Path, commit: str, scratch: Path) -> "Mirror":
-        """An empty mirror reads its objects, so that no git setting of the checkout applies."""
+        """Makes an empty mirror that reads a checkout's objects, and ignores its git settings."""
         mirror = cls(scratch, str(checkout), is_borrowed=True)
         mirror.create_for(commit)
         return mirror
@@ -135,7 +135,7 @@ class Mirror:
                     self._fetch(_ALL_HISTORY, "--filter=blob:none", given=_specs(refs))
 
     def pin(self, *commits: str) -> None:
-        """git then keeps them, even once no branch has them."""
+        """Gives commits a ref, so that git keeps them even once no branch has them."""
         if lacking := self.lacking({PINNED + commit: commit for commit in commits}):
             updates = "".join(f"update {ref} {commit}\n" for ref, commit in lacking.items())
             with self._exclusively():
@@ -156,7 +156,7 @@ class Mirror:
                 self._fetch_blobs(blobs.difference(self.git("cat-file", *every).decode().split()))
 
     def _fetch_blobs(self, blobs: set[str]) -> None:
-        """It takes one request. Left to itself, git would make one for each file."""
+        """Fetches blobs in one request, where git by itself would make one for each."""
         if blobs:
             self._fetch("--filter=blob:none", given="\n".join(blobs).encode(), haves=False)
 
@@ -170,6 +170,10 @@ class Mirror:
             reason = without_secrets_of(self.url, _reason_in(errors.decode(errors="replace")))
             raise GitError(f"git cannot read {redacted(self.url)}: {reason}")
         return output
+
+    def text(self, *arguments: str, given: bytes = b"") -> str:
+        """Runs git as `git` does, and decodes its output as file names are decoded."""
+        return os.fsdecode(self.git(*arguments, given=given))
 
     @contextmanager
     def start(
@@ -221,7 +225,7 @@ class Mirror:
         return dict(line.split(" ") for line in os.fsdecode(listing).split("\n") if line)
 
     def _make_room_for(self, refs: Collection[str]) -> None:
-        """git cannot hold both release/1.3 and release/1.3/final, so the remote dropped one."""
+        """Deletes refs that block new ones, as release/1.3 blocks release/1.3/final."""
         folders = {str(folder) for name in refs for folder in PurePosixPath(name).parents}
         self._remove_stale_locks()
         for name in self._own_refs():
@@ -233,7 +237,7 @@ class Mirror:
             leftover.unlink()
 
     def create_for(self, commit: str) -> None:
-        """Makes it anew and empty, for ids that are as long as this one."""
+        """Makes the mirror anew, with the hash algorithm of this commit id."""
         is_sha_256 = len(commit) == _SHA_256_DIGITS
         object_format = "sha256" if is_sha_256 else "sha1"
         remove(self.path)
@@ -252,7 +256,7 @@ class Mirror:
 
 
 def read_blob(reader: subprocess.Popen[bytes], object_id: str) -> bytes:
-    """`reader` runs `git cat-file --batch`."""
+    """Reads a blob through a running `git cat-file --batch`."""
     requests = cast(IO[bytes], reader.stdin)
     requests.write(f"{object_id}\n".encode())
     requests.flush()

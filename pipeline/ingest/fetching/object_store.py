@@ -41,10 +41,6 @@ class _StoredArchive(RemoteArchive):
     size: int
     fingerprint: str
 
-    @property
-    def suffix(self) -> str:
-        return self.path.removeprefix(archive_stem(self.path) or "")
-
     def glance(self) -> Glance:
         return Glance(self.fingerprint, 0, self.size * USUAL_EXPANSION)
 

@@ -16,7 +16,7 @@ KINDS = (object_store.KIND, web.KIND, git.KIND, local.KIND)
 
 
 def is_local(search: Lookup) -> bool:
-    """Decided without the network."""
+    """Tells whether a source is on this machine, without using the network."""
     with suppress(OSError):
         source = search.source
         return not source.is_url and (kind_of(search).is_local or bool(source.every))

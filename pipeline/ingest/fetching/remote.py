@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from doxtrend.pipeline.ingest.fetching.archive import Archive
+from doxtrend.pipeline.ingest.fetching.archive import Archive, archive_stem
 from doxtrend.pipeline.model.tree import Member, Read, Tree
 from doxtrend.pipeline.system.errors import DoxtrendError, InputError
 
@@ -38,11 +38,9 @@ def fetching_ahead(read: Callable[[str], bytes], names: list[str]) -> Iterator[R
 
 
 class RemoteArchive(Tree):
-    """It is downloaded into a temporary folder, since a zip cannot be read as a stream."""
+    """An archive that is downloaded to a temporary folder, since a zip cannot be streamed."""
 
-    @property
-    @abstractmethod
-    def suffix(self) -> str: ...
+    path: str
 
     @abstractmethod
     def download(self, file: IO[bytes]) -> bool:
@@ -55,7 +53,7 @@ class RemoteArchive(Tree):
     @contextmanager
     def opened(self, *, sees_home: bool) -> Iterator[Tree]:
         with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
-            path = Path(folder, f"archive{self.suffix}")
+            path = Path(folder, "archive" + self.path.removeprefix(archive_stem(self.path) or ""))
             with path.open("wb") as file:
                 is_whole = self.download(file)
             try:

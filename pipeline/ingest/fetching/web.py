@@ -123,7 +123,7 @@ def _split(location: str) -> tuple[Site, str]:
 
 
 def _accepts(search: Lookup) -> bool:
-    """Git repositories have such addresses too."""
+    """Tells whether an HTTP address is a site or archive, and not a git repository."""
     source = search.source
     if scheme_of(source.location) not in ("http", "https") or source.names_revisions:
         return False
@@ -152,7 +152,7 @@ def _discover(search: Lookup) -> Discovery:
     folder = _WebFolder(pages, f"{subfolder}/" if subfolder else "", page=file)
     start = file or folder.prefix
     if not folder.is_site() and not folder.entries():
-        # Asked again, so that a refusal or a redirect is told as that.
+        # The page is requested again, so that a refusal or redirect is reported as such.
         if not Pages(site, search).get(start, is_needed=True):
             raise NothingThereError(f"{site.shown(start)} does not exist")
         raise NothingThereError(

@@ -64,7 +64,7 @@ class Pages:
         return self.search.recall(self.site.address(path), Page) is not None
 
     def get(self, path: str, *, is_needed: bool = False) -> Page | None:
-        """None if it is not there."""
+        """Returns a page, or None if it does not exist."""
         if path not in self._seen:
             try:
                 self._seen[path] = self._fetch(path, is_needed)
@@ -139,7 +139,7 @@ def links_in(site: Site, path: str, body: bytes) -> list[str]:
 
 
 def _json_links(value: object) -> Iterator[str]:
-    """As mike, Sphinx themes and hand-written switchers list their versions."""
+    """Yields the links in a versions.json, as mike and Sphinx themes write it."""
     if isinstance(value, str):
         yield value if value.endswith(("/", ".html")) else f"{value}/"
     elif isinstance(value, dict) and (key := next(filter(value.get, _LINK_KEYS), None)):
@@ -150,7 +150,7 @@ def _json_links(value: object) -> Iterator[str]:
 
 
 def _is_file_list(path: str, body: bytes) -> bool:
-    """Some servers answer any address with a page and the status 200."""
+    """Checks a file list's content, since some servers answer any address with status 200."""
     file = classify(file_name(path))
     with suppress(DamagedFileError):
         return bool(file and not file.key and read_file(body, file))

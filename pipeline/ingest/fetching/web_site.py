@@ -10,7 +10,7 @@ from typing import IO
 
 from doxtrend.pipeline.ingest.doxygen.readers.names import unescape
 from doxtrend.pipeline.ingest.doxygen.readers.registry import GRAPHS, classify
-from doxtrend.pipeline.ingest.fetching.archive import USUAL_EXPANSION, archive_stem
+from doxtrend.pipeline.ingest.fetching.archive import USUAL_EXPANSION
 from doxtrend.pipeline.ingest.fetching.http import ABSENT, Site, WebError
 from doxtrend.pipeline.ingest.fetching.remote import RemoteArchive, fetching_ahead
 from doxtrend.pipeline.ingest.fetching.web_pages import (
@@ -134,7 +134,7 @@ def _is_of_a_file(path: str) -> bool:
 
 
 def _guesses(linked: list[str]) -> Iterator[str]:
-    """No list names the graphs, and some leave out the listings."""
+    """Yields likely names of graphs and listings, which the file list does not link to."""
     pages = [path for path in linked if not path.endswith(".xml")]
     files = {path: file for path in pages if (file := classify(file_name(path))) and file.key}
     links_listings = any(file.kind == "listing" for file in files.values())
@@ -161,16 +161,12 @@ class WebArchive(RemoteArchive):
     site: Site
     path: str
 
-    @property
-    def suffix(self) -> str:
-        return self.path.removeprefix(archive_stem(self.path) or "")
-
     def glance(self) -> Glance:
         return self._glance
 
     @cached_property
     def _glance(self) -> Glance:
-        """Some servers refuse HEAD, so this asks for one byte."""
+        """Asks whether the archive has changed. It gets one byte, as HEAD may be refused."""
         answer = self.site.get(self.path, {"Range": "bytes=0-0"}, limit=0, may_leave=True)
         if answer.status not in (200, 206):
             raise self.site.refusal(self.path, answer.status)
@@ -188,15 +184,10 @@ class WebArchive(RemoteArchive):
             )
 
     def download(self, file: IO[bytes]) -> bool:
-        """Hosts such as GitHub keep their downloads elsewhere, and redirect to them."""
+        """Downloads the archive, and follows a redirect to another host, as GitHub sends."""
         try:
-            answer = self.site.get(
-                self.path,
-                {"Accept-Encoding": "identity"},
-                into=file,
-                limit=MAX_DOWNLOAD_BYTES,
-                may_leave=True,
-            )
+            plain, limit = {"Accept-Encoding": "identity"}, MAX_DOWNLOAD_BYTES
+            answer = self.site.get(self.path, plain, into=file, limit=limit, may_leave=True)
         except TooLargeError:
             raise InputError(f"it is past the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB") from None
         if answer.status != 200:

@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.versions import is_version
-from doxtrend.pipeline.ingest.fetching.git_dates import date_of_folder, names_a_version
 from doxtrend.pipeline.ingest.fetching.git_tree import GitTree
-from doxtrend.pipeline.ingest.fetching.local_git import ask_git, run_git
+from doxtrend.pipeline.ingest.fetching.local_git import (
+    ask_git,
+    date_of_folder,
+    names_a_version,
+    run_git,
+)
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.mirror import Mirror
 from doxtrend.pipeline.model.tree import BuildFacts
@@ -38,7 +42,8 @@ def has_version_tags(folder: Path) -> bool:
 
 def place_in_repository(folder: Path) -> str | None:
     """The folder's path from the top of its checkout, empty or with a slash at its end."""
-    return ask_git(folder, "rev-parse", "--show-prefix")[:-1] if _is_checkout(folder) else None
+    is_checkout = ask_git(folder, "rev-parse", "--is-inside-work-tree").strip() == "true"
+    return ask_git(folder, "rev-parse", "--show-prefix")[:-1] if is_checkout else None
 
 
 class Head(NamedTuple):
@@ -100,14 +105,9 @@ def revision_of(search: Lookup, revision: str) -> GitTree | None:
     commit = ask_git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if not commit.strip():
         return None
-    repository, prefix = ask_git(folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split(
-        "\n"
-    )[:2]
+    answer = ask_git(folder, "rev-parse", "--absolute-git-dir", "--show-prefix")
+    repository, prefix = answer.split("\n")[:2]
     path = (prefix + (search.source.subfolder or "")).strip("/")
     tree = ask_git(folder, "rev-parse", "--verify", f"{commit.strip()}:{path}").strip()
     mirror = Mirror(Path(repository), repository, is_borrowed=True)
     return GitTree(mirror, tree, revision, commit.strip()) if tree else None
-
-
-def _is_checkout(folder: Path) -> bool:
-    return ask_git(folder, "rev-parse", "--is-inside-work-tree").strip() == "true"

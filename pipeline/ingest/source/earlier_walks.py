@@ -101,6 +101,6 @@ class Walker:
             earlier.is_reusable
             and setup.search.finds_again(earlier.taken)
             and self._changed_names.isdisjoint(earlier.tested_names)
-            and self._moved.isdisjoint([*earlier.doubts, *earlier.errors])  # These name lines.
+            and self._moved.isdisjoint([*earlier.uncertain, *earlier.errors])  # These name lines.
             and all(question(setup) == answer for question, answer in earlier.answers.items())
         )

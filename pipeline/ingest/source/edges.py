@@ -12,6 +12,7 @@ from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.walking import Walked, Walks
 from doxtrend.pipeline.model.diagnostics import ambiguity
 from doxtrend.pipeline.model.evidence import SOURCE
+from doxtrend.pipeline.system.collecting import closure
 
 
 class Edge(NamedTuple):
@@ -21,7 +22,7 @@ class Edge(NamedTuple):
 
 
 class Edges:
-    """A file outside the scope includes nothing here, and is an external to those inside."""
+    """The includes of all walks. A file outside the scope counts as an external."""
 
     def __init__(self, walks: Walks, files: CodeFiles) -> None:
         self._walks, self._files = walks, files
@@ -44,7 +45,10 @@ class Edges:
             self._links_of[edge].add(link)
 
     def include_rows(self) -> Iterator[tuple[object, ...]]:
-        """Of two directives for one file, the less conditional one counts."""
+        """Yields the rows of `includes`.
+
+        Of two directives for one file, the less conditional counts.
+        """
         for edge, links in sorted(self._links_of.items(), key=itemgetter(0)):
             link = min(links, key=self._order) if len(links) > 1 else next(iter(links))
             line, scanned = link.include.line, self._files.scans.get(edge.includer)
@@ -81,10 +85,10 @@ class Edges:
             links.append((link := search.link(file, include, include.header, 0), cause))
             if not _is_loop(self._edge(link)):
                 yield *self.described(link), cause
-        for link, doubt in links:
+        for link, reason in links:
             where, spelled = link.include.line, link.header.spelled
             for path in link.found.candidates:
-                yield link.includer.path, path, False, where, spelled, doubt or ambiguity(spelled)
+                yield link.includer.path, path, False, where, spelled, reason or ambiguity(spelled)
 
     def described(self, link: Link) -> tuple[str, str, bool, int | None, str]:
         return *self._edge(link), link.include.line, link.header.spelled
@@ -97,14 +101,15 @@ class Edges:
         # Two directives of a file, or two searches, may give the same edge.
         untaken = {e for e in map(self._of.__getitem__, others) if others >= self._links_of[e]}
         entered = {file.path for file in files} if self._imports else set()
+
         # An importer loads a module, and does not read what that includes.
-        pending = [e.included for e in self._imports - untaken if e.includer in entered]
-        while pending:
-            if (module := pending.pop()) not in entered:
-                entered.add(module)
-                untaken |= self.from_file[module] - self._imports
-                pending += (edge.included for edge in self.from_file[module] & self._imports)
-        return untaken
+        def imported_by(module: str) -> set[str]:
+            return {edge.included for edge in self.from_file[module] & self._imports} - entered
+
+        loaded = {e.included for e in self._imports - untaken if e.includer in entered} - entered
+        return untaken.union(
+            *(self.from_file[m] - self._imports for m in closure(loaded, imported_by))
+        )
 
     def left_out(self) -> Iterator[tuple[Link, str]]:
         """Yields each include of a file outside the scope, with its name as an external."""

@@ -106,7 +106,7 @@ class CodeFiles:
         return self.scans.get(path)
 
     def add_from_disk(self, path: str, location: str) -> None:
-        """A file that the build has made, and that the release lacks."""
+        """Adds a file that the build has generated, and that the release lacks."""
         self._on_disk[path] = location
         self.within_scope |= self.in_scope([path])
 
@@ -124,7 +124,7 @@ class CodeFiles:
         return self._headers[path]
 
     def mentions(self, paths: set[str], names: set[str]) -> dict[str, set[str]]:
-        """For each file whose code has some of the names, outside comments and literals: those."""
+        """Maps files to those of the names that their code has, outside comments and literals."""
         pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
         spellings = [name.encode() for name in names]
         texts = ((path, as_utf_8(data)) for path, data in self._read(paths if names else set()))
@@ -143,11 +143,9 @@ class CodeFiles:
                 if len(data := file.read(MAX_CODE_FILE_BYTES + 1)) <= MAX_CODE_FILE_BYTES:
                     yield path, data
         wanted = {self._names[path]: path for path in paths & self.paths}
-        chosen = (
-            self._tree.chosen(lambda m: m.name in wanted and m.size <= MAX_CODE_FILE_BYTES)
-            if wanted
-            else ()
-        )
+        if not wanted:
+            return
+        chosen = self._tree.chosen(lambda m: m.name in wanted and m.size <= MAX_CODE_FILE_BYTES)
         for member, read in chosen:
             try:
                 if len(data := read()) <= MAX_CODE_FILE_BYTES:
@@ -157,7 +155,7 @@ class CodeFiles:
 
 
 def as_storable(path: str) -> str:
-    """A name on disk need not be UTF-8."""
+    """Spells a path as valid UTF-8, which a name on disk need not be."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 
 

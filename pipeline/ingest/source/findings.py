@@ -1,4 +1,4 @@
-"""What is in doubt about a release of source code, beyond the conditions of its walks."""
+"""The diagnostics of a release of source code: where its includes may be wrong or missing."""
 
 from collections.abc import Iterator
 
@@ -13,18 +13,18 @@ from doxtrend.pipeline.model.limits import MAX_CODE_FILE_BYTES
 from doxtrend.pipeline.text.wording import abridged, counted
 
 # A file with one of these findings may have other includes than were read.
-DOUBTS = ("uncertain_includes", "ambiguous_include", "unset_option", "file_too_large")
+UNCERTAIN_CODES = ("uncertain_includes", "ambiguous_include", "unset_option", "file_too_large")
 
 
-def find_doubts(walks: Walks, edges: Edges, files: CodeFiles) -> Iterator[Diagnostic]:
+def find_uncertain_files(walks: Walks, edges: Edges, files: CodeFiles) -> Iterator[Diagnostic]:
     for file in walks.first_readers:
-        if doubt := file.program.problem and f"A compiler refuses it: {file.program.problem}.":
-            yield Diagnostic("uncertain_includes", file.path, doubt)
+        if cause := file.program.problem and f"A compiler refuses it: {file.program.problem}.":
+            yield Diagnostic("uncertain_includes", file.path, cause)
         if file.path in files.too_large:
             message = f"Not read: it is past the limit of {MAX_CODE_FILE_BYTES >> 20} MiB."
             yield Diagnostic("file_too_large", file.path, message)
-    for file, doubt in walks.doubts.items():
-        yield Diagnostic("uncertain_includes", file.path, doubt)
+    for file, cause in walks.uncertain.items():
+        yield Diagnostic("uncertain_includes", file.path, cause)
     unreadable = {file_name(path) for path in files.unreadable}
     for link in (link for link in edges.links if link.found.file is None):
         path, spelled = link.includer.path, link.header.spelled

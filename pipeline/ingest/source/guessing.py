@@ -34,20 +34,20 @@ class Guesser:
         return [max(above, key=len)] if above else likely or fits, True
 
     def _fits(self, spelled: str) -> list[str]:
-        """The paths that end so. One within the scope, and one that is no link, goes first."""
-        namesakes = self._by_name.get(file_name(spelled).lower(), ())
-        fits = [path for path in namesakes if f"/{as_spelled(path)}".endswith(f"/{spelled}")]
+        """Returns the paths with this ending, and prefers real files that are in scope."""
+        same_name = self._by_name.get(file_name(spelled).lower(), ())
+        fits = [path for path in same_name if f"/{as_spelled(path)}".endswith(f"/{spelled}")]
         fits = [path for path in fits if path in self._files.within_scope] or fits
         linked = [path for path in fits if path in self._files.real_paths]
         shortest = {self._files.real_paths[p]: p for p in sorted(linked, key=len, reverse=True)}
         return [path for path in fits if path not in linked] or sorted(shortest.values())
 
     def _in_another_case(self, includer: str, spelled: str) -> list[str]:
-        """Code for Windows or macOS may spell a name in any case."""
-        namesakes = self._by_name.get(file_name(spelled).lower(), ())
+        """Finds a file whose name differs only in case, as code for Windows or macOS may have."""
+        same_name = self._by_name.get(file_name(spelled).lower(), ())
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled)).lower()
-        return [path for path in namesakes if path.lower() == beside] or [
-            path for path in namesakes if f"/{path}".lower().endswith(f"/{spelled}".lower())
+        return [path for path in same_name if path.lower() == beside] or [
+            path for path in same_name if f"/{path}".lower().endswith(f"/{spelled}".lower())
         ]
 
     @cached_property

@@ -62,7 +62,7 @@ class Places:
         return not f"{location}/".startswith(tops)
 
     def of_the_system(self, _includer: File, header: Header) -> Found:
-        """A compiler looks among the system's headers for what its folders do not have."""
+        """Treats a header that no search folder has as the system's, as a compiler does."""
         is_like_own = header.is_quoted and header.spelled not in STANDARD_HEADERS
         fits = self._guesser.fits(header.spelled) if is_like_own else []
         return Found(None, candidates=tuple(fits))
@@ -88,12 +88,9 @@ class Places:
         return self.walker.file(path, location, real and self.root + real, directives)
 
     def _from_disk(self, location: str) -> File | None:
-        """What the build has generated. A file that git tracks is of another release."""
-        if (
-            self._has_build
-            and not self.is_outside(location)
-            and (linked := self._linked_to(location))
-        ):
+        """Finds a file that the build has generated. A tracked one belongs to another release."""
+        is_of_build = self._has_build and not self.is_outside(location)
+        if is_of_build and (linked := self._linked_to(location)):
             return linked
         if location.startswith(self.root) and self._has_build and location not in self._tracked:
             path = location.removeprefix(self.root)

@@ -7,8 +7,7 @@ import polars as pl
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.cpp.dialects import CPP, dialect_of
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
-from doxtrend.pipeline.ingest.listings import listing_tables, name_tables
-from doxtrend.pipeline.ingest.source.branches import skipped_lines
+from doxtrend.pipeline.ingest.listings import file_row, listing_tables, name_tables
 from doxtrend.pipeline.ingest.source.compiler.library_names import library_tables
 from doxtrend.pipeline.ingest.source.compiler.questions import Questions
 from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
@@ -16,30 +15,31 @@ from doxtrend.pipeline.ingest.source.earlier_walks import Walker, earlier_walks
 from doxtrend.pipeline.ingest.source.edges import Edges
 from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable, time_limit
 from doxtrend.pipeline.ingest.source.findings import (
-    DOUBTS,
+    UNCERTAIN_CODES,
     find_compilers_not_asked,
-    find_doubts,
     find_notices,
+    find_uncertain_files,
 )
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.source_code import NamesWanted, SourceCode
 from doxtrend.pipeline.ingest.source.unit_tables import unit_tables
 from doxtrend.pipeline.ingest.source.units import Build
 from doxtrend.pipeline.ingest.source.unset_options import UnsetOption, unset_options
-from doxtrend.pipeline.ingest.source.walking import Walked, Walks, walk_release
+from doxtrend.pipeline.ingest.source.walking import Walked, Walks, skipped_lines, walk_release
 from doxtrend.pipeline.ingest.source.weights import Weights
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.evidence import SOURCE
 from doxtrend.pipeline.model.paths import shared_folders, stripped
-from doxtrend.pipeline.model.release import Release, diagnostics_table, renamed, table_of
+from doxtrend.pipeline.model.release import SCHEMAS, Release, diagnostics_table, renamed, table_of
 from doxtrend.pipeline.model.tree import Tree
+from doxtrend.pipeline.system.collecting import closure
 from doxtrend.pipeline.system.errors import InputError
 
 
 def read_source_code(
     source: SourceCode, tree: Tree, cache: ScanCache, names: NamesWanted
 ) -> Release:
-    """`tree` is the source's code, opened."""
+    """Reads a release of code from its opened tree."""
     with earlier_walks() as walker:
         return _read(source, tree, cache, names, walker)
 
@@ -75,27 +75,25 @@ def _read(
     options = [] if source.commands else list(unset_options(walks, build, files))
     edges = Edges(walks, files)
     weights = Weights(walks, edges, files)
-    inactive = edges.inactive_rows()
+    skipped = edges.inactive_rows()
     paths = {file.path for file in walks.first_readers} & files.within_scope
     paths |= {e.included for found in edges.from_file.values() for e in found if not e.is_external}
     named = paths if names.of_all else _reached_from(names.below or (), paths, edges, project)
     files.scan(named, with_names=True)
     findings = [
         *(finding for option in options for finding in option.findings),
-        *find_doubts(walks, edges, files),
+        *find_uncertain_files(walks, edges, files),
         *find_notices(edges, files, build.missing),
         *find_compilers_not_asked(questions),
     ]
     findings = [one for one in findings if one.path is None or one.path in paths]
+    inactive = ((a, b, line, is_external or b not in paths) for a, b, line, is_external in skipped)
     listings = {p: files.scans[p].listing for p in sorted(paths) if p in files.scans}
     built = {one.unit.file.path for one in walks.of_units} if source.commands else None
     tables = {
         "files": _files(sorted(paths), files, walks, findings, built, places, weights),
         "includes": table_of("includes", list(edges.include_rows())),
-        "inactive_includes": table_of(
-            "inactive_includes",
-            sorted((a, b, n, is_external or b not in paths) for a, b, n, is_external in inactive),
-        ),
+        "inactive_includes": table_of("inactive_includes", sorted(inactive)),
         "possible_includes": _possible_includes(edges, options, paths),
         "skipped_directives": _skipped_directives(walks, files, paths),
         **listing_tables(listings, files.generated()),
@@ -125,7 +123,7 @@ def _read(
         "strips_comments": False,
         **tree.build_facts().as_stored(),
         "is_from_source": True,
-        "compilers": sorted(questions.versions),  # These were asked.
+        "compilers": sorted(questions.versions),  # These compilers were asked.
         "feature_macros": sorted(
             {name for one in walks.of_units[:1] for name in one.walk.features}
         ),
@@ -140,13 +138,8 @@ def _read(
 def _reached_from(
     shown: Collection[str], paths: set[str], edges: Edges, project: ProjectSettings
 ) -> set[str]:
-    pending = [path for path in paths if stripped(path, project.strip_prefix) in shown]
-    reached = set(pending)
-    while pending:
-        below = {e.included for e in edges.from_file[pending.pop()] if not e.is_external} - reached
-        reached |= below
-        pending += below
-    return reached
+    starts = (path for path in paths if stripped(path, project.strip_prefix) in shown)
+    return closure(starts, lambda p: (e.included for e in edges.from_file[p] if not e.is_external))
 
 
 def _files(
@@ -161,33 +154,24 @@ def _files(
     readers = {file.path: unit for file, unit in walks.first_readers.items()}
     readers |= {one.unit.file.path: one.unit for one in reversed(walks.of_units)}
     located = {file.path: file.location for file in walks.first_readers}
-    doubted = {finding.path for finding in findings if finding.code in DOUBTS}
+    uncertain = {finding.path for finding in findings if finding.code in UNCERTAIN_CODES}
     languages = {one.unit.file.path: _language(one) for one in reversed(walks.of_units)}
 
-    def row(path: str) -> tuple[object, ...]:
-        is_unit = None if built is None else path in built
-        in_cmake = as_storable(places.cmake.path_of(located.get(path, places.root + path)))
-        scale = weights.name_of(readers[path].libraries) if path in readers else None
-        if path not in files.scans:
-            unknown = None, False, None, False, False, None
-            return path, None, None, None, is_unit, *unknown, in_cmake, scale
-        listing = files.scans[path].listing
-        sizes = listing.lines, listing.code_bytes, listing.code_digest
-        return (
-            path,
-            *sizes,
-            is_unit,
-            SOURCE,
-            path not in doubted,
-            0,
-            True,
-            False,
-            languages.get(path),
-            in_cmake,
-            scale,
-        )
+    def row(path: str) -> dict[str, object]:
+        listing = files.scans[path].listing if path in files.scans else None
+        in_cmake = places.cmake.path_of(located.get(path, places.root + path))
+        return file_row(path, listing) | {
+            "is_unit": None if built is None else path in built,
+            "evidence": listing and SOURCE,
+            "is_certain": bool(listing) and path not in uncertain,
+            "unnamed_externals": listing and 0,
+            "are_externals_named": bool(listing),
+            "language": listing and languages.get(path),
+            "cmake_path": as_storable(in_cmake),
+            "weights": weights.name_of(readers[path].libraries) if path in readers else None,
+        }
 
-    return table_of("files", list(map(row, paths)))
+    return pl.DataFrame(list(map(row, paths)), SCHEMAS["files"])
 
 
 def _possible_includes(edges: Edges, options: list[UnsetOption], paths: set[str]) -> pl.DataFrame:

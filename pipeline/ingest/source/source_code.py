@@ -41,7 +41,7 @@ class SourceCode(Tree):
     build_folder: str | None
     build_fingerprint: str
     cmake_folders: CMakeFolders | None
-    is_at_hand: bool  # To open its code downloads nothing.
+    is_at_hand: bool  # Its code is on this machine.
     own_folders: tuple[str, ...]  # The code and its build lie in these. No program in them is run.
 
     def members(self) -> Iterator[Member]:
@@ -64,7 +64,7 @@ def as_source_code(
     is_at_hand: bool = True,
     closed: Container[str] = (),
 ) -> dict[str, Tree]:
-    """The build changes every night, so the `closed` periods are not read again for that."""
+    """Pairs each release with its build. A change of the build leaves `closed` periods alone."""
     commands, folder, fingerprint, cmake = [], None, "", None
     own = [] if search.source.is_url else [str(search.path.absolute())]
     if given := search.source.compile_commands:

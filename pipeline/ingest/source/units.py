@@ -13,10 +13,13 @@ from doxtrend.pipeline.cpp.preprocessor.program import Defines, Header, program_
 from doxtrend.pipeline.cpp.preprocessor.search import File, Found, Search
 from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.walk import Configuration
-from doxtrend.pipeline.ingest.source.builds.compile_commands import Command, of_one_configuration
+from doxtrend.pipeline.ingest.source.builds.compile_commands import (
+    Command,
+    of_one_configuration,
+    with_targets,
+)
 from doxtrend.pipeline.ingest.source.builds.flags import shared_flags, with_own_flags
 from doxtrend.pipeline.ingest.source.builds.options import absolute, macro_of
-from doxtrend.pipeline.ingest.source.builds.targets import with_targets
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
 from doxtrend.pipeline.ingest.source.compiler.questions import Questions, Reading
 from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable
@@ -34,7 +37,7 @@ class Unit(NamedTuple):
     options: Options
     configuration: Configuration
     libraries: Libraries | None  # It is None unless its compiler has been asked about externals.
-    doubt: str | None = None  # Why its flags may be others.
+    why_uncertain: str | None = None  # This says why its flags may be wrong.
     precompiled: File | None = None  # It loads this header, and does not read it.
 
 
@@ -58,10 +61,8 @@ class Build:
         self._commands = with_targets(once.values(), places.root)
         self._precompiled = {c.output: c.file for c in source.commands if c.is_of_a_header}
         self._folders = tuple(absolute(places.root, folder) for folder in project.include_paths)
-        self._macros = (
-            *map(macro_of, project.defines),
-            *((name, None) for name in project.undefines),
-        )
+        undefined = ((name, None) for name in project.undefines)
+        self._macros = (*map(macro_of, project.defines), *undefined)
         self._has_cpp = any(map(is_cpp_only, files.own))
         self.missing: set[str] = set()  # The files of commands that neither release nor build has.
         self.set_macros = {name for c in source.commands for name, _ in c.options.macros}
@@ -81,10 +82,12 @@ class Build:
             for file in self._compiled_by(command):
                 unit = self._unit(file, command.target or "", command.options, command.directory)
                 header = self._precompiled_header(command, unit.configuration)
-                yield unit._replace(doubt=_doubt_about(command), precompiled=header)
+                yield unit._replace(
+                    why_uncertain=_why_flags_are_unknown(command), precompiled=header
+                )
 
     def _unit(self, file: File, target: str, options: Options, directory: str | None) -> Unit:
-        """`directory` is where the command runs. It is None for a file that has no command."""
+        """Makes a unit. `directory` is where its command runs, or None if it has no command."""
         options = options._replace(macros=(*options.macros, *self._macros))
         libraries = self._questions.libraries.get(Reading(file.path, options))
         configuration = self._configuration(options, directory, libraries)
@@ -99,11 +102,8 @@ class Build:
         is_made = (
             any(map(self._precompiled.get, made)) or first.location in self._precompiled.values()
         )
-        return (
-            first
-            if is_made or any("/cmake_pch." in name for name in command.options.forced)
-            else None
-        )
+        is_of_cmake = any("/cmake_pch." in name for name in command.options.forced)
+        return first if is_made or is_of_cmake else None
 
     def source_rows(self, paths: Container[str]) -> Iterator[tuple[object, ...]]:
         """Yields the rows of `target_sources`. `paths` are those of the units that were read."""
@@ -124,7 +124,7 @@ class Build:
                 )
 
     def alone(self, file: File, *defines: str) -> Unit:
-        """A file without a command gets the flags of the nearest that has one."""
+        """Makes a unit of a file without a command, with the flags of the nearest unit."""
         is_cpp = is_cpp_only(file.path) or (self._has_cpp and not is_source(file.path))
         near = (self._nearest.get((folder, is_cpp)) for folder in _folders_above(file.location))
         options = next((command.options for command in near if command), Options(is_cpp))
@@ -158,13 +158,8 @@ class Build:
         for name in options.forced:
             header, found = self._forced(name, start, search, options)
             forced.setdefault(found.file or header, (header, found))
-        answers = self._answers[
-            options.is_cpp,
-            options.program,
-            options.standard,
-            options.switches,
-            options.unknown_flags,
-        ]
+        flags = options.standard, options.switches, options.unknown_flags
+        answers = self._answers[options.is_cpp, options.program, flags]
         first, identity = tuple(forced.values()), (options, directory)
         return Configuration(
             identity, toolchain, search, first, self.own_names, answers, self._check_time
@@ -173,18 +168,17 @@ class Build:
     def _forced(
         self, name: str, start: File, search: Search, options: Options
     ) -> tuple[Header, Found]:
-        """A precompiled header stands for the header that it was made from."""
+        """Finds a forced header, or the header that a precompiled one was made from."""
         header = Header(posixpath.splitext(name)[0] if name.endswith(_PRECOMPILED) else name, True)
         found = search.find(start, header)
         folders = (posixpath.dirname(start.location), *options.folders)
         outputs = (
             absolute(folder, header.spelled + end) for folder in folders for end in _PRECOMPILED
         )
-        if not found.file and (
-            made_from := next(filter(None, map(self._precompiled.get, outputs)), None)
-        ):
-            found = Found(self._places.at(made_from))
-        return header, found
+        made_from = (
+            None if found.file else next(filter(None, map(self._precompiled.get, outputs)), None)
+        )
+        return header, Found(self._places.at(made_from)) if made_from else found
 
     def _search_of(
         self,
@@ -213,7 +207,7 @@ class Build:
         return OwnNames(self.set_macros, guards, folders)
 
 
-def _doubt_about(command: Command) -> str | None:
+def _why_flags_are_unknown(command: Command) -> str | None:
     if command.missing_files:
         return f"Its flags are not all known, since {', '.join(command.missing_files)} is missing."
     for flag in command.options.unknown_flags:

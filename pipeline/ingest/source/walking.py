@@ -1,11 +1,12 @@
 """Walking every unit of a release, and then each file that none of them reaches."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doxtrend.pipeline.config.path_patterns import matching
+from doxtrend.pipeline.cpp.directives import Directive
 from doxtrend.pipeline.cpp.preprocessor.macros import History
 from doxtrend.pipeline.cpp.preprocessor.program import Branch, IncludeLine
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link, Search
@@ -17,6 +18,15 @@ from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.units import Build, Unit
 from doxtrend.pipeline.model.languages import file_name, is_source, usual_units
 from doxtrend.pipeline.model.limits import MAX_ROUNDS_OF_QUESTIONS
+from doxtrend.pipeline.system.collecting import grouped
+
+
+class _Group(NamedTuple):
+    """An `#if` with the branches that have followed it so far."""
+
+    is_taken: bool  # Some unit takes the current branch.
+    goes_on: bool  # Some unit comes to the next branch.
+    is_undecided: bool  # This condition or an outer one is undecided, so any branch may be taken.
 
 
 class Walked(NamedTuple):
@@ -34,7 +44,7 @@ class Walks:
     # Each file has the unit that first read it.
     first_readers: dict[File, Unit] = field(default_factory=dict)
     histories: dict[Reading, History] = field(default_factory=dict)
-    doubts: dict[File, str] = field(default_factory=dict)
+    uncertain: dict[File, str] = field(default_factory=dict)
     # Each include that a real compiler may take, with the cause and the search that would find it.
     undecided: dict[tuple[File, IncludeLine], tuple[str, Search]] = field(default_factory=dict)
     read_by_units: set[File] = field(default_factory=set)
@@ -51,8 +61,8 @@ class Walks:
         self.of_units.append(Walked(unit, walked))
         # A header that stands for a unit may well refuse to be compiled alone.
         errors = walked.errors if is_source(unit.file.path) else {}
-        flags = {unit.file: unit.doubt} if unit.doubt else {}
-        self._add(unit, walked.taken, walked.entered, errors | walked.doubts | flags)
+        flags = {unit.file: unit.why_uncertain} if unit.why_uncertain else {}
+        self._add(unit, walked.taken, walked.entered, errors | walked.uncertain | flags)
 
     def add_unreached(self, unit: Unit) -> None:
         walked = self.walker.walk(unit.file, unit.configuration, self._not_worth_opening(unit))
@@ -60,10 +70,10 @@ class Walks:
         self._add_undecided(unit, walked, new)
         self.histories[Reading(unit.file.path, unit.options)] = walked.history
         taken = (link for link in walked.taken if link.includer in new)
-        self._add(unit, taken, new, {f: why for f, why in walked.doubts.items() if f in new})
+        self._add(unit, taken, new, {f: why for f, why in walked.uncertain.items() if f in new})
 
     def _not_worth_opening(self, unit: Unit) -> frozenset[IncludeLine]:
-        """Its last includes, if their files are known and no include after them needs a macro."""
+        """Returns a file's last includes that need no walk, since their files are known already."""
         found: set[IncludeLine] = set()
         for step in reversed(unit.file.program.steps):
             if type(step) is Branch and found:
@@ -88,12 +98,12 @@ class Walks:
                 self.undecided.setdefault((file, include), (cause, unit.configuration.search))
 
     def _add(
-        self, unit: Unit, taken: Iterable[Link], files: set[File], doubts: dict[File, str]
+        self, unit: Unit, taken: Iterable[Link], files: set[File], uncertain: dict[File, str]
     ) -> None:
         self.taken.update(taken)
         self.first_readers |= dict.fromkeys(files.difference(self.first_readers), unit)
-        for file, doubt in doubts.items():
-            self.doubts.setdefault(file, doubt)
+        for file, cause in uncertain.items():
+            self.uncertain.setdefault(file, cause)
 
 
 def walk_release(
@@ -110,7 +120,8 @@ def walk_release(
 
 
 def _walk_once(files: CodeFiles, places: Places, build: Build, patterns: list[str]) -> Walks:
-    walks, includers = Walks(places.walker), _includers_by_name(files)
+    walks = Walks(places.walker)
+    includers = grouped((file_name(h.spelled), p) for p in files.own for h in files.headers_in(p))
     units = list(build.units())
     if patterns:
         wanted = matching(patterns, {*files.own, *(unit.file.path for unit in units)})
@@ -128,9 +139,25 @@ def _walk_once(files: CodeFiles, places: Places, build: Build, patterns: list[st
     return walks
 
 
-def _includers_by_name(files: CodeFiles) -> defaultdict[str, list[str]]:
-    found = defaultdict(list)
-    for path in files.own:
-        for header in files.headers_in(path):
-            found[file_name(header.spelled)].append(path)
-    return found
+def skipped_lines(
+    directives: Iterable[Directive], decisions: Collection[tuple[int, bool | None]]
+) -> list[int]:
+    """Returns their lines. `decisions` has each condition's line, with each result that it had."""
+    groups, skipped = [_Group(True, False, False)], []
+    for index, name, _ in directives:
+        line, is_reached = index + 1, groups[-1].is_taken
+        is_next_branch = name in ("elif", "elifdef", "elifndef", "else") and len(groups) > 1
+        if name in ("if", "ifdef", "ifndef") or is_next_branch:
+            before = groups.pop() if is_next_branch else groups[-1]
+            is_reached = before.goes_on if is_next_branch else before.is_taken
+            if before.is_undecided or (line, None) in decisions:
+                groups.append(_Group(True, True, True))
+            elif name == "else":
+                groups.append(_Group(is_reached, False, False))
+            else:
+                groups.append(_Group((line, True) in decisions, (line, False) in decisions, False))
+        elif name == "endif" and len(groups) > 1:
+            groups.pop()
+        if not is_reached:
+            skipped.append(line)
+    return skipped

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from doxtrend.pipeline.cpp.preprocessor.search import File
 from doxtrend.pipeline.ingest.source.compiler.catalogue import Catalogue
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
-from doxtrend.pipeline.ingest.source.compiler.weighing import language_of
 from doxtrend.pipeline.ingest.source.edges import Edges
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.walking import Walks
 from doxtrend.pipeline.model.graph import reach_as_bits
+from doxtrend.pipeline.weights.profile import language_of
 
 
 class Weights:
@@ -41,7 +41,7 @@ class Weights:
             yield self._names[libraries], language.model_dump_json()
 
     def _add_left_out(self, brought: dict[str, int], sizes: list[int]) -> None:
-        """A file outside the scope is an external too. Its own scan tells what it weighs."""
+        """Adds the sizes of the excluded files, which count as externals."""
         if not (tops := list(self._edges.left_out())):
             return
         outside = sorted(

@@ -90,6 +90,7 @@ export function showComponents(release) {
   /** @param {string} label @param {"violations" | "files_in_cycles"} name */
   function overTime(label, name) {
     const points = index.releases.map((one) => ({ release: one.release, value: one[name] }));
+    if (points.filter((one) => one.value != null).length < 2) return null;
     return element("div", {}, element("h3", {}, label), chart(label, points, whole));
   }
   const violating = new Set(release.violations.map(([from, to]) => `${from}\n${to}`));

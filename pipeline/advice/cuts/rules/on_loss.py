@@ -14,7 +14,7 @@ from doxtrend.pipeline.advice.cuts.rules.rule import (
     rule,
 )
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.routes import Route, met_too_late
+from doxtrend.pipeline.advice.need import Route, met_too_late
 from doxtrend.pipeline.cpp.names import Use
 
 
@@ -79,8 +79,61 @@ def effect_below(facts: Facts, loss: Loss) -> Objection:
 
 
 @rule(Loss, UNKNOWN)
-def streams_at_start_up(facts: Facts, loss: Loss) -> Objection:
-    """<iostream> sets up the standard streams for the code that runs before `main`.
+def library_with_an_effect(facts: Facts, loss: Loss) -> Objection:
+    """A library's header may have a static initialiser, define a symbol, or leave a pragma.
+
+    installed/png.h: int enrol(const char* name);
+                     static int png = enrol("png");
+    a.cpp:   #include <png.h> // stays
+    """
+    if not facts.traits.is_source(loss.file):
+        return None
+    effects = facts.library_effects
+    return next((effects[file] for file in _files_lost(facts, loss) if file in effects), None)
+
+
+@rule(Loss, UNKNOWN)
+def library_tested_by_another(facts: Facts, loss: Loss) -> Objection:
+    """A library's header looks for the macro of another, to see if that has been included.
+
+    installed/wide.hpp: #define WIDE_H
+    installed/text.hpp: #ifdef WIDE_H
+                        typedef long letter;
+                        #else
+                        typedef char letter;
+                        #endif
+    a.cpp:   #include <wide.hpp> // stays
+             #include <text.hpp>
+             letter first;
+    """
+    library, lost = facts.library, _files_lost(facts, loss)
+    for node in loss.after.every & library.externals if lost else ():
+        if tested := library.tested_files[node] & lost:
+            return f"{facts.shown(node)} tests a macro of {library.shown(tested.min())}"
+    return None
+
+
+@rule(Loss, UNKNOWN)
+def name_that_no_library_declares(facts: Facts, loss: Loss) -> Objection:
+    """On another platform or in another version, a lost library may declare the name.
+
+    installed/gui.h: int gui_open();
+    a.cpp:   #include <gui.h> // stays
+             #ifdef _WIN32
+             int handle = gui_native_handle();
+             #endif
+    """
+    lost = _files_lost(facts, loss)
+    if lost and (name := facts.needs.of_libraries.undeclared_name(loss.file, lost)):
+        user = facts.shown(loss.file)
+        header = facts.shown((loss.lost & facts.library.externals).min())
+        return f"{user} uses {name}, which nothing declares, and {header} may bring"
+    return None
+
+
+@rule(Loss, UNKNOWN)
+def iostream_for_initialisers(facts: Facts, loss: Loss) -> Objection:
+    """<iostream> sets up the standard streams for static initialisers.
 
     log.h:   int say(const char* text);
     a.cpp:   #include <iostream> // stays
@@ -89,11 +142,11 @@ def streams_at_start_up(facts: Facts, loss: Loss) -> Objection:
     """
     if facts.codebase.external("iostream") not in loss.lost:
         return None
-    starting = loss.after.every & facts.traits.starting_up
+    starting = loss.after.every & facts.traits.with_static_initialisers
     if not starting and facts.traits.is_source(loss.file):
-        starting = facts.starting_without_streams
+        starting = facts.initialisers_without_iostream
     if starting:
-        return f"{facts.shown(starting.min())} may use the standard streams at start-up"
+        return f"{facts.shown(starting.min())} may use the standard streams in a static initialiser"
     return None
 
 
@@ -170,7 +223,7 @@ def unknown_standard_name(facts: Facts, loss: Loss) -> Objection:
 
 @rule(Visit, NEEDED)
 def needed_before_an_include(facts: Facts, visit: Visit) -> Objection:
-    """Another route still brings it, but after an #if or a header that leans on it.
+    """Another route still brings it, but after an #if or a header that depends on it.
 
     word.h:  typedef int word;
     early.h: #include "word.h"
@@ -231,7 +284,7 @@ def includer_in_another_build(facts: Facts, plan: WholeCut) -> Objection:
             left = changed.get(other, before[other]).every | after.every
             lost = before[file].every - left
             if lost and (other not in codebase.names or facts.needs.would_miss(other, lost, left)):
-                return f"{facts.shown(other)} may lean on it in another build"
+                return f"{facts.shown(other)} may depend on it in another build"
     return None
 
 
@@ -269,3 +322,10 @@ def source_without_code(facts: Facts, plan: WholeCut) -> Objection:
         is_source and is_empty and not is_standard,
         f"{facts.shown(include.includer)} has no code but what it includes",
     )
+
+
+def _files_lost(facts: Facts, loss: Loss) -> BitMap:
+    library = facts.library
+    if not loss.lost.intersect(library.externals):
+        return BitMap()
+    return library.files_behind(loss.lost) - library.files_behind(loss.after.every - loss.lost)

@@ -48,7 +48,7 @@ def no_safe_place(facts: Facts, breakage: Breakage) -> Objection:
 
 @rule(Breakage, UNKNOWN)
 def repair_of_a_generated_file(facts: Facts, breakage: Breakage) -> Objection:
-    """A generated file leans on the include, and cannot be given one of its own.
+    """A generated file depends on the include, and cannot be given one of its own.
 
     a.h:     #include <vector> // stays
              int a();
@@ -74,7 +74,7 @@ def repair_moves_counted_lines(facts: Facts, breakage: Breakage) -> Objection:
 
 @rule(Addition, NEEDED)
 def same_header_again(facts: Facts, addition: Addition) -> Objection:
-    """The repair would put the include back, since what is used has no other door.
+    """The repair would put the include back, since no other header provides the name.
 
     key.inl: struct Key {};
     api.h:   #include "key.inl"
@@ -89,7 +89,7 @@ def same_header_again(facts: Facts, addition: Addition) -> Objection:
 
 @rule(Addition, UNKNOWN)
 def does_not_stand_alone(facts: Facts, addition: Addition) -> Objection:
-    """The header to add leans on what its present includers bring.
+    """The header to add is not self-contained: it needs what its includers bring.
 
     word.h:  typedef int word;
     twice.h: word twice(word n);
@@ -135,6 +135,28 @@ def only_in_some_builds(facts: Facts, addition: Addition) -> Objection:
 
 
 @rule(Addition, UNKNOWN)
+def library_of_some_builds(facts: Facts, addition: Addition) -> Objection:
+    """The header to add is of a library that the file has only under an #if.
+
+    installed/zip.h: int zip();
+    a.h:     #ifndef SMALL
+             #include <zip.h>
+             #endif
+             int a();
+    b.cpp:   #include "a.h" // stays
+             #ifndef SMALL
+             int b = zip();
+             #endif
+    """
+    library, (file, node) = facts.library, addition[:2]
+    sure = library.files_behind(facts.graph.reach[file].firm)
+    return reason_if(
+        node in library.externals and library.tops[node] not in sure,
+        f"{facts.shown(file)} would need {facts.shown(node)}, which only some builds may have",
+    )
+
+
+@rule(Addition, UNKNOWN)
 def iwyu_forbids_it(facts: Facts, addition: Addition) -> Objection:
     """The file does not want the header that it would get.
 
@@ -145,10 +167,8 @@ def iwyu_forbids_it(facts: Facts, addition: Addition) -> Objection:
              std::vector<int> all;
     """
     file, node = addition[:2]
-    path, unwanted = (
-        facts.codebase.labels[node],
-        facts.codebase.iwyu_pragmas.get((file, "no_include")),
-    )
+    path = facts.codebase.labels[node]
+    unwanted = facts.codebase.iwyu_pragmas.get((file, "no_include"))
     return reason_if(
         any(f"/{path}".endswith(f"/{name}") for name in unwanted or ()),
         f"{facts.shown(file)} would need {facts.shown(node)}, and an IWYU pragma says no_include",

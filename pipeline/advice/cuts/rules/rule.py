@@ -7,8 +7,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.cuts.judgement import Judgement
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.need import Need
-from doxtrend.pipeline.advice.routes import Reach
+from doxtrend.pipeline.advice.need import Need, Reach
 
 Subject = TypeVar("Subject")
 Objection = str | list[Need] | None  # A reason in words, or the includer's needs that are one.

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.ingest.doxygen.readers.code_lines import scanning_with
-from doxtrend.pipeline.ingest.doxygen.readers.format import OutputFile
 from doxtrend.pipeline.ingest.doxygen.readers.maps import read_map, starts_like_map
 from doxtrend.pipeline.ingest.doxygen.readers.markup import decode
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation, OutputFile
 from doxtrend.pipeline.ingest.doxygen.readers.registry import FORMATS, GRAPHS, is_doxygen_name
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import file_name
@@ -42,7 +41,7 @@ class Batch:
 
 
 def read_batch(files: Iterable[tuple[FileToRead, Read]]) -> Batch:
-    """An error of the disk or the network is not caught: it says nothing about the content."""
+    """Reads some files. Errors of the disk or network are raised, since the content may be fine."""
     # An archive that was updated in place holds a name twice, and its last member counts.
     outcomes = {wanted.name: (wanted, _outcome(wanted, read)) for wanted, read in files}
     batch = Batch()

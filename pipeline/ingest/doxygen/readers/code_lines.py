@@ -19,33 +19,25 @@ from doxtrend.pipeline.system.errors import DamagedFileError
 
 _TAG = re.compile(rb"<[^<>]*>")
 _ALL_BUT_ANGLES = bytes(set(range(256)) - set(b"<>"))
-_COMMON_ENTITIES = (
-    (b"&#160;", b" "),
-    (b"&nbsp;", b" "),
-    (b"&lt;", b"<"),
-    (b"&gt;", b">"),
-    (b"&quot;", b'"'),
-    (b"&#39;", b"'"),
-    (b"&apos;", b"'"),
-)
+_COMMON_ENTITIES = {b"&#160;": b" ", b"&nbsp;": b" ", b"&lt;": b"<", b"&gt;": b">"}
+_COMMON_ENTITIES |= {b"&quot;": b'"', b"&#39;": b"'", b"&apos;": b"'"}
 _RARE_ENTITY = re.compile(rb"&(?!amp;)")
 _LINK = re.compile(r'<a class="code(?: [^"]*)?" href="([^"]*)"|<ref refid="([^"]*)"')
 _LINK_TO_OTHER_PROJECT = re.compile(r'<a class="codeRef|<ref [^<>]* external="')
 
 
-_cache: ContextVar[ScanCache | None] = ContextVar("scans", default=None)
-_with_names: ContextVar[bool] = ContextVar("with_names", default=True)
+# This holds the cache of scans, and whether names are wanted.
+_scanning: ContextVar[tuple[ScanCache | None, bool]] = ContextVar("scanning", default=(None, True))
 
 
 @contextmanager
 def scanning_with(cache: ScanCache, with_names: bool) -> Iterator[None]:
-    """Meanwhile, only listings that the cache does not have are scanned."""
-    before = _cache.set(cache), _with_names.set(with_names)
+    """Makes the readers use this cache of scans within the block."""
+    before = _scanning.set((cache, with_names))
     try:
         yield
     finally:
-        _cache.reset(before[0])
-        _with_names.reset(before[1])
+        _scanning.reset(before)
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[ListedInclude]]:
@@ -54,8 +46,10 @@ def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[L
     numbers, lines = list(map(int, parts[1::2])), parts[2::2]
     if not all(map(lt, numbers, numbers[1:])):
         raise DamagedFileError("its line numbers are out of order")
-    cache, with_names = _cache.get() or ScanCache(), _with_names.get()
-    listing, inclusions, pragmas, *_ = cache.scan(_plain_text(lines), with_names=with_names)
+    cache, with_names = _scanning.get()
+    listing, inclusions, pragmas, *_ = (cache or ScanCache()).scan(
+        _plain_text(lines), with_names=with_names
+    )
     if not with_names:  # The cache may have them all the same.
         listing = listing._replace(names=None)
     includes = [
@@ -80,7 +74,7 @@ def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[L
 def _plain_text(lines: list[str]) -> bytes:
     text = _without_tags("\0".join(lines).replace("<sp/>", " ").encode())
     if b"&" in text:
-        for entity, character in _COMMON_ENTITIES:
+        for entity, character in _COMMON_ENTITIES.items():
             text = text.replace(entity, character)
         if _RARE_ENTITY.search(text):
             text = html.unescape(text.decode()).encode()
@@ -94,7 +88,7 @@ def _without_tags(markup: bytes) -> bytes:
     marks = markup.translate(None, _ALL_BUT_ANGLES)
     if marks != b"<>" * (len(marks) // 2):
         return _TAG.sub(b"", markup)
-    return b"".join(markup.replace(b">", b"<").split(b"<")[::2])  # This takes half the time.
+    return b"".join(markup.replace(b">", b"<").split(b"<")[::2])  # This is twice as fast.
 
 
 def _target(line: str) -> str | None:

@@ -4,9 +4,13 @@ import re
 from functools import partial
 
 from doxtrend.pipeline.ingest.doxygen.readers.drawing import DrawnNode, observe
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.names import recognise_graph
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import (
+    Format,
+    Observation,
+    OutputFile,
+    Role,
+)
 from doxtrend.pipeline.system.errors import DamagedFileError
 
 _QUOTED = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
@@ -61,7 +65,7 @@ def _is_one_walk(text: str) -> bool:
 
 
 def _unescaped(label: str) -> str:
-    """Long labels are wrapped with \\l."""
+    """Unescapes a label, and joins the lines that Doxygen has wrapped."""
     return _ESCAPE.sub(lambda match: "" if match[1] in "ln" else match[1], label)
 
 

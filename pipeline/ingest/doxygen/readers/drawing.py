@@ -22,7 +22,7 @@ def observe(
     edges: list[tuple[str, str]],
     is_reverse: bool,
 ) -> list[Observation]:
-    """The root is the first node. Without a key, its label must name a C-family file."""
+    """Makes a graph's observation. Its root is the first node, which must be a C or C++ file."""
     if not nodes:
         raise DamagedFileError("it has no nodes")
     labels = [node.label for node in nodes.values()]

@@ -2,12 +2,15 @@
 
 import re
 
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.frame import heading_offset, read_frame
-from doxtrend.pipeline.ingest.doxygen.readers.markup import parse_html, text_of
-from doxtrend.pipeline.ingest.doxygen.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.ingest.doxygen.readers.markup import as_doxygen_wrote_it, parse_html, text_of
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_directory_page, is_html, link_key
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import (
+    Format,
+    Observation,
+    OutputFile,
+    Role,
+)
 
 _ROW = re.compile(r"row_((?:\d+_)*)\d+_")
 

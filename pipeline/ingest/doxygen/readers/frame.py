@@ -1,12 +1,14 @@
 """What file pages and listings share: titles, the navigation path and the version."""
 
+import html
 import re
+from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from doxtrend.pipeline.ingest.doxygen.readers.markup import between, parse_html, text_of
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_directory_page, unescape
-from doxtrend.pipeline.ingest.doxygen.readers.stamp import Stamp, read_stamp
+from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation, Stamp
 from doxtrend.pipeline.model.limits import REMEMBERED_FILES
 from doxtrend.pipeline.system.errors import DamagedFileError
 
@@ -20,6 +22,16 @@ _ABSOLUTE = re.compile(r"(?:^|\s)((?:[A-Za-z]:)?/\S.*)$")
 _NAVIGATION_END = re.compile("</ul>|</div>")
 _LINK = re.compile(r"<a\s[^<>]*>.*?(?:</a>|\Z)", re.DOTALL)
 
+_PROJECT_NUMBER = re.compile(r'id="projectnumber">([^<]*)<')
+_DAY = r"[A-Z][a-z]{2} (?P<month>[A-Z][a-z]{2}) +(?P<day>\d\d?)"
+_CLOCK = r"(?P<clock>\d\d:\d\d:\d\d)"
+_TIMES = (
+    re.compile(rf"Generated (?:on|at) {_DAY} (?P<year>\d{{4}})(?: {_CLOCK})?"),
+    re.compile(rf"Generated (?:on|at) {_DAY} {_CLOCK} (?P<year>\d{{4}})"),  # Before Doxygen 1.7.
+)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_FOOTER_LETTERS = 4096
+
 
 class _Link(NamedTuple):
     text: str
@@ -28,8 +40,8 @@ class _Link(NamedTuple):
 
 
 class Frame(NamedTuple):
-    title: str  # Of the window: the project, then the path and some words in either order.
-    heading: str  # On the page: the same with the bare name.
+    title: str  # The window's title has the project, and then the path among some words.
+    heading: str  # The page's heading has the file's name among those words.
     folders: list[str]
     leaf: str | None  # The file's name, if the navigation path ends in it.
     version: str | None
@@ -38,6 +50,11 @@ class Frame(NamedTuple):
     @property
     def project(self) -> str | None:
         return self.title.partition(": ")[0] if ": " in self.title else None
+
+    def observe(self, evidence: str, key: str, path: str | None, **content: Any) -> Observation:
+        """Makes an observation of this page, with what the frame tells about its site."""
+        content.update(version=self.version, project=self.project, stamp=self.stamp)
+        return Observation(evidence, key, path, **content)
 
     def name_from_key(self, key: str) -> str | None:
         """The file's name, if the page confirms what its key spells."""
@@ -95,7 +112,7 @@ def _navigation_path(text: str, offset: int) -> str:
     return text[start : end.start()] if end else ""
 
 
-@lru_cache(maxsize=2 * REMEMBERED_FILES)  # Each has a page and a listing.
+@lru_cache(maxsize=2 * REMEMBERED_FILES)  # Each file has a page and a listing.
 def _titles(title: str, heading: str) -> tuple[str, str]:
     root = parse_html(f"<head>{title}</head><header>{heading}</header>")
     return text_of(next(root.iter("title"), None)), text_of(next(root.iter("header"), None))
@@ -110,6 +127,24 @@ def _link(markup: str) -> _Link:
 
 
 def _heading(text: str, offset: int) -> str:
-    """Without the groups that Doxygen appends to it."""
+    """Returns the page's heading, without the groups that Doxygen appends to it."""
     heading = between(text, '<div class="title">', "</div>", offset)
     return heading.partition('<div class="ingroups">')[0].removesuffix("</div>") + "</div>"
+
+
+def read_stamp(text: str, content_start: int) -> Stamp:
+    number = _PROJECT_NUMBER.search(text, 0, content_start)
+    version = html.unescape(number[1]).strip() if number else ""
+    return Stamp(version or None, generation_time(text[-_FOOTER_LETTERS:]))
+
+
+def generation_time(footer: str) -> str | None:
+    """Returns the time in a page's footer, if that is in English."""
+    found = next(filter(None, (pattern.search(footer) for pattern in _TIMES)), None)
+    if not found:
+        return None
+    try:
+        day = f"{found['year']}-{_MONTHS.index(found['month']) + 1:02}-{int(found['day']):02}"
+        return datetime.fromisoformat(f"{day} {found['clock'] or '00:00'}").isoformat()
+    except ValueError:  # There is no such month, day or hour.
+        return None

@@ -3,11 +3,15 @@
 import re
 
 from doxtrend.pipeline.ingest.doxygen.readers.code_lines import read_code
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.frame import heading_offset, read_frame
-from doxtrend.pipeline.ingest.doxygen.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.ingest.doxygen.readers.markup import as_doxygen_wrote_it
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_html, listing_key, unescape
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import (
+    Format,
+    Observation,
+    OutputFile,
+    Role,
+)
 from doxtrend.pipeline.model.languages import is_c_family
 from doxtrend.pipeline.system.errors import DamagedFileError
 
@@ -33,18 +37,7 @@ def read_listing(text: str, file: OutputFile) -> list[Observation]:
     tooltips = text.find('<div class="ttc"', start, end)
     listing, includes = read_code(text[start : end if tooltips < 0 else tooltips], _LINE_START)
     name = frame.name_from_key(key) or frame.heading.replace("\\", "/").rpartition("/")[2]
-    return [
-        Observation(
-            "listing",
-            key,
-            frame.path(name),
-            includes,
-            listing,
-            version=frame.version,
-            project=frame.project,
-            stamp=frame.stamp,
-        )
-    ]
+    return [frame.observe("listing", key, frame.path(name), includes=includes, listing=listing)]
 
 
 def _recognise(stem: str, extension: str) -> OutputFile | None:

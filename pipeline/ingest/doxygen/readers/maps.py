@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from doxtrend.pipeline.ingest.doxygen.readers.arrows import trace_edges
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.markup import Element, decode, parse_html
 from doxtrend.pipeline.ingest.doxygen.readers.names import link_key, recognise_graph, unescape
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Graph, Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import (
+    Format,
+    Graph,
+    Observation,
+    OutputFile,
+    Role,
+)
 from doxtrend.pipeline.model.languages import is_c_family, is_source
 from doxtrend.pipeline.system.errors import DamagedFileError
 
@@ -18,12 +22,15 @@ _START = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<map\s")
 _INLINE = re.compile(r'<map [^<>]*name="([^"]*)"[^<>]*>.*?</map>', re.DOTALL)
 _NODE = re.compile(r"node0*(\d{1,9})", re.IGNORECASE)
 _EDGE = re.compile(r"edge\d+_Node(\d{1,9})_Node(\d{1,9})")
-# What 1.5 has Graphviz write: a server-side map.
+# Doxygen 1.5 has Graphviz write a server-side map.
 _SERVER_SIDE = re.compile(r"^rect (\S+) (\d+),(\d+) (\d+),(\d+)", re.MULTILINE)
-_BARE_AREAS = re.compile(r"(?:\s*<area [^<>]*>)+\s*")  # As 1.5 leaves them beside its pages.
+_BARE_AREAS = re.compile(r"(?:\s*<area [^<>]*>)+\s*")  # Doxygen 1.5 leaves such files.
 _ROW_TOLERANCE = 4
 
-_Box = tuple[float, ...]  # Left, top, right, bottom.
+_Box = tuple[float, ...]  # A box has left, top, right and bottom. An outline has x, y, x, y.
+
+
+_ARROWHEAD = 14  # This is the length of an arrowhead, in pixels.
 
 
 def starts_like_map(data: bytes | str) -> bool:
@@ -31,7 +38,7 @@ def starts_like_map(data: bytes | str) -> bool:
 
 
 def read_map(text: str, file: OutputFile) -> list[Observation]:
-    """Without a key the map was renamed, and its content must show it to be an include map."""
+    """Reads a map. One without a key was renamed, so its content must show an include graph."""
     _, key, is_reverse = file
     is_from_1_5 = not starts_like_map(text)
     if key and text.startswith("base referer"):
@@ -61,7 +68,7 @@ def read_map(text: str, file: OutputFile) -> list[Observation]:
 
 
 def read_inline_maps(text: str, key: str, name: str) -> Iterator[Observation]:
-    """An include map is named after its file, and an included-by map has `dep` appended."""
+    """Reads the maps in a page. They are named after the file, with `dep` for included-by."""
     for match in _INLINE.finditer(text):
         spellings = (match[1], unescape(match[1]) or "")
         for ending, is_reverse in ((name, False), (f"{name}dep", True)):
@@ -138,7 +145,7 @@ def _named_edges(arrows: list[Element], numbers: list[int]) -> list[tuple[int, i
 
 
 def _ranks_in_either_direction(boxes: list[_Box]) -> list[int]:
-    """Early versions draw from left to right. Where both ways fit, only the first box is placed."""
+    """Returns each box's rank, whether it was drawn downwards or, as by old versions, sideways."""
     hidden_root = (-math.inf, -math.inf, 0, 0)
     turned: list[_Box] = [(top, left, bottom, right) for left, top, right, bottom in boxes]
     fitting = [_rows([hidden_root, *laid]) for laid in (boxes, turned) if _is_in_rows(laid)]
@@ -159,8 +166,44 @@ def _rows(boxes: list[_Box]) -> list[int]:
     levels = sorted(set(centres))
     row = {levels[0]: 0}
     for above, level in pairwise(levels):
-        row[level] = row[above] + (level - above > _ROW_TOLERANCE)
+        row[level] = row[above] + 1 if level - above > _ROW_TOLERANCE else row[above]
     return [abs(row[centre] - row[centres[0]]) for centre in centres]
 
 
 FORMAT = Format("map", Role.GRAPH, partial(recognise_graph, "map"), read_map, names_externals=False)
+
+
+def trace_edges(
+    arrows: list[tuple[_Box, int]], boxes: list[_Box], is_reverse: bool
+) -> list[tuple[int, int]]:
+    """Finds the boxes that each arrow joins, from its outline and the boxes written before it.
+
+    Graphviz writes a box just before the first arrow that leads to it. An outline leaves out the
+    arrowhead, which is at its end in an include graph, and at its start in an included-by graph.
+    """
+    edges = []
+    written = 1
+    for outline, before in arrows:
+        if len(outline) < 8 or not before:
+            raise DamagedFileError("an edge has no outline, or no box")
+        points = list(map(complex, outline[::2], outline[1::2]))
+        line = [(points[n] + points[-1 - n]) / 2 for n in range(len(points) // 2)]
+        start = _beyond(line[1], line[0]) if is_reverse else line[0]
+        end = line[-1] if is_reverse else _beyond(line[-2], line[-1])
+        head = before - 1 if before > written else _nearest(end, boxes[:before])
+        edges.append((_nearest(start, boxes[:before]), head))
+        written = before
+    return edges
+
+
+def _beyond(origin: complex, end: complex) -> complex:
+    return end + (end - origin) / (abs(end - origin) or 1) * _ARROWHEAD
+
+
+def _nearest(point: complex, boxes: list[_Box]) -> int:
+    x, y = point.real, point.imag
+    gaps = [
+        math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
+        for left, top, right, bottom in boxes
+    ]
+    return gaps.index(min(gaps))

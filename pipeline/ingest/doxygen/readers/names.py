@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from doxtrend.pipeline.ingest.doxygen.readers.format import OutputFile
+from doxtrend.pipeline.ingest.doxygen.readers.observations import OutputFile
 from doxtrend.pipeline.model.languages import C_SUFFIXES, suffix
 
 _CODES = dict(
@@ -41,7 +41,7 @@ _MAX_RENAMED_BYTES = 8 * 2**20
 
 @lru_cache(maxsize=2**16)
 def unescape(key: str) -> str | None:
-    """The file name behind a key, with folders only where they tell namesakes apart."""
+    """The file name behind a key, with folders only where two files have the same name."""
     return None if _OPAQUE.fullmatch(key) else _ESCAPE.sub(_unescape_one, key)
 
 
@@ -61,12 +61,12 @@ def link_key(link: str | None) -> str | None:
 
 
 def leads_elsewhere(link: str) -> bool:
-    """In a graph, the name of another project's tag file precedes the `$`."""
+    """Tells whether a link leads to another site, or through a tag file to another project."""
     return "://" in link or link.find("$") > 0
 
 
 def is_directory_page(link: str) -> bool:
-    """dir_walk.h is a file, and the dot in its name becomes _8."""
+    """Tells a directory's page from that of a file such as dir_walk.h."""
     return bool(_DIRECTORY_PAGE.match(link.rpartition("/")[2]))
 
 
@@ -97,7 +97,7 @@ def could_document_a_file(stem: str) -> bool:
 
 
 def recognise_graph(kind: str, stem: str, extension: str) -> OutputFile | None:
-    """A graph format's extension is its name. The `_org` twin of an interactive SVG is left."""
+    """Recognises a graph by its name, and ignores the `_org` copy of an interactive SVG."""
     if extension != kind:
         return None
     if graph := _GRAPH.fullmatch(stem):

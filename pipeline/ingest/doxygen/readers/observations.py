@@ -3,14 +3,22 @@
 A file is known by its key, the stem of its page's name. A key holds within one release only.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.cpp.scans import Listing
-from doxtrend.pipeline.ingest.doxygen.readers.stamp import Stamp
 
-OTHER_PROJECT = "/"  # In place of a key: a tag file gave the link, so it leads out of the site.
+OTHER_PROJECT = "/"  # This stands in for the key of a link to another project.
+
+
+class Stamp(NamedTuple):
+    """What a page says of its whole site."""
+
+    version: str | None = None
+    generated_at: str | None = None  # ISO 8601, in the unknown time zone of the machine.
 
 
 class ListedInclude(NamedTuple):
@@ -37,7 +45,7 @@ class Graph:
     elsewhere: set[int] = field(default_factory=set)  # Boxes that link to another project.
     numbers: list[int] | None = None  # Depth-first preorder, in maps without edges.
     rows: list[int] | None = None
-    centres: list[float] | None = None  # Of the boxes, from the left.
+    centres: list[float] | None = None  # These are the boxes' horizontal centres.
     shows_externals: bool = True
     is_traced: bool = False  # The edges come from the shapes of arrows.
     is_direction_assumed: bool = False
@@ -56,3 +64,26 @@ class Observation:
     stamp: Stamp | None = None
     is_file: bool = True  # False for a page that only a link or an index can show to be a file's.
     member: str = ""
+
+
+class Role(Enum):
+    LIST = auto()  # States a file's direct includes, after Doxygen's preprocessor.
+    LISTING = auto()  # Has the file's text.
+    GRAPH = auto()  # Draws a file's includes or includers. Opened only if it can add something.
+    INDEX = auto()  # Names the files of a build, and says nothing about includes.
+
+
+class OutputFile(NamedTuple):
+    """What the name of an output file says about it."""
+
+    kind: str  # The name of its format.
+    key: str | None = None
+    is_reverse: bool | None = None
+
+
+class Format(NamedTuple):
+    name: str
+    role: Role
+    recognise: Callable[[str, str], OutputFile | None]  # From a name's stem and extension.
+    read: Callable[[str, OutputFile], list[Observation]]
+    names_externals: bool = True

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.frame import Frame, heading_offset, read_frame
 from doxtrend.pipeline.ingest.doxygen.readers.maps import read_inline_maps
-from doxtrend.pipeline.ingest.doxygen.readers.markup import Element, parse_html, text_of
-from doxtrend.pipeline.ingest.doxygen.readers.minified import as_doxygen_wrote_it
+from doxtrend.pipeline.ingest.doxygen.readers.markup import (
+    Element,
+    as_doxygen_wrote_it,
+    parse_html,
+    text_of,
+)
 from doxtrend.pipeline.ingest.doxygen.readers.names import (
     could_document_a_file,
     is_html,
@@ -18,8 +21,11 @@ from doxtrend.pipeline.ingest.doxygen.readers.names import (
 )
 from doxtrend.pipeline.ingest.doxygen.readers.observations import (
     OTHER_PROJECT,
+    Format,
     ListedInclude,
     Observation,
+    OutputFile,
+    Role,
 )
 from doxtrend.pipeline.model.languages import C_SUFFIXES, is_c_family
 from doxtrend.pipeline.model.limits import REMEMBERED_FILES
@@ -48,16 +54,8 @@ def read_page(text: str, file: OutputFile) -> list[Observation]:
         raise DamagedFileError("it does not name the file that it is the page of")
     is_file = name is not None and (has_listing or "." in name)
     includes = list(_read_list(_list_markup(text, offset), text.startswith("<h1>", offset)))
-    page = Observation(
-        "page",
-        key,
-        frame.path(name) if name else None,
-        includes,
-        version=frame.version,
-        project=frame.project,
-        stamp=frame.stamp,
-        is_file=is_file,
-    )
+    path = frame.path(name) if name else None
+    page = frame.observe("page", key, path, includes=includes, is_file=is_file)
     if is_file and not includes and "<map " in text:
         return [page, *read_inline_maps(text, key, name or "")]
     return [page]

@@ -4,24 +4,13 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from doxtrend.pipeline.ingest.doxygen.readers import dot, file_list, listing, maps, page, svg, xml
-from doxtrend.pipeline.ingest.doxygen.readers.format import OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_file_key
+from doxtrend.pipeline.ingest.doxygen.readers.observations import OutputFile, Role
 from doxtrend.pipeline.model.evidence import SOURCE
 
-# The most reliable first. A listing outranks a map, which names no externals.
-FORMATS = {
-    format.name: format
-    for format in (
-        xml.FORMAT,
-        page.FORMAT,
-        dot.FORMAT,
-        svg.FORMAT,
-        listing.FORMAT,
-        maps.FORMAT,
-        file_list.FORMAT,
-        xml.INDEX_FORMAT,
-    )
-}
+# The most reliable comes first. A listing outranks a map, which names no externals.
+_READERS = (xml, page, dot, svg, listing, maps, file_list)
+FORMATS = {one.name: one for one in (*(reader.FORMAT for reader in _READERS), xml.INDEX_FORMAT)}
 
 
 def kinds_with(*roles: Role) -> list[str]:

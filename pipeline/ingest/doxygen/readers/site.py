@@ -1,10 +1,11 @@
 """Reading one release: lists and listings first, then only the graphs that can add to them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
 
+from doxtrend.pipeline.config.versions import version_key
 from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.ingest.doxygen.readers.batch import (
     Batch,
@@ -12,20 +13,18 @@ from doxtrend.pipeline.ingest.doxygen.readers.batch import (
     read_batch,
     read_by_name,
 )
-from doxtrend.pipeline.ingest.doxygen.readers.format import OutputFile
 from doxtrend.pipeline.ingest.doxygen.readers.names import could_be_renamed, site_folder, unescape
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation, OutputFile
 from doxtrend.pipeline.ingest.doxygen.readers.registry import (
     GRAPHS,
     LISTS,
     classify,
     is_doxygen_name,
 )
-from doxtrend.pipeline.ingest.doxygen.readers.stale_pages import keep_current_site
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import file_name, is_c_family
 from doxtrend.pipeline.model.tree import Member, SeekableTree, Tree
-from doxtrend.pipeline.text.wording import abridged
+from doxtrend.pipeline.text.wording import abridged, counted
 
 _CHUNK = 64
 
@@ -102,7 +101,7 @@ def _graphs_worth_opening(
     observations: list[Observation], graphs: list[FileToRead], folders: set[str]
 ) -> list[list[FileToRead]]:
     """For each graph that can add something, the formats that it exists in, the best first."""
-    needed = _keys_in_doubt(observations)
+    needed = _keys_to_check(observations)
     choices = defaultdict(list)
     for wanted in graphs:
         key, is_reverse = wanted.file.key, wanted.file.is_reverse
@@ -117,8 +116,8 @@ def _graphs_worth_opening(
     return renamed + [c for c in ordered if c[0].file != OutputFile("map")]
 
 
-def _keys_in_doubt(observations: list[Observation]) -> set[str | None] | None:
-    """The files whose include graph may settle a doubt. None if every graph may."""
+def _keys_to_check(observations: list[Observation]) -> set[str | None] | None:
+    """Returns the files whose graph may add to their list of includes, or None for all files."""
     lists = [o for o in observations if o.evidence in LISTS and o.is_file]
     kinds = {o.evidence for o in lists if o.includes}
     if not kinds:
@@ -131,6 +130,57 @@ def _keys_in_doubt(observations: list[Observation]) -> set[str | None] | None:
     }
     known = {o.key for o in observations if o.is_file and is_c_family(o.path or "")}
     linked = {include.target for o in lists for include in o.includes or () if include.target}
-    doubted = (known | {key for key in linked if unescape(key)}) - settled
+    uncertain = (known | {key for key in linked if unescape(key)}) - settled
     # A file without a page has no graph, but shows in the graphs of its includers.
-    return doubted | {o.key for o in lists if any(i.target in doubted for i in o.includes or ())}
+    return uncertain | {
+        o.key for o in lists if any(i.target in uncertain for i in o.includes or ())
+    }
+
+
+def keep_current_site(batch: Batch, graphs: list[FileToRead]) -> set[str]:
+    """Drops nested sites and stale pages from the batch, and returns the site's folders."""
+    xml = [o for o in batch.observations if o.member.endswith(".xml") and not o.graph]
+    html = [o for o in batch.observations if not o.member.endswith(".xml") or o.graph]
+    named_graphs = [wanted.name for wanted in graphs if wanted.file.key]
+    folders: set[str] = set()
+    batch.observations = []
+    for found, fallback in ((xml, []), (html, named_graphs)):
+        members = [o.member for o in found if o.is_file and o.key] or fallback
+        sizes = Counter(map(site_folder, members))
+        if not sizes:
+            batch.observations += [o for o in found if o.graph]
+            continue
+        main = min(sizes, key=lambda f: (f.count("/") + bool(f), "latex" in f, -sizes[f], f))
+        folders.add(main)
+        for other in sorted(sizes.keys() - {main}):
+            message = f"A second site, left out in favour of the one in {main or 'the top folder'}."
+            batch.diagnostics.append(Diagnostic("other_site", other, message))
+        batch.observations += _without_stale(
+            [o for o in found if site_folder(o.member) == main], batch.diagnostics
+        )
+    if folders:
+        outside = {w.name for w in batch.unread if site_folder(w.name) not in folders}
+        batch.diagnostics = [d for d in batch.diagnostics if d.path not in outside]
+        batch.unread = [w for w in batch.unread if site_folder(w.name) in folders]
+    return folders
+
+
+def _without_stale(found: list[Observation], diagnostics: list[Diagnostic]) -> list[Observation]:
+    """Drops pages that the file list lacks, or without a list those of an older Doxygen."""
+    index = [o for o in found if o.evidence == "index"]
+    listed = {o.key for o in index}
+    versions = {o.version for o in index or found if o.version and o.is_file}
+    current = max(versions, key=version_key, default=None)
+    has_current = {o.key for o in found if o.version == current and o.evidence != "index"}
+
+    def is_stale(observation: Observation) -> bool:
+        is_other_build = current is not None and observation.version not in (None, current)
+        if not listed:
+            return is_other_build
+        return observation.key not in listed or (is_other_build and observation.key in has_current)
+
+    stale = sorted({o.member for o in found if is_c_family(o.path or "") and is_stale(o)})
+    if stale:
+        message = f"Left out {counted(len(stale), 'page')} of an older build: {abridged(stale)}."
+        diagnostics.append(Diagnostic("stale_page", None, message))
+    return [o for o in found if not is_stale(o)]

@@ -5,10 +5,14 @@ import re
 from functools import partial
 
 from doxtrend.pipeline.ingest.doxygen.readers.drawing import DrawnNode, observe
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.markup import Element, parse_xml, text_of
 from doxtrend.pipeline.ingest.doxygen.readers.names import recognise_graph
-from doxtrend.pipeline.ingest.doxygen.readers.observations import Observation
+from doxtrend.pipeline.ingest.doxygen.readers.observations import (
+    Format,
+    Observation,
+    OutputFile,
+    Role,
+)
 from doxtrend.pipeline.system.errors import DamagedFileError
 
 _SVG = "{http://www.w3.org/2000/svg}"

@@ -4,13 +4,15 @@ import html
 import re
 
 from doxtrend.pipeline.ingest.doxygen.readers.code_lines import read_code
-from doxtrend.pipeline.ingest.doxygen.readers.format import Format, OutputFile, Role
 from doxtrend.pipeline.ingest.doxygen.readers.markup import parse_xml, text_of
 from doxtrend.pipeline.ingest.doxygen.readers.names import could_document_a_file
 from doxtrend.pipeline.ingest.doxygen.readers.observations import (
     OTHER_PROJECT,
+    Format,
     ListedInclude,
     Observation,
+    OutputFile,
+    Role,
 )
 from doxtrend.pipeline.system.errors import DamagedFileError
 

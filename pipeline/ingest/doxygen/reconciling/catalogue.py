@@ -29,7 +29,7 @@ class Catalogue:
 
 
 def build_catalogue(batch: Batch, strip_prefix: list[str]) -> Catalogue:
-    """Also gives each graph without a key the key of its root."""
+    """Lists the release's files, and gives each renamed graph the key of its root."""
     observations = batch.observations
     linked = _linked_keys(observations)
     indexed = {o.key for o in observations if o.evidence == "index"}

@@ -94,5 +94,5 @@ def _possible(
         cause = "its condition depends on the standard of the language, or on what is installed"
         yield path, name, is_external, include.line, include.spelled, cause
     if include.condition != Condition.NEVER:
-        for other in resolver.namesakes(path, include):
+        for other in resolver.candidates(path, include):
             yield path, other, False, include.line, include.spelled, ambiguity(include.spelled)

@@ -136,7 +136,7 @@ def _claim_recovered_edges(facts: GraphFacts, maps: list[Drawn]) -> None:
 
 
 def _judge_completeness(facts: GraphFacts, drawn: list[Drawn], files: list[str]) -> None:
-    """A file without a graph includes nothing, or too much to draw, or its graph is missing."""
+    """Decides for which files the graphs show every include, and which graphs were truncated."""
     edges = [(a, b) for a, claims in facts.claims.items() for b, outside in claims if not outside]
     closures = {
         False: IncludeGraph(files, edges),

@@ -7,11 +7,11 @@ grandchildren. The other maps that show both ends of a candidate edge can refute
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 from doxtrend.pipeline.ingest.doxygen.readers.observations import Graph
+from doxtrend.pipeline.system.collecting import grouped
 
 DEFAULT_NODE_LIMIT = 50  # This is the default of DOT_GRAPH_MAX_NODES.
 
@@ -73,7 +73,7 @@ class Drawn:
 @dataclass
 class Recovered:
     edges: set[KeyPair]
-    proven: set[KeyPair]  # The others merely have no witness against them.
+    proven: set[KeyPair]  # The other edges were only not refuted.
     unlikely: set[KeyPair]  # Left out for the layout alone, which is no proof.
 
 
@@ -144,13 +144,7 @@ def _only_routes(maps: list[Drawn]) -> set[KeyPair]:
 
 
 def _refuted(maps: list[Drawn], edges: set[KeyPair], mapped: set[tuple[str, bool]]) -> set[KeyPair]:
-    neighbours: dict[bool, dict[str, list[str]]] = {
-        False: defaultdict(list),
-        True: defaultdict(list),
-    }
-    for includer, included in edges:
-        neighbours[False][includer].append(included)
-        neighbours[True][included].append(includer)
+    neighbours = {False: grouped(edges), True: grouped((b, a) for a, b in edges)}
     refuted = set()
     for m in maps:
         refuted |= _replay(m, neighbours[m.graph.is_reverse], mapped)
@@ -178,7 +172,8 @@ def _replay(
     refuted = set()
     turn = numbers[0]
     for position in range(1, len(numbers)):
-        turn += numbers[position] < numbers[position - 1]
+        if numbers[position] < numbers[position - 1]:
+            turn += 1
         box = m.files[position]
         choices = [parents[box] if box else linked]
         if box and (box, not is_reverse) not in mapped:

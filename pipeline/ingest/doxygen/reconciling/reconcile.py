@@ -1,4 +1,4 @@
-"""Choosing the most reliable evidence for each file, and noting what stays in doubt."""
+"""Choosing the most reliable evidence for each file, and noting what stays uncertain."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class Reconciled:
 
 
 def reconcile(claims: Claims, estimated: set[str], *, may_lack_macros: bool) -> Reconciled:
-    """`estimated` are the files whose maps may lack an include.
+    """Chooses each file's includes. `estimated` are the files whose maps may lack one.
 
     With `may_lack_macros`, Doxygen may have taken branches that no compiler would.
     """
@@ -112,9 +112,9 @@ def _with_directives(includes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFra
 
 def _undecided_branches(skipped: pl.DataFrame, overlooked: pl.DataFrame) -> list[Diagnostic]:
     """Where Doxygen lost plain includes, it may have lost those under an `#if` too."""
-    doubted = skipped.filter(pl.col("condition") != Condition.NEVER.value)
+    uncertain = skipped.filter(pl.col("condition") != Condition.NEVER.value)
     return _uncertain(
-        doubted.join(overlooked, on="includer", how="semi"),
+        uncertain.join(overlooked, on="includer", how="semi"),
         "Doxygen left out includes of this file, so it cannot tell if it would skip {}.",
     )
 

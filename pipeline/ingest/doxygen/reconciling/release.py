@@ -13,15 +13,20 @@ from doxtrend.pipeline.ingest.doxygen.reconciling.claims import collect_claims
 from doxtrend.pipeline.ingest.doxygen.reconciling.graphs import GraphFacts, read_graphs
 from doxtrend.pipeline.ingest.doxygen.reconciling.reconcile import Reconciled, reconcile
 from doxtrend.pipeline.ingest.doxygen.reconciling.resolver import Resolver
-from doxtrend.pipeline.ingest.listings import listing_tables, name_tables
+from doxtrend.pipeline.ingest.listings import file_row, listing_tables, name_tables
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
-from doxtrend.pipeline.model.release import Release, diagnostics_table, table_of
+from doxtrend.pipeline.model.release import SCHEMAS, Release, diagnostics_table, table_of
 from doxtrend.pipeline.model.tree import BuildFacts
 from doxtrend.pipeline.system.errors import InputError
 
 # A file with one of these findings may have other includes than were read.
-_DOUBTS = ("uncertain_includes", "ambiguous_include", "evidence_conflict", "duplicate_path")
+_UNCERTAIN_CODES = (
+    "uncertain_includes",
+    "ambiguous_include",
+    "evidence_conflict",
+    "duplicate_path",
+)
 
 
 def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Release:
@@ -51,19 +56,17 @@ def normalise(batch: Batch, strip_prefix: list[str], build: BuildFacts) -> Relea
         *reconciled.diagnostics,
         *_computed_includes(listings),
     ]
-    doubted = {d.path or "" for d in findings if d.code in _DOUBTS}
-    doubted |= _unread_listings(batch, catalogue) - listings.keys()
+    uncertain = {d.path or "" for d in findings if d.code in _UNCERTAIN_CODES}
+    uncertain |= _unread_listings(batch, catalogue) - listings.keys()
+    own_graphs = [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())]
     tables = {
-        "files": _files(paths, catalogue, listings, reconciled, graphs, doubted),
+        "files": _files(paths, catalogue, listings, reconciled, graphs, uncertain),
         "includes": reconciled.includes,
         "inactive_includes": reconciled.inactive,
         "possible_includes": table_of("possible_includes", sorted(claims.possible, key=str)),
         **listing_tables(listings),
         **name_tables(listings),
-        "own_graphs": table_of(
-            "own_graphs",
-            [(p, sorted(g.reach), g.depth, g.is_whole) for p, g in sorted(graphs.own.items())],
-        ),
+        "own_graphs": table_of("own_graphs", own_graphs),
         "diagnostics": diagnostics_table([*batch.diagnostics, *graphs.diagnostics, *findings]),
     }
     evidence = [kind for kind in EVIDENCE if any(o.evidence == kind for o in observations)]
@@ -97,7 +100,7 @@ def _computed_includes(listings: dict[str, Listing]) -> list[Diagnostic]:
 
 
 def _unread_listings(batch: Batch, catalogue: Catalogue) -> set[str]:
-    """A listing that is there and cannot be read leaves every cost that it is part of too low."""
+    """Returns the files whose listing is damaged, which makes the costs above them too low."""
     keys = {wanted.file.key for wanted in batch.unread if wanted.file.kind in PER_FILE}
     return {path for key, path in catalogue.paths.items() if key in keys}
 
@@ -108,13 +111,13 @@ def _files(
     listings: dict[str, Listing],
     reconciled: Reconciled,
     graphs: GraphFacts,
-    doubted: set[str],
+    uncertain: set[str],
 ) -> pl.DataFrame:
     chosen = dict(reconciled.chosen.select("includer", "evidence").iter_rows())
     guessing = reconciled.includes.filter("is_doubtful", ~pl.col("is_external"))["includer"]
-    doubted = doubted | set(guessing)
+    uncertain = uncertain | set(guessing)
 
-    def row(path: str) -> tuple[object, ...]:
+    def row(path: str) -> dict[str, object]:
         evidence, listing = chosen.get(path), listings.get(path)
         names_externals = evidence is not None and FORMATS[evidence].names_externals
         # Included-by graphs do not show externals at all.
@@ -123,18 +126,12 @@ def _files(
         if evidence is None or (not names_externals and is_uncounted):
             unnamed = None
         is_estimated = not names_externals and path in graphs.estimated
-        return (
-            path,
-            listing and listing.lines,
-            listing and listing.code_bytes,
-            listing and listing.code_digest,
-            None,
-            evidence,
-            evidence is not None and not is_estimated and path not in doubted,
-            unnamed,
-            unnamed is not None and names_externals,
-            path in catalogue.guessed,
-            *[None] * 3,  # Only a build tells its language, its path in CMake and its weights.
-        )
+        return file_row(path, listing) | {
+            "evidence": evidence,
+            "is_certain": evidence is not None and not is_estimated and path not in uncertain,
+            "unnamed_externals": unnamed,
+            "are_externals_named": unnamed is not None and names_externals,
+            "is_path_guessed": path in catalogue.guessed,
+        }
 
-    return table_of("files", list(map(row, paths)))
+    return pl.DataFrame(list(map(row, paths)), SCHEMAS["files"])

@@ -25,10 +25,7 @@ class Resolved(NamedTuple):
 
 class Resolver:
     def __init__(
-        self,
-        catalogue: Catalogue,
-        observations: list[Observation],
-        project: str | None,
+        self, catalogue: Catalogue, observations: list[Observation], project: str | None
     ) -> None:
         self._by_key = catalogue.paths
         self._observations = observations
@@ -63,7 +60,7 @@ class Resolver:
         return external
 
     def resolve_listed(self, includer: str, include: ListedInclude) -> Resolved:
-        """Listings are linked by name alone, so among namesakes their link can be wrong."""
+        """Checks a listing's link, which can be wrong where two files have the same name."""
         target = self.resolve(includer, include)
         if target.is_external or self._is_alone(target.name):
             return target
@@ -72,14 +69,11 @@ class Resolver:
             return target
         return Resolved(fits[0] if len(fits) == 1 else target.name, False, is_inferred=True)
 
-    def namesakes(self, includer: str, include: ListedInclude) -> list[str]:
+    def candidates(self, includer: str, include: ListedInclude) -> list[str]:
         """The files that an include may mean, if there are several."""
-        if (
-            include.spelled in STANDARD_HEADERS
-            or file_name(include.spelled) not in self._shared_names
-        ):
-            return []
-        fits = self._fits(includer, include)
+        spelled = include.spelled
+        may_be_shared = spelled not in STANDARD_HEADERS and file_name(spelled) in self._shared_names
+        fits = self._fits(includer, include) if may_be_shared else []
         return fits if len(fits) > 1 else []
 
     @cached_property

@@ -27,7 +27,7 @@ class CMakeFolders(NamedTuple):
 
 
 def configured_folders(build: str | None) -> CMakeFolders | None:
-    """The cache tells. It lies in the folder where the commands run, or above that."""
+    """Reads CMake's folders from CMakeCache.txt, in the commands' folder or above it."""
     for folder in (Path(build), *Path(build).parents) if build else ():
         if (cache := folder / "CMakeCache.txt").is_file():
             found = _TOP_FOLDER.search(cache.read_text(encoding="utf-8", errors="surrogateescape"))

@@ -4,11 +4,12 @@ import json
 import posixpath
 import re
 import shlex
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.lexing import as_utf_8
 from doxtrend.pipeline.cpp.preprocessor.options import Options
 from doxtrend.pipeline.ingest.source.builds.options import (
@@ -56,7 +57,7 @@ def database_file(path: Path) -> Path:
 
 
 def read_compile_commands(path: Path) -> list[Command]:
-    """Reading it runs none of its commands."""
+    """Reads a compilation database, and runs none of its commands."""
     path = database_file(path)
     try:
         commands = [_command(entry, path.parent) for entry in json.loads(path.read_bytes())]
@@ -118,14 +119,14 @@ def _command(entry: dict[str, Any], beside: Path) -> Command | None:
 
 
 def _compiles(arguments: list[str]) -> bool:
-    """`ninja -t compdb` also lists the steps that give a source to some other tool."""
+    """Tells a compiler's command from other tools', which `ninja -t compdb` lists too."""
     _, program, words = split_at_compiler(arguments)
     is_known = is_named_like_a_compiler(program) or is_like_msvc(arguments)
     return is_known or not {"-c", "/c", "--compile", "-dc"}.isdisjoint(words)
 
 
 def _words(text: str, is_of_windows: bool) -> list[str]:
-    """A backslash escapes in a POSIX shell, and parts the folders in Windows."""
+    """Splits a command into words, by the rules of a POSIX shell or of Windows."""
     if _PLAIN_COMMAND.fullmatch(text):
         return text.split()
     words = [re.sub(r'\\(")|"', r"\1", word) for word in _WINDOWS_WORD.findall(text)]
@@ -147,3 +148,27 @@ def _with_responses(
             yield from _with_responses(inner, directory, is_of_windows, missing, nesting + 1)
         elif path.suffix != ".modmap":  # CMake writes that while it builds, with no macro in it.
             missing.append(name)
+
+
+def with_targets(commands: Iterable[Command], root: str) -> list[Command]:
+    """Gives each command a target, also where the build names none. `root` is the checkout."""
+    every = list(commands)
+    names = _names_for_targets([c for c in every if not c.target and not c.is_of_a_header], root)
+    return [c if c.target else c._replace(target=names.get(c.options)) for c in every]
+
+
+def _names_for_targets(commands: list[Command], root: str) -> dict[Options, str]:
+    """Makes a target of the units that share their flags, and names it after their folder."""
+    files = defaultdict(list)
+    for command in commands:
+        files[command.options].append(posixpath.dirname(command.file))
+    names, taken = {}, Counter[str]()
+    for options, folders in sorted(files.items(), key=lambda one: (-len(one[1]), one[1])):
+        folder = f"{posixpath.commonpath(folders)}/"
+        place = folder.removeprefix(root).rstrip("/") if folder.startswith(root) else ""
+        name = (
+            f"{CPP if options.is_cpp else C} in {place}" if place else CPP if options.is_cpp else C
+        )
+        taken[name] += 1
+        names[options] = name if taken[name] == 1 else f"{name} ({taken[name]})"
+    return names

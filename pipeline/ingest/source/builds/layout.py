@@ -14,7 +14,7 @@ from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.text.wording import abridged
 
 _LARGEST_INCLUDED = 64 * 2**20  # A larger file is data.
-# A build makes or notes these, and no file includes them.
+# A build writes files with these suffixes, and no file includes them.
 _PRODUCTS = frozenset(
     "o obj lo a la lib so dylib dll exe pdb d gch pch gcno gcda dwo ninja log json make marks"  # noqa: SIM905
     " internal ts bin yaml pyc stamp tmp sarif duckdb parquet".split()

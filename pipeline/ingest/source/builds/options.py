@@ -65,7 +65,7 @@ def macro_of(define: str) -> tuple[str, str]:
 
 
 def absolute(directory: str, path: str) -> str:
-    """The result has forward slashes. A path of Windows becomes /C:/..."""
+    """Makes a path absolute, with forward slashes. A Windows path becomes /C:/..."""
     plain = path.replace("\\", "/")
     return posixpath.normpath(
         posixpath.join(directory, f"/{plain}" if plain[1:3] == ":/" else plain)
@@ -101,7 +101,7 @@ def is_like_msvc(arguments: Sequence[str]) -> bool:
 
 
 def read_flags(arguments: Sequence[str], directory: str, file: str) -> Compilation:
-    """`arguments` start with the compiler, and have their response files in place."""
+    """Reads the flags of a command whose response files are expanded already."""
     launchers, program, words = split_at_compiler(arguments)
     is_msvc, name = is_like_msvc(arguments), _program(program)
     flags = list(_flags(words, _MSVC_SPELLINGS | _GNU_FLAGS if is_msvc else _GNU_FLAGS))
@@ -160,7 +160,7 @@ def _switches(flags: list[tuple[str, str]], directory: str, is_cpp: bool) -> Ite
 def _folders(
     flags: list[tuple[str, str]], variables: dict[str, str], directory: str, name: str, is_cpp: bool
 ) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
-    """Returns those for quotes, of the user, of the system, and after the compiler's own."""
+    """Returns the search folders: for quotes, -I, -isystem and -idirafter."""
     last = dict(flags)
     root, prefix = last.get("header_root") or last.get("sysroot"), ""
     found: dict[str, list[str]] = defaultdict(list)
@@ -199,7 +199,7 @@ def _macros(flags: list[tuple[str, str]]) -> Iterator[tuple[str, str | None]]:
 
 
 def _flags(arguments: Sequence[str], spellings: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Each argument with its role. One without a value is `plain`, or else `passed_on`."""
+    """Yields each argument with its role. One without a value is `plain` or `passed_on`."""
     starts = tuple(spellings)
     for given, role in zip(_unwrapped(arguments), ("plain", "passed_on"), strict=True):
         words = iter(given)

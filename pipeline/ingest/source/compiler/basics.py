@@ -53,7 +53,7 @@ def defined_in(output: bytes) -> dict[str, Definition]:
 
 
 def ask_tests(compiler: Compiler, language: str, tests: Sequence[Test]) -> list[int | None]:
-    """Asks them all in one run. A test that the compiler refuses has no answer."""
+    """Asks all tests in one run. A test that the compiler refuses gets None."""
     text = "".join(
         f"{_MARK} {number} {operator}({operand})\n"
         for number, (operator, operand) in enumerate(tests)

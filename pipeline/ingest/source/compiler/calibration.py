@@ -14,9 +14,8 @@ from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries, member
 from doxtrend.pipeline.ingest.source.compiler.probing import Macros, Probe
 from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
 from doxtrend.pipeline.ingest.source.compiler.running import Compiler, RefusedError
-from doxtrend.pipeline.ingest.source.compiler.weighing import language_of
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
-from doxtrend.pipeline.weights.profile import Language, Profile
+from doxtrend.pipeline.weights.profile import Language, Profile, language_of
 
 _NEWER_STANDARD = "-std=gnu++2b"
 _EMPTY_IN_ANY_STANDARD = {"version", "ciso646"}
@@ -33,7 +32,7 @@ class Weigher(NamedTuple):
 
 
 def calibrate(weigher: Weigher, externals: Iterable[str]) -> Calibration:
-    """The standard headers are always weighed, since a later release may include any."""
+    """Measures these externals, and all standard headers, which a later release may include."""
     version, names = weigher.compiler.version(), tuple(sorted(set(externals)))
     try:
         probes = {one: _probe(weigher, one, names) for one in (CPP, *DIALECT_FLAGS)}
@@ -79,7 +78,7 @@ def _flags_of(path: Path, is_cpp: bool) -> tuple[Sequence[str], Macros]:
 
 
 def _language(libraries: Libraries, later: Libraries | None) -> Language:
-    """A header such as <ranges> is empty or refused under an older standard. `later` weighs it."""
+    """Sizes the headers. Those of a later standard, such as <ranges>, come from `later`."""
     brought, sizes = dict(libraries.bits), [entry.size for entry in libraries.entries]
     if later is None:
         return language_of(brought, sizes)

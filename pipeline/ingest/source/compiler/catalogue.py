@@ -11,8 +11,7 @@ from pathlib import Path
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.ingest.source.compiler.header_text import header_text
-from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries, members_of
+from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries, header_text, members_of
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, only_declares, suffix
 
 _PRIVATE = re.compile(
@@ -20,11 +19,11 @@ _PRIVATE = re.compile(
     r"|(?:^|/)_|[_.-](?:p|impl|priv|private|internal|details?|inl)\.\w+$|\.(?:inc|def)$"
 )
 _WORD = re.compile(rb"[A-Za-z_]\w*")
-_LARGEST_WRAPPER = 300  # It is in bytes.
+_LARGEST_WRAPPER = 300  # A wrapper such as QLabel has at most this many bytes.
 
 
 class Catalogue:
-    """It is of one probe. Files go by their locations."""
+    """The library files that one probe has read, by their absolute paths."""
 
     def __init__(self, libraries: Libraries) -> None:
         self.libraries, self._entries = libraries, libraries.entries
@@ -77,7 +76,7 @@ class Catalogue:
         return found
 
     @cached_property
-    def leaned_on(self) -> dict[str, set[str]]:
+    def tested_files(self) -> dict[str, set[str]]:
         """For each external, the files of others that define a macro which it tests."""
         libraries = self.libraries
         found: dict[str, set[str]] = defaultdict(set)
@@ -93,7 +92,7 @@ class Catalogue:
         return found
 
     def spelling_of(self, file: str) -> str | None:
-        """The shortest by which the compiler finds it."""
+        """Returns the shortest name by which the compiler finds a file."""
         folders = self.libraries.probe.folders
         names = (file.removeprefix(f"{f}/") for f in folders if file.startswith(f"{f}/"))
         for name in sorted(names, key=len):
@@ -112,7 +111,7 @@ class Catalogue:
         return sum(self._entries[n].size for n in members_of(self.libraries.files[file]))
 
     def _stands_alone(self, file: str) -> bool:
-        """Whether it includes all that defines its macros, as the parts of Python.h do not."""
+        """Tells whether a header includes all that defines its macros."""
         libraries, bits = self.libraries, self.bits_of(file)
         earlier = (libraries.files[file] & -libraries.files[file]) - 1
         words = set(_WORD.findall(without_comments(as_utf_8(Path(file).read_bytes()))))

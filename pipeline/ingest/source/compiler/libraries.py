@@ -1,19 +1,36 @@
 """The externals under one set of flags: what each brings, and which macros it defines."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
 from doxtrend.pipeline.ingest.source.compiler.basics import defined_in
-from doxtrend.pipeline.ingest.source.compiler.header_text import header_text
 from doxtrend.pipeline.ingest.source.compiler.probing import Probe, Probed
 from doxtrend.pipeline.ingest.source.compiler.transcript import read_transcript
 from doxtrend.pipeline.model.graph import reach_as_bits
 
+_DIRECTIVE = re.compile(
+    rb"\n[ \t]*#[ \t]*(?:(?:el)?if\w*((?:[^\n\\]+|\\\r?\n?)*)|define[ \t]+(\w+))"
+)
+_WORD = re.compile(r"[A-Za-z_]\w*")
+_PRIVATE = re.compile(
+    rb"IWYU pragma: private|This is an internal header|not part of the Qt API"
+    rb"|#\s*(?:error|warning)[^\n]*(?:directly|instead|[Nn]ever (?:use|include)|[Oo]nly <)"
+)
+
+
+class HeaderText(NamedTuple):
+    tested: frozenset[str]  # Its conditions have these words, in a comment too.
+    defined: frozenset[str]
+    is_private: bool  # It says that it is not to be included directly.
+
 
 class Libraries:
-    """A set of the transcript's entries is a number, with a bit for each."""
+    """What one probe tells. A set of its entries is a number, with a bit for each."""
 
     def __init__(self, probe: Probe, probed: Probed) -> None:
         transcript = read_transcript(probed.output, probe.folders)
@@ -51,15 +68,11 @@ class Libraries:
     @cached_property
     def testers(self) -> dict[str, int]:
         """For each macro, the entries whose files have it in a condition."""
-        found: dict[str, int] = defaultdict(int)
-        for file, bits in self.files.items():
-            for name in header_text(file).tested:
-                found[name] |= bits
-        return dict(found)
+        return self._entries_by(lambda text: text.tested)
 
     @cached_property
     def files(self) -> dict[str, int]:
-        """Each location has its entries."""
+        """Maps each file's path to its entries."""
         found: dict[str, int] = defaultdict(int)
         for number, entry in enumerate(self.entries):
             if entry.file and entry.file.startswith("/"):
@@ -69,9 +82,12 @@ class Libraries:
     @cached_property
     def may_define(self) -> dict[str, int]:
         """For each macro, the entries whose files define it in some branch."""
+        return self._entries_by(lambda text: text.defined)
+
+    def _entries_by(self, macros_of: Callable[[HeaderText], Iterable[str]]) -> dict[str, int]:
         found: dict[str, int] = defaultdict(int)
         for file, bits in self.files.items():
-            for name in header_text(file).defined:
+            for name in macros_of(header_text(file)):
                 found[name] |= bits
         return dict(found)
 
@@ -88,3 +104,23 @@ def members_of(bits: int) -> Iterator[int]:
         lowest = bits & -bits
         yield lowest.bit_length() - 1
         bits ^= lowest
+
+
+def header_text(location: str) -> HeaderText:
+    try:
+        status = Path(location).stat()
+    except OSError:  # The compiler names its own preamble like a file.
+        return HeaderText(frozenset(), frozenset(), True)
+    return _read(location, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=2**14)
+def _read(location: str, *_version: int) -> HeaderText:
+    text = b"\n" + Path(location).read_bytes()
+    found = _DIRECTIVE.findall(text)
+    conditions = b" ".join(condition for condition, _ in found).decode(errors="replace")
+    return HeaderText(
+        frozenset(_WORD.findall(conditions)),
+        frozenset(name.decode() for _, name in found if name),
+        bool(_PRIVATE.search(text)),
+    )

@@ -38,7 +38,7 @@ _KEPT_USES = (Use.OBJECT_TYPE, Use.INITIALISER)
 def library_tables(
     catalogues: Sequence[Catalogue], own_names: Iterable[str], saved: SavedValues
 ) -> dict[str, pl.DataFrame]:
-    """`own_names` are the stored names of the project's files. Only their macros are kept."""
+    """Makes the tables of library names. Only the macros that occur in `own_names` are kept."""
     owners: dict[str, Catalogue] = {}
     for catalogue in catalogues:
         owners |= {file: catalogue for file in catalogue.files if file not in owners}
@@ -69,8 +69,8 @@ def library_tables(
     for catalogue in catalogues:
         for name, file in (catalogue.public_headers | catalogue.externals).items():
             if name not in STANDARD_HEADERS and file in numbers:
-                leaned_on = (numbers[f] for f in catalogue.leaned_on.get(name, ()) if f in numbers)
-                headers.setdefault(name, (numbers[file], sorted(leaned_on)))
+                tested = numbers.keys() & catalogue.tested_files.get(name, ())
+                headers.setdefault(name, (numbers[file], sorted(numbers[f] for f in tested)))
     return {
         "library_files": table_of("library_files", files),
         "library_headers": table_of(
@@ -111,7 +111,7 @@ def _names_of_macros(macros: list[tuple[str, Definition]]) -> str:
 
 
 def _names_of_code(code: bytes, saved: SavedValues) -> str:
-    """The code has its macros expanded. What only its functions use is of no interest."""
+    """Scans a library file's preprocessed code, and keeps only what it declares."""
     key = hashlib.sha256(version_of(__name__).encode() + code).digest()
     if (value := saved.get(key)) is not None:
         return value.decode()

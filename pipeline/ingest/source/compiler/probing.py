@@ -37,7 +37,7 @@ class Probe(NamedTuple):
 
     @property
     def definitions(self) -> list[str]:
-        """The macros are lines of the text, so that none can pass for a flag."""
+        """Writes the macros as lines of the input, so that none can act as a flag."""
         lines = []
         for name, text in self.macros:
             if name.isidentifier() and not _LEADS_ELSEWHERE.search(text or ""):
@@ -59,7 +59,7 @@ def is_installed(name: str, folders: Iterable[str]) -> bool:
 
 
 def run_probe(probe: Probe) -> Probed:
-    """The standard headers come first and in one order, so that no library changes their weight."""
+    """Runs a probe. The standard headers come first, so that no library changes their size."""
     standard = sorted(STANDARD_HEADERS if probe.language == CPP else C_HEADERS)
     standard.sort(key=lambda name: name in _LAST_OF_C)
     others = [name for name in probe.externals if name not in STANDARD_HEADERS]
@@ -85,7 +85,7 @@ def run_probe(probe: Probe) -> Probed:
 
 
 def _errors_in(output: Output, names: Sequence[str | None]) -> dict[str, str]:
-    """`names` has the external on each line of the text."""
+    """Maps each external that failed to its error. `names` has the external on each line."""
     errors: dict[str, str] = {}
     name = None
     for message in output.messages.splitlines():

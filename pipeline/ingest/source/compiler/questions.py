@@ -22,10 +22,14 @@ from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
 from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.compiler.basics import ask_basics, ask_tests
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
-from doxtrend.pipeline.ingest.source.compiler.permission import NotAskedError, program_to_ask
 from doxtrend.pipeline.ingest.source.compiler.probing import Macros, Probe, is_installed
 from doxtrend.pipeline.ingest.source.compiler.remembering import Memory
-from doxtrend.pipeline.ingest.source.compiler.running import Compiler, RefusedError
+from doxtrend.pipeline.ingest.source.compiler.running import (
+    Compiler,
+    NotAskedError,
+    RefusedError,
+    program_to_ask,
+)
 from doxtrend.pipeline.ingest.source.compiler.toolchain import AskedToolchain, Driver
 
 SWITCHED_OFF = "the setting ask_compiler is false"
@@ -42,7 +46,7 @@ class Reading(NamedTuple):
 
 
 class _Setup(NamedTuple):
-    """The units that have one of these find the same externals."""
+    """A compiler with its outside folders. Units that share one find the same externals."""
 
     driver: Driver
     compiler: Compiler  # It has the flags for the folders outside the source and the build.
@@ -82,18 +86,17 @@ class Questions:
         return AskedToolchain(options, setup.driver, setup.folders, libraries)
 
     def own_folders(self, options: Options) -> tuple[str, ...] | None:
-        """Those that the compiler searches by itself, or None if it is not asked."""
+        """Returns the folders that the compiler searches by itself, or None if it is not asked."""
         if options.program is None or isinstance(driver := self._driver(options), str):
             return None
         return tuple(filter(self._is_outside, driver.basics.folders))
 
     def ask_about(self, histories: dict[Reading, History], own_macros: Container[str]) -> bool:
-        """Returns whether there are new answers. The project's code may define `own_macros`."""
+        """Asks about what the walks met, and returns whether any answer is new."""
         groups: dict[_Setup, dict[Reading, History]] = defaultdict(dict)
         for reading, history in histories.items():
-            if reading.options.program and isinstance(
-                setup := self._setup(reading.options), _Setup
-            ):
+            setup = self._setup(reading.options) if reading.options.program else None
+            if isinstance(setup, _Setup):
                 groups[setup][reading] = history
         # The commonest macros of a group show which of them the libraries test at all.
         first = {
@@ -132,7 +135,7 @@ class Questions:
     def _probe(
         self, setup: _Setup, key: object, macros: Macros, histories: Iterable[History]
     ) -> Probe:
-        """An external stays among those of its key, so that the rounds come to an end."""
+        """Makes a probe. Its list of externals only grows, so that the rounds come to an end."""
         externals = self._externals[key]
         met = (step.spelled for history in histories for step in history if type(step) is Header)
         new = [name for name in dict.fromkeys(met) if name not in externals]
@@ -169,7 +172,7 @@ class Questions:
         return _Setup(driver, compiler, real.search_path(tuple(driver.basics.folders)))
 
     def _driver(self, options: Options) -> Driver | str:
-        """Returns in its place why the compiler is not asked."""
+        """Returns the compiler for these options, or the reason why it is not asked."""
         key = Options(options.is_cpp, options.compiler, options.program, switches=options.switches)
         if key not in self._drivers:
             self._drivers[key] = self._new_driver(key) if self._is_allowed else SWITCHED_OFF
@@ -197,7 +200,7 @@ def _commonest_macros(group: Iterable[Reading]) -> Macros:
 
 
 def _switches(macros: Macros, libraries: Libraries) -> frozenset[tuple[str, Definition | None]]:
-    """A name such as that of BOOST_TEST_MODULE differs in every unit, and decides no condition."""
+    """Returns the macros that libraries test. A name as a value counts the same in every unit."""
     return frozenset(
         (name, " name" if text and _A_NAME_OR_A_STRING.fullmatch(text) else text)
         for name, text in dict(macros).items()

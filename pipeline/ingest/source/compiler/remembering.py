@@ -22,7 +22,7 @@ _in_memory: OrderedDict[bytes, tuple[str, Libraries]] = OrderedDict()
 
 
 class Memory:
-    """An answer holds while the compiler, its folders and the headers that it read are the same."""
+    """A cache of probes, which holds while the compiler and its headers are unchanged."""
 
     def __init__(self, saved: SavedValues, check_time: Callable[[], None]) -> None:
         self._saved, self._check_time = saved, check_time
@@ -67,7 +67,7 @@ def _remember(answer: Libraries) -> str:
 
 
 def _stamps(answer: Libraries) -> str:
-    """The time of a folder changes when it gains a header, which a search may then find."""
+    """Digests the times of the files that were read, and of the folders that may gain one."""
     probe = answer.probe
     folders = {*probe.folders, *(file.rpartition("/")[0] for file in answer.files)}
     missing = [str(Path(folder, name)) for name in answer.failures for folder in probe.folders]

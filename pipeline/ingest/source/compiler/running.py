@@ -3,13 +3,17 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS
+from doxtrend.pipeline.cpp.preprocessor.options import MSVC, Options
+from doxtrend.pipeline.ingest.source.builds.options import is_named_like_a_compiler
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 
 _ERROR_IN_CODE = re.compile(r"^\S.*?:\d+(?::\d+)?: (?:fatal )?error", re.MULTILINE)
@@ -18,6 +22,10 @@ _DIED = re.compile("terminated program|internal compiler error|unable to execute
 _LAST_LINES = "#define doxtrend_end\n#pragma doxtrend_end\n"
 _LAST_LINE = re.compile(rb"#(?:define|pragma) doxtrend_end *")
 _SECONDS = 300
+
+
+class NotAskedError(Exception):
+    """The message says why a compiler is not asked, as a clause."""
 
 
 class RefusedError(DoxtrendError):
@@ -38,7 +46,7 @@ class Compiler(NamedTuple):
 
     @classmethod
     def of(cls, command: str, flags: Sequence[str]) -> "Compiler":
-        """The user has typed these, and so they run as they are."""
+        """Makes a compiler from a command that the user typed, which may run unchecked."""
         return cls(tuple(shlex.split(command)), tuple(flags))
 
     def version(self) -> str:
@@ -81,7 +89,7 @@ class Compiler(NamedTuple):
                     capture_output=True,
                     timeout=_SECONDS,
                     cwd=folder,
-                    env=os.environ | {"LC_ALL": "C"},  # Its messages are read.
+                    env=os.environ | {"LC_ALL": "C"},  # doxtrend parses its English messages.
                 )
         except subprocess.TimeoutExpired:
             raise DoxtrendError(f"the compiler did not end within {_SECONDS} s") from None
@@ -91,3 +99,20 @@ def first_error(messages: str) -> str:
     lines = messages.splitlines()
     first = next((line for line in lines if "error" in line), "".join(lines[-1:]))
     return (first.partition("error: ")[2] or first).strip()[:200]
+
+
+def program_to_ask(options: Options, untrusted: Collection[str]) -> str:
+    """Returns the compiler's path, unless it may not be run. Nothing in `untrusted` ever is."""
+    name = options.program or ""
+    if options.compiler == MSVC or not is_named_like_a_compiler(name):
+        raise NotAskedError(f"{name} is not named like gcc or clang")
+    if "/" in name and name[0] != "/" and name[1] != ":":
+        raise NotAskedError(f"{name} is a relative path, and so a part of the source or the build")
+    if (found := shutil.which(name)) is None:
+        raise NotAskedError(f"{name} is not installed here")
+    # A link may lead into the source or the build, and one in there may lead to any program.
+    path = Path(os.path.abspath(found))  # noqa: PTH100
+    places = (*(folder.resolve() for folder in path.parents), path.resolve())
+    if any(place.is_relative_to(Path(top).resolve()) for place in places for top in untrusted):
+        raise NotAskedError(f"{name} lies in the source or the build")
+    return str(path)

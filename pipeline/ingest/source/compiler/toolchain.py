@@ -69,7 +69,7 @@ class AskedToolchain:
             None if self._options.unknown_flags else self._driver.answers.get((operator, operand))
         )
 
-    def doubt_about(self, name: str) -> str | None:
+    def why_unknown(self, name: str) -> str | None:
         if (unknown := self._options.unknown_flags) and name not in self._told:
             return f"{name} may depend on {unknown[0]}, which is not understood"
         return None

@@ -52,7 +52,7 @@ class Transcript:
 
 
 def read_transcript(output: bytes, folders: Sequence[str]) -> Transcript:
-    """`folders` are those that the compiler searched."""
+    """Parses the output of a compiler that searched these folders."""
     found = _entries_in(b"\n" + output + b"\n")
     entries = found.entries
     for entry in reversed(entries):
@@ -133,7 +133,7 @@ class _Linker:
 
 
 def _unescaped(file: bytes) -> str:
-    """A line marker spells its file as a string of C."""
+    """Decodes the file name in a line marker, which is a C string."""
     return os.fsdecode(file.decode("unicode_escape").encode("latin-1") if b"\\" in file else file)
 
 

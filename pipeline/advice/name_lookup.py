@@ -1,4 +1,4 @@
-"""Telling which of several classes of one name a file can mean."""
+"""Tells which declarations of a name a file can mean, by the namespaces that it names."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
@@ -12,13 +12,13 @@ Located = list[tuple[int, Declaration]]  # Each declaration comes with its file.
 _CLASSES = frozenset([Kind.CLASS, Kind.FORWARD])
 
 
-class Namesakes:
+class ClassesByName:
     def __init__(self, codebase: Codebase, uses: Callable[[int], Uses]) -> None:
         self._codebase, self._declared, self._uses = codebase, codebase.declarations, uses
         self._named_by = cache(self._namespaces_named_by)
 
     def meant(self, found: Located, namers: Iterable[int]) -> Located:
-        """Without the classes in a namespace that none of the files that use the name knows of."""
+        """Drops the classes whose namespace none of the `namers` mentions."""
         if len(found) < 2:
             return found
         scopes = {one.scope for _, one in found if one.kind in _CLASSES}
@@ -27,8 +27,8 @@ class Namesakes:
         known = self._open_to_all.union(*map(self._named_by, namers))
         for _, one in found:
             known.update(one.mentioned if one.kind == Kind.ALIAS else ())
-        hidden = {scope for scope in scopes if not known.issuperset(_to_be_named(scope))}
-        if hidden == scopes:  # It is found in some way that the names do not show.
+        hidden = {scope for scope in scopes if not known.issuperset(namespaces_to_name(scope))}
+        if hidden == scopes:  # The names do not show how the class is found, so all stay.
             return found
         return [(f, d) for f, d in found if d.kind not in _CLASSES or d.scope not in hidden]
 
@@ -53,6 +53,6 @@ class Namesakes:
         return opened.union(*(names for names in aliased if names <= self._namespaces))
 
 
-def _to_be_named(scope: str) -> list[str]:
+def namespaces_to_name(scope: str) -> list[str]:
     """An inline or unnamed namespace needs no name."""
     return [part for part in scope.split("::") if part and not part.startswith("inline ")]

@@ -1,22 +1,23 @@
-"""Whether the objects of a file run code, as far as the declarations of their names tell."""
+"""Whether a file's global objects have static initialisers, as far as their types' names tell."""
 
 from functools import cache
 
 from doxtrend.pipeline.advice.codebase import Codebase
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.cpp.names import STD, Kind, Names, Use, is_like_a_macro
+from doxtrend.pipeline.system.collecting import closure
 
 _TYPES = (Kind.CLASS, Kind.ENUM, Kind.FORWARD, Kind.ALIAS)
 
 
-class StartUp:
+class StaticInitialisers:
     def __init__(self, codebase: Codebase) -> None:
         self._declared = codebase.declarations
         self._active = set[str]().union(*(one.active_classes for one in codebase.names.values()))
         self._is_active_type = cache(self._has_code)
 
     def causes(self, names: Names) -> set[str]:
-        """The names by which one of the file's objects runs code."""
+        """Returns the names that give one of the file's objects a static initialiser."""
         return {
             *filter(self._is_active_type, names.of(Use.OBJECT_TYPE)),
             *(word for word in names.of(Use.INITIALISER) if self._acts(word, names)),
@@ -24,18 +25,17 @@ class StartUp:
         }
 
     def _has_code(self, name: str) -> bool:
-        """Whether to make or end an object of the type runs code. A library's type may."""
-        declared, seen, pending = self._declared, {name}, [name]
-        while pending:
-            one = pending.pop()
-            if one in self._active or not self._is_known(one):
-                return True
+        """Tells whether a type's constructor or destructor may run code."""
+        declared = self._declared
+
+        def held_by(one: str) -> set[str]:
             # The signature of a class has the types of its members.
             held = (*declared.aliases.get(one, ()), *declared.signatures.get(one, ()))
-            new = {n for n, use in held if use == Use.BY_VALUE}.union(declared.bases.get(one, ()))
-            pending += new - seen
-            seen |= new
-        return False
+            return {n for n, use in held if use == Use.BY_VALUE}.union(declared.bases.get(one, ()))
+
+        return any(
+            one in self._active or not self._is_known(one) for one in closure([name], held_by)
+        )
 
     def _is_known(self, name: str) -> bool:
         declared, known = self._declared, standard_names()

@@ -1,7 +1,7 @@
 """The few rules by which a precompiled header is safe for a source without any build.
 
-Its lines are standard headers, since a library may obey any macro. The source must read each of
-them anyway. Nothing of the project may change what they mean, or be changed by reading them first.
+Such a header has only standard headers, since any macro may change a library. The source must
+include each of them anyway, and none of its files may define or test what they do.
 """
 
 from functools import cache
@@ -17,13 +17,16 @@ from doxtrend.pipeline.cpp.names import Action, Kind, Use, is_feature_macro
 _OF_THE_LIBRARY = ("_GLIBCXX_", "_LIBCPP_", "__STDC_")
 
 
-class Voucher:
+class SafetyRules:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._codebase = facts, facts.codebase
         self._why_odd = cache(self._oddity_of)
 
     def objection(self, source: int, read: BitMap, lines: BitMap, *, is_cpp: bool) -> str | None:
-        """`read` has the nodes that the source reads."""
+        """Returns why a source must do without a header of these lines.
+
+        It reads the nodes in `read`.
+        """
         facts, foreign = self._facts, self._codebase.foreign
         if settings := settings_of(facts, source):
             return f"it sets {min(settings)} above an include"
@@ -55,7 +58,7 @@ class Voucher:
         shared = names.of(Use.TESTED) | {one.name for one in functions if not one.scope}
         reach = self._facts.graph.reach[file].firm
         for name in sorted(shared & standard.keys()):
-            # The file means the same in any order, if it starts by including what has the name.
+            # The order cannot matter if the file first includes a header with that name.
             providers = codebase.externals(standard[name].surely_in)
             if names.late_includes or name in names.of(Use.TESTED_EARLY) or not reach & providers:
                 return f"{shown} has {name}, which a standard header has too"

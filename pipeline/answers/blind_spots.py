@@ -1,4 +1,4 @@
-"""What keeps a candidate from being judged, each as a sentence."""
+"""Sentences on what the gate cannot see, each of which makes its verdict `unknown`."""
 
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Side
@@ -59,7 +59,7 @@ def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) 
     ]
 
 
-def doubts_about_bytes(comparison: Comparison, old: Side, new: Side) -> list[str]:
+def why_bytes_are_unjudged(comparison: Comparison, old: Side, new: Side) -> list[str]:
     if not comparison.bytes:
         return [f"{_NOT_JUDGED}: one side has no bytes."]
     if not old.units & new.units:
@@ -69,24 +69,24 @@ def doubts_about_bytes(comparison: Comparison, old: Side, new: Side) -> list[str
     return []
 
 
-def doubts_about_unpriced(unpriced: Unpriced, *, is_from_source: bool) -> list[str]:
-    """Each says how to get the change judged."""
+def describe_unpriced(unpriced: Unpriced, *, is_from_source: bool) -> list[str]:
+    """Describes the includes of unknown cost, and how to get them priced."""
     remedy = _REMEDY_FOR_CODE if is_from_source else _REMEDY_FOR_DOXYGEN
-    doubts = [
+    sentences = [
         f"The cost of {row['included']} in {row['includer']} cannot be told, since {row['cause']}."
         for row in unpriced.includes
         if row["cause"] != NO_WEIGHT
     ]
-    doubts += [
+    sentences += [
         f"The change to {row['path']} may cost more than is seen, since {row['cause']}."
         for row in unpriced.grown_files
     ]
-    doubts = [*doubts[:_MOST_NAMED], remedy] if doubts else []
+    sentences = [*sentences[:_MOST_NAMED], remedy] if sentences else []
     if gained := sorted(
         {row["included"] for row in unpriced.includes if row["cause"] == NO_WEIGHT}
     ):
-        doubts.append(
+        sentences.append(
             f"{_NOT_JUDGED}: units that both sides have gained {abridged(gained, _MOST_NAMED)}, of"
             " unknown weight. Install that, and give --compile-commands or --compiler to weigh it."
         )
-    return doubts
+    return sentences

@@ -1,14 +1,25 @@
-"""The traces that clang writes with -ftime-trace, one beside each object."""
+"""Reading the two records of build times: clang's -ftime-trace files, and .ninja_log."""
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from doxtrend.pipeline.system.errors import UsageError
+
 _MICROSECONDS = 1e6
 _START_BYTES = 200
+
+_FIRST_LINE = re.compile(r"# ninja log v\d+")
+_ENTRY = re.compile(r"(\d+)\t(\d+)\t-?\d+\t([^\t]+)\t\w+")
+
+
+class NinjaLog(NamedTuple):
+    seconds: dict[str, float]  # The key is an output, as ninja spells it.
+    damaged_lines: int
 
 
 class Trace(NamedTuple):
@@ -28,7 +39,7 @@ def find_traces(folder: Path) -> Iterator[Path]:
 
 
 def read_trace(path: Path) -> Trace | None:
-    """Returns None for one that is cut short or damaged."""
+    """Reads a trace, or returns None if it is truncated or damaged."""
     try:
         return _trace(json.loads(path.read_bytes())["traceEvents"])
     except (ValueError, KeyError, TypeError, IndexError, AttributeError):
@@ -36,7 +47,7 @@ def read_trace(path: Path) -> Trace | None:
 
 
 def _trace(events: list[dict[str, Any]]) -> Trace:
-    """From clang 19 on, a header is a pair of `b` and `e` events, and no longer one `X`."""
+    """Sums a trace's events. From clang 19 on, a header has a `b` and an `e` event, not one `X`."""
     headers, totals = Counter[str](), Counter[str]()
     begun = defaultdict(list)
     for event in events:
@@ -55,3 +66,13 @@ def _trace(events: list[dict[str, Any]]) -> Trace:
         for name in ("ExecuteCompiler", "Frontend")
     )
     return Trace(whole, frontend, {name: time / _MICROSECONDS for name, time in headers.items()})
+
+
+def read_ninja_log(path: Path) -> NinjaLog:
+    """Reads the log. It keeps earlier builds too, so the last line for an output counts."""
+    first, *lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines() or [""]
+    if not _FIRST_LINE.fullmatch(first):
+        raise UsageError(f"{path} is no log of ninja: it does not start with `# ninja log`.")
+    entries = [_ENTRY.fullmatch(line) for line in lines if line and not line.startswith("#")]
+    seconds = {one[3]: (int(one[2]) - int(one[1])) / 1000 for one in entries if one}
+    return NinjaLog(seconds, entries.count(None))

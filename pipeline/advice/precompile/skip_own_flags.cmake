@@ -1,0 +1,15 @@
+# A source with flags of its own cannot share the precompiled header of its target.
+function(doxtrend_skip_own_flags target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
+    foreach(kind COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+      get_property(flags SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${kind})
+      if(NOT "${flags}" STREQUAL "")
+        set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
+          PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
