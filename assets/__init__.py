@@ -6,11 +6,7 @@ from collections.abc import Sequence
 import dagster as dg
 
 from doxtrend.assets.automation import build_schedule, build_sensor
-from doxtrend.assets.jobs import (
-    build_assets,
-    build_other_jobs,
-    build_refresh_job,
-)
+from doxtrend.assets.jobs import build_assets, build_other_jobs, build_refresh_job
 from doxtrend.assets.resource import build_resources
 from doxtrend.assets.specs import Keys
 from doxtrend.pipeline.config.home import Home

@@ -16,8 +16,7 @@ from doxtrend.pipeline.database.published import read_overview
 from doxtrend.pipeline.runs.plan import Plan, Request, make_plan
 from doxtrend.pipeline.runs.refresh import has_work
 from doxtrend.pipeline.runs.state import is_run_in_progress
-from doxtrend.pipeline.store.profiles import read_profiles
-from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.store.selection import read_profiles, select
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.text.escaping import printable

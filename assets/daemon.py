@@ -13,7 +13,7 @@ from importlib.metadata import entry_points
 
 import psutil
 
-from doxtrend.assets.quiet_logs import log_errors_without_tracebacks
+from doxtrend.assets.instance import log_errors_without_tracebacks
 from doxtrend.pipeline.config.home import Home
 
 _LOOK_SECONDS = 1

@@ -1,8 +1,11 @@
-"""The Dagster instance in the home."""
+"""The Dagster instance in the home, and what its logs show in a terminal."""
 
+import logging
 import os
+import re
 import socket
 import sqlite3
+import traceback
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -34,12 +37,23 @@ retention:
   sensor:
     purge_after_days:
       skipped: 7
-"""
-_LOG_LEVEL = b"""\
 # Dagster would otherwise print every event of every run in the terminal too.
 python_logs:
   python_log_level: INFO
 """
+
+# These errors carry a message for the user. A fault in doxtrend is of another class.
+_FOR_THE_USER = re.compile(r"^(?:doxtrend\.[\w.]+|dagster\.[\w.]+\.Failure): (.*)", re.MULTILINE)
+
+
+class _Logger(logging.Logger):
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR:
+            error = record.exc_info and record.exc_info[1]
+            lines = [record.getMessage(), *(traceback.format_exception(error) if error else ())]
+            if found := _FOR_THE_USER.search("\n".join(lines)):
+                record.msg, record.args, record.exc_info = found[1], (), None
+        return bool(super().filter(record))
 
 
 @contextmanager
@@ -89,14 +103,12 @@ def _create(home: Home) -> None:
     with home.lock("dagster"):
         if not folder.exists() or not any(folder.iterdir()):
             remove(aside(folder))
-            write_atomically(aside(folder) / "dagster.yaml", _CONFIGURATION + _LOG_LEVEL)
+            write_atomically(aside(folder) / "dagster.yaml", _CONFIGURATION)
             (aside(folder) / DAGSTER_MARK).touch()
             load_instance(aside(folder)).dispose()
             rename_durably(aside(folder), folder)
-        settings = folder / "dagster.yaml"
-        text = settings.read_bytes() if settings.exists() else _CONFIGURATION
-        if text == _CONFIGURATION:  # One that its user has changed stays as it is.
-            write_atomically(settings, text + _LOG_LEVEL)
+        if not (folder / "dagster.yaml").exists():
+            write_atomically(folder / "dagster.yaml", _CONFIGURATION)
 
 
 def is_own_instance(instance: dg.DagsterInstance, home: Home) -> bool:
@@ -130,3 +142,13 @@ def prune_runs(instance: dg.DagsterInstance, home: Home, needed: Container[str])
             instance.delete_run(run.run_id)
             for file in (home.dagster / "history" / "runs").glob(f"{run.run_id}.db*"):
                 file.unlink()  # Dagster only empties it.
+
+
+def log_errors_without_tracebacks() -> None:
+    """Dagster makes its own loggers, and the runs that its UI launches take no others."""
+    logging.setLoggerClass(_Logger)
+
+
+def keep_interrupts_out_of_the_log() -> None:
+    """Dagster's database logs a Ctrl-C that meets a closing connection, and then raises it."""
+    logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())

@@ -1,13 +1,18 @@
-"""The assets in four steps, the job that runs them, and the jobs that add and forget."""
+"""The assets in four steps, their jobs, and running the refresh job from the command line."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
-from doxtrend.assets.resource import RESOURCE
-from doxtrend.assets.session import Session
-from doxtrend.assets.specs import Keys, Phase, asset_spec, check_specs
+from doxtrend.assets.instance import keep_interrupts_out_of_the_log, open_instance, process_tag
+from doxtrend.assets.partitions import SOURCES_TAG, run_for
+from doxtrend.assets.private_dagster import place_runs_in
+from doxtrend.assets.resource import RESOURCE, build_resources
+from doxtrend.assets.session import ReleasesFailed, Session
+from doxtrend.assets.specs import PARTITIONS_NAME, Keys, Phase, asset_spec, check_specs
+from doxtrend.pipeline.runs.refresh import Refresh
+from doxtrend.pipeline.system.errors import DoxtrendError
 
 UnresolvedJob = Any  # What define_asset_job returns has no public name.
 REFRESH_JOB, ADD_SOURCE_JOB = "doxtrend_refresh", "doxtrend_add_source"
@@ -18,6 +23,8 @@ _DESCRIPTIONS = {
     Phase.PUBLISH: "Builds all tables aside, checks them, and publishes them. The advice follows.",
     Phase.REPORT: "Writes the HTML report of each project that has changed.",
 }
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def build_assets(keys: Keys) -> list[dg.AssetsDefinition]:
@@ -111,3 +118,29 @@ def build_other_jobs(keys: Keys) -> list[dg.JobDefinition]:
 def _session(context: dg.OpExecutionContext) -> Session:
     session: Session = getattr(context.resources, RESOURCE)
     return session
+
+
+def materialise(refresh: Refresh) -> None:
+    """The caller holds the home's lock. Releases that fail are left for it to report."""
+    keep_interrupts_out_of_the_log()
+    assets = build_assets(Keys())
+    resources = build_resources(refresh.home, refresh)
+    definitions = dg.Definitions(assets, jobs=[build_refresh_job(assets)], resources=resources)
+    job = definitions.resolve_job_def(REFRESH_JOB)
+    with open_instance(refresh.home) as instance:
+        present = list(instance.get_dynamic_partitions(PARTITIONS_NAME))
+        due = [str(task.key) for task in refresh.plan.tasks]
+        tags, selection = run_for(Keys(), present, due, refresh.request.projects or ())
+        tags |= {SOURCES_TAG: "all", **process_tag()}  # To re-execute it looks at every source.
+        instance.add_dynamic_partitions(PARTITIONS_NAME, due)
+        place_runs_in("doxtrend", REFRESH_JOB, instance)
+        try:
+            job.execute_in_process(_QUIET, instance, tags=tags, asset_selection=selection)
+        except ReleasesFailed:
+            pass
+        except dg.Failure as failure:
+            raise failure.__cause__ or failure from None
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
+        except dg.DagsterError as error:
+            raise DoxtrendError(f"The run failed: {error}") from error

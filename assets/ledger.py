@@ -72,11 +72,7 @@ class Recorded(NamedTuple):
 
 class Ledger:
     def __init__(
-        self,
-        context: dg.OpExecutionContext,
-        keys: Keys,
-        refresh: Refresh,
-        chosen: list[ReleaseKey],
+        self, context: dg.OpExecutionContext, keys: Keys, refresh: Refresh, chosen: list[ReleaseKey]
     ) -> None:
         self.context = context  # It is that of the step which is running.
         self._keys, self.refresh, self.chosen = keys, refresh, chosen

@@ -120,7 +120,7 @@ class TableFacts:
         }
 
     def of_releases(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, dict[str, Any]]:
-        query = "from releases join release_summary using (project, release)"
+        query = "from internal.release_facts"
         found = rows(self.connection, query) if self.of.name in _FIGURES else []
         figures: dict[ReleaseKey, dict[str, Any]] = defaultdict(dict)
         for facts in found:

@@ -1,6 +1,7 @@
 """Prints docs/tables.md."""
 
 from doxtrend.pipeline.text.escaping import markdown_table
+from doxtrend.pipeline.warehouse.models import description_of_macro
 from doxtrend.pipeline.warehouse.schema import MACROS, TABLES
 
 _INTRODUCTION = """\
@@ -25,7 +26,9 @@ def data_dictionary() -> str:
         columns = [(f"`{c.name}`", c.type, c.description) for c in table.columns[2:]]
         described = markdown_table(("column", "type", "description"), columns)
         parts.append(f"## {table.name}\n\n{table.description} Key: {key}.\n\n{described}\n")
-    macros = ("- `{}`:{}\n".format(*text.split(":", 1)) for text in MACROS.values())
+    macros = (
+        "- `{}`:{}\n".format(*text.split(":", 1)) for text in map(description_of_macro, MACROS)
+    )
     parts.append("## Macros\n\nUse each in place of a table.\n\n" + "".join(macros))
     return "\n".join(parts)
 

@@ -12,11 +12,10 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from doxtrend.pipeline.cpp.dialects import DIALECT_FLAGS
 from doxtrend.pipeline.cpp.preprocessor.options import GCC
 from doxtrend.pipeline.cpp.preprocessor.shipped import C_YEARS, CPP_YEARS, SHIPPED, STRICT_C
 from doxtrend.pipeline.cpp.preprocessor.tokens import split_name
-from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, CPP_HEADERS
+from doxtrend.pipeline.cpp.words import C_HEADERS, CPP_HEADERS, DIALECT_FLAGS
 
 # Headers of glibc, Linux and the compiler that are in no standard, and that much code includes.
 _OF_LINUX = """features stdio_ext paths sysexits elf link mntent pty utmp ucontext resolv error

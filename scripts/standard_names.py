@@ -20,15 +20,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxtrend.pipeline.advice.standard_names import SHIPPED
-from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.directives import directives_in
 from doxtrend.pipeline.cpp.name_scanner import scan_names
 from doxtrend.pipeline.cpp.names import MEMBER_KINDS, STD, Kind
-from doxtrend.pipeline.cpp.standard_headers import (
+from doxtrend.pipeline.cpp.words import (
     C_HEADERS,
+    CPP,
     CPP_HEADERS,
     ISO_C_HEADERS,
     STANDARD_HEADERS,
+    C,
 )
 from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.weights.profile import Scale, load_profile

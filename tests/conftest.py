@@ -60,7 +60,7 @@ def records_of_dagster(request, monkeypatch):
     """Dagster takes seconds to record a run, so only the tests of that wait for it."""
     if request.path.stem not in WITH_DAGSTER and not request.node.get_closest_marker("dagster"):
         monkeypatch.setattr(
-            "doxtrend.assets.launch.materialise", lambda run: run.start_reports().write()
+            "doxtrend.assets.jobs.materialise", lambda run: run.start_reports().write()
         )
 
 

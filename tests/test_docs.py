@@ -12,10 +12,9 @@ from doxtrend.pipeline.cli.main import COMMANDS
 from doxtrend.pipeline.cli.main import doxtrend as group
 from doxtrend.pipeline.config import settings
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.model.diagnostics import SEVERITIES
 from doxtrend.pipeline.warehouse.checks import CHECKS
 from scripts.data_dictionary import data_dictionary
-from tests.support.harness import REPOSITORY, configure, doxtrend
+from tests.support.harness import REPOSITORY, SEVERITIES, configure, doxtrend
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 COOKBOOK_FIRST_ROWS = [
@@ -64,6 +63,8 @@ def test_every_setting():
 def test_every_diagnostic_and_check():
     rows = re.findall(r"^\| `(\w+)` \| (error|warning|info) \|", page("inputs"), re.MULTILINE)
     assert dict(rows) == SEVERITIES
+    code = "".join(file.read_text() for file in (REPOSITORY / "pipeline").rglob("*.py"))
+    assert set(re.findall(r'(?:Diagnostic|Failure)\(\s*"([a-z_]+)",', code)) <= SEVERITIES.keys()
     rows = re.findall(r"^\| `(\w+)` \|.*\| (yes|no) \|$", page("operations"), re.MULTILINE)
     assert dict(rows) == {check.name: "yes" if check.is_blocking else "no" for check in CHECKS}
 

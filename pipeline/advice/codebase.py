@@ -19,11 +19,11 @@ from doxtrend.pipeline.cpp.names import (
     Use,
     is_like_a_macro,
 )
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
 from doxtrend.pipeline.cpp.stored_names import names_from_json
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 from doxtrend.pipeline.store.scope import ScopedRelease
-from doxtrend.pipeline.system.collecting import closure
+from doxtrend.pipeline.system.collecting import closure, grouped
 
 _WITHOUT_A_SIGNATURE = frozenset((Kind.MACRO, Kind.EXTENSION, Kind.CLASS))
 _WORTH_AN_INDEX = 20  # A name with this many declarations gets an index by file.
@@ -219,9 +219,7 @@ class Declarations:
 
     def _indexed(self, name: str) -> tuple[BitMap, dict[int, list[tuple[int, Declaration]]]]:
         if name not in self._by_file:
-            by_file = defaultdict(list)
-            for one in self.of_name.get(name, ()):
-                by_file[one[0]].append(one)
+            by_file = grouped((one[0], one) for one in self.of_name.get(name, ()))
             self._by_file[name] = BitMap(by_file), by_file
         return self._by_file[name]
 

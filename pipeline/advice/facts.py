@@ -1,21 +1,24 @@
-"""All that the planner and its rules know about a release."""
+"""All that the planner and its rules know about a release, and its graph as cuts change it."""
 
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.ambiguity import Ambiguity
-from doxtrend.pipeline.advice.codebase import Codebase
+from doxtrend.pipeline.advice.codebase import Codebase, Include
 from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.libraries.library import Library, effects_of
-from doxtrend.pipeline.advice.live_graph import LiveGraph
-from doxtrend.pipeline.advice.need import Need
+from doxtrend.pipeline.advice.need import Need, Reach
 from doxtrend.pipeline.advice.needs import Needs
 from doxtrend.pipeline.advice.standard_names import as_good_as
 from doxtrend.pipeline.advice.traits import Traits
 from doxtrend.pipeline.cpp.names import STD, Effect
-from doxtrend.pipeline.model.graph import union
+from doxtrend.pipeline.model.graph import IncludeGraph, union
 from doxtrend.pipeline.store.scope import ScopedRelease
+from doxtrend.pipeline.system.collecting import closure
 
 _STREAMS = {
     f"{prefix}{width}{name}"
@@ -23,6 +26,72 @@ _STREAMS = {
     for width in ("", "w")
     for name in ("cin", "cout", "cerr", "clog")
 }
+
+
+class LiveGraph:
+    def __init__(self, codebase: Codebase, graph: IncludeGraph) -> None:
+        firm = codebase.graph([one for one in codebase.includes if not one.is_conditional])
+        self.reach = list(map(Reach, graph.reach, firm.reach))
+        # Each file's includes in order. The value is false for one under an #if.
+        self.children: dict[int, dict[int, bool]] = defaultdict(dict)
+        self.parents: dict[int, set[int]] = defaultdict(set)
+        self._under_if: dict[int, list[int]] = defaultdict(list)
+        for include in sorted(codebase.includes, key=lambda include: include.line or 0):
+            if include.is_conditional:
+                self._under_if[include.includer].append(include.included)
+            self.link(include.includer, include.included, is_firm=not include.is_conditional)
+        self._branching = BitMap(self._under_if)
+        self._component = {node: nodes for nodes in graph.components for node in nodes}
+        # A file has a higher level than all that it includes, cycles aside.
+        self.level = {node: n for n, nodes in enumerate(graph.components) for node in nodes}
+
+    def link(self, includer: int, included: int, *, is_firm: bool) -> None:
+        self.children[includer][included] = is_firm
+        self.parents[included].add(includer)
+
+    def unlink(self, include: Include) -> None:
+        del self.children[include.includer][include.included]
+        self.parents[include.included].remove(include.includer)
+
+    def is_in_cycle(self, file: int) -> bool:
+        return len(self._component[file]) > 1
+
+    def above(self, *files: int) -> set[int]:
+        """The files, and all that reach them."""
+        return closure(files, self.parents.__getitem__)
+
+    def walk_up(self, starts: Collection[int], visit: Callable[[int], bool]) -> None:
+        """Visits the files and those above them, each after all that it includes.
+
+        The walk goes on to the includers of a file only if `visit` returns true for it.
+        """
+        pending, seen = sorted((self.level[file], file) for file in starts), set(starts)
+        while pending:
+            _, file = heapq.heappop(pending)
+            for parent in self.parents[file] - seen if visit(file) else ():
+                seen.add(parent)
+                heapq.heappush(pending, (self.level[parent], parent))
+
+    def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
+        """`changed` has the new reach of the files below it."""
+        cycle, cut, reach = self._component[file], include[:2], self.reach
+        every, firm = BitMap(cycle), BitMap(cycle)
+        for member in cycle:
+            for child, is_firm in self.children[member].items():
+                if child not in cycle and (member, child) != cut:
+                    below = changed.get(child) or reach[child]
+                    every |= below.every
+                    if is_firm:
+                        firm |= below.firm
+        return Reach(every, firm)
+
+    def lost(self, file: int, after: Reach) -> BitMap:
+        lost = self.reach[file].missing_from(after)
+        # What a lost file brought under an #if goes too: another route may have another condition.
+        for branching in lost & self._branching:
+            for child in self._under_if[branching]:
+                lost |= self.reach[child].every - after.firm
+        return lost
 
 
 class Facts:

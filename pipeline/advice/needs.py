@@ -22,15 +22,8 @@ from doxtrend.pipeline.advice.name_lookup import ClassesByName
 from doxtrend.pipeline.advice.need import EXTENSIONS, Need, Why
 from doxtrend.pipeline.advice.standard_names import GENERIC_FUNCTIONS, as_good_as, standard_names
 from doxtrend.pipeline.advice.uses import UseFinder, Uses, classes_from_includers
-from doxtrend.pipeline.cpp.names import (
-    STD,
-    USING,
-    Declaration,
-    Kind,
-    Use,
-    is_like_a_macro,
-)
-from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
+from doxtrend.pipeline.cpp.names import STD, USING, Declaration, Kind, Use, is_like_a_macro
+from doxtrend.pipeline.cpp.words import C_HEADERS
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.model.languages import is_source
 

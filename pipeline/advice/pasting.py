@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from doxtrend.pipeline.advice.codebase import Declarations
 from doxtrend.pipeline.advice.effort import Effort
 from doxtrend.pipeline.advice.standard_names import standard_names
-from doxtrend.pipeline.cpp.pasting import ARGUMENT
+from doxtrend.pipeline.cpp.parts import ARGUMENT
 
 _SHORTEST_STEM = 3  # With fewer letters of its own, a macro could paste nearly any name.
 _MOST_PIECES = 4

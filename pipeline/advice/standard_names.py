@@ -6,7 +6,7 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
+from doxtrend.pipeline.cpp.words import CPP_HEADERS
 
 SHIPPED = Path(__file__).with_name("standard_names.json")
 

@@ -3,7 +3,7 @@
 from doxtrend.pipeline.answers.comparison import Comparison
 from doxtrend.pipeline.answers.cost_split import Side
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, Unpriced
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.text.wording import abridged
 
@@ -17,15 +17,7 @@ _REMEDY_FOR_DOXYGEN = "To get that judged, check the code with --from-source --c
 
 
 def damage(connection: Connection, key: ReleaseKey) -> list[str]:
-    found = rows(
-        connection,
-        "select path from diagnostics where project = $project and release = $release"
-        " and code in ('damaged_file', 'file_too_large') order by path",
-        **key._asdict(),
-    )
-    names = abridged([row["path"] for row in found], _MOST_NAMED)
-    message = f"Files of {key.release} could not be read, so growth may go unseen: {names}."
-    return [message] if found else []
+    return [row["note"] for row in rows(connection, sql_text("queries", "damage"), **key._asdict())]
 
 
 def uneven_evidence(comparison: Comparison) -> list[str]:
@@ -40,23 +32,9 @@ def uneven_evidence(comparison: Comparison) -> list[str]:
 
 
 def hidden_changes(connection: Connection, new: ReleaseKey, skipped: list[Row]) -> list[str]:
-    """Changes that the real build may see, and this reading of the code does not.
-
-    `skipped` are the includes that the candidate adds in branches that were not taken.
-    """
-    found = rows(
-        connection,
-        "select path, code, message from diagnostics left join churn using (project, release, path)"
-        " where release = $release and (code = 'unset_option' and is_code_changed"
-        " or code = 'uncertain_includes' and list_contains($skipping::varchar[], path))"
-        " order by path, message",
-        release=new.release,
-        skipping=[edge["includer"] for edge in skipped],
-    )
-    return [
-        f"The change to {row['path']} may cost more than is seen. {row['message']}"
-        for row in found[:_MOST_NAMED]
-    ]
+    """Describes the changes that the real build may see, and this reading of the code does not."""
+    asked = {"release": new.release, "skipping": [edge["includer"] for edge in skipped]}
+    return [row["note"] for row in rows(connection, sql_text("queries", "hidden_changes"), **asked)]
 
 
 def why_bytes_are_unjudged(comparison: Comparison, old: Side, new: Side) -> list[str]:

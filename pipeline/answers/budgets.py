@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 
-from doxtrend.pipeline.answers.comparison import Comparison
+from doxtrend.pipeline.answers.comparison import Comparison, Ends
 from doxtrend.pipeline.answers.cost_split import Growth
-from doxtrend.pipeline.answers.steps_between import Ends
+from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.text.wording import counted
@@ -15,7 +15,7 @@ from doxtrend.pipeline.text.wording import counted
 
 class Lineage(NamedTuple):
     now: Row
-    before: Row | None  # The same include under the baseline's paths. A new one has None.
+    before: Ends | None  # The same include under the baseline's paths. A new one has None.
 
 
 def violation(
@@ -69,7 +69,7 @@ def forbidden_violations(
         broken = [edge for edge in every if identity_of(edge.now) in includes]
         # A file that moves can break a rule with an include that it always had.
         kept = includes | old[rule, demand]
-        is_old = [bool(edge.before and identity_of(edge.before) in kept) for edge in broken]
+        is_old = [edge.before in kept for edge in broken]
         found = [edge.now for edge, was in zip(broken, is_old, strict=True) if not was]
         found += [edge.now for edge in compress(broken, is_old) if budgets.judges_old_includes]
         if found:
@@ -92,34 +92,18 @@ def _ends(edge: Row) -> tuple[str, str]:
 
 def lineages(connection: Connection, comparison: Comparison, taken: list[Row]) -> list[Lineage]:
     """Pairs the `taken` includes, and then the skipped ones, with what each was in the baseline."""
-    old, new = comparison.before["release"], comparison.after["release"]
-    project = comparison.after["project"]
-    query = "from release_diff($project, $old, $new) where status in ('kept', 'renamed')"
-    files = rows(connection, query, project=project, old=old, new=new)
-    old_paths = {file["path"]: file["old_path"] for file in files}
-    # Only a listing shows a skipped include, so without one the baseline may have had any.
-    unlisted = {file["path"] for file in files if file["old_lines"] is None}
-    every = f"from (from includes union all by name from inactive_includes) {OF_RELEASE}"
-    had = set(map(identity_of, rows(connection, every, project=project, release=old)))
+    project, new = key = key_of(comparison.after)
+    asked = {"project": project, "old": comparison.before["release"], "new": new}
+    found = rows(connection, sql_text("queries", "include_lineages"), **asked)
+    before = {
+        identity_of(e): (e["old_includer"], e["old_included"], e["is_external"]) for e in found
+    }
     added = {identity_of(edge) for edge in comparison.added if edge["is_written"]}
-
-    def as_it_was(edge: Row) -> Row:
-        included = edge["included"]
-        return edge | {
-            "includer": old_paths.get(edge["includer"], edge["includer"]),
-            "included": included if edge["is_external"] else old_paths.get(included, included),
-        }
-
-    def is_new_and_skipped(edge: Row) -> bool:
-        is_in_old_file = edge["includer"] in old_paths and identity_of(as_it_was(edge)) in had
-        return not is_in_old_file and edge["includer"] not in unlisted
-
-    skipped = rows(
-        connection, sql_text("queries", "skipped_includes"), project=project, release=new
-    )
+    skipped = rows(connection, sql_text("queries", "skipped_includes"), **key._asdict())
+    added |= set(map(identity_of, skipped)) & {identity_of(e) for e in found if e["is_new"]}
     return [
-        *(Lineage(e, None if identity_of(e) in added else as_it_was(e)) for e in taken),
-        *(Lineage(e, None if is_new_and_skipped(e) else as_it_was(e)) for e in skipped),
+        Lineage(edge, None if identity_of(edge) in added else before[identity_of(edge)])
+        for edge in (*taken, *skipped)
     ]
 
 

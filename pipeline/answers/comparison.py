@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from doxtrend.pipeline.answers.cost_split import (
     CostSplit,
@@ -11,15 +13,87 @@ from doxtrend.pipeline.answers.cost_split import (
     split_bytes,
     split_cost,
 )
-from doxtrend.pipeline.answers.selection import caveat, missing_bytes
-from doxtrend.pipeline.answers.steps_between import History, StepsBetween
+from doxtrend.pipeline.answers.selection import step_notes
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.languages import is_own_header
+from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
 from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
 
 _INCLUDES_AT_ONCE = 400_000  # One query compares pairs with at most this many includes in all.
+
+_CODES = ("scope_change", "commits_unknown", "settings_change")
+_LINEAGES = """
+select release, list(ancestor order by steps) as history
+from internal.lineage($project, $releases::varchar[]) group by all
+"""
+
+COMMIT = ("commit", "commit_subject", "commit_url")
+
+Ends = tuple[str, str, bool]  # These are the includer, the included and is_external.
+
+
+class History:
+    """What several comparisons of one project need, loaded once for all of them."""
+
+    def __init__(
+        self, connection: Connection, project: str, pairs: Sequence[tuple[str, str]]
+    ) -> None:
+        self._connection, self._project, self._pairs = connection, project, pairs
+        names = sorted({name for pair in pairs for name in pair})
+        found = rows(connection, _LINEAGES, project=project, releases=names)
+        self._lineages: dict[str, list[str]] = {row["release"]: row["history"] for row in found}
+        self.diagnostics = step_notes(connection, project, *_CODES)
+
+    def between(self, old: str, new: str) -> "StepsBetween":
+        before, after = set(self._lineages[old]), self._lineages[new]
+        gained = [name for name in after if name not in before]
+        return StepsBetween(self, gained, before.symmetric_difference(after))
+
+    @cached_property
+    def unit_commits(self) -> dict[tuple[str, str], list[Row]]:
+        return self._commits("internal.unit_commits", "path", order="path")
+
+    @cached_property
+    def edit_commits(self) -> dict[tuple[str, str], list[Row]]:
+        return self._commits("internal.edit_commits", "file_id", order="age")
+
+    def _commits(self, table: str, key: str, order: str) -> dict[tuple[str, str], list[Row]]:
+        steps = sorted({name for pair in self._pairs for name in self.between(*pair).gained})
+        query = (
+            f"select release, {key}, {', '.join(COMMIT)} from {table} where project = $project"
+            f" and list_contains($steps::varchar[], release) order by {order}"
+        )
+        found = defaultdict(list)
+        for row in rows(self._connection, query, project=self._project, steps=steps):
+            found[row.pop("release"), row.pop(key)].append(row)
+        return found
+
+
+class StepsBetween(NamedTuple):
+    """The releases in the history of only one of two, each compared with its predecessor.
+
+    So a maintenance release is not between two releases of the main line.
+    """
+
+    history: History
+    gained: list[str]  # Only the new release has these in its history. The newest comes first.
+    every: set[str]
+
+    def diagnostics(self, code: str) -> list[Row]:
+        found = self.history.diagnostics
+        return [row for row in found if row["code"] == code and row["release"] in self.every]
+
+    def commit_of_unit(self, path: str) -> Row:
+        found = (c for name in self.gained for c in self.history.unit_commits.get((name, path), ()))
+        return next(found, dict.fromkeys(COMMIT))
+
+    def commits_of_file(self, file_id: str) -> list[Row]:
+        """Returns the last few commits that touched a file, the newest first."""
+        edits = self.history.edit_commits
+        found = [commit for name in self.gained for commit in edits.get((name, file_id), ())]
+        return found[:COMMITS_NAMED_OF_A_FILE]
 
 
 @dataclass
@@ -142,8 +216,8 @@ def culprits(includes: list[Row]) -> list[Row]:
 
 
 def _notes(before: Row, after: Row, scope_changes: list[Row]) -> list[str]:
-    both = (before, after)
-    notes = list(dict.fromkeys(filter(None, [*map(caveat, both), *map(missing_bytes, both)])))
+    found = (facts[name] for name in ("caveat", "missing_bytes") for facts in (before, after))
+    notes = list(dict.fromkeys(filter(None, found)))
     if before["evidence"] != after["evidence"]:
         notes.append(
             f"The evidence differs: {', '.join(before['evidence'])} in {before['release']},"
@@ -152,3 +226,12 @@ def _notes(before: Row, after: Row, scope_changes: list[Row]) -> list[str]:
     if before["cost_unit"] != after["cost_unit"]:
         notes.append("One release lacks listings, so the change in build cost counts files.")
     return notes + [f"In {row['release']}, {row['message']}" for row in scope_changes]
+
+
+def include_origins(connection: Connection, facts: Row) -> dict[Ends, Row]:
+    """Returns the release and commit that brought each include, unless it was always there."""
+    release = {name: facts[name] for name in ("project", "release")}
+    return {
+        (row.pop("includer"), row.pop("included"), row.pop("is_external")): row
+        for row in rows(connection, sql_text("queries", "include_origins"), **release)
+    }

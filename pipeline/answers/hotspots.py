@@ -3,8 +3,8 @@
 from datetime import date
 from typing import NamedTuple
 
+from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
-from doxtrend.pipeline.text.wording import counted, percentage
 
 _STORED = ("rank", "path", "score", "change_rate", "rebuild_cost", "previous_rank")
 _BYTES = ("rebuild_bytes", "change_chance", "expected_bytes")
@@ -12,7 +12,6 @@ _SECONDS = ("rebuild_seconds", "expected_seconds")
 _COMMITS = ("commits", "commit_share", "bytes_of_commits")
 COLUMNS = (*_STORED, "trend", "reason", *_BYTES, *_SECONDS, *_COMMITS, "rate_of", "owner")
 
-_STEADY = 0.1  # A score that moves by less than this share counts as steady.
 # With a first day, the ranking is made anew, and takes the place of the table in the query.
 _RANKED_ANEW = """
 with hotspot_headers as (
@@ -36,11 +35,7 @@ def hotspots(
         most=limit,
         measure=by,
     )
-    worded = (
-        row | {"trend": _trend(row, facts), "reason": _reason(row, facts, by, since)}
-        for row in found
-    )
-    return [{name: row[name] for name in COLUMNS} for row in worded]
+    return [{name: row[name] for name in COLUMNS} for row in found]
 
 
 class HeaderCosts(NamedTuple):
@@ -70,48 +65,5 @@ def meaning_of_score(ranking: list[Row], facts: Row) -> str:
 
 def undated_releases(connection: Connection, facts: Row) -> list[str]:
     """Returns the releases in this one's history that have no date, the newest first."""
-    query = (
-        "select r.release from internal.lineage(?, [?]::varchar[]) as l join releases as r"
-        " on r.project = ? and r.release = l.ancestor"
-        " where r.released_at is null and r.previous_release is not null order by l.steps"
-    )
-    found = connection.execute(query, [facts["project"], facts["release"], facts["project"]])
-    return [name for (name,) in found.fetchall()]
-
-
-def _trend(row: Row, facts: Row) -> str | None:
-    if row["previous_rank"] is None:
-        return "new" if facts["previous_release"] else None
-    now, before = row["score"], row["previous_score"]
-    if now is None or before is None or row["previous_cost_unit"] != facts["cost_unit"]:
-        return None
-    if abs(now - before) <= _STEADY * before:
-        return "steady"
-    return "rising" if now > before else "falling"
-
-
-def _reason(row: Row, facts: Row, by: str, since: date | None) -> str:
-    is_of_commits = by == "commits" or row["rate_of"] == "commits" or not row["steps"]
-    if row["commits"] is not None and is_of_commits:
-        commits = counted(row["commits"], "commit" if since else "recent commit")
-        churn = f"changed in {commits} ({percentage(row['commit_share'])})"
-    else:
-        churn = _in_releases(row) if row["steps"] or not since else "no release"
-    if since:
-        churn += f" since {since}"
-    if row["units"] is None:
-        return f"{churn}; its includers are unknown"
-    least = "" if facts["coverage"] == 1 else "at least "
-    return f"{churn}; rebuilds {least}{row['units']:,} of {counted(facts['units'], 'unit')}"
-
-
-def _in_releases(row: Row) -> str:
-    if row["steps"] > 1:
-        churn = f"changed in {row['changes']} of the last {row['steps']} releases"
-    elif row["steps"]:
-        churn = "changed in this release" if row["changes"] else "unchanged in this release"
-    else:
-        churn = "no history yet"
-    if comments := row["comment_changes"]:
-        churn += f" ({'' if comments == row['changes'] else f'{comments} '}only in comments)"
-    return churn
+    query = sql_text("queries", "undated_releases")
+    return [row["release"] for row in rows(connection, query, **key_of(facts)._asdict())]

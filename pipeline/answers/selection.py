@@ -2,13 +2,13 @@
 
 from difflib import get_close_matches
 
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.text.wording import abridged
 
-_FACTS = "from releases join release_summary using (project, release)"
+_FACTS = "from internal.release_facts"
 
 
 def choose_project(names: list[str], wanted: str | None) -> str:
@@ -86,6 +86,12 @@ def key_of(facts: Row) -> ReleaseKey:
     return ReleaseKey(facts["project"], facts["release"])
 
 
+def note_on(connection: Connection, facts: Row, query: str, **parameters: object) -> str | None:
+    """Runs a query that gives at most one note about a release."""
+    found = rows(connection, sql_text("queries", query), **key_of(facts)._asdict(), **parameters)
+    return found[0]["note"] if found else None
+
+
 def step_notes(connection: Connection, project: str, *codes: str) -> list[Row]:
     """Returns the project's findings of these kinds, in the order of their releases."""
     query = (
@@ -94,27 +100,3 @@ def step_notes(connection: Connection, project: str, *codes: str) -> list[Row]:
         " order by ordinal, message"
     )
     return rows(connection, query, project=project, codes=list(codes))
-
-
-def caveat(facts: Row) -> str | None:
-    """What to tell a user whose answer rests on this release, unless it is exact."""
-    if facts["is_exact"]:
-        return None
-    name = facts["release"]
-    if facts["build_cost"] is None:
-        return f"The documentation of {name} says nothing about includes: see `diagnostics`."
-    if facts["coverage"] < 1:
-        share = int(facts["coverage"] * 1000) / 10
-        return f"The evidence for {name} is thin: includes are known for {share:g}% of its files."
-    return f"The evidence for {name} is not exact: some includes are inferred, or under an #if."
-
-
-def missing_bytes(facts: Row) -> str | None:
-    if facts["build_bytes"] is not None or facts["build_cost"] is None:
-        return None
-    if facts["cost_unit"] != "lines":
-        return f"The bytes of {facts['release']} are unknown: it lacks listings."
-    return (
-        f"The bytes of {facts['release']} are unknown: an older doxtrend stored it."
-        " `doxtrend run` adds them if its source is still there."
-    )

@@ -12,6 +12,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.answers.cost_split import Side
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.system.collecting import grouped
 
 Node = int | str  # A file has its number, which holds through renames, and an external its name.
 Edge = tuple[int, Node]
@@ -88,9 +89,7 @@ class _Reach:
                 self.unpriced[includer, included] = self.sure[includer], _NOT_DOCUMENTED
 
     def _add_possible(self, causes: dict[Edge, str]) -> None:
-        children = defaultdict(list)
-        for includer, included in self.rows:
-            children[includer].append(included)
+        children = grouped(self.rows)
         pending = dict.fromkeys(includer for includer, _ in causes)
         while pending:
             file, _ = pending.popitem()

@@ -3,14 +3,13 @@
 from itertools import pairwise, takewhile
 from typing import Any
 
+from doxtrend.pipeline.answers.comparison import COMMIT, include_origins
 from doxtrend.pipeline.answers.selection import (
-    caveat,
     choose_header,
     choose_path,
     release_facts,
     step_notes,
 )
-from doxtrend.pipeline.answers.steps_between import COMMIT, include_origins
 from doxtrend.pipeline.database.connection import Connection, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 
@@ -42,7 +41,7 @@ def why(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict
         "last_release": reached[-1] if reached else None,
         "since": unbroken[-1]["release"] if unbroken else None,
         "oldest_release": history[0]["release"],
-        "notes": list(filter(None, [caveat(facts)])),
+        "notes": list(filter(None, [facts["caveat"]])),
         "commit_notes": [
             row["message"]
             for row in step_notes(connection, key.project, "commits_unknown")

@@ -1,6 +1,6 @@
 """The components of one release, their dependencies, and the includes that break a rule."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -69,10 +69,7 @@ def _components_of(paths: list[str], placed: Placed, findings: list[Diagnostic])
     if not (patterns := placed.settings.architecture.components):
         of_folder = cache(placed.layout.component_of)
         return {path: of_folder(path.rpartition("/")[0]) for path in paths}
-    fits = defaultdict(list)
-    for name, own in patterns.items():
-        for path in matching(own, paths):
-            fits[path].append(name)
+    fits = grouped((path, name) for name, own in patterns.items() for path in matching(own, paths))
     for path in paths:
         if not fits[path]:
             message = "It fits none of `architecture.components`, so no layer applies to it."

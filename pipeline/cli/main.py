@@ -2,16 +2,23 @@
 
 import sys
 from contextlib import suppress
+from functools import wraps
 from importlib import import_module
+from typing import Any
 
 import click
 
 from doxtrend import __version__
-from doxtrend.pipeline.advice.kinds import KINDS
+from doxtrend.pipeline.advice.kinds import KINDS, part_of
+from doxtrend.pipeline.advice.question import Question, is_deferred
+from doxtrend.pipeline.answers.selection import choose_release, release_facts
 from doxtrend.pipeline.cli.interrupts import sure_interrupts
+from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.runs.upgrade import make_advice, open_current_warehouse
 from doxtrend.pipeline.system.errors import DoxtrendError, describe
 from doxtrend.pipeline.system.faults import Fault, temporary_folder
 from doxtrend.pipeline.system.garbage_collection import collect_garbage_rarely
+from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import flush, say
 
 COMMANDS = (
@@ -31,8 +38,6 @@ class _LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         if cmd_name in KINDS:
-            from doxtrend.pipeline.cli.advice_commands import advice_command
-
             return advice_command(cmd_name)
         module = import_module(f"doxtrend.pipeline.cli.commands.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
@@ -79,3 +84,23 @@ def _execute(argv: list[str] | None) -> int:
         return stop.exit_code
     except BrokenPipeError:  # The pipe closed while click was printing the help.
         return 0
+
+
+def advice_command(kind: str) -> click.Command:
+    """The command.py of a kind has EXAMPLES, and a function of its name with its own flags."""
+    module = part_of(kind, "command")
+    answer = getattr(module, kind)
+
+    @wraps(answer)
+    def command(home: Home, project: str | None, release: str | None, **flags: Any) -> Any:
+        with open_current_warehouse(home, say) as connection:
+            key = choose_release(connection, project, release)
+            if not is_deferred(connection, key):
+                return answer(Question(home, connection, release_facts(connection, key)), **flags)
+        say(f"Making the advice for {key}")
+        make_advice(home, key)
+        with open_current_warehouse(home, say) as connection:
+            return answer(Question(home, connection, release_facts(connection, key)), **flags)
+
+    vars(command)["__click_params__"] = list(answer.__click_params__)  # Click would use them up.
+    return options.command(*module.EXAMPLES)(options.project(options.release(command)))

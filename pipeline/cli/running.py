@@ -4,12 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from doxtrend.pipeline.advice.remedies import best_advice
-from doxtrend.pipeline.answers.hotspots import (
-    costs_without_history,
-    hotspots,
-    meaning_of_score,
-)
+from doxtrend.pipeline.advice.question import best_advice
+from doxtrend.pipeline.answers.hotspots import costs_without_history, hotspots, meaning_of_score
 from doxtrend.pipeline.answers.selection import newest_facts
 from doxtrend.pipeline.answers.weights import missing_weights, repeated_compilations
 from doxtrend.pipeline.cli.summary_text import (
@@ -57,7 +53,7 @@ def refresh_home(home: Home, request: Request, **overrides: object) -> Refresh:
         with refreshing(home, settings, request, Progress(say, advance)) as refresh:
             if refresh.was_needed:
                 # Dagster takes seconds to import, which the workers spend reading.
-                from doxtrend.assets.launch import materialise
+                from doxtrend.assets.jobs import materialise
 
                 materialise(refresh)
             else:

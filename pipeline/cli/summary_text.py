@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from doxtrend.pipeline.advice.remedies import Remedy
+from doxtrend.pipeline.advice.question import Remedy
 from doxtrend.pipeline.answers.hotspots import HeaderCosts
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Source

@@ -1,4 +1,4 @@
-"""What the recent commits tell: which files change, which change together, and what that costs."""
+"""The stored commits under the history's paths: which files change, and what that costs."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,22 +9,24 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.commits.step import (
-    TABLES,
-)
-from doxtrend.pipeline.commits.work import stored_table
+from doxtrend.pipeline.commits.attribution import ADDED, REMOVED
+from doxtrend.pipeline.commits.step import BETWEEN, TABLES
 from doxtrend.pipeline.figures.compilations import uneven_charges
 from doxtrend.pipeline.figures.sizes import SizedGraph, sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import IncludeGraph, members
 from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS
+from doxtrend.pipeline.model.release import renamed
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.placed import Placed, RecentCommit, recent_commits
+from doxtrend.pipeline.store.selection import commits_fingerprint
 from doxtrend.pipeline.store.table_folder import TableFolder
 
 # A pair of files needs this many common commits, and this share of either file's commits.
 _OFTEN, _OFTEN_SHARE = 3, 0.2
 _LONGEST_PERIOD = timedelta(days=31)
+
+_NOT_READ = "they were not read. `doxtrend run` does that while the source is there"
 
 
 def count_commits(job: Job) -> Made:
@@ -34,17 +36,8 @@ def count_commits(job: Job) -> Made:
     _, sized = sized_release(job)
     if not (commits := recent_commits(placed, sized.graph.index)):
         return Made(tables, findings)
-    tracked = set(tables["tracked"]["path"])
     counts = Counter(path for commit in commits for path in commit.paths)
-    last = {path: one.time for one in sorted(commits) for path in one.paths}
-    activity = [
-        (path, counts[path], counts[path] / len(commits), _in_utc(last.get(path)))
-        if path in tracked
-        else (path, None, None, None)
-        for path in sized.graph.paths[: sized.files]
-    ]
     tables |= TABLES.frames(
-        file_activity=activity,
         co_changes=sorted(_pairs(commits, counts, sized.graph)),
         commit_days=_new_commits_by_day(job, commits),
     )
@@ -101,10 +94,6 @@ def _new_commits_by_day(
     return [(path, day, count) for (path, day), count in counts.items()]
 
 
-def _in_utc(seconds: int | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
-
-
 def _pairs(
     commits: list[RecentCommit], counts: Counter[str], graph: IncludeGraph
 ) -> Iterator[tuple[str, str, int, float, bool]]:
@@ -135,3 +124,30 @@ def _mean_bytes(job: Job, sized: SizedGraph, commits: list[RecentCommit]) -> int
     rows = {sized.graph.paths[file]: row for row, file in enumerate(touched)}
     times = sum(is_due[[rows[path] for path in commit.paths]].any(axis=0) for commit in commits)
     return round(int(times @ np.array([size for _, size in costs], np.int64)) / len(commits))
+
+
+def place_commits(job: Job) -> Made:
+    old, new, stored = job.previous, job.placed, job.placed.commits
+    assert old
+    if stored and stored.fingerprint != commits_fingerprint(old.stored, new.stored):
+        stored = None  # A release in between is left out.
+    tables = {stem: stored_table(stored, name, stem) for stem, name in BETWEEN.items()}
+    finals = {
+        change: {
+            path: side.rebase.apply(path) for path in side.stored.read("files", "path")["path"]
+        }
+        for change, side in ((ADDED, new), (REMOVED, old))
+    }
+    for name in ("include_commits", "file_commits"):
+        sides = (renamed(tables[name].filter(change=change), finals[change]) for change in finals)
+        tables[name] = pl.concat(sides)
+    obstacle = stored.facts.get("obstacle") if stored else _NOT_READ
+    message = f"The commits of {new.key.release} since {old.key.release} are unknown: {obstacle}."
+    findings = [Diagnostic("commits_unknown", None, message)] if obstacle else []
+    return Made(tables, findings)
+
+
+def stored_table(stored: TableFolder | None, name: str, stem: str | None = None) -> pl.DataFrame:
+    """A table or column that an older doxtrend did not store is empty, or NULL."""
+    rows = [stored.read(name)] if stored and name in stored.rows else []
+    return pl.concat([TABLES[stem or name].frame(), *rows], how="diagonal")

@@ -14,8 +14,8 @@ from doxtrend.pipeline.commits.span import Span
 from doxtrend.pipeline.cpp.directives import Condition, directives_in
 from doxtrend.pipeline.cpp.inclusions import find_inclusions
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
+from doxtrend.pipeline.model.languages import stripped
 from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
-from doxtrend.pipeline.model.paths import stripped
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import TableFolder
 

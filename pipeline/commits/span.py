@@ -7,6 +7,7 @@ from functools import lru_cache
 from pyroaring import BitMap
 
 from doxtrend.pipeline.commits.repository import Change
+from doxtrend.pipeline.system.collecting import grouped
 
 # A test on a file's blob. None stands for a file that does not exist.
 FileState = Callable[[str | None], bool]
@@ -20,10 +21,9 @@ class Span:
         self.number = {commit: number for number, commit in enumerate(parents)}
         self._parents = [[self.number[p] for p in own if p in parents] for own in parents.values()]
         self._descendants = lru_cache(maxsize=2**12)(self._descendants_of)
-        self._renames: dict[str, list[Change]] = defaultdict(list)
-        for change in changes:
-            if change.renamed_from:
-                self._renames[change.renamed_from].append(change)
+        self._renames = grouped(
+            (change.renamed_from, change) for change in changes if change.renamed_from
+        )
         self._changes: dict[str, list[Change]] = defaultdict(list)
         for change in changes:
             self._changes[self.last_name(change.path, change.commit)].append(change)

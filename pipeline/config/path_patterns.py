@@ -1,6 +1,6 @@
 """Matching paths: against the settings' patterns, as in .gitignore, and against a checkout's."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 import pathspec
@@ -8,6 +8,7 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from doxtrend.pipeline.config.settings import Scope
 from doxtrend.pipeline.model.languages import file_name
+from doxtrend.pipeline.system.collecting import grouped
 
 
 def matching(patterns: list[str], paths: Collection[str]) -> set[str]:
@@ -26,9 +27,7 @@ def alignment(paths: Collection[str], in_checkout: Collection[str]) -> tuple[str
 
     Doxygen may have shown them from a folder above or below the checkout's top.
     """
-    by_name = defaultdict(list)
-    for other in in_checkout:
-        by_name[file_name(other)].append(other)
+    by_name = grouped((file_name(other), other) for other in in_checkout)
     votes: Counter[tuple[str, str]] = Counter()
     for path in paths:
         for other in by_name[file_name(path)]:

@@ -4,6 +4,7 @@ import re
 import tomllib
 import zoneinfo
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -31,15 +32,9 @@ ANY_PROJECT = "project"  # The name of one that has its keys at the top of a fil
 _PLAIN_CRON = re.compile(r"(?:\*|[0-5]?\d) (?:\*|[01]?\d|2[0-3]) \* \* [*0-6]")
 
 
-def _project_name(name: str) -> str:
-    if problem := name_problem(name, is_project=True):
-        raise ValueError(f"not a project name: {problem}")
-    return name
-
-
-def _release_name(name: str) -> str:
-    if problem := name_problem(name):
-        raise ValueError(f"not a release name: {problem}")
+def _name(name: str, *, is_project: bool = False) -> str:
+    if problem := name_problem(name, is_project=is_project):
+        raise ValueError(f"not a {'project' if is_project else 'release'} name: {problem}")
     return name
 
 
@@ -83,6 +78,7 @@ def _as_source(value: object) -> object:
     return {"location": value} if isinstance(value, str) else value
 
 
+ProjectName = Annotated[str, AfterValidator(partial(_name, is_project=True))]
 TextList = Annotated[list[str], BeforeValidator(_as_list)]
 Globs = Annotated[TextList, AfterValidator(_globs)]
 
@@ -93,7 +89,7 @@ class _Table(BaseModel):
 
 class Source(_Table):
     location: str = Field(min_length=1, repr=False)  # A URL may carry credentials.
-    release: Annotated[str, AfterValidator(_release_name)] | None = None
+    release: Annotated[str, AfterValidator(_name)] | None = None
     ref: str | None = None
     tags: str | None = None
     every: Every | None = None
@@ -250,7 +246,7 @@ class Settings(_Table):
     scheduler: str | None = None
     schedule: Schedule = Schedule()
     sensor: Sensor = Sensor()
-    projects: dict[Annotated[str, AfterValidator(_project_name)], ProjectSettings] = {}
+    projects: dict[ProjectName, ProjectSettings] = {}
 
     def project(self, name: str) -> ProjectSettings:
         """A project that is stored but no longer in the settings has the defaults."""

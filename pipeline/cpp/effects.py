@@ -1,34 +1,28 @@
-"""What a file may do to a program without giving it a name to use."""
+"""How a file's directives, attributes and macros can affect code that does not name them."""
 
 import re
 from collections.abc import Iterator
 
-from doxtrend.pipeline.cpp.directives import Directive
-from doxtrend.pipeline.cpp.names import KEYWORDS, Action, Effect, is_like_a_macro
-from doxtrend.pipeline.cpp.statements import tokens_of
+from doxtrend.pipeline.cpp.directives import Directive, spelling_of
+from doxtrend.pipeline.cpp.lexing import DIRECTIVE
+from doxtrend.pipeline.cpp.names import KEYWORDS, Action, Effect, Event, is_like_a_macro
+from doxtrend.pipeline.cpp.statements import is_name, tokens_of
+from doxtrend.pipeline.cpp.words import WORDS
 
 # These attributes make code run, or keep a definition that nothing names.
 ACTIVE_ATTRIBUTES = frozenset(
     ("constructor", "destructor", "init_priority", "section", "allocate", "used", "retain", "ifunc")
 )
-ACTIVE_ATTRIBUTES |= {f"__{name}__" for name in ACTIVE_ATTRIBUTES}
-# These stand before parentheses as a macro does, and are none.
-BUILT_IN_CALLS = frozenset(
-    """__attribute__ __attribute __declspec alignas _Alignas static_assert _Static_assert
-    __typeof__ typeof _Atomic""".split()  # noqa: SIM905
-)
 
-# These attributes change only the declaration that has them.
-_PLAIN_ATTRIBUTES = frozenset(
-    """abi_tag access align aligned alloc_align alloc_size always_inline annotate artificial assume
-    assume_aligned cdecl cleanup cold const counted_by deprecated dllexport dllimport error
-    fallthrough fastcall flatten format format_arg gnu_inline hot leaf lifetimebound likely malloc
-    may_alias maybe_unused mode naked no_instrument_function no_sanitize no_sanitize_address
-    no_sanitize_memory no_sanitize_thread no_unique_address nodiscard noinline nonnull nonstring
-    noreturn nothrow novtable optimize packed pure restrict returns_nonnull returns_twice selectany
-    sentinel stdcall target thread tls_model trivial_abi unavailable unlikely unused vector_size
-    visibility warn_unused warn_unused_result warning""".split()  # noqa: SIM905
-)
+_PRAGMA_IN_CODE = re.compile(rb'\b_Pragma\s*\(\s*L?"((?:[^"\\\n]|\\.)*)"|\b__pragma\s*\((.*)')
+_NO_MACROS = re.compile(r'<[\w./]+>|"[^"]*"')
+_FIRST_WORD = re.compile(r"\w*")
+_SAVED_MACRO = re.compile(r'pop_macro\s*\(\s*"(\w+)"')
+
+
+ACTIVE_ATTRIBUTES |= {f"__{name}__" for name in ACTIVE_ATTRIBUTES}
+
+BUILT_IN_CALLS = WORDS["built_in_calls"]
 _PLAIN_PRAGMA = re.compile(
     r"once|mark|(?:end)?region|message|omp|acc|(?:no)?unroll|ivdep|simd|vector|loop|intrinsic"
     r"|(?:GCC|clang) (?:system_header|unroll|ivdep|loop|warning|error)"
@@ -103,7 +97,7 @@ def unknown_attributes(text: str) -> Iterator[str]:
             if depth < 0:
                 break
             is_name = depth == 0 and (part[-1].isalnum() or part[-1] == "_")
-            if is_name and part.strip("_") not in _PLAIN_ATTRIBUTES:
+            if is_name and part.strip("_") not in WORDS["plain_attributes"]:
                 yield part
 
 
@@ -138,3 +132,50 @@ def _without_macro_call(call: re.Match[str]) -> str:
     """A call of a function leaves a sign, which goes only with an attribute around it."""
     is_macro = call[1] == "__" or call[1] in BUILT_IN_CALLS or is_like_a_macro(call[1])
     return "" if is_macro else "@"
+
+
+def with_pragma_operators(code: bytes, directives: list[Directive]) -> list[Directive]:
+    """`_Pragma("pack(1)")` in the code does what the directive would."""
+    if b"_Pragma" not in code and b"__pragma" not in code:
+        return directives
+    bare = DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), code)
+    found, index, position = [], -1, 0
+    for match in _PRAGMA_IN_CODE.finditer(bare):
+        index, position = index + bare.count(b"\n", position, match.start()), match.start()
+        text = (match[1] or match[2] or b"").replace(b"\\", b"").decode(errors="replace")
+        found.append(Directive(index, "pragma", text))
+    return sorted([*directives, *found])
+
+
+def tested_names(directive: Directive) -> list[str]:
+    return list(filter(is_name, tokens_of(_NO_MACROS.sub("", directive.rest))))
+
+
+def events_of(directives: list[Directive], guard: str | None) -> list[Event]:
+    """A run of `#define` lines is one event, since a file may have thousands."""
+    runs: list[tuple[int, Action, list[str]]] = []
+    previous = None
+    for directive in directives:
+        for action, subject in _actions(directive, guard):
+            if action == previous == Action.DEFINE and directive.name == "define":
+                runs[-1][2].append(subject)
+            else:
+                runs.append((directive.index_in_file + 1, action, [subject]))
+            previous = action
+        if directive.name != "define":
+            previous = None
+    return [Event(line, action, " ".join(subjects)) for line, action, subjects in runs]
+
+
+def _actions(directive: Directive, guard: str | None) -> Iterator[tuple[Action, str]]:
+    _, name, rest = directive
+    if name in ("define", "undef"):
+        macro = _FIRST_WORD.findall(rest)[0]
+        if (name, macro) != ("define", guard):
+            yield Action.UNDEF if name == "undef" else Action.DEFINE, macro
+    elif name in ("include", "include_next", "import"):
+        yield Action.INCLUDE, spelling_of(directive) or ""
+    elif name == "pragma" and (restored := _SAVED_MACRO.match(rest)):
+        yield Action.DEFINE, restored[1]
+    elif name == "pragma" and not rest.startswith("push_macro") and (kind := pragma_kind(rest)):
+        yield kind

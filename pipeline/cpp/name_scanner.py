@@ -11,13 +11,14 @@ from doxtrend.pipeline.cpp.directives import Directive, guard_macro
 from doxtrend.pipeline.cpp.effects import (
     BUILT_IN_CALLS,
     effects_of_directives,
+    events_of,
     is_inert,
     sets_a_context,
+    tested_names,
     unknown_attributes,
+    with_pragma_operators,
 )
-from doxtrend.pipeline.cpp.events import events_of, tested_names, with_pragma_operators
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE, without_literals
-from doxtrend.pipeline.cpp.linkage import note_linkage
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
@@ -34,9 +35,8 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
     reference_to,
 )
-from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pins_bodies
-from doxtrend.pipeline.cpp.pasting import pasted_names
-from doxtrend.pipeline.cpp.start_up import has_call, note_start_up
+from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pasted_names, pins_bodies
+from doxtrend.pipeline.cpp.start_up import has_call, note_linkage, note_start_up
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,

@@ -7,22 +7,15 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.words import WORDS
+
 STD = "std::"  # Starts a name that is used with this qualifier.
 USING = "using namespace "  # Starts the name under which such a directive is declared.
 
 OPERATOR, SPECIALISATION = "operator", "specialisation"
 
-BUILTIN_TYPES = frozenset("void char short int long float double signed unsigned auto".split())  # noqa: SIM905
-# Those that a C header can define, such as bool and static_assert, count as names. So does
-# restrict, which is a keyword only in C.
-KEYWORDS = BUILTIN_TYPES | frozenset(
-    """asm break case catch class const constexpr consteval constinit const_cast continue concept
-    co_await co_return co_yield decltype default defined delete do dynamic_cast else enum explicit
-    export extern final for friend goto if inline mutable namespace new noexcept nullptr operator
-    override private protected public register reinterpret_cast requires return sizeof
-    static static_cast struct switch template this throw try typedef typeid typename union using
-    virtual volatile while std""".split()  # noqa: SIM905
-)
+BUILTIN_TYPES = WORDS["builtin_types"]
+KEYWORDS = BUILTIN_TYPES | WORDS["keywords"]
 
 _LIKE_A_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z]\w*")
 _FEATURE_MACRO = re.compile(

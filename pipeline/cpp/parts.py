@@ -1,19 +1,20 @@
-"""The declarations of a header at namespace scope, each with the words in it."""
+"""What could move out of a header, and the names that its macros paste with `##`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from doxtrend.pipeline.cpp.names import KEYWORDS, MEMBER_KINDS, Declaration, Kind, Part
 from doxtrend.pipeline.cpp.statements import STANDARD_QUALIFIER
+from doxtrend.pipeline.cpp.words import WORDS
 
 _WORD = re.compile(rf"{STANDARD_QUALIFIER}\w+")
-# With one of these in its declaration, the callers of a function need its body.
-_BODIES_STAY = frozenset(
-    """template constexpr consteval auto always_inline __always_inline__ __always_inline
-    __forceinline""".split()  # noqa: SIM905
-)
+_BODIES_STAY = WORDS["words_that_pin_bodies"]
 # In `auto size() const -> int`, the keyword deduces nothing.
 _BEFORE_A_STATED_TYPE = re.compile(r"\bauto(?=\s+[\w:]+\s*\([^(){};]*\)[\w\s&]*->)")
+
+ARGUMENT = "*"  # It stands for a piece that the macro's caller gives.
+
+_PASTED = re.compile(r"(?<![\w:])(?:std::)?\w+(?:\s*##\s*\w+)+")
 
 
 def part_from(declarations: list[Declaration], interface: str, bodies: str) -> Part | None:
@@ -39,3 +40,12 @@ def part_of_macro(macro: Declaration) -> Part:
 
 def _joined(words: Iterable[str]) -> str:
     return " ".join(sorted(w for w in set(words) - KEYWORDS if w and not w[0].isdigit()))
+
+
+def pasted_names(body: str, parameters: Collection[str]) -> Iterator[str]:
+    """Yields each as its pieces, parted by spaces: `CODE_ ## name` is `CODE_ *`."""
+    for chain in _PASTED.findall(body.replace("::", ":: ").replace("std:: ", "std::")):
+        pieces = [piece.strip() for piece in chain.split("##")]
+        yield " ".join(
+            ARGUMENT if piece in parameters or piece == "__VA_ARGS__" else piece for piece in pieces
+        )

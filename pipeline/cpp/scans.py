@@ -6,20 +6,25 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import DIALECT_MACROS
 from doxtrend.pipeline.cpp.directives import Condition, Directive, directives_in, with_imports
 from doxtrend.pipeline.cpp.generated import has_generators_mark
 from doxtrend.pipeline.cpp.inclusions import Inclusion, find_inclusions
-from doxtrend.pipeline.cpp.iwyu import pragmas_of_file, pragmas_of_lines
 from doxtrend.pipeline.cpp.lexing import WHITE_SPACE, code_bytes, without_comments
 from doxtrend.pipeline.cpp.name_scanner import scan_names
 from doxtrend.pipeline.cpp.preprocessor.tokens import split_name
 from doxtrend.pipeline.cpp.stored_names import names_to_json
+from doxtrend.pipeline.cpp.words import DIALECT_MACROS
 from doxtrend.pipeline.model.limits import MAX_BYTES_FOR_NAMES
 from doxtrend.pipeline.system.digests import number_of
 from doxtrend.pipeline.system.faults import Fault
 
 _DOC_COMMENT = re.compile(rb"/\*[*!](?!/).*?(?:\*/|\Z)|//[/!][^\n]*", re.DOTALL)
+
+_ON_A_LINE = re.compile(rb"IWYU pragma:\s*(keep|export|associated|begin_\w+|end_\w+)")
+_ON_THE_FILE = re.compile(
+    rb"IWYU pragma:\s*(always_keep|no_include|no_forward_declare|private)\b[ \t]*"
+    rb'(?:,\s*include\s*)?["<]?([^\s">*]*)'
+)
 
 
 class Listing(NamedTuple):
@@ -34,7 +39,7 @@ class Listing(NamedTuple):
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
     iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
     is_generated: bool = False  # A comment says that a tool has written it.
-    feature_macros: Sequence[str] = ()  # It defines these macros of cpp/dialects.py.
+    feature_macros: Sequence[str] = ()  # It defines these macros of cpp/words.py.
 
 
 class Scan(NamedTuple):
@@ -86,3 +91,24 @@ def names_in(text: bytes) -> str | Fault | None:
 def _line_digests(squeezed: bytes) -> bytes:
     sums = list(map(zlib.crc32, filter(None, squeezed.split(b"\n"))))
     return struct.pack(f"<{len(sums)}I", *sums)
+
+
+def pragmas_of_lines(text: bytes) -> dict[int, str]:
+    """The index of each line that a pragma covers, with `keep` or `export`."""
+    covered = {}
+    region = None
+    for index, line in enumerate(text.split(b"\n") if b"IWYU" in text else ()):
+        found = _ON_A_LINE.search(line)
+        word = found[1].decode() if found else ""
+        kind = "export" if "export" in word else "keep"
+        if word.startswith(("begin_", "end_")):
+            region = kind if word.startswith("begin_") else None
+        elif word or region:
+            covered[index] = region or kind
+    return covered
+
+
+def pragmas_of_file(text: bytes) -> list[tuple[str, str]]:
+    """Each with the header or the class that it names, as in ("no_include", "bits/types.h")."""
+    found = _ON_THE_FILE.findall(text) if b"IWYU" in text else []
+    return [(word.decode(), name.decode(errors="replace")) for word, name in found]

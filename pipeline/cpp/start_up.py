@@ -1,4 +1,4 @@
-"""What an object that lives as long as the program may do before `main`, or after it."""
+"""The variables and functions at namespace scope: their linkage and their static initialisers."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ _ACTS_ON_THE_WORLD = re.compile(
 )
 _STARTS_A_VALUE = frozenset(('"', "&", "-", "!", "[", "new", "true", "false", "nullptr", "NULL"))
 _LONGEST_ARGUMENTS = 100  # It counts tokens.
+
+_CONSTANT = frozenset(("const", "constexpr"))
 
 
 def note_start_up(
@@ -90,3 +92,31 @@ def _called(tokens: list[str]) -> Iterator[str]:
                 continue
         if not is_of_a_pure_class and not is_like_a_macro(name) and name not in BUILTIN_TYPES:
             yield name
+
+
+def note_linkage(
+    names: Names, tokens: list[str], found: Statement, body: str, *, is_hidden: bool
+) -> None:
+    """`body` is that of a function, if it has one. `is_hidden` is for a nameless namespace."""
+    if "typedef" in tokens or not (is_hidden or "static" in tokens):
+        return
+    names.internal.update(found.declared)
+    if found.is_function:
+        has_state = "static" in body and any(map(_is_a_static_variable, body.split(";")))
+    else:
+        has_state = not _is_constant(tokens[: tokens.index("=")] if "=" in tokens else tokens)
+    if has_state:
+        names.own_state.update(found.declared)
+
+
+def _is_a_static_variable(statement: str) -> bool:
+    words = statement.partition("=")[0].replace("*", " * ").replace("{", " ").split()
+    return "static" in words and not _is_constant(words)
+
+
+def _is_constant(declarator: list[str]) -> bool:
+    """`const char* name` may change, and `char* const name` may not."""
+    stars = [place for place, token in enumerate(declarator) if token == "*"]
+    return "constexpr" in declarator or not _CONSTANT.isdisjoint(
+        declarator[max(stars, default=0) :]
+    )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import DoxtrendError
 
@@ -82,6 +83,11 @@ def rows(connection: Connection, query: str, **parameters: object) -> list[Row]:
     result = connection.execute(query, parameters or None)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def add_diagnostic(connection: Connection, key: tuple[str, str], found: Diagnostic) -> None:
+    statement = "insert into diagnostics select $1, $2, internal.severity($3), $3, $4, $5"
+    connection.execute(statement, [*key, *found])
 
 
 def read_frame(

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection
-from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.code_versions import version_of_all
+from doxtrend.pipeline.system.digests import Checksum
 from doxtrend.pipeline.system.disk import children, prune
 from doxtrend.pipeline.system.errors import DoxtrendError
 from doxtrend.pipeline.system.records import read_record

@@ -5,9 +5,8 @@ from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.database.published import read_overview
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.placed import Placed, placed_releases
-from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Store
-from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.store.selection import read_profiles, select
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 

@@ -1,4 +1,4 @@
-"""What each compilation of a unit costs the build, and the tables of targets."""
+"""What each compilation of a translation unit costs the build."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -65,39 +65,20 @@ def unit_sizes(sized: SizedGraph, units: pl.DataFrame, charges: list[Charge]) ->
     return counted.update(sums, on="path", maintain_order="left")
 
 
-def target_tables(
-    release: ScopedRelease,
-    sized: SizedGraph,
-    units: pl.DataFrame,
-    charges: list[Charge],
-    *,
-    has_bytes: bool,
-) -> dict[str, pl.DataFrame]:
-    """Makes the tables of targets. `units` has the `path` and `bytes` of each unit."""
-    key, paths = ["path", "target"], sized.graph.paths
-    rows = [(paths[u], one.target) for u, some in sized.compilations.items() for one in some]
-    own = _frame(sized, charges).group_by(key).agg(pl.col("bytes").sum())
-    table = TABLES["unit_targets"].frame(rows).join(units.select("path", "bytes"), on="path")
-    table = table.update(own, on=key).sort("target", "path")
-    summary = table.group_by("target", maintain_order=True).agg(
-        units=pl.len().cast(pl.Int64),
-        build_bytes=pl.col("bytes").sum() if has_bytes else pl.lit(None, pl.Int64),
-    )
-    repeated = TABLES["repeated_compilations"].frame(_repeated(release, sized, table))
-    return {"unit_targets": table, "target_summary": summary, "repeated_compilations": repeated}
-
-
-def _repeated(
-    release: ScopedRelease, sized: SizedGraph, table: pl.DataFrame
-) -> Iterator[tuple[str, list[str], bool | None, int]]:
+def target_units(
+    release: ScopedRelease, sized: SizedGraph, units: pl.DataFrame, charges: list[Charge]
+) -> pl.DataFrame:
+    """Returns what each unit reads in each of its targets."""
     is_same_code = dict(release.tables["unit_targets"]["path", "is_same_code"].rows())
-    sizes = {(path, target): size for path, target, size in table["path", "target", "bytes"].rows()}
-    for unit in sized.uneven_units:
-        path, some = sized.graph.paths[unit], sized.compilations[unit]
-        if len(some) > 1:
-            costliest = max(sizes[path, one.target] // one.times for one in some)
-            wasted = sum(sizes[path, one.target] for one in some) - costliest
-            yield path, sorted(one.target for one in some), is_same_code[path], wasted
+    sizes = dict(units["path", "bytes"].rows())
+    rows = [
+        (path, one.target, one.times, is_same_code.get(path), sizes[path])
+        for unit, compilations in sized.compilations.items()
+        for path in [sized.graph.paths[unit]]
+        for one in compilations
+    ]
+    charged = _frame(sized, charges).group_by("path", "target").agg(pl.col("bytes").sum())
+    return TABLES["target_units"].frame(rows).update(charged, on=["path", "target"])
 
 
 def _frame(sized: SizedGraph, charges: list[Charge]) -> pl.DataFrame:

@@ -10,7 +10,6 @@ same key, however the files are numbered there.
 """
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +19,7 @@ import numpy.typing as npt
 import rustworkx as rx
 
 from doxtrend.pipeline.model.graph import Flags, IncludeGraph, Integers, digraph, members
+from doxtrend.pipeline.system.collecting import grouped
 
 Ranks = npt.NDArray[np.int32]
 Edge = tuple[int, int]
@@ -116,9 +116,7 @@ class Trees:
 def _in_preorder(dominators: dict[int, int], root: int) -> tuple[Ranks, Ranks, Ranks]:
     """Returns the nodes, the position of each one's parent, and the end of each one's subtree."""
     dominators.pop(root, None)
-    children = defaultdict(list)
-    for node, parent in dominators.items():
-        children[parent].append(node)
+    children = grouped((parent, node) for node, parent in dominators.items())
     nodes, pending = [], [root]
     while pending:
         nodes.append(node := pending.pop())

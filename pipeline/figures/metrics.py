@@ -7,21 +7,23 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.figures.compilations import Charge, target_tables, uneven_charges, unit_sizes
+from doxtrend.pipeline.figures.compilations import Charge, target_units, uneven_charges, unit_sizes
 from doxtrend.pipeline.figures.depth import (
     Depths,
     deepest_chain_without,
     deepest_chains,
     find_depths,
 )
-from doxtrend.pipeline.figures.directories import directory_summary
 from doxtrend.pipeline.figures.savings import BYTES, COST, Savings, find_savings
 from doxtrend.pipeline.figures.sizes import SizedGraph, expanded, reaching
 from doxtrend.pipeline.figures.step import TABLES
-from doxtrend.pipeline.model.graph import IncludeGraph, Integers, members
+from doxtrend.pipeline.model.components import with_parents
+from doxtrend.pipeline.model.graph import Flags, IncludeGraph, Integers, members
 from doxtrend.pipeline.store.scope import ScopedRelease
 
 _MOST_ARE_KNOWN = 0.5
+
+_FIGURES = ("files", "units", "build_bytes", "build_cost", "rebuild_bytes")
 
 
 @dataclass
@@ -51,7 +53,9 @@ def analyse(release: ScopedRelease, sized: SizedGraph) -> Analysis:
     has_edges = coverage > 0 or len(edges) > 0
     # What a file brings in is unknown if the includes or the size of anything that it reaches are.
     is_sized = pl.col("is_listed") if counts_lines else pl.lit(True)
-    figures = figures.with_columns(is_priced=pl.col("is_whole") & is_sized)
+    # If most includes are unknown, each known one would look essential.
+    are_most_known = coverage >= _MOST_ARE_KNOWN
+    figures = figures.with_columns(is_priced=pl.col("is_whole") & is_sized & are_most_known)
     has_bytes = has_edges and counts_lines and files["code_bytes"].count() > 0
     if release.has_kept_figures:
         figures = figures.update(release.tables["kept_figures"], on="path")
@@ -73,12 +77,13 @@ def analyse(release: ScopedRelease, sized: SizedGraph) -> Analysis:
     if release.has_kept_figures:
         facts["build_cost"] = release.facts["kept_figures"]["build_cost"]
     tables = {
-        "include_depth": _include_depth(figures),
-        "header_impact": _header_impact(figures, facts),
-        **_costs(sized, savings, figures, facts),
-        "directory_summary": _directories(figures, units, reach, facts),
+        "file_figures": figures.with_columns(
+            pl.when("is_priced").then(name) for name in ("added_cost", "added_bytes")
+        ).select(*TABLES["file_figures"].schema),
+        **_costs(sized, savings, figures, are_most_known, has_bytes),
+        "directory_summary": _directories(figures, units, reach, cost_unit),
         "unit_sizes": units,
-        **target_tables(release, sized, units, charges, has_bytes=facts["build_bytes"] is not None),
+        "target_units": target_units(release, sized, units, charges),
         "untaken_includes": release.tables["untaken_includes"]
         .filter(pl.col("target").is_null())
         .drop("target"),
@@ -103,7 +108,7 @@ def _figures(
     """Returns the figures of each file as if all evidence were there, and its reach."""
     files, size = release.tables["files"], len(graph)
 
-    def reaches_none(condition: pl.Expr, reach: list[BitMap]) -> "np.typing.NDArray[np.bool_]":
+    def reaches_none(condition: pl.Expr, reach: list[BitMap]) -> Flags:
         avoided = graph.bitmap(files.filter(condition)["path"])
         return np.array([not reached.intersect(avoided) for reached in reach])
 
@@ -176,7 +181,7 @@ def _with_own_graphs(
     release: ScopedRelease,
     graph: IncludeGraph,
     reach: list[BitMap],
-    is_exact: "np.typing.NDArray[np.bool_]",
+    is_exact: Flags,
     depth: Integers,
 ) -> tuple[list[BitMap], Integers]:
     """Where edges are missing below a file, its own graph still tells its reach and depth."""
@@ -193,114 +198,72 @@ def _with_own_graphs(
     return reach, depth
 
 
-def _include_depth(figures: pl.DataFrame) -> pl.DataFrame:
-    is_known = pl.col("evidence").is_not_null()
-    has_some = is_known | (pl.col("transitive_includes") > 0)
-    is_sized = has_some & pl.col("is_listed")
-    return figures.select(
-        "path",
-        pl.when(has_some).then("depth"),
-        pl.when(has_some & (pl.col("depth") == pl.col("chain_depth"))).then("deepest_chain"),
-        pl.when(is_known).then("direct_includes"),
-        "direct_external",
-        pl.when(has_some).then("transitive_includes"),
-        pl.when(is_sized).then("expanded_lines"),
-        "is_exact",
-        pl.when(is_sized & pl.col("code_bytes").is_not_null()).then("expanded_bytes"),
-    )
-
-
-def _header_impact(figures: pl.DataFrame, facts: dict[str, Any]) -> pl.DataFrame:
-    counts = ("direct_includers", "transitive_includers", "units", "rebuild_cost", "rebuild_bytes")
-    return figures.filter(kind="header").select(
-        "path",
-        *(_count(name, facts) for name in counts),
-        _saving("added_cost", facts, pl.col("is_priced")),
-        _saving("added_bytes", facts, pl.col("is_priced"), pl.col("code_bytes").is_not_null()),
-        is_exact=facts["is_exact"],
-    )
-
-
-def _directories(
-    figures: pl.DataFrame, units: pl.DataFrame, reach: list[BitMap], facts: dict[str, Any]
-) -> pl.DataFrame:
-    costs = units.select("path", "bytes", cost=facts["cost_unit"])
-    files = figures.select("path", "is_unit").join(costs, "path", "left", maintain_order="left")
-    files = files.fill_null(0)
-    return directory_summary(files, reach).with_columns(
-        *(pl.when(_is_measured(name, facts)).then(name) for name in ("build_bytes", "build_cost")),
-        _count("rebuild_bytes", facts),
-    )
-
-
 def _costs(
-    sized: SizedGraph, savings: Savings, figures: pl.DataFrame, facts: dict[str, Any]
+    sized: SizedGraph, savings: Savings, files: pl.DataFrame, are_most_known: bool, has_bytes: bool
 ) -> dict[str, pl.DataFrame]:
+    """Returns what each include and each external adds to the build."""
     ends = sized.graph.ends
-    names = pl.concat([figures["path"], pl.Series(sized.externals, dtype=pl.String)])
+    names = pl.concat([files["path"], pl.Series(sized.externals, dtype=pl.String)])
     is_weighed = np.arange(len(names)) < sized.files + sized.weighed
-    is_weighed[: sized.files] = figures["is_priced"].to_numpy()
+    is_priced = is_weighed & are_most_known
+    is_priced[: sized.files] = files["is_priced"].to_numpy()
     edges = pl.DataFrame(
         {
             "includer": names.gather(ends[:, 0]),
             "included": names.gather(ends[:, 1]),
-            "is_external": ends[:, 1] >= sized.files,
-            "is_weighed": is_weighed[ends[:, 1]],
-            "units": figures["units"].gather(ends[:, 0]),
-            "added_cost": savings.edges[COST],
-            "added_bytes": savings.edges[BYTES],
+            "units": files["units"].gather(ends[:, 0]),
+            "added_cost": _where(is_priced[ends[:, 1]], savings.edges[COST]),
+            "added_bytes": _where(is_priced[ends[:, 1]], savings.edges[BYTES]),
         }
     )
+    is_external = ends[:, 1] >= sized.files
+    inner = edges.filter(~is_external).with_columns(pl.when(has_bytes).then("added_bytes"))
     (units,) = reaching(sized.reach, sized.units[None], np.flatnonzero(sized.units))
-    externals = pl.DataFrame(
+    nodes = pl.DataFrame(
         {
             "name": names,
-            "is_weighed": is_weighed,
             "direct_includers": np.bincount(ends[:, 1], minlength=len(names)),
             "units": units,
-            "bytes": sized.own_system_bytes,
-            "added_bytes": savings.nodes[BYTES],
+            "bytes": _where(is_weighed, sized.own_system_bytes),
+            "added_bytes": _where(is_priced, savings.nodes[BYTES]),
         }
-    )[sized.files :]
-    # What an external saves does not rest on the size of any project file.
-    of_system = {**facts, "build_bytes": facts["build_cost"]}
-    system_saving = _saving("added_bytes", of_system, pl.col("is_weighed"))
+    )
     return {
-        "include_costs": edges.filter(~pl.col("is_external")).select(
-            "includer",
-            "included",
-            *(_saving(name, facts, pl.col("is_weighed")) for name in ("added_cost", "added_bytes")),
-        ),
-        "external_costs": edges.filter("is_external")
-        .select("includer", "included", _count("units", facts), system_saving)
-        .sort("includer", "included"),
-        "external_headers": externals.select(
-            "name",
-            "direct_includers",
-            _count("units", facts),
-            pl.when("is_weighed").then("bytes"),
-            system_saving,
-        ).sort("name"),
+        "include_costs": inner,
+        "external_costs": edges.filter(is_external),
+        "external_headers": nodes[sized.files :],
     }
 
 
-def _is_measured(name: str, facts: dict[str, Any]) -> bool:
-    return facts["build_bytes" if name.endswith("bytes") else "build_cost"] is not None
-
-
-def _count(name: str, facts: dict[str, Any]) -> pl.Expr:
-    """Makes a count of 0 NULL while some file's includes are unknown, since it is a lower bound."""
-    is_telling = (pl.col(name) > 0) | (facts["coverage"] == 1)
-    return pl.when(is_telling & _is_measured(name, facts)).then(name)
-
-
-def _saving(name: str, facts: dict[str, Any], *conditions: pl.Expr) -> pl.Expr:
-    """Makes a saving NULL if most edges are unknown, since every include would look essential."""
-    is_telling = facts["coverage"] >= _MOST_ARE_KNOWN and _is_measured(name, facts)
-    return pl.when(pl.lit(is_telling), *conditions).then(name)
+def _where(is_known: Flags, values: Integers) -> pl.Series:
+    return pl.Series(values).set(pl.Series(~is_known), None)
 
 
 def _cycles(graph: IncludeGraph) -> pl.DataFrame:
     cycles = sorted(files for files in graph.components if len(files) > 1)
     rows = [(number, graph.paths[file]) for number, files in enumerate(cycles, 1) for file in files]
     return TABLES["cycle_members"].frame(rows)
+
+
+def _directories(
+    files: pl.DataFrame, units: pl.DataFrame, reach: list[BitMap], cost_unit: str
+) -> pl.DataFrame:
+    """Sums what each directory, with all below it, costs the build."""
+    costs = units.select("path", "bytes", cost=cost_unit)
+    files = files.select("path", "is_unit").join(costs, "path", "left", maintain_order="left")
+    folders = [path.rpartition("/")[0] for path in files["path"]]
+    above = {folder: [".", *with_parents(folder)] for folder in set(folders)}
+    names = sorted(set[str]().union(*above.values()))
+    number = {name: n for n, name in enumerate(names)}
+    levels = max(map(len, above.values()))
+    # Each row has the directories of one file. The top folder fills the rest of the row.
+    rows = {f: [number[n] for n in own] + [number["."]] * levels for f, own in above.items()}
+    homes: Integers = np.array([rows[folder][:levels] for folder in folders])
+    sums = np.zeros((len(_FIGURES), len(names)), dtype=np.int64)
+    # An index that repeats adds only once, so a unit counts once for each directory.
+    for file, (is_unit, size, cost) in enumerate(files["is_unit", "bytes", "cost"].iter_rows()):
+        sums[0, homes[file]] += 1
+        if is_unit:
+            sums[1:4, homes[file]] += [[1], [size], [cost]]
+            sums[4, homes[members(reach[file])]] += size
+    return pl.DataFrame({"directory": names, **dict(zip(_FIGURES, sums, strict=True))})

@@ -8,15 +8,9 @@ import numpy as np
 import polars as pl
 from pyroaring import BitMap
 
-from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS, C, dialect_of
-from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
+from doxtrend.pipeline.cpp.words import CPP, CPP_HEADERS, DIALECT_FLAGS, C, dialect_of
 from doxtrend.pipeline.figures.dominators import Edge, Trees
-from doxtrend.pipeline.model.graph import (
-    EXTERNAL,
-    IncludeGraph,
-    Integers,
-    members,
-)
+from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph, Integers, members
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
 from doxtrend.pipeline.model.release import SCHEMAS
 from doxtrend.pipeline.steps.step import Job

@@ -319,3 +319,39 @@ create table internal.cycle_members (
     cycle_id bigint,
     path varchar
 );
+
+-- One row per file, with its figures as if all evidence were there. The models hide what is not.
+create table staged.file_figures (
+    project varchar,
+    release varchar,
+    path varchar,
+    depth bigint,
+    chain_depth bigint,
+    deepest_chain varchar[],
+    direct_includes bigint,
+    transitive_includes bigint,
+    expanded_lines bigint,
+    expanded_bytes bigint,
+    -- The file and all that it reaches have listings.
+    is_listed boolean,
+    is_exact boolean,
+    direct_includers bigint,
+    transitive_includers bigint,
+    units bigint,
+    rebuild_cost bigint,
+    rebuild_bytes bigint,
+    added_cost bigint,
+    added_bytes bigint
+);
+
+-- One row per translation unit and target that compiles it.
+create table staged.target_units (
+    project varchar,
+    release varchar,
+    path varchar,
+    target varchar,
+    -- The target compiles the unit so many times, which together read `bytes`.
+    times bigint,
+    is_same_code boolean,
+    bytes bigint
+);

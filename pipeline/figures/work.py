@@ -4,22 +4,18 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
-from doxtrend.pipeline.figures.metrics import Analysis, analyse
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
+from doxtrend.pipeline.figures.metrics import analyse
 from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.ingest.doxygen.readers.registry import FORMATS, shows_every_file
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.scope import ScopedRelease
 from doxtrend.pipeline.system.digests import number_of
-from doxtrend.pipeline.text.wording import abridged, counted
+from doxtrend.pipeline.text.wording import counted
 
 _CARRIED_FACTS = ("doxygen_version", "evidence", "commit", "version", "generated_at")
 
-_SETTINGS_TO_TURN_ON = (
-    "Set SHOW_INCLUDE_FILES = YES, ENABLE_PREPROCESSING = YES, EXTRACT_ALL = YES and"
-    " SOURCE_BROWSER = YES in the Doxyfile, or GENERATE_XML = YES."
-)
 _MANY_UNITS = 0.1
 
 
@@ -27,7 +23,7 @@ def measure(job: Job) -> Made:
     release, sized = sized_release(job)
     analysis = analyse(release, sized)
     read = release.tables
-    findings = list(map(Diagnostic._make, read["diagnostics"].drop("severity").rows()))
+    findings = list(map(Diagnostic._make, read["diagnostics"].rows()))
     tables = {
         "files": _files(release),
         "includes": read["includes"],
@@ -36,7 +32,9 @@ def measure(job: Job) -> Made:
         **analysis.tables,
     }
     facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts
-    return Made(tables, [*findings, *find_gaps(release, analysis)], facts)
+    if release.facts.get("is_from_source"):
+        findings += _generated_includes(release, tables["external_headers"].sort("name"))
+    return Made(tables, findings, facts)
 
 
 def _files(release: ScopedRelease) -> pl.DataFrame:
@@ -53,39 +51,6 @@ def _files(release: ScopedRelease) -> pl.DataFrame:
         is_from_boxes=pl.col("evidence").is_in(unnaming),
         shows_every_file=shows_every_file(release.facts["evidence"]),
     )
-
-
-def find_gaps(release: ScopedRelease, analysis: Analysis) -> Iterator[Diagnostic]:
-    if release.facts.get("is_from_source"):  # A file that was not read has its own finding.
-        yield from _generated_includes(release, analysis.tables["external_headers"])
-        return
-    files = release.tables["files"]
-    yield from _unknown_includes(files, release.tables["includes"])
-    if analysis.facts["build_cost"] is not None:
-        yield from _missing_listings(files, analysis.facts["cost_unit"])
-
-
-def _unknown_includes(files: pl.DataFrame, includes: pl.DataFrame) -> Iterator[Diagnostic]:
-    unknown = files.filter(pl.col("evidence").is_null())["path"].to_list()
-    if len(unknown) == len(files) and includes.is_empty():
-        message = f"This output says nothing about includes. {_SETTINGS_TO_TURN_ON}"
-        yield Diagnostic("no_include_evidence", None, message)
-    elif unknown:
-        message = (
-            f"The includes of {len(unknown):,} of {counted(len(files), 'file')} are not fully"
-            f" known ({abridged(unknown)}). {_SETTINGS_TO_TURN_ON}"
-        )
-        yield Diagnostic("incomplete_includes", None, message)
-
-
-def _missing_listings(files: pl.DataFrame, cost_unit: str) -> Iterator[Diagnostic]:
-    if unlisted := files.filter(pl.col("lines").is_null())["path"].to_list():
-        effect = "they add nothing to costs" if cost_unit == "lines" else "costs count files"
-        message = (
-            f"No listing for {counted(len(unlisted), 'file')} ({abridged(unlisted)}), so {effect}."
-            " SOURCE_BROWSER = YES in the Doxyfile adds them."
-        )
-        yield Diagnostic("missing_listings", None, message)
 
 
 def _generated_includes(release: ScopedRelease, externals: pl.DataFrame) -> Iterator[Diagnostic]:

@@ -1,45 +1,30 @@
 """What each header stopped bringing in. SQL would need each closure whole, and bitmaps do not."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import polars as pl
 
-from doxtrend.pipeline.database.connection import Connection, Row, sql_text
+from doxtrend.pipeline.database.connection import Connection, Row, add_diagnostic, rows, sql_text
 from doxtrend.pipeline.history.step import TABLES
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.graph import EXTERNAL, IncludeGraph
 from doxtrend.pipeline.model.languages import file_name
-from doxtrend.pipeline.model.release import diagnostics_table, keyed
-from doxtrend.pipeline.model.release_key import ReleaseKey
 
 MAX_LOST_ROWS = 1_000_000
 
 
-def find_lost_includes(connection: Connection) -> dict[str, pl.DataFrame]:
-    """The rows for `lost_includes` and for `diagnostics`, of the releases that are being added."""
-    result = connection.execute(sql_text("tables", "lost_includes"))
-    names = [column[0] for column in result.description]
-    found = [_tables(ReleaseKey("", ""), [], [])]
-    while values := result.fetchone():
-        step = dict(zip(names, values, strict=True))
-        rows, findings = [], []
-        for row in _lost(step):
-            rows.append(row)
-            if len(rows) > MAX_LOST_ROWS:
-                message = (
-                    f"Headers lost over {MAX_LOST_ROWS:,} includes, so lost_includes lists none."
-                )
-                rows, findings = [], [Diagnostic("too_many_lost_includes", None, message)]
-                break
-        found.append(_tables(ReleaseKey(step["project"], step["release"]), rows, findings))
-    return {name: pl.concat(tables[name] for tables in found) for name in found[0]}
-
-
-def _tables(
-    key: ReleaseKey, rows: list[tuple[str, str, bool]], findings: list[Diagnostic]
-) -> dict[str, pl.DataFrame]:
-    lost = TABLES["lost_includes"].frame(rows)
-    return keyed(key, {"lost_includes": lost, "diagnostics": diagnostics_table(findings)})
+def find_lost_includes(connection: Connection) -> pl.DataFrame:
+    """Returns the rows for the releases that are being added. One with too many gets a warning."""
+    found = []
+    for step in rows(connection, sql_text("tables", "lost_includes")):
+        key, lost = (step["project"], step["release"]), list(islice(_lost(step), MAX_LOST_ROWS + 1))
+        if len(lost) > MAX_LOST_ROWS:
+            message = f"Headers lost over {MAX_LOST_ROWS:,} includes, so lost_includes lists none."
+            add_diagnostic(connection, key, Diagnostic("too_many_lost_includes", None, message))
+        else:
+            found += [(*key, *row) for row in lost]
+    return pl.DataFrame(found, TABLES["lost_includes"].full_schema, orient="row")
 
 
 def _lost(step: Row) -> Iterator[tuple[str, str, bool]]:

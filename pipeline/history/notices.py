@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.model.components import with_parents
@@ -14,32 +14,6 @@ from doxtrend.pipeline.text.wording import abridged, counted
 _SCOPE_SHARE = 0.2
 _NEARLY_ALL = 0.9
 _FOLDERS_NAMED = 5
-
-
-def evidence_change(old: Snapshot, new: Snapshot) -> Iterator[Diagnostic]:
-    if old.evidence != new.evidence:
-        message = (
-            f"The evidence was {', '.join(old.evidence)} in {old.name} and is now"
-            f" {', '.join(new.evidence)}. Only what both can tell is compared."
-        )
-        yield Diagnostic("evidence_change", None, message)
-
-
-def listing_change(
-    old: Snapshot, new: Snapshot, previous_paths: Mapping[str, str | None]
-) -> Iterator[Diagnostic]:
-    one_sided = [
-        path
-        for path, previous in sorted(previous_paths.items())
-        if path in new.files and previous in old.files
-        if (new.files[path].lines is None) != (old.files[previous].lines is None)
-    ]
-    if one_sided:
-        message = (
-            f"Only one of {old.name} and {new.name} has a listing of {abridged(one_sided)}, so"
-            " their sizes do not compare."
-        )
-        yield Diagnostic("listing_change", None, message)
 
 
 def settings_change(old: Placed, new: Placed) -> Iterator[Diagnostic]:

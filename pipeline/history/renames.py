@@ -1,6 +1,6 @@
 """Which vanished file became which new one. A missed rename is better than a false one."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 
 from doxtrend.pipeline.history.snapshot import Snapshot
 from doxtrend.pipeline.model.languages import file_name, is_source, stem
+from doxtrend.pipeline.system.collecting import grouped
 
 _SAME_NAME = 0.5  # A renamed file needs this similarity if it keeps its name.
 _OTHER_NAME = 0.8  # It needs this one if its name changes.
@@ -60,10 +61,7 @@ def line_list(digests: bytes) -> list[int]:
 
 def _mutual_best(scores: Scores) -> Iterator[tuple[str, str]]:
     """The pairs that beat every other pair of either of their files."""
-    scores_of = defaultdict(list)
-    for pair, score in scores.items():
-        for side in enumerate(pair):
-            scores_of[side].append(score)
+    scores_of = grouped((side, score) for pair, score in scores.items() for side in enumerate(pair))
     for ranking in scores_of.values():
         ranking.sort(reverse=True)
     for pair, score in scores.items():
@@ -80,9 +78,7 @@ def _sharing(
     old_trait: Callable[[str], Hashable],
     new_trait: Callable[[str], Hashable],
 ) -> Iterator[tuple[str, str]]:
-    by_trait = defaultdict(list)
-    for path in appeared:
-        by_trait[new_trait(path)].append(path)
+    by_trait = grouped((new_trait(path), path) for path in appeared)
     for path in vanished:
         if (trait := old_trait(path)) and len(others := by_trait.get(trait, ())) <= 100:
             yield from ((path, other) for other in others)
@@ -113,10 +109,7 @@ def _by_content(
     common = _common_lines(old_lines)
     before = {p: [n for n in line_list(old_lines[p]) if n not in common] for p in vanished}
     after = {p: [n for n in line_list(new_lines[p]) if n not in common] for p in appeared}
-    holders = defaultdict(list)
-    for path, lines in after.items():
-        for line in set(lines):
-            holders[line].append(path)
+    holders = grouped((line, path) for path, lines in after.items() for line in set(lines))
     candidates = set(_sharing(vanished, appeared, _stem, _stem))
     candidates |= set(_sharing(vanished, appeared, old_lines.get, new_lines.get))
     for path, lines in before.items():

@@ -4,12 +4,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from doxtrend.pipeline.history.notices import (
-    evidence_change,
-    listing_change,
-    scope_change,
-    settings_change,
-)
+from doxtrend.pipeline.history.notices import scope_change, settings_change
 from doxtrend.pipeline.history.renames import line_list, match_files
 from doxtrend.pipeline.history.snapshot import TABLES_COMPARED, ComparedFile, Snapshot
 from doxtrend.pipeline.history.step import TABLES
@@ -34,9 +29,7 @@ def compare(job: Job) -> Made:
         old, new = (Snapshot(p.key.release, p.load(*TABLES_COMPARED)) for p in sides)
         pairs = _pairs(old, new)
         gone, come = ({p.path for p in pairs if p.fate == fate} for fate in ("removed", "added"))
-        findings = [*evidence_change(old, new), *scope_change(old, new, gone, come)]
-        findings += settings_change(job.previous, job.placed)
-        findings += listing_change(old, new, {p.path: p.previous_path for p in pairs})
+        findings = [*scope_change(old, new, gone, come), *settings_change(*sides)]
     arrivals = sorted((p.path, p.previous_path) for p in pairs if p.path != p.previous_path)
     return Made(
         {"pairs": TABLES["pairs"].frame(pairs).sort("path")}, findings, {"arrivals": arrivals}

@@ -1,18 +1,25 @@
 """The releases that a source has now, as Doxygen output or as code."""
 
+import re
+from contextlib import suppress
+
 from doxtrend.pipeline.config.periods import Every, open_period
-from doxtrend.pipeline.ingest.fetching import git, local
+from doxtrend.pipeline.ingest.fetching import git, local, object_store, web
+from doxtrend.pipeline.ingest.fetching.archive import archive_stem
 from doxtrend.pipeline.ingest.fetching.lookup import (
     Discovery,
     Lookup,
     NothingThereError,
     PeriodsError,
+    SourceKind,
     refuse_several_releases,
 )
-from doxtrend.pipeline.ingest.fetching.registry import kind_of
 from doxtrend.pipeline.ingest.source.source_code import as_source_code
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 from doxtrend.pipeline.system.urls import redacted
+
+# The first that accepts a source reads it.
+KINDS = (object_store.KIND, web.KIND, git.KIND, local.KIND)
 
 
 def discover(search: Lookup) -> Discovery:
@@ -73,3 +80,21 @@ def discover_named(search: Lookup) -> Discovery:
         return discover(search)
     except (NothingThereError, PeriodsError) as error:
         raise UsageError(f"{error}.") from error
+
+
+def is_local(search: Lookup) -> bool:
+    """Tells whether a source is on this machine, without using the network."""
+    with suppress(OSError):
+        source = search.source
+        return not source.is_url and (kind_of(search).is_local or bool(source.every))
+    return True
+
+
+def source_name(location: str) -> str:
+    """The last part of a path or URL, without the suffix of an archive or repository."""
+    name = re.split(r"[/:]", redacted(location).rstrip("/").removesuffix("/.git"))[-1]
+    return archive_stem(name) or name.removesuffix(".git")
+
+
+def kind_of(search: Lookup) -> SourceKind:
+    return next(kind for kind in KINDS if kind.accepts(search))

@@ -1,7 +1,9 @@
-"""What the suffix of a path says about the language of its file."""
+"""Paths: their parts, and what their names and suffixes say about a file."""
 
+import posixpath
 import re
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 SOURCE_SUFFIXES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm"})
@@ -93,3 +95,16 @@ def is_named_for_its_language(target: str) -> bool:
 def is_unity_file(path: str) -> bool:
     """CMake writes such a file for each group of sources that it compiles together."""
     return bool(re.search(r"\.dir/Unity/unity_[^/]+$", path))
+
+
+def stripped(path: str, strip_prefix: list[str]) -> str:
+    parts = posixpath.normpath(path.replace("\\", "/")).split("/")
+    for prefix in strip_prefix:
+        patterns = posixpath.normpath(prefix.replace("\\", "/")).split("/")
+        if len(parts) > len(patterns) and all(map(fnmatchcase, parts, patterns)):
+            return "/".join(parts[len(patterns) :])
+    return "/".join(parts)
+
+
+def shared_folders(paths: list[str]) -> list[str]:
+    return list(posixpath.commonprefix([path.split("/")[:-1] for path in paths]))

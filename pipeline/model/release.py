@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from doxtrend.pipeline.model.diagnostics import SEVERITIES, Diagnostic
+from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tables import Tables
 
@@ -53,10 +53,7 @@ def renamed(table: pl.DataFrame, final: dict[str, str]) -> pl.DataFrame:
 
 
 def diagnostics_table(diagnostics: list[Diagnostic]) -> pl.DataFrame:
-    rows = {
-        (SEVERITIES[code], code, path and _valid(path), _valid(message))
-        for code, path, message in diagnostics
-    }
+    rows = {(code, path and _valid(path), _valid(message)) for code, path, message in diagnostics}
     return table_of("diagnostics", list(rows)).sort("code", "path", "message")
 
 

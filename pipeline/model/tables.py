@@ -56,6 +56,10 @@ class Table(NamedTuple):
         return self.name.rpartition(".")[2]
 
     @property
+    def full_schema(self) -> "dict[str, pl.DataType]":
+        return {one.name: one.polars_type for one in self.columns}
+
+    @property
     def schema(self) -> "dict[str, pl.DataType]":
         """The columns that a step gives, which are all but the project and the release."""
         return {one.name: one.polars_type for one in self.columns if one.name not in _RELEASE}
@@ -73,14 +77,14 @@ class Tables(dict[str, Table]):
         path = Path(module).with_name("tables.sql")
         for comment, name, body in _TABLE.findall(path.read_text(encoding="utf-8")):
             columns = (
-                Column(column, kind.upper(), _RELEASE.get(column) or _text_of(about))
+                Column(column, kind.upper(), _RELEASE.get(column) or text_of_comment(about))
                 for about, column, kind in _COLUMN.findall(body)
             )
             key = tuple(", ".join(_KEY.findall(body)).replace(",", " ").split())
             group, partitioned, order = next(iter(_ASSET.findall(comment)), ("", "", ""))
             asset, description = (
                 (group, bool(partitioned), order),
-                _text_of(_ASSET.sub("", comment)),
+                text_of_comment(_ASSET.sub("", comment)),
             )
             table = Table(name, tuple(columns), description, key, *asset, path.parent)
             self[table.stem] = table
@@ -89,5 +93,5 @@ class Tables(dict[str, Table]):
         return {stem: self[stem].frame(some) for stem, some in rows.items()}
 
 
-def _text_of(comment: str) -> str:
+def text_of_comment(comment: str) -> str:
     return " ".join(line.strip().removeprefix("-- ") for line in comment.splitlines())

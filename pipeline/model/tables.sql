@@ -178,7 +178,6 @@ create table own_graphs (
 
 -- One row per finding about the input.
 create table diagnostics (
-    severity varchar,
     code varchar,
     path varchar,
     message varchar

@@ -4,13 +4,14 @@ from collections.abc import Callable, Container, Iterator
 from functools import partial
 from pathlib import Path
 
+from pydantic import RootModel
+
 from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, open_database
-from doxtrend.pipeline.database.published import published_file, read_overview
+from doxtrend.pipeline.database.published import BuiltProject, published_file, read_overview
 from doxtrend.pipeline.report.data import Outline, Parts, PartsJob, Releases
 from doxtrend.pipeline.report.page import render_index, render_page
-from doxtrend.pipeline.report.part_cache import PartCache, parts_path
 from doxtrend.pipeline.report.published import (
     INDEX,
     MARK,
@@ -22,10 +23,33 @@ from doxtrend.pipeline.report.published import (
     report_path,
     written_reports,
 )
-from doxtrend.pipeline.system.checksums import Checksum
+from doxtrend.pipeline.system.code_versions import version_of_all
+from doxtrend.pipeline.system.digests import Checksum, digest
 from doxtrend.pipeline.system.disk import aside, write_atomically
 from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.system.records import read_record, write_record
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
+
+
+class _Kept(RootModel[dict[str, Parts]]):
+    pass
+
+
+class PartCache:
+    def __init__(self, home: Home, project: str, built: BuiltProject) -> None:
+        self._path, self._built = parts_path(home, project), built
+
+    def find(self, needs: list[Releases]) -> dict[Releases, Parts]:
+        record = read_record(self._path, _Kept)
+        kept = record.root if record else {}
+        return {need: parts for need in needs if (parts := kept.get(self._key(need)))}
+
+    def keep_only(self, made: dict[Releases, Parts]) -> None:
+        write_record(self._path, _Kept({self._key(need): parts for need, parts in made.items()}))
+
+    def _key(self, releases: Releases) -> str:
+        advice = self._built.advice.get(releases[0]) if len(releases) == 1 else None
+        return digest(version_of_all(), [self._built.releases[name] for name in releases], advice)
 
 
 class PendingReports:
@@ -101,3 +125,7 @@ def remove_report(home: Home, project: str) -> None:
     parts_path(home, project).unlink(missing_ok=True)
     if is_marked(path):
         path.unlink()
+
+
+def parts_path(home: Home, project: str) -> Path:
+    return home.cache / "report_parts" / f"{digest(project)}.json"

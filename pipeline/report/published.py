@@ -6,8 +6,7 @@ from pydantic import BaseModel, RootModel
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.published import read_overview
-from doxtrend.pipeline.system.checksums import Checksum
-from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.digests import Checksum, digest
 from doxtrend.pipeline.system.records import read_record, write_record
 
 MARK = b"<!-- doxtrend "

@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from doxtrend.pipeline.advice.question import unjudged
-from doxtrend.pipeline.advice.remedies import best_advice
+from doxtrend.pipeline.advice.question import best_advice, unjudged
+from doxtrend.pipeline.answers.comparison import COMMIT, include_origins
 from doxtrend.pipeline.answers.hotspots import hotspots
-from doxtrend.pipeline.answers.selection import caveat, key_of, missing_bytes, release_facts
-from doxtrend.pipeline.answers.steps_between import COMMIT, include_origins
+from doxtrend.pipeline.answers.selection import key_of, release_facts
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.report.directories import directory_matrix
 from doxtrend.pipeline.terminal.sections import spelled
 
 Columns = dict[str, Sequence[Any]]  # Lists of columns pack smaller than rows.
@@ -66,17 +64,9 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
             (row["includer"], spelled(row))
             for row in of_release(f"from violations {OF_RELEASE} order by all")
         ],
-        "directories": directory_matrix(
-            of_release(f"from directory_dependencies {OF_RELEASE} order by all")
-        ),
-        "findings": of_release(
-            "select severity, code, count(*) as count,"
-            " min(concat_ws(': ', path, message)) as example"
-            f" from diagnostics {OF_RELEASE}"
-            " group by 1, 2 order by severity = 'info', count desc, code"
-        ),
-        "caveat": caveat(facts),
-        "bytes_note": missing_bytes(facts) or unweighed_externals(connection, facts),
+        "findings": of_release(sql_text("queries", "report_findings")),
+        "caveat": facts["caveat"],
+        "bytes_note": facts["missing_bytes"] or unweighed_externals(connection, facts),
         "missing_weights": missing_weights(connection, facts),
         "advice_note": unjudged(connection, facts),
     }

@@ -18,9 +18,8 @@ from doxtrend.pipeline.config.settings import (
 )
 from doxtrend.pipeline.config.settings_editor import record_source
 from doxtrend.pipeline.config.versions import is_version
-from doxtrend.pipeline.ingest.discovery import discover_named
+from doxtrend.pipeline.ingest.discovery import discover_named, source_name
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
-from doxtrend.pipeline.ingest.fetching.registry import source_name
 from doxtrend.pipeline.model.release_key import ReleaseKey, check_name
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.store.history import stored_periods

@@ -38,9 +38,8 @@ from doxtrend.pipeline.store.cache import Cache
 from doxtrend.pipeline.store.history import Dates
 from doxtrend.pipeline.store.migrations import FORMAT_VERSION, load_release
 from doxtrend.pipeline.store.placed import Placed, placed_releases
-from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
-from doxtrend.pipeline.store.selection import SelectedProject, select
+from doxtrend.pipeline.store.selection import SelectedProject, read_profiles, select
 from doxtrend.pipeline.store.table_folder import TableFolder, write_table_folder
 from doxtrend.pipeline.system.disk import write_without_syncing
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError

@@ -6,9 +6,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import doxtrend
-from doxtrend.pipeline.runs.extract import extract
 from doxtrend.pipeline.runs.plan import Task
-from doxtrend.pipeline.runs.pool import Extracted, Outcome
+from doxtrend.pipeline.runs.pool import Extracted, Outcome, extract
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError

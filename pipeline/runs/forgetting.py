@@ -10,8 +10,8 @@ from doxtrend.pipeline.config.versions import version_key
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.publish import remove_report
 from doxtrend.pipeline.runs.offers import find_offers
-from doxtrend.pipeline.store.profiles import forget_profile
 from doxtrend.pipeline.store.releases import Store
+from doxtrend.pipeline.store.selection import forget_profile
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.text.wording import counted
 

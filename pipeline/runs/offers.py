@@ -7,14 +7,13 @@ from typing import NamedTuple
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Source
 from doxtrend.pipeline.config.versions import is_taken, is_version
-from doxtrend.pipeline.ingest.discovery import discover
+from doxtrend.pipeline.ingest.discovery import discover, is_local
 from doxtrend.pipeline.ingest.fetching.lookup import (
     Discovery,
     Lookup,
     MustFetchError,
     NothingThereError,
 )
-from doxtrend.pipeline.ingest.fetching.registry import is_local
 from doxtrend.pipeline.model.tree import Tree
 from doxtrend.pipeline.runs.state import Trouble
 from doxtrend.pipeline.store.history import stored_periods

@@ -1,15 +1,23 @@
-"""Reading releases on this machine's cores."""
+"""Reading releases into Parquet in memory, on this machine's cores. It never writes the store."""
 
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import suppress
 from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 
+from doxtrend.pipeline.cpp.scan_cache import ScanCache
+from doxtrend.pipeline.ingest.doxygen.release import read_doxygen_output
 from doxtrend.pipeline.ingest.fetching.local import LocalFolder
-from doxtrend.pipeline.ingest.source.scanning_ahead import Share, scan_share
+from doxtrend.pipeline.ingest.source.files import CodeFiles, time_limit
+from doxtrend.pipeline.ingest.source.release import read_names, read_source_code
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.runs.plan import Task
+from doxtrend.pipeline.store.migrations import pack_release
 from doxtrend.pipeline.store.releases import Failure
 from doxtrend.pipeline.store.table_folder import PackedTables
+from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.system.faults import Fault
 from doxtrend.pipeline.system.workers import WORKER_DIED, Workers
 
@@ -18,6 +26,15 @@ Outcome = tuple[Task, Extracted]
 
 _WORTH_A_POOL = 8 * 2**20  # Fewer bytes are read in the time that a worker takes to start.
 _WORTH_SHARING = 64 * 2**20  # One worker reads fewer bytes in the time that Dagster takes to load.
+
+_BATCHES = 8
+
+
+class Share(NamedTuple):
+    source: SourceCode
+    scans: Path | None
+    with_names: bool
+    files: slice
 
 
 def read_locally(
@@ -73,6 +90,53 @@ def _shared(task: Task, workers: Workers) -> Iterator[Outcome]:
 
 def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> Extracted:
     # Not at the top: a worker limits its threads before it imports polars.
-    from doxtrend.pipeline.runs.extract import extract
 
     return extract(task, pool)
+
+
+def scan_share(share: Share) -> None:
+    source = share.source
+    # Whatever fails here fails again when the release is read, and is reported there.
+    with (
+        suppress(Exception),
+        source.code.opened(sees_home=True) as tree,
+        ScanCache(share.scans) as cache,
+    ):
+        files = CodeFiles(tree, source.project, cache, time_limit(source.project))
+        paths = files.own[share.files]
+        step = max(len(paths) // _BATCHES, 1)  # Within a batch, the tree chooses the order.
+        for first in range(0, len(paths), step):
+            files.scan(paths[first : first + step], with_names=share.with_names)
+
+
+def extract(
+    task: Task, pool: Executor | None = None, *, sees_home: bool = True
+) -> PackedTables | Failure | Fault:
+    try:
+        # A cluster may see other times on its files, so it compares two looks of its own.
+        before = task.glance if sees_home else task.tree.glance()
+        with ScanCache(task.scans if sees_home else None) as cache:
+            packed = _read(task, cache, pool, sees_home)
+        if task.tree.glance().fingerprint != before.fingerprint:
+            return Failure("it changed while it was read")
+        return packed
+    except InputError as error:
+        # A site's fingerprint covers only its list, so it cannot tell when its pages are mended.
+        return Failure(str(error), None if task.glance.validators else task.fingerprint)
+    except BrokenExecutor:
+        raise
+    except BaseException as error:  # A release that fails stops no other.
+        return Fault.of(error)
+
+
+def _read(task: Task, cache: ScanCache, pool: Executor | None, sees_home: bool) -> PackedTables:
+    source, names = task.tree, task.names
+    if isinstance(source, SourceCode):
+        with source.code.opened(sees_home=sees_home) as tree:
+            if names.lacking is not None and not source.commands:
+                tables = read_names(source.project, tree, cache, names.lacking)
+                return PackedTables.of({n: table for n, table in tables.items() if len(table)}, {})
+            return pack_release(read_source_code(source, tree, cache, names))
+    with source.opened(sees_home=sees_home) as tree:
+        options = {"is_served": bool(task.glance.validators), "with_names": names.of_all}
+        return pack_release(read_doxygen_output(tree, task.strip_prefix, cache, pool, **options))

@@ -40,9 +40,15 @@ from doxtrend.pipeline.runs.replacement import (
 )
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
 from doxtrend.pipeline.store.cache import Cache
-from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Failure, Origin, Store
-from doxtrend.pipeline.store.selection import Errors, SelectedProject, Selection, note_rules, select
+from doxtrend.pipeline.store.selection import (
+    Errors,
+    SelectedProject,
+    Selection,
+    note_rules,
+    read_profiles,
+    select,
+)
 from doxtrend.pipeline.store.table_folder import PackedTables
 from doxtrend.pipeline.system.digests import DIGEST_PATTERN
 from doxtrend.pipeline.system.disk import children, prune, remove_if_empty

@@ -10,10 +10,9 @@ from doxtrend.pipeline.speedup.proving import Result
 from doxtrend.pipeline.speedup.trial import Trial, Verdict
 from doxtrend.pipeline.terminal.output import duration, say_notes, show, show_table
 from doxtrend.pipeline.text.wording import abridged, counted, percentage
-from doxtrend.pipeline.toolchain.cmake_build import SECONDS_OF_A_TEST
+from doxtrend.pipeline.toolchain.cmake_build import SECONDS_OF_A_TEST, drift
 from doxtrend.pipeline.toolchain.cmake_cache import Configured
 from doxtrend.pipeline.toolchain.launcher import TWIN, is_optimised
-from doxtrend.pipeline.toolchain.pace import drift
 
 _LEAST_GAIN = 0.05  # Less than this is lost in the noise of one build.
 _SLOWEST = 5

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from doxtrend.pipeline.advice.builds.cmake import Described, is_plain
 from doxtrend.pipeline.advice.builds.targets import Built, Evidence
-from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders
+from doxtrend.pipeline.ingest.source.builds.layout import CMakeFolders
 from doxtrend.pipeline.model.graph import reach_as_bits
 from doxtrend.pipeline.speedup.judge import Plain
 from doxtrend.pipeline.toolchain.launcher import has_lto, is_optimised

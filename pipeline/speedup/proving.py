@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from doxtrend.pipeline.advice.builds.cmake import OPTION, Proved, cmake_text
 from doxtrend.pipeline.advice.builds.plan import Aim, Plan, Source, TargetPlan
 from doxtrend.pipeline.advice.builds.planner import Estimate, Planner
-from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders
+from doxtrend.pipeline.ingest.source.builds.layout import CMakeFolders
 from doxtrend.pipeline.speedup.evidence import OPTIMISED, evidence_of
 from doxtrend.pipeline.speedup.judge import Fault
-from doxtrend.pipeline.speedup.reading import recent_commits_of
-from doxtrend.pipeline.speedup.trial import Trial, Verdict
+from doxtrend.pipeline.speedup.trial import Trial, Verdict, recent_commits_of
 from doxtrend.pipeline.terminal.output import say
-from doxtrend.pipeline.toolchain.pace import drift
-from doxtrend.pipeline.verify.culprit import first_to_blame
+from doxtrend.pipeline.toolchain.cmake_build import drift
+from doxtrend.pipeline.verify.comparison import first_to_blame
 
 _TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
 _NOISE, _LEAST_LOSS = 1.2, 1.0  # A target is slower only by this factor and these seconds.

@@ -9,8 +9,7 @@ from doxtrend.pipeline.store.table_folder import (
     open_table_folder,
     write_table_folder,
 )
-from doxtrend.pipeline.system.checksums import DamagedTablesError
-from doxtrend.pipeline.system.digests import DIGEST_PATTERN
+from doxtrend.pipeline.system.digests import DIGEST_PATTERN, DamagedTablesError
 from doxtrend.pipeline.system.disk import prune, remove_if_empty, write_without_syncing
 
 

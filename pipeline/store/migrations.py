@@ -7,7 +7,7 @@ for what changes its meaning or place. docs/architecture.md has the formats.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from doxtrend.pipeline.cpp.dialects import DIALECT_MACROS
+from doxtrend.pipeline.cpp.words import DIALECT_MACROS
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
 from doxtrend.pipeline.system.digests import digest
 

@@ -17,8 +17,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doxtrend.pipeline.system.checksums import DamagedTablesError, checked_bytes
-from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.system.digests import (
+    DIGEST_PATTERN,
+    DamagedTablesError,
+    checked_bytes,
+    digest,
+)
 from doxtrend.pipeline.system.disk import write_atomically
 
 if TYPE_CHECKING:  # A run with nothing new does without polars, so functions import it themselves.

@@ -22,7 +22,7 @@ from doxtrend.pipeline.store.table_folder import (
     write_table_folder,
 )
 from doxtrend.pipeline.store.timed_code import CODE, is_of, of_release
-from doxtrend.pipeline.system.checksums import DamagedTablesError
+from doxtrend.pipeline.system.digests import DamagedTablesError
 from doxtrend.pipeline.system.disk import (
     children,
     make_folder,

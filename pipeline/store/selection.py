@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import ProjectSettings, Settings
@@ -16,7 +17,7 @@ from doxtrend.pipeline.store.releases import Inventory, Origin, Store
 from doxtrend.pipeline.store.table_folder import TableFolder
 from doxtrend.pipeline.system.code_versions import version_of_all
 from doxtrend.pipeline.system.digests import digest
-from doxtrend.pipeline.system.disk import write_atomically
+from doxtrend.pipeline.system.disk import children, remove_if_empty, write_atomically
 
 Errors = list[tuple[ReleaseKey, Diagnostic]]
 
@@ -181,3 +182,21 @@ def note_rules(home: Home, settings: Settings, selection: Selection, inventory: 
     if noted != inventory.older_than_rules:
         write_atomically(store.rules, json.dumps(noted).encode())
         inventory.older_than_rules = noted
+
+
+def profile_path(home: Home, project: str) -> Path:
+    return home.profiles / f"{project}.json"
+
+
+def read_profiles(home: Home) -> dict[str, str]:
+    paths = [path for path in children(home.profiles) if path.suffix == ".json" and path.is_file()]
+    return {path.stem: path.read_text(encoding="utf-8", errors="replace") for path in paths}
+
+
+def write_profile(home: Home, project: str, text: str) -> None:
+    write_atomically(profile_path(home, project), text.encode())
+
+
+def forget_profile(home: Home, project: str) -> None:
+    profile_path(home, project).unlink(missing_ok=True)
+    remove_if_empty(home.profiles)

@@ -10,8 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doxtrend.pipeline.store.packs import SHARED_COLUMNS, Packs, with_values, without_values
-from doxtrend.pipeline.system.checksums import DamagedTablesError, checked_bytes
-from doxtrend.pipeline.system.digests import DIGEST_PATTERN, digest
+from doxtrend.pipeline.system.digests import (
+    DIGEST_PATTERN,
+    DamagedTablesError,
+    checked_bytes,
+    digest,
+)
 from doxtrend.pipeline.system.disk import (
     aside,
     prune,

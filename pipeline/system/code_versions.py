@@ -5,21 +5,18 @@ import re
 from functools import cache
 from pathlib import Path
 
+from doxtrend.pipeline.system.collecting import closure
 from doxtrend.pipeline.system.digests import digest
 
 _PACKAGE = Path(__file__).absolute().parents[2]
 _IMPORT = re.compile(rb"from doxtrend\.([\w.]+) import (\([^)]*|.*)")
-_DATA = (".json", ".xz", ".sql")
+_DATA = (".json", ".xz", ".sql", ".toml")
 
 
 @cache
 def version_of(module: str) -> str:
     """A digest of a module, of all that it imports, and of the data files beside these."""
-    found, pending = set[Path](), [_file_of(module.removeprefix("doxtrend."))]
-    while pending:
-        if (file := pending.pop()) not in found:
-            found.add(file)
-            pending += _imports_in(file)
+    found = closure([_file_of(module.removeprefix("doxtrend."))], _imports_in)
     folders = {file.parent for file in found}
     found.update(file for one in folders for file in one.iterdir() if file.suffix in _DATA)
     return digest(sorted(map(_checksum, found)))

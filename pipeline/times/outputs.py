@@ -17,6 +17,7 @@ from doxtrend.pipeline.ingest.source.builds.compile_commands import (
 from doxtrend.pipeline.ingest.source.builds.layout import checkout_root
 from doxtrend.pipeline.ingest.source.builds.options import absolute
 from doxtrend.pipeline.model.languages import file_name, is_header, is_source
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.errors import InputError
 
 _OBJECT = re.compile(r"\.(?:o|obj|json|[gp]ch)$")
@@ -45,9 +46,7 @@ class Outputs:
         self.root: str | None = None  # The build was made for the checkout there.
         self.directory = str(folder.resolve())  # The commands ran there.
         self.expected: dict[str, BuiltFrom] | None = None
-        self._by_ending = defaultdict(list)
-        for path in filter(is_source, paths):
-            self._by_ending[_last_word(path)].append(path)
+        self._by_ending = grouped((_last_word(path), path) for path in filter(is_source, paths))
         if (folder / "compile_commands.json").is_file():
             self._read_commands(folder, paths, made)
 

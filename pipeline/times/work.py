@@ -20,7 +20,7 @@ def sum_times(job: Job) -> Made:
     release, sized = sized_release(job)
     files = set(release.tables["files"]["path"])
     targets = defaultdict(list)
-    for path, target in job.inputs["figures"].read("unit_targets", "path", "target").rows():
+    for path, target in job.inputs["figures"].read("target_units", "path", "target").rows():
         targets[path].append(target)
     units: dict[tuple[str, str | None], tuple[object, ...]] = {}
     every_target = sorted({target for some in targets.values() for target in some})

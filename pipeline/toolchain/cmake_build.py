@@ -14,7 +14,6 @@ from doxtrend.pipeline.ingest.fetching.local_git import git_environment
 from doxtrend.pipeline.terminal.progress import Advance, progress_bar
 from doxtrend.pipeline.toolchain.cmake_cache import Configured
 from doxtrend.pipeline.toolchain.cmake_copy import CMakeCopy, bracketed
-from doxtrend.pipeline.toolchain.pace import mean_pace, sample_pace
 from doxtrend.pipeline.toolchain.records import Records, read_records
 from doxtrend.pipeline.toolchain.sandbox import Sandbox
 
@@ -28,6 +27,10 @@ _RESULT = re.compile(r"Test +#(\d+): (.+?) \.*(?: +(Passed)|\*\*\*)")
 _ERROR = re.compile(r"error\b|Error\b|undefined reference|multiple definition")
 _LINES_OF_AN_ERROR = 8
 _SECONDS_BETWEEN_LOOKS = 0.5
+
+_STEPS = 300_000  # These take under a hundredth of a second.
+_MOST_DRIFT = 1.3  # The samples are rough, and often differ by less than this on a steady machine.
+_LEAST_SAMPLES = 8
 
 
 class Timing(NamedTuple):
@@ -146,3 +149,21 @@ class Builder:
         status, timing = running.result()
         said = self.sandbox.shown(log.read_text(errors="replace"))
         return Outcome(timing._replace(pace=mean_pace(paces)), status == 0, said)
+
+
+def sample_pace() -> float:
+    """Returns the steps of a fixed task that one second of CPU time gets done just now."""
+    start = time.thread_time()
+    sum(range(_STEPS))
+    return _STEPS / max(time.thread_time() - start, 1e-6)
+
+
+def mean_pace(samples: list[float]) -> float | None:
+    return sum(samples) / len(samples) if len(samples) >= _LEAST_SAMPLES else None
+
+
+def drift(earlier: float | None, later: float | None) -> float | None:
+    """Returns how many times as fast the machine has become, or None unless that is clear."""
+    if not (earlier and later) or 1 / _MOST_DRIFT < later / earlier < _MOST_DRIFT:
+        return None
+    return later / earlier

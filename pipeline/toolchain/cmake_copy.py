@@ -1,5 +1,6 @@
 """A checkout in a sandbox, with the options of its CMake build moved there."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -8,7 +9,6 @@ from doxtrend.pipeline.ingest.fetching.local_git import ask_git
 from doxtrend.pipeline.ingest.fetching.work_tree import checkout_of, tracked_locations
 from doxtrend.pipeline.toolchain.cmake_cache import Configured
 from doxtrend.pipeline.toolchain.confining import can_confine
-from doxtrend.pipeline.toolchain.git_folders import copy_git_folder
 from doxtrend.pipeline.toolchain.sandbox import Sandbox
 
 _OF_CMAKE_ITSELF = ("INTERNAL", "STATIC")
@@ -16,6 +16,9 @@ _OUTPUT_FOLDER = re.compile(r"CMAKE_\w+_OUTPUT_DIRECTORY\w*|(?:EXECUTABLE|LIBRAR
 _COMPILER_CACHES = re.compile(r"(?:.*/)?(?:ccache|sccache|buildcache|distcc|icecc)")
 _ASKED_PKG_CONFIG = "__pkg_config_checked_"
 _LARGE = 1_000_000  # A file of this size that git ignores is taken for data, and is not copied.
+
+# These tie a git folder to its place, or to other worktrees.
+_NOT_COPIED = {"objects", "worktrees", "commondir", "gitdir", "config.worktree", "lfs", "hooks"}
 
 
 class CMakeCopy:
@@ -124,3 +127,35 @@ def bracketed(text: str) -> str:
     """Spells any text as one argument for CMake."""
     signs = "=" * (1 + max(map(len, re.findall("=+", text)), default=0))
     return f"[{signs}[{text}]{signs}]"
+
+
+def copy_git_folder(repository: Path, copy: Path) -> None:
+    """Gives the copy of a repository a git folder of its own, which borrows the user's objects.
+
+    A worktree or a submodule has a `.git` file that leads to a git folder elsewhere. Through that
+    file, a build that runs git in a plain copy would change the user's repository.
+    """
+    answer = ask_git(repository, "rev-parse", "--git-common-dir", "--git-dir").splitlines()
+    for folder in dict.fromkeys(repository / line for line in answer):
+        _copy_without_objects(folder, copy / ".git")
+
+
+def _copy_without_objects(folder: Path, copy: Path) -> None:
+    git_folders = []  # Those of submodules lie inside that of their repository.
+
+    def left_out(current: str, names: list[str]) -> list[str]:
+        paths = [Path(current, name) for name in names]
+        special = [path.name for path in paths if not (path.is_file() or path.is_dir())]
+        if "HEAD" not in names or {"objects", "commondir"}.isdisjoint(names):
+            return special
+        git_folders.append(Path(current))
+        return [*special, *_NOT_COPIED]
+
+    shutil.copytree(folder, copy, ignore=left_out, dirs_exist_ok=True)
+    for original in (one for one in git_folders if (one / "objects").is_dir()):
+        own = copy / original.relative_to(folder)
+        (own / "objects" / "info").mkdir(parents=True, exist_ok=True)
+        lender = os.fsencode((original / "objects").resolve())
+        (own / "objects" / "info" / "alternates").write_bytes(lender + b"\n")
+        for change in (("--unset-all", "core.worktree"), ("core.bare", "false")):
+            ask_git(Path("/"), "config", "--file", str(own / "config"), *change)

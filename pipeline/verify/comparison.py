@@ -1,11 +1,12 @@
 """Telling whether two lists of objects link to the same program. docs/speedup.md has the method."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from doxtrend.pipeline.verify.objects import ObjectCode, Shape, Static, Step, read_object
 
@@ -13,6 +14,8 @@ _IN_A_FUNCTION = "_ZZ"  # The names of those statics are not among the constants
 _IDENTIFIER = re.compile(r"(\d+)(\D\w*)")
 
 _History = list[tuple[int, int]]  # `_histories` tells what these numbers are.
+
+Change = TypeVar("Change")
 
 
 class Difference(NamedTuple):
@@ -239,3 +242,16 @@ def _histories(program: Program) -> dict[Static | str, tuple[_History, ObjectCod
             for variable in step.variables:
                 found.setdefault(variable, ([], code))[0].append((step.shape.digest, loud))
     return found
+
+
+def first_to_blame(
+    changes: list[Change], problem_with: Callable[[list[Change]], str | None]
+) -> tuple[Change, str]:
+    """All the changes together have a problem. Returns the first with which it appears."""
+
+    @cache
+    def problem(last: int) -> str:
+        return problem_with(changes[: last + 1]) or ""
+
+    first = bisect_left(range(len(changes) - 1), True, key=lambda last: bool(problem(last)))
+    return changes[first], problem(first)

@@ -2,22 +2,22 @@
 
 import glob
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from doxtrend.pipeline.database.connection import Connection, sql_text
+from doxtrend.pipeline.database.connection import Connection, add_diagnostic, sql_text
 from doxtrend.pipeline.figures.step import FIGURES
 from doxtrend.pipeline.history.lost_includes import find_lost_includes
-from doxtrend.pipeline.history.origins import origins
-from doxtrend.pipeline.model.diagnostics import SEVERITIES
+from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.steps.runner import Derived
 from doxtrend.pipeline.store.selection import Errors
-from doxtrend.pipeline.warehouse.models import BUILD_ORDER, model_sql
+from doxtrend.pipeline.warehouse.models import BUILD_ORDER, description_of_macro, model_sql
 from doxtrend.pipeline.warehouse.portable_macros import create_marker, portable_macro
 from doxtrend.pipeline.warehouse.schema import (
+    ADDED_RELEASES,
     ADVICE_TABLES,
     DECLARED,
     INTERNAL_MACROS,
@@ -28,33 +28,18 @@ from doxtrend.pipeline.warehouse.schema import (
 
 _ALL_TABLES = TABLES | INTERNAL_TABLES
 _ORIGINS = {"path": pl.String, "ordinal": pl.Int64, "origin": pl.String}
-_PLACE = {"project": pl.String(), "release": pl.String(), "ordinal": pl.Int64()}
-_PLACE |= {"previous_release": pl.String(), "is_advised": pl.Boolean()}
-_PLACE |= {"period": pl.String(), "released_at": pl.String(), "earlier_releases": pl.Int64()}
-_FACTS = {
-    "doxygen_version": pl.String(),
-    "evidence": pl.List(pl.String),
-    "cost_unit": pl.String(),
-    "coverage": pl.Float64(),
-    "is_exact": pl.Boolean(),
-    "build_cost": pl.Int64(),
-    "build_bytes": pl.Int64(),
-    "unweighed_units": pl.Int64(),
-    "commit": pl.String(),
-    "version": pl.String(),
-    "generated_at": pl.String(),
-}
 
 
 def create_schema(connection: Connection) -> None:
     connection.execute("create schema internal")
     connection.execute(";".join(map(_definition, _ALL_TABLES.values())))
-    for name in INTERNAL_MACROS:
+    for name in ("scalars", "release_facts", *INTERNAL_MACROS):
         connection.execute(sql_text("internal", name))
     marker = create_marker(connection)
-    for name, description in MACROS.items():
+    for name in MACROS:
         connection.execute(portable_macro(name, marker))
-        connection.execute(f"comment on macro table {name} is {_literal(description)}")
+        description = _literal(description_of_macro(name))
+        connection.execute(f"comment on macro table {name} is {description}")
 
 
 def delete_releases(connection: Connection, project: str, releases: Collection[str]) -> None:
@@ -74,9 +59,8 @@ def add_releases(
         _stage_frame(connection, "origins", moves, folder)
         for table in BUILD_ORDER:
             if table == "lost_includes":
-                for kind, frame in find_lost_includes(connection).items():
-                    _stage_frame(connection, f"lost_{kind}", frame, folder)
-                    connection.execute(f"insert into {kind} by name from stored_lost_{kind}")
+                _stage_frame(connection, table, find_lost_includes(connection), folder)
+                connection.execute(f"insert into {table} from stored_{table}")
             elif table != "project_summary":
                 query = model_sql(table) or _loading(_ALL_TABLES[table])
                 connection.execute(f"insert into {table} by name {query}")
@@ -102,9 +86,8 @@ def summarise_projects(connection: Connection) -> None:
 
 def set_errors(connection: Connection, errors: Errors) -> None:
     connection.execute("delete from diagnostics where severity = 'error'")
-    for key, (code, path, message) in errors:
-        values = [*key, SEVERITIES[code], code, path, message]
-        connection.execute("insert into diagnostics values (?, ?, ?, ?, ?, ?)", values)
+    for key, error in errors:
+        add_diagnostic(connection, key, error)
 
 
 def _loading(table: Table) -> str:
@@ -144,20 +127,14 @@ def _stage(connection: Connection, pending: Sequence[Derived], folder: Path) -> 
     for table in (table for table in DECLARED if table.stem not in files):
         nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
         _stage_query(connection, table.stem, f"select {nulls} where false")
-    rows = [
-        (
-            *release.key,
-            release.ordinal,
-            release.previous,
-            release.advice_key is not None,
-            release.period,
-            release.released_at,
-            release.earlier_releases,
-            *(release.made[FIGURES.name].facts[name] for name in _FACTS),
-        )
-        for release in pending
+    schema = ADDED_RELEASES.full_schema
+    facts = [
+        {**one.made[FIGURES.name].facts, **one._asdict(), **one.key._asdict()}
+        | {"previous_release": one.previous, "is_advised": one.advice_key is not None}
+        for one in pending
     ]
-    _stage_frame(connection, "releases", pl.DataFrame(rows, _PLACE | _FACTS, orient="row"), folder)
+    rows = [[one[name] for name in schema] for one in facts]
+    _stage_frame(connection, "releases", pl.DataFrame(rows, schema, orient="row"), folder)
     connection.execute("set variable project = ?", [pending[0].key.project])
     connection.execute("set variable releases = ?", [[release.key.release for release in pending]])
     previous = [release.previous for release in pending]
@@ -179,3 +156,27 @@ def _stage_files(connection: Connection, name: str, paths: list[Path]) -> None:
 
 def _stage_query(connection: Connection, name: str, query: str) -> None:
     connection.execute(f"create or replace temporary view stored_{name} as {query}")
+
+
+def origins(releases: Sequence[Derived]) -> Iterator[tuple[str, int, str]]:
+    """Yields a path, the ordinal from which it holds a renamed file, and that file's first path.
+
+    A file that returns to its old path is the same file. One that takes the path of a renamed file
+    is a new one.
+    """
+    # For each release: the origin of each path that has one, and the paths that renames have freed.
+    states: dict[str | None, tuple[dict[str, str], set[str]]] = {None: ({}, set())}
+    told: dict[str, str] = {}
+    for release in releases:
+        known, vacated = states[release.previous]
+        if arrivals := release.made[COMPARISON.name].facts["arrivals"]:
+            moved = {path: known.get(before, before) for path, before in arrivals if before}
+            vacated = vacated | {before for _, before in arrivals if before}
+            taken = (path for path, before in arrivals if not before and path in vacated)
+            changes = moved | {path: f"{path}\n{release.key.release}" for path in taken}
+            known, vacated = known | changes, vacated - changes.keys()
+        states[release.key.release] = known, vacated
+        # What a maintenance release has renamed does not hold for the next version in the order.
+        for path in sorted({path for path, _ in known.items() ^ told.items()}):
+            yield path, release.ordinal, known.get(path, path)
+        told = known

@@ -7,6 +7,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 
 from doxtrend.pipeline.database.connection import has_sql, parsed_sql, sql_text
+from doxtrend.pipeline.model.tables import text_of_comment
 from doxtrend.pipeline.warehouse.schema import INTERNAL_MACROS, INTERNAL_TABLES, TABLES
 
 STORED = "stored"  # Stands for the cached tables of a release, where a model reads them.
@@ -58,3 +59,8 @@ def _names_in(node: object) -> Iterator[str]:
 
 _ORDER = TopologicalSorter({name: _reads(name) for name in sorted(_MODELS)}).static_order()
 BUILD_ORDER = tuple(name for name in _ORDER if name in TABLES or name in INTERNAL_TABLES)
+
+
+def description_of_macro(name: str) -> str:
+    """Returns the first comment in a public macro's file."""
+    return text_of_comment(sql_text("macros", name).partition("\n\n")[0])

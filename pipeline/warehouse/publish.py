@@ -25,8 +25,8 @@ from doxtrend.pipeline.findings.recording import update_findings
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.steps.runner import Timeline
 from doxtrend.pipeline.store.selection import Selection
-from doxtrend.pipeline.system.checksums import Checksum
 from doxtrend.pipeline.system.code_versions import version_of_all
+from doxtrend.pipeline.system.digests import Checksum
 from doxtrend.pipeline.system.disk import make_folder, remove, rename_durably
 from doxtrend.pipeline.system.errors import BlockedError, DoxtrendError
 from doxtrend.pipeline.system.records import write_record

@@ -171,3 +171,26 @@ create table project_summary (
     open_findings bigint,
     primary key (project)
 );
+
+-- One row per release that is being added, which the models read as stored_releases.
+create table staged.added_releases (
+    project varchar,
+    release varchar,
+    ordinal bigint,
+    previous_release varchar,
+    is_advised boolean,
+    period varchar,
+    released_at varchar,
+    earlier_releases bigint,
+    doxygen_version varchar,
+    evidence varchar[],
+    cost_unit varchar,
+    coverage double,
+    is_exact boolean,
+    build_cost bigint,
+    build_bytes bigint,
+    unweighed_units bigint,
+    commit varchar,
+    version varchar,
+    generated_at varchar
+);

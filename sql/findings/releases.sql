@@ -1,7 +1,6 @@
 -- One row per release of a project, in order, with what makes it worth judging.
 select
     r.*,
-    s.* exclude (s.project, s.release),
     r.release in (
         select c.release from include_cycles as c
         where c.project = $project and c.is_new
@@ -13,7 +12,6 @@ select
         select d.release from diagnostics as d
         where d.project = $project and d.code = 'settings_change'
     ) as has_other_settings
-from releases as r
-inner join release_summary as s on r.project = s.project and r.release = s.release
+from internal.release_facts as r
 where r.project = $project
 order by r.ordinal

@@ -1,3 +1,5 @@
+-- external_diff(project, old, new): the same for includes of externals.
+
 -- The same as include_diff, for the includes of externals.
 create macro external_diff(the_project, the_old, the_new) as table
     select

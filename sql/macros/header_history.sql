@@ -1,3 +1,6 @@
+-- header_history(project, path): a header's cost, rank and changes in each release, through
+-- renames.
+
 -- One row per release that has the file which last had this path.
 create macro header_history(the_project, the_path) as table
     with latest as (

@@ -1,3 +1,6 @@
+-- include_chain(project, release, file, header): a shortest chain of includes from one file to
+-- another, or to an external.
+
 -- One row per file on a shortest chain, or none if there is no chain. The header may be
 -- an external. From a unit, the chain has only includes that this unit takes.
 -- The search goes back from the header one level at a time, and so visits each file once.

@@ -1,3 +1,6 @@
+-- include_diff(project, old, new): the includes gained and lost between any two releases, with
+-- their cost.
+
 -- One row per include that one release has and the other is known to lack, matched through
 -- renames. Its paths and its cost are those of the release that has it.
 create macro include_diff(the_project, the_old, the_new) as table

@@ -1,3 +1,6 @@
+-- release_diff(project, old, new): each file's size, depth and reach in any two releases.
+-- `is_edited` tells whether its lines differ, and is NULL unless both list it.
+
 -- One row per file in either release, matched through renames.
 create macro release_diff(the_project, the_old, the_new) as table
     with measured as (

@@ -51,7 +51,7 @@ days as (
 commits_since as (
     select
         k.file_id,
-        sum(d.commits) as commits
+        sum(d.commits)::bigint as commits
     from days as d
     inner join headers as k on d.release = k.release and d.path = k.path
     group by all
@@ -81,8 +81,17 @@ listed as (
                 ), 0)
         end as commit_share,
         earlier.rank as previous_rank,
-        if(earlier.rate_of = latest.rate_of, earlier.score, null) as previous_score,
-        earlier.cost_unit as previous_cost_unit
+        summary.units as all_units,
+        rel.coverage,
+        -- A score that moves by less than a tenth is steady.
+        case
+            when earlier.rank is null then if($previous::varchar is null, null, 'new')
+            when earlier.rate_of is distinct from latest.rate_of then null
+            when earlier.cost_unit != latest.cost_unit then null
+            when abs(latest.score - earlier.score) <= 0.1 * earlier.score then 'steady'
+            when latest.score > earlier.score then 'rising'
+            when latest.score < earlier.score then 'falling'
+        end as trend
     from ranked as latest
     inner join header_impact as i
         on latest.project = i.project and latest.release = i.release and latest.path = i.path
@@ -90,6 +99,8 @@ listed as (
         on latest.project = a.project and latest.release = a.release and latest.path = a.path
     left join file_owners as o
         on o.project = $project and o.release = $release and latest.path = o.path
+    inner join releases as rel on rel.project = $project and rel.release = $release
+    inner join release_summary as summary on summary.project = $project and summary.release = $release
     left join recent on latest.file_id = recent.file_id
     left join commits_since as s on latest.file_id = s.file_id
     left join ranked as earlier on latest.file_id = earlier.file_id and earlier.release = $previous
@@ -98,7 +109,40 @@ listed as (
 
 select
     *,
-    commits * rebuild_bytes as bytes_of_commits
+    commits * rebuild_bytes as bytes_of_commits,
+    concat(
+        case
+            when commits is not null and ($measure = 'commits' or rate_of = 'commits' or steps = 0)
+                then format(
+                        'changed in {} ({})',
+                        internal.counted(commits, if($since::date is null, 'recent commit', 'commit')),
+                        internal.percentage(commit_share)
+                    )
+            when steps = 0 then if($since::date is null, 'no history yet', 'no release')
+            else concat(
+                    case
+                        when steps > 1
+                            then format('changed in {} of the last {} releases', changes, steps)
+                        when changes > 0 then 'changed in this release'
+                        else 'unchanged in this release'
+                    end,
+                    case
+                        when comment_changes = 0 then ''
+                        when comment_changes = changes then ' (only in comments)'
+                        else format(' ({} only in comments)', comment_changes)
+                    end
+                )
+        end,
+        ' since ' || $since::date,
+        if(
+            units is null,
+            '; its includers are unknown',
+            format(
+                '; rebuilds {}{:,} of {}',
+                if(coverage = 1, '', 'at least '), units, internal.counted(all_units, 'unit')
+            )
+        )
+    ) as reason
 from listed
 order by
     if($measure = 'commits', bytes_of_commits, null) desc nulls last,

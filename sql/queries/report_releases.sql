@@ -32,7 +32,6 @@ budgets as (
 
 select
     r.* exclude (r.released_at, r.generated_at),
-    s.* exclude (s.project, s.release),
     coalesce(f.warnings, 0) as warnings,
     (
         select count(*) from violations as v
@@ -41,7 +40,7 @@ select
     (
         select count(*) from include_cycles as c
         where c.project = r.project and c.release = r.release
-        having s.cycles is not null
+        having r.cycles is not null
     ) as files_in_cycles,
     f.scope_change,
     f.settings_change,
@@ -51,8 +50,7 @@ select
         strftime(r.released_at, '%Y-%m-%d'),
         nullif(regexp_extract(r.release, '^\d{4}-\d\d-\d\d$'), '')
     ) as date
-from releases as r
-inner join release_summary as s on r.project = s.project and r.release = s.release
+from internal.release_facts as r
 left join releases as q on r.project = q.project and r.previous_release = q.release
 left join findings as f on r.release = f.release
 left join budgets as b on r.release = b.release

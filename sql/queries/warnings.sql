@@ -19,8 +19,7 @@ select
         case
             when code = 'unset_option'
                 then
-                    'Nothing sets ' || array_to_string(macros[:3], ', ')
-                    || if(len(macros) > 3, format(' and {} more', len(macros) - 3), '')
+                    'Nothing sets ' || internal.abridged(macros)
                     || ', whose absence hides includes. Give --compile-commands, or the settings'
                     || ' `defines` and `undefines`.'
             when not starts_with(example.message, example.path)

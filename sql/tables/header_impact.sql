@@ -3,15 +3,18 @@ select
     h.project,
     h.release,
     h.path,
-    h.direct_includers,
-    h.transitive_includers,
-    h.units,
-    h.rebuild_cost,
+    internal.known_count(h.direct_includers, r.build_cost, r.coverage) as direct_includers,
+    internal.known_count(h.transitive_includers, r.build_cost, r.coverage) as transitive_includers,
+    internal.known_count(h.units, r.build_cost, r.coverage) as units,
+    internal.known_count(h.rebuild_cost, r.build_cost, r.coverage) as rebuild_cost,
     h.added_cost,
-    h.is_exact,
-    h.rebuild_bytes,
-    h.added_bytes,
+    r.is_exact,
+    internal.known_count(h.rebuild_bytes, r.build_bytes, r.coverage) as rebuild_bytes,
+    if(f.code_bytes is not null and r.build_bytes is not null, h.added_bytes, null) as added_bytes,
     s.rebuild_seconds
-from stored_header_impact as h
+from stored_file_figures as h
+inner join stored_files as f on h.release = f.release and h.path = f.path
+inner join stored_releases as r on h.release = r.release
 left join stored_header_seconds as s on h.release = s.release and h.path = s.path
-order by list_position(getvariable('releases'), h.release), h.path
+where f.kind = 'header'
+order by r.ordinal, h.path

@@ -56,7 +56,7 @@ def test_any_file(report):
         see(page, "#detail-body", "Its deepest chain")
         page.keyboard.press("Escape")
         page.wait_for_url("**#release=1.3")
-        page.locator("#directories a[title$='from src to include/kestrel/math']").click()
+        page.locator("#components a[title*='from src to math']").click()
         see(page, "#detail tbody", "src/affine.cpp")
 
 

@@ -44,7 +44,7 @@ def find(job):
     return Made(TABLES.frames(empty_files=rows))
 """,
     "answer.py": """
-from doxtrend.pipeline.advice.remedies import Remedy, Summary
+from doxtrend.pipeline.advice.question import Remedy, Summary
 def summary(connection, facts, limit):
     return Summary([Remedy("deletions", "Delete the empty files", 1, None)], {})
 """,
@@ -77,7 +77,7 @@ def test_a_change_of_code_renews_just_what_rests_on_it(copy):
     for path, renewed, kept in [
         ("cpp/preprocessor/walk.py", {"source"}, {"doxygen", "figures"}),
         ("ingest/source/builds/options.py", {"source"}, {"doxygen"}),
-        ("advice/precompile/safety.py", {"precompile"}, {"cuts", "splits", "source"}),
+        ("advice/precompile/work.py", {"precompile"}, {"cuts", "splits", "source"}),
         ("advice/standard_names.json", {"cuts", "splits", "precompile"}, {"figures"}),
     ]:
         before, file = versions(), copy / "pipeline" / path

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from doxtrend.pipeline.cli.main import main
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Source, load_settings
 from doxtrend.pipeline.config.settings_editor import record_source
+from doxtrend.pipeline.database.connection import sql_text
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.refresh import Progress, refreshing
 from doxtrend.pipeline.warehouse.schema import TABLES
@@ -30,6 +32,8 @@ SAMPLE_SETTINGS = """
 advice = "all"
 architecture.layers = [["audio", "render", "scene"], ["io"], ["core", "math"]]
 """
+_KINDS = re.findall(r"in \((.*?)\) then '(\w+)'", sql_text("internal", "scalars"), re.DOTALL)
+SEVERITIES = {code: kind for codes, kind in _KINDS for code in re.findall(r"\w+", codes)}
 COMMAND = [sys.executable, "-m", "doxtrend"]
 
 

@@ -15,7 +15,7 @@ from doxtrend.pipeline.ingest.source.source_code import NamesWanted
 from doxtrend.pipeline.model.graph import IncludeGraph, reach_without
 from doxtrend.pipeline.store.scope import Rebase, scoped
 from doxtrend.pipeline.weights.profile import load_profile
-from tests.support.harness import write_files
+from tests.support.harness import SEVERITIES, write_files
 from tests.support.source_code import entry_for
 
 
@@ -48,8 +48,8 @@ def advice_in(release):
 def doubts_in(release):
     """For each file that is not exact by itself, what its diagnostics say."""
     found = defaultdict(str)
-    for severity, _, path, message in release.tables["diagnostics"].rows():
-        if severity != "info":
+    for code, path, message in release.tables["diagnostics"].rows():
+        if SEVERITIES[code] != "info":
             found[path] += message
     return dict(found)
 

@@ -5,8 +5,7 @@ import subprocess
 import pytest
 
 from doxtrend.pipeline.toolchain import launcher
-from doxtrend.pipeline.verify.comparison import difference, differences
-from doxtrend.pipeline.verify.culprit import first_to_blame
+from doxtrend.pipeline.verify.comparison import difference, differences, first_to_blame
 from doxtrend.pipeline.verify.objects import read_object
 from tests.support.harness import program, write_files
 

@@ -10,7 +10,7 @@ from doxtrend.pipeline.advice.builds.grouping import Grouper
 from doxtrend.pipeline.advice.builds.plan import Aim, Line, Plan, TargetPlan
 from doxtrend.pipeline.advice.builds.targets import Evidence, Lines, Target, targets_of
 from doxtrend.pipeline.advice.survey import Survey
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.model.graph import Flags
 
 # For edits, a clean build first counts as so many mean commits. It counts less until the commits

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.builds.plan import Line, Source
 from doxtrend.pipeline.advice.survey import Survey
-from doxtrend.pipeline.ingest.source.builds.cmake import SOURCE
+from doxtrend.pipeline.ingest.source.builds.layout import SOURCE
 from doxtrend.pipeline.model.languages import has_its_own_language, is_source, is_unity_file
 
 # These headers cannot be precompiled: they have no guard, or define macros with everyday names.

@@ -1,13 +1,26 @@
-"""A plan for people, and as data."""
+"""What `unity` and `speedup` share: their flags, and a plan as text and as data."""
 
-from collections import defaultdict
+from typing import get_args
 
-from doxtrend.pipeline.advice.builds.plan import Plan, Source, TargetPlan
+import click
+
+from doxtrend.pipeline.advice.builds.plan import Aim, Plan, Source, TargetPlan
 from doxtrend.pipeline.database.connection import Row
+from doxtrend.pipeline.system.collecting import grouped
+from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import show
 from doxtrend.pipeline.text.wording import abridged, counted
 
 _MOST_NAMED, _MOST_REASONS = 10, 3
+
+aim_option = click.option(
+    "--for",
+    "aim",
+    type=click.Choice(get_args(Aim)),
+    default="edits",
+    show_default=True,
+    help="Make the recent commits cheapest to rebuild, or the clean build.",
+)
 
 
 def in_short(plan: Plan) -> str:
@@ -47,9 +60,7 @@ def show_why_alone(plan: Plan) -> None:
     alone = {source.path: why for target in with_others for source, why in target.alone.items()}
     if not alone:
         return
-    by_cause = defaultdict(list)
-    for path, reason in sorted(alone.items()):
-        by_cause[reason.rpartition(": ")[2]].append(path)
+    by_cause = grouped((reason.rpartition(": ")[2], path) for path, reason in sorted(alone.items()))
     show()
     show(f"What keeps {counted(len(alone), 'source')} out of the groups, the commonest first:")
     for first, *others in sorted(by_cause.values(), key=len, reverse=True)[:_MOST_REASONS]:
@@ -78,3 +89,8 @@ def _lines_of(target: TargetPlan) -> list[str]:
 
 def _listed(reasons: dict[Source, str]) -> list[Row]:
     return [{"path": source.path, "reason": reason} for source, reason in sorted(reasons.items())]
+
+
+def cores_option(default: str) -> options.Decorator:
+    meaning = f"Those of the machine that will build. Default: {default}."
+    return click.option("--cores", metavar="N", type=options.POSITIVE, help=meaning)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.advice.remedies import Remedy, Summary, short_name
+from doxtrend.pipeline.advice.question import Remedy, Summary, short_name
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows

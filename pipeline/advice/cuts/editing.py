@@ -10,7 +10,7 @@ from w3lib.encoding import read_bom
 from doxtrend.pipeline.advice.cuts.advisor import DECLARATION, INCLUDE, REMOVE, Edit
 from doxtrend.pipeline.cpp.directives import Condition, directives_in
 from doxtrend.pipeline.cpp.inclusions import find_inclusions
-from doxtrend.pipeline.cpp.logical_lines import Line, logical_lines
+from doxtrend.pipeline.cpp.lexing import Line, logical_lines
 from doxtrend.pipeline.cpp.names import Declaration
 from doxtrend.pipeline.model.languages import is_source, stem
 

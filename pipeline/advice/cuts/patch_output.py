@@ -6,7 +6,7 @@ from pathlib import Path
 
 from doxtrend.pipeline.advice.cuts.advisor import Advisor
 from doxtrend.pipeline.advice.cuts.patch import Candidate, Patch, plan_patch
-from doxtrend.pipeline.advice.cuts.verify import Proof, verify
+from doxtrend.pipeline.advice.cuts.trials import Proof, verify
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.path_patterns import covering

@@ -6,18 +6,28 @@ include of its own. At each stage, the rules in rules/ may refuse the cut. The w
 file's reach does not change.
 """
 
-from collections import defaultdict
-
 from pyroaring import BitMap
 
 from doxtrend.pipeline.advice.codebase import Include
-from doxtrend.pipeline.advice.cuts.judgement import DECLARE, NARROW, UNUSED, Judgement, Repair
 from doxtrend.pipeline.advice.cuts.rules import RULES
-from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Loss, Rule, Visit, WholeCut
+from doxtrend.pipeline.advice.cuts.rules.rule import (
+    DECLARE,
+    NARROW,
+    UNUSED,
+    Addition,
+    Breakage,
+    Judgement,
+    Loss,
+    Repair,
+    Rule,
+    Visit,
+    WholeCut,
+)
 from doxtrend.pipeline.advice.effort import STEPS_A_VISIT
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need, Reach
 from doxtrend.pipeline.model.languages import only_declares
+from doxtrend.pipeline.system.collecting import grouped
 
 
 class _RefusalError(Exception):
@@ -32,9 +42,7 @@ class Planner:
         self.codebase, self.facts = facts.codebase, facts
         self.graph, self._needs = self.facts.graph, self.facts.needs
         self.reach = self.graph.reach
-        self._rules: dict[type, list[Rule]] = defaultdict(list)
-        for rule in RULES:
-            self._rules[rule.stage].append(rule)
+        self._rules = grouped((rule.stage, rule) for rule in RULES)
 
     def judge(self, include: Include, *, is_local: bool = False) -> Judgement:
         """Judges an include. With `is_local`, it ignores the files that include the includer."""
@@ -99,9 +107,7 @@ class Planner:
             if not to_include:
                 repair.declarations += dict.fromkeys(n.declaration for n in broken if n.declaration)
                 break
-            entries = defaultdict(list)
-            for need in to_include:
-                entries[self._entry(file, need, after, cut)].append(need)
+            entries = grouped((self._entry(file, need, after, cut), need) for need in to_include)
             # A header that another added header brings is left out, unless it is a standard header.
             for node in sorted(entries, key=lambda node: (-self._width(node), node)):
                 is_met = all(after.firm.intersect(need.any_of) for need in entries[node])

@@ -1,12 +1,17 @@
-"""Compiling the translation units in a scratch copy before and after a patch, to compare them."""
+"""Proving a patch with the compiler.
+
+The translation units are compiled in a scratch copy before and after the patch, and their objects
+are compared. A cut that changes an object is dropped, and the patch is planned again without it.
+"""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from doxtrend.pipeline.advice.cuts.patch import Candidate, Cut, Patch
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.model.graph import IncludeGraph
 from doxtrend.pipeline.model.languages import (
@@ -16,17 +21,38 @@ from doxtrend.pipeline.model.languages import (
     is_source,
     suffix,
 )
-from doxtrend.pipeline.system.collecting import closure
+from doxtrend.pipeline.system.collecting import closure, grouped
 from doxtrend.pipeline.system.digests import digest
+from doxtrend.pipeline.system.errors import DoxtrendError
+from doxtrend.pipeline.terminal.progress import Advance
+from doxtrend.pipeline.text.wording import abridged
 from doxtrend.pipeline.toolchain.command_copy import CommandCopy
 from doxtrend.pipeline.toolchain.compiling import Reading, ScratchCommand
-from doxtrend.pipeline.toolchain.cores import Cores
-from doxtrend.pipeline.verify.comparison import difference
+from doxtrend.pipeline.toolchain.processes import Cores
+from doxtrend.pipeline.toolchain.sandbox import new_sandbox
+from doxtrend.pipeline.verify.comparison import difference, first_to_blame
 from doxtrend.pipeline.verify.objects import has_static_initialisers, sets_up_streams
 
 Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
 
 _ANY_FILE = "/"  # This node stands for any file, where an include is given by a macro.
+
+
+class Measurement(NamedTuple):
+    units: int
+    bytes: tuple[int, int]  # Each pair is before and after.
+    seconds: tuple[float, float]
+
+
+@dataclass
+class Proof:
+    patch: Patch
+    dropped: dict[Candidate, str] = field(default_factory=dict)  # The compiler refuses these.
+    unproved: dict[Candidate, str] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)  # These units fail without the patch.
+    unbuilt: set[str] = field(default_factory=set)  # These files have left a cut unproved.
+    built: set[str] = field(default_factory=set)  # The commands compile or read these.
+    measured: Measurement | None = None
 
 
 class Trial(NamedTuple):
@@ -40,12 +66,6 @@ class _Result(NamedTuple):
     problem: str | None
     seconds: float
     loses_streams: bool = False  # The unit no longer has what <iostream> put into it.
-
-
-class Measurement(NamedTuple):
-    units: int
-    bytes: tuple[int, int]  # Each pair is before and after.
-    seconds: tuple[float, float]
 
 
 class Trials:
@@ -202,9 +222,7 @@ def _without_streams(unit: str, user: str) -> str:
 
 def _graph_of_names(locations: Iterable[Path]) -> IncludeGraph:
     """Builds an include graph by file names alone, which holds under any flags."""
-    by_name = defaultdict(list)
-    for location in locations:
-        by_name[location.name].append(location)
+    by_name = grouped((location.name, location) for location in locations)
     edges: set[tuple[str, str]] = set()
 
     def included_names(name: str) -> set[str]:
@@ -215,3 +233,58 @@ def _graph_of_names(locations: Iterable[Path]) -> IncludeGraph:
 
     closure(filter(is_c_family, by_name), included_names)
     return IncludeGraph([_ANY_FILE, *sorted(by_name)], sorted(edges))
+
+
+def verify(
+    plan: Callable[[Collection[Candidate]], Patch],
+    databases: Sequence[Path],
+    cores: int,
+    advance: Advance,
+) -> Proof:
+    """`plan` makes the patch without the given cuts. `databases` are compile_commands.json."""
+    proof = Proof(plan(()))
+    with new_sandbox() as sandbox:
+        copy = CommandCopy(sandbox, proof.patch.checkout.folder, databases)
+        trials = Trials(copy, Cores(cores, advance))
+        while proof.patch.cuts and not proof.measured:
+            left_out = len(proof.dropped) + len(proof.unproved)
+            _try(proof, trials)
+            if len(proof.dropped) + len(proof.unproved) > left_out:
+                proof.patch = plan({*proof.dropped, *proof.unproved})
+    proof.broken = {unit.name: error for unit, error in trials.broken.items()}
+    if trials.has_no_sound_unit:
+        name, error = min(proof.broken.items())
+        raise DoxtrendError(f"Nothing can be proved: no unit compiles as it is. {name}: {error}")
+    return proof
+
+
+def _try(proof: Proof, trials: Trials) -> None:
+    """Proves the patch, or else marks a cut as dropped or a unit as broken for the next try."""
+    patch = proof.patch
+    texts = _texts(patch, patch.cuts)
+    in_the_build = trials.survey(texts)
+    proof.built |= {patch.checkout.path_of(name) for name in in_the_build | trials.sources}
+    for cut in patch.cuts:
+        # What a build has generated elsewhere is no file of the checkout.
+        checkout = patch.checkout
+        reached = {path: checkout.real_name(path) for path in filter(checkout.has, cut.reached)}
+        if outside := {path: name for path, name in reached.items() if name not in in_the_build}:
+            names = abridged(list(outside.values()))
+            proof.unproved[cut.candidate] = f"no working command compiles {names}"
+            proof.unbuilt.update(outside)
+    if any(cut.candidate in proof.unproved for cut in patch.cuts):
+        return
+    if not trials.compile_before(texts):
+        return
+    if not (check := trials.first_failure(texts)):
+        proof.measured = trials.measure(texts)
+    elif not trials.is_excused(check):
+        cut, problem = first_to_blame(
+            patch.cuts, lambda cuts: trials.problem(check, _texts(patch, cuts))
+        )
+        proof.dropped[cut.candidate] = problem
+
+
+def _texts(patch: Patch, cuts: list[Cut]) -> Texts:
+    edited = patch.edited_by(cuts)
+    return {patch.checkout.real_name(p): file.text_with_old_numbers for p, file in edited.items()}

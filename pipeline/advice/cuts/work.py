@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from doxtrend.pipeline.advice.cuts.advisor import Advice, Advisor
-from doxtrend.pipeline.advice.cuts.judgement import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.cuts.planner import Planner
+from doxtrend.pipeline.advice.cuts.rules.rule import UNKNOWN, UNUSED
 from doxtrend.pipeline.advice.cuts.step import TABLES
 from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
 from doxtrend.pipeline.advice.survey import Survey, obstacle_in, prices_for, survey_for

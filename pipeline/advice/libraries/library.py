@@ -15,6 +15,7 @@ from doxtrend.pipeline.cpp.stored_names import names_from_json
 from doxtrend.pipeline.model.graph import IncludeGraph, union
 from doxtrend.pipeline.model.languages import file_name, stem
 from doxtrend.pipeline.store.scope import ScopedRelease
+from doxtrend.pipeline.system.collecting import grouped
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
@@ -117,10 +118,7 @@ class Library:
 
     @cached_property
     def _with_the_same_files(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        for node, top in self.tops.items():
-            found[top].append(node)
-        return found
+        return grouped((top, node) for node, top in self.tops.items())
 
     @cached_property
     def _own_includes(self) -> dict[int, set[int]]:

@@ -1,9 +1,11 @@
 """What each target should precompile, and what it should not."""
 
-from doxtrend.pipeline.advice.remedies import Remedy, Summary
+from pathlib import Path
+
+from doxtrend.pipeline.advice.question import Remedy, Summary
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.answers.weights import whole_bytes
-from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows
 from doxtrend.pipeline.model.languages import is_named_for_its_language
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
@@ -18,35 +20,15 @@ def precompiled_headers(
     With `to_verify`, a header also has the lines that only a build can show to be safe.
     """
 
-    def ask(query: str) -> list[Row]:
-        return rows(connection, query, **key._asdict())
-
-    targets = ask(f"from internal.precompile_targets {OF_RELEASE} order by target")
+    query = Path(__file__).with_name("targets.sql").read_text(encoding="utf-8")
+    targets = rows(connection, query, **key._asdict(), to_verify=to_verify)
     if wanted is not None and wanted not in (names := [row["target"] for row in targets]):
         raise UsageError(
             f"{key} has no advice for a target {wanted}. It has {abridged(names, 20) or 'none'}."
         )
-    table = "internal.precompile_candidates" if to_verify else "precompile_advice"
-    columns = "target, included, is_external, units, saved_bytes"
-    lines = ask(f"select {columns} from {table} {OF_RELEASE} order by position")
-    columns = "target, path, cmake_path, reason"
-    skips = ask(f"select {columns} from internal.precompile_odd_sources {OF_RELEASE} order by path")
-    found = [
-        with_lines(
-            {
-                "target": target["target"],
-                "is_named_by_the_build": not is_named_for_its_language(target["target"]),
-                "language": "c++" if target["is_cpp"] else "c",
-                "units": target["units"],
-                "build_bytes": target["bytes"],
-                "reason_for_none": target["obstacle"],
-                "skips": [row for row in skips if row["target"] == target["target"]],
-            },
-            [row for row in lines if row["target"] == target["target"]],
-        )
-        for target in targets
-        if wanted in (None, target["target"])
-    ]
+    for one in targets:
+        one["is_named_by_the_build"] = not is_named_for_its_language(one["target"])
+    found = [with_lines(one, one["lines"]) for one in targets if wanted in (None, one["target"])]
     return sorted(found, key=lambda target: -target["saved_bytes"])
 
 

@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from doxtrend.pipeline.advice.precompile.answer import precompiled_headers
-from doxtrend.pipeline.advice.precompile.cmake import cmake_text
-from doxtrend.pipeline.advice.precompile.text import header_text, notes_on, show_targets
+from doxtrend.pipeline.advice.precompile.text import cmake_text, header_text, notes_on, show_targets
 from doxtrend.pipeline.advice.question import Question, unjudged
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.config.settings import load_settings
@@ -28,11 +27,7 @@ EXAMPLES = [
 @click.option("--verify", is_flag=True, help="Build with and without it, and drop what breaks.")
 @options.databases
 def precompile(
-    question: Question,
-    target: str | None,
-    form: str,
-    verify: bool,
-    databases: tuple[str, ...],
+    question: Question, target: str | None, form: str, verify: bool, databases: tuple[str, ...]
 ) -> None:
     """Say which headers each target should precompile."""
     if verify != bool(databases):

@@ -9,17 +9,18 @@ from pathlib import Path
 from doxtrend.pipeline.advice.precompile.answer import with_lines
 from doxtrend.pipeline.advice.precompile.text import includes_of
 from doxtrend.pipeline.database.connection import Row
-from doxtrend.pipeline.ingest.source.builds.cmake import (
-    CMakeFolders,
-    configured_folders,
-    shown_path,
-)
 from doxtrend.pipeline.ingest.source.builds.compile_commands import (
     database_file,
     read_compile_commands,
 )
 from doxtrend.pipeline.ingest.source.builds.flags import with_own_flags
-from doxtrend.pipeline.ingest.source.builds.layout import build_folder, checkout_root
+from doxtrend.pipeline.ingest.source.builds.layout import (
+    CMakeFolders,
+    build_folder,
+    checkout_root,
+    configured_folders,
+    shown_path,
+)
 from doxtrend.pipeline.model.languages import has_its_own_language
 from doxtrend.pipeline.system.errors import InputError, UsageError
 from doxtrend.pipeline.terminal.output import say
@@ -27,10 +28,9 @@ from doxtrend.pipeline.terminal.progress import progress_bar
 from doxtrend.pipeline.text.wording import counted
 from doxtrend.pipeline.toolchain.command_copy import CommandCopy
 from doxtrend.pipeline.toolchain.compiling import Compiled, ScratchCommand
-from doxtrend.pipeline.toolchain.cores import Cores
+from doxtrend.pipeline.toolchain.processes import Cores
 from doxtrend.pipeline.toolchain.sandbox import new_sandbox
-from doxtrend.pipeline.verify.comparison import difference
-from doxtrend.pipeline.verify.culprit import first_to_blame
+from doxtrend.pipeline.verify.comparison import difference, first_to_blame
 
 
 def verified(targets: list[Row], databases: list[Path], cores: int) -> list[Row]:

@@ -1,6 +1,6 @@
 """What compiling sources together would save."""
 
-from doxtrend.pipeline.advice.remedies import Remedy, Summary
+from doxtrend.pipeline.advice.question import Remedy, Summary
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows

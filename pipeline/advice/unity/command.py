@@ -2,9 +2,15 @@ from dataclasses import replace
 
 import click
 
-from doxtrend.pipeline.advice.builds import flags
 from doxtrend.pipeline.advice.builds.plan import USUAL_CORES, Aim
-from doxtrend.pipeline.advice.builds.text import as_data, in_short, show_plan, what_for
+from doxtrend.pipeline.advice.builds.text import (
+    aim_option,
+    as_data,
+    cores_option,
+    in_short,
+    show_plan,
+    what_for,
+)
 from doxtrend.pipeline.advice.question import Question
 from doxtrend.pipeline.answers.weights import whole_bytes
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
@@ -16,8 +22,8 @@ EXAMPLES = ["unity", "unity --for clean --cores 16 --format json"]
 
 
 @click.option("--target", metavar="NAME", help="Only this target.")
-@flags.aim
-@flags.cores(str(USUAL_CORES))
+@aim_option
+@cores_option(str(USUAL_CORES))
 @options.output_format(has_csv=False)
 def unity(question: Question, target: str | None, aim: Aim, cores: int | None, form: str) -> None:
     """Estimate which sources to compile together, with no build."""

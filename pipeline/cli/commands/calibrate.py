@@ -12,7 +12,7 @@ from doxtrend.pipeline.ingest.source.compiler import calibration
 from doxtrend.pipeline.ingest.source.compiler.running import Compiler
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
-from doxtrend.pipeline.store.profiles import forget_profile, write_profile
+from doxtrend.pipeline.store.selection import forget_profile, write_profile
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.terminal import options

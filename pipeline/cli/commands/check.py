@@ -18,12 +18,7 @@ from doxtrend.pipeline.runs.candidate import beside_baseline, repository_paths
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import local_path
 from doxtrend.pipeline.terminal import options
-from doxtrend.pipeline.terminal.output import (
-    say,
-    show_head,
-    show_json,
-    show_records,
-)
+from doxtrend.pipeline.terminal.output import say, show_head, show_json, show_records
 
 _CSV = ("rule", "message", "includer", "included", "added_cost", "line", "units", "added_bytes")
 _CSV_OF_FILES = ("path", "change")

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from doxtrend.pipeline.answers.selection import caveat, choose_release, release_facts
+from doxtrend.pipeline.answers.selection import choose_release, release_facts
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import OF_RELEASE, Row, rows, sql_text
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
@@ -43,7 +43,7 @@ def components(home: Home, project: str | None, release: str | None, limit: int,
         dependencies = of_release("component_dependencies", "includes desc, 1, 2")
         violations = rows(connection, sql_text("queries", "priced_violations"), **key._asdict())
         notes = rows(connection, sql_text("queries", "architecture_notes"), **key._asdict())
-        say_notes([caveat(release_facts(connection, key)), *(row["note"] for row in notes)])
+        say_notes([release_facts(connection, key)["caveat"], *(row["note"] for row in notes)])
     if form == "json":
         lists = {"components": parts, "dependencies": dependencies, "violations": violations}
         show_json(key._asdict() | lists)

@@ -3,12 +3,7 @@ from datetime import datetime
 import click
 
 from doxtrend.pipeline.answers import hotspots as ranking
-from doxtrend.pipeline.answers.selection import (
-    caveat,
-    choose_release,
-    missing_bytes,
-    release_facts,
-)
+from doxtrend.pipeline.answers.selection import choose_release, release_facts
 from doxtrend.pipeline.answers.weights import missing_weights, unweighed_externals
 from doxtrend.pipeline.cli.summary_text import show_header_costs, show_hotspots
 from doxtrend.pipeline.config.home import Home
@@ -62,7 +57,7 @@ def hotspots(
         if since and by != "commits" and all(row["rate_of"] == "releases" for row in rows):
             _require_dates(connection, facts)
         unweighed = facts["build_bytes"] and unweighed_externals(connection, facts)
-        say_notes([caveat(facts), missing_bytes(facts), unweighed])
+        say_notes([facts["caveat"], facts["missing_bytes"], unweighed])
         costs = ranking.costs_without_history(connection, facts, rows, limit)
         show_head(missing_weights(connection, facts), form)
     if by == "seconds" and all(row["rebuild_seconds"] is None for row in rows):

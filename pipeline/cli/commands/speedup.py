@@ -3,10 +3,9 @@ from pathlib import Path
 
 import click
 
-from doxtrend.pipeline.advice.builds import flags
 from doxtrend.pipeline.advice.builds.cmake import OPTION, cmake_text, groups_in, uses_a_plan
 from doxtrend.pipeline.advice.builds.plan import Aim
-from doxtrend.pipeline.advice.builds.text import what_for
+from doxtrend.pipeline.advice.builds.text import aim_option, cores_option, what_for
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.speedup.answer import show_how_to_turn_on, show_proof, show_result
 from doxtrend.pipeline.speedup.proving import Prover
@@ -28,8 +27,8 @@ _OWN_START = "# doxtrend has "
     "speedup build", "speedup debug release --for clean --test", "speedup --check build"
 )
 @click.argument("build_dirs", metavar="BUILD_DIR...", nargs=-1, required=True)
-@flags.aim
-@flags.cores("this machine's")
+@aim_option
+@cores_option("this machine's")
 @click.option("--test", "with_tests", is_flag=True, help="Run CTest without and with the plan.")
 @click.option("--allow-inlining", is_flag=True, help="Group the sources of an optimised build too.")
 @click.option(

@@ -11,9 +11,8 @@ from doxtrend.pipeline.report.published import INDEX, outdated_reports
 from doxtrend.pipeline.runs.offers import find_offers
 from doxtrend.pipeline.runs.state import last_run, recorded_troubles
 from doxtrend.pipeline.store.history import is_superseded
-from doxtrend.pipeline.store.profiles import read_profiles
 from doxtrend.pipeline.store.releases import Inventory, Store
-from doxtrend.pipeline.store.selection import select
+from doxtrend.pipeline.store.selection import read_profiles, select
 from doxtrend.pipeline.system.urls import redacted
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import figure, show, show_json, show_records, show_table

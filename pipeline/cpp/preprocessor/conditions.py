@@ -7,6 +7,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.cpp.preprocessor.arithmetic import evaluate
 from doxtrend.pipeline.cpp.preprocessor.expansion import HEADER_TESTS, Expansion
 from doxtrend.pipeline.cpp.preprocessor.macros import Macros
+from doxtrend.pipeline.cpp.preprocessor.options import Toolchain
 from doxtrend.pipeline.cpp.preprocessor.program import Branch, Header
 from doxtrend.pipeline.cpp.preprocessor.tokens import (
     Definition,
@@ -17,7 +18,6 @@ from doxtrend.pipeline.cpp.preprocessor.tokens import (
     spelling,
     tokens_in,
 )
-from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
 
 _ANSWERS_KEPT = 8  # One condition keeps this many. Most meet the same macros in every unit.
 

@@ -11,10 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import GNU_C, dialect_of
 from doxtrend.pipeline.cpp.preprocessor.options import MSVC, Options
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
-from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS, ISO_C_HEADERS
+from doxtrend.pipeline.cpp.words import CPP_HEADERS, GNU_C, ISO_C_HEADERS, dialect_of
 
 SHIPPED = Path(__file__).with_name("standard_macros.json.xz")
 

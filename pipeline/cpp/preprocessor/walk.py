@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.preprocessor.conditions import Conditions, EarlierDecisions
-from doxtrend.pipeline.cpp.preprocessor.macros import History, Macros
+from doxtrend.pipeline.cpp.preprocessor.macros import History, Macros, OwnNames
+from doxtrend.pipeline.cpp.preprocessor.options import Toolchain
 from doxtrend.pipeline.cpp.preprocessor.program import (
     Branch,
     Defines,
@@ -20,8 +21,6 @@ from doxtrend.pipeline.cpp.preprocessor.program import (
 )
 from doxtrend.pipeline.cpp.preprocessor.search import File, Found, Link, Search
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition, Token
-from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
-from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.model.limits import MAX_FILES_ENTERED, MAX_INCLUDE_DEPTH
 
 

@@ -16,14 +16,7 @@ from doxtrend.pipeline.ingest.fetching.links import follow_links, is_hidden
 from doxtrend.pipeline.ingest.fetching.local_git import date_of_folder, moment_of, names_a_version
 from doxtrend.pipeline.ingest.fetching.mirror import PINNED, Mirror, read_blob
 from doxtrend.pipeline.model.limits import check_file_count
-from doxtrend.pipeline.model.tree import (
-    BuildFacts,
-    Glance,
-    Member,
-    Read,
-    SeekableTree,
-    Tree,
-)
+from doxtrend.pipeline.model.tree import BuildFacts, Glance, Member, Read, SeekableTree, Tree
 
 _USUAL_BYTES = 2**24
 _LINK, _SUBMODULE = "120000", "160000"

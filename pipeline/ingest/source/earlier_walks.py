@@ -20,9 +20,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from doxtrend.pipeline.cpp.directives import Directive
+from doxtrend.pipeline.cpp.preprocessor.macros import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.program import IncludeLine, outline_of, program_of
 from doxtrend.pipeline.cpp.preprocessor.search import File, KnownLinks
-from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.walk import Configuration, Walk, walk
 
 

@@ -10,8 +10,7 @@ from doxtrend.pipeline.cpp.directives import Condition
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.walking import Walked, Walks
-from doxtrend.pipeline.model.diagnostics import ambiguity
-from doxtrend.pipeline.model.evidence import SOURCE
+from doxtrend.pipeline.model.diagnostics import SOURCE, ambiguity
 from doxtrend.pipeline.system.collecting import closure
 
 

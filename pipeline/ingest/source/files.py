@@ -13,11 +13,12 @@ from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments, without_lit
 from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.scan_cache import ScanCache
 from doxtrend.pipeline.cpp.scans import Scan
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.fetching.folder import Folder
 from doxtrend.pipeline.model.languages import file_name, is_c_family
 from doxtrend.pipeline.model.limits import MAX_CODE_FILE_BYTES
 from doxtrend.pipeline.model.tree import TooLargeError, Tree
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.errors import DoxtrendError
 
 _NO_WRAPPERS = ("src/", "include/", "lib/", "source/")
@@ -68,9 +69,7 @@ class CodeFiles:
 
         An archive can only be read from its start, so this spares reading it for single files.
         """
-        by_name = defaultdict(list)
-        for path in self.paths:
-            by_name[file_name(path)].append(path)
+        by_name = grouped((file_name(path), path) for path in self.paths)
         wanted = self.own
         self.scan(wanted, with_names=with_names)
         while wanted:

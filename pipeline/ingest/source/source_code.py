@@ -9,13 +9,17 @@ from typing import NamedTuple
 from doxtrend.pipeline.config.settings import ProjectSettings
 from doxtrend.pipeline.ingest.fetching.lookup import Lookup
 from doxtrend.pipeline.ingest.fetching.work_tree import checkout_of, tracked_locations
-from doxtrend.pipeline.ingest.source.builds.cmake import CMakeFolders, configured_folders
 from doxtrend.pipeline.ingest.source.builds.compile_commands import (
     Command,
     database_file,
     read_compile_commands,
 )
-from doxtrend.pipeline.ingest.source.builds.layout import build_folder, may_be_included
+from doxtrend.pipeline.ingest.source.builds.layout import (
+    CMakeFolders,
+    build_folder,
+    configured_folders,
+    may_be_included,
+)
 from doxtrend.pipeline.model.tree import Glance, Member, Tree
 from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.urls import local_path

@@ -6,13 +6,13 @@ from collections.abc import Callable, Container, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.preprocessor.conditions import EarlierDecisions
+from doxtrend.pipeline.cpp.preprocessor.macros import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.options import Options
 from doxtrend.pipeline.cpp.preprocessor.program import Defines, Header, program_of
 from doxtrend.pipeline.cpp.preprocessor.search import File, Found, Search
-from doxtrend.pipeline.cpp.preprocessor.unknown_headers import OwnNames
 from doxtrend.pipeline.cpp.preprocessor.walk import Configuration
+from doxtrend.pipeline.cpp.words import CPP, C
 from doxtrend.pipeline.ingest.source.builds.compile_commands import (
     Command,
     of_one_configuration,
@@ -26,6 +26,7 @@ from doxtrend.pipeline.ingest.source.files import CodeFiles, as_storable
 from doxtrend.pipeline.ingest.source.places import Places
 from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.model.languages import is_cpp_only, is_source
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.digests import digest
 
 _PRECOMPILED = (".gch", ".pch")
@@ -107,9 +108,7 @@ class Build:
 
     def source_rows(self, paths: Container[str]) -> Iterator[tuple[object, ...]]:
         """Yields the rows of `target_sources`. `paths` are those of the units that were read."""
-        by_target = defaultdict(list)
-        for command in self._commands:
-            by_target[command.target or ""].append(command)
+        by_target = grouped((command.target or "", command) for command in self._commands)
         for target, commands in sorted(by_target.items()):
             odd = with_own_flags(commands)
             for command in commands:

@@ -11,10 +11,9 @@ from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.preprocessor.search import File, Link
 from doxtrend.pipeline.cpp.preprocessor.walk import Walk
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import CPP, STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.files import CodeFiles
 from doxtrend.pipeline.ingest.source.units import Build
 from doxtrend.pipeline.ingest.source.walking import Walked, Walks

@@ -9,7 +9,6 @@ const KEYS = /** @type {const} */ ([
   "unit",
   "from",
   "to",
-  "of",
   "by",
   "inside",
   "step",

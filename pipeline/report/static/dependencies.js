@@ -1,15 +1,11 @@
-// The dependencies between components and between directories, as matrices.
+// The dependencies between components, as a matrix.
 import { fileLink, linkTo } from "./address.js";
 import { chart } from "./chart.js";
 import { index } from "./data.js";
 import { breakable, element, fill, folded, hint, notice, scrolling } from "./dom.js";
-import { bounded, bytes, counted, directoryOf, whole } from "./format.js";
+import { bounded, bytes, counted, whole } from "./format.js";
 import { includeTable, named } from "./includes.js";
 import { figures, table } from "./table.js";
-
-/** @param {Release} release @param {string} name */
-const labelOf = ({ directories }, name) =>
-  (name === "." ? "top folder" : name) + (directories.merged.includes(name) ? " +" : "");
 
 /**
  * @param {string} label @param {string[]} titles
@@ -51,20 +47,6 @@ function matrix(label, titles, cellAt) {
 }
 
 /** @param {Release} release */
-export function showDirectories(release) {
-  const { names, includes } = release.directories;
-  if (names.length < 2) return fill("directories", hint("No known include leaves its directory."));
-  const titles = names.map((name) => labelOf(release, name));
-  /** @param {number} from @param {number} to */
-  function cellAt(from, to) {
-    const [count, view] = [includes[from][to], { from: names[from], to: names[to], of: "" }];
-    const kind = from === to ? "same" : includes[to][from] ? "changed" : "depends";
-    return count ? { count, kind, view } : null;
-  }
-  fill("directories", matrix("Includes between directories", titles, cellAt));
-}
-
-/** @param {Release} release */
 export function showComponents(release) {
   const { components, component_dependencies: dependencies, facts } = release;
   const names = components.map((one) => one.component);
@@ -84,7 +66,7 @@ export function showComponents(release) {
       kind: `${isInCycle ? "changed" : "depends"} ${one.is_violation ? "violation" : ""}`,
       mark: (one.is_violation ? "!" : "") + (one.breaks_cycle ? "*" : ""),
       remark: remarks.filter(Boolean).join(""),
-      view: { from: names[from], to: names[to], of: "components" },
+      view: { from: names[from], to: names[to] },
     };
   }
   /** @param {string} label @param {"violations" | "files_in_cycles"} name */
@@ -102,7 +84,9 @@ export function showComponents(release) {
     ...release.component_notes.map(notice),
     names.length > 1
       ? matrix("Includes between components", names, cellAt)
-      : hint("There are fewer than two components. The setting architecture.components names them."),
+      : hint(
+          "There are fewer than two components. The setting architecture.components names them.",
+        ),
     folded(
       "The level, cost and churn of each component",
       table(
@@ -132,17 +116,12 @@ export function showComponents(release) {
 }
 
 /** The includes that one cell counts. @param {Release} release @param {View} view */
-export function dependencyPage(release, { from, to, of }) {
-  const { names, shown_as: shownAs } = release.directories;
-  const places = new Map(shownAs);
-  const shown = release.files.map(({ path, component }) =>
-    of ? component : names[places.get(directoryOf(path)) ?? -1],
-  );
+export function dependencyPage(release, { from, to }) {
+  const shown = release.files.map((file) => file.component);
   const edges = release.edges.filter(
     (edge) => shown[edge.includer] === from && shown[edge.included] === to,
   );
-  const [start, end] = [from, to].map((name) => (of ? name : labelOf(release, name)));
-  const title = `From ${start} to ${end}`;
+  const title = `From ${from} to ${to}`;
   const summary = hint(`${counted(edges.length, "include")} in ${release.facts.release}.`);
   return {
     title,

@@ -6,7 +6,7 @@ import { command } from "./commands.js";
 import { showCuts } from "./cuts.js";
 import { showCycles } from "./cycles.js";
 import { index, loadRelease } from "./data.js";
-import { dependencyPage, showComponents, showDirectories } from "./dependencies.js";
+import { dependencyPage, showComponents } from "./dependencies.js";
 import { byId, element, fill, notice } from "./dom.js";
 import { filePage } from "./file.js";
 import { counted } from "./format.js";
@@ -29,7 +29,6 @@ const SECTIONS = [
   showHeat,
   showComponents,
   showCycles,
-  showDirectories,
   showHeaders,
   showEvidence,
   connectSearch,

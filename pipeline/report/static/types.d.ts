@@ -269,12 +269,6 @@ interface PackedDetail {
   component_dependencies: ComponentDependency[];
   component_notes: string[];
   violations: [string, string][]; // Each has the names of its two nodes.
-  directories: {
-    names: string[];
-    merged: string[];
-    includes: number[][];
-    shown_as: [string, number][];
-  };
   findings: { severity: string; code: string; count: number; example: string }[];
   caveat: Known<string>;
   bytes_note: Known<string>;
@@ -337,7 +331,6 @@ interface View {
   unit: string;
   from: string;
   to: string;
-  of: string; // If it is set, `from` and `to` are components, and not directories.
   by: string;
   inside: string;
   step: string; // "Why it changed" is about this older release.

@@ -1,11 +1,10 @@
 """The rules that look at the include itself, before anything is planned."""
 
 from doxtrend.pipeline.advice.codebase import Include
-from doxtrend.pipeline.advice.cuts.judgement import NEEDED, UNKNOWN
-from doxtrend.pipeline.advice.cuts.rules.rule import Objection, reason_if, rule
+from doxtrend.pipeline.advice.cuts.rules.rule import NEEDED, UNKNOWN, Objection, reason_if, rule
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.cpp.names import Action, Kind, Use, is_feature_macro
-from doxtrend.pipeline.cpp.standard_headers import C_HEADERS
+from doxtrend.pipeline.cpp.words import C_HEADERS
 from doxtrend.pipeline.model.languages import is_own_header, is_precompiled_header
 
 _FOR_THE_LANGUAGE = {"initializer_list", "compare", "coroutine", "version", "ciso646", "iso646.h"}

@@ -2,9 +2,10 @@
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.cuts.judgement import NEEDED, UNKNOWN
 from doxtrend.pipeline.advice.cuts.rules.on_repair import place_matters
 from doxtrend.pipeline.advice.cuts.rules.rule import (
+    NEEDED,
+    UNKNOWN,
     Breakage,
     Loss,
     Objection,

@@ -1,10 +1,17 @@
 """The rules that look at a repair, before it is made."""
 
-from doxtrend.pipeline.advice.cuts.judgement import NEEDED, UNKNOWN
 from doxtrend.pipeline.advice.cuts.rules.on_include import line_numbers_of
-from doxtrend.pipeline.advice.cuts.rules.rule import Addition, Breakage, Objection, reason_if, rule
+from doxtrend.pipeline.advice.cuts.rules.rule import (
+    NEEDED,
+    UNKNOWN,
+    Addition,
+    Breakage,
+    Objection,
+    reason_if,
+    rule,
+)
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.cpp.standard_headers import AFTER_CPP_11, C_HEADERS, ISO_C_HEADERS
+from doxtrend.pipeline.cpp.words import AFTER_CPP_11, C_HEADERS, ISO_C_HEADERS
 
 _OF_POSIX = C_HEADERS - ISO_C_HEADERS
 

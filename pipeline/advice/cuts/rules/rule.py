@@ -1,16 +1,44 @@
 """What a rule is, and what it is asked about at each stage."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from pyroaring import BitMap
 
-from doxtrend.pipeline.advice.cuts.judgement import Judgement
+from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need, Reach
+from doxtrend.pipeline.cpp.names import Declaration
 
 Subject = TypeVar("Subject")
 Objection = str | list[Need] | None  # A reason in words, or the includer's needs that are one.
+
+UNUSED, DECLARE, NARROW, NEEDED, UNKNOWN = "unused", "declare", "narrow", "needed", "unknown"
+
+
+@dataclass
+class Repair:
+    """What one file must add."""
+
+    includes: list[int] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
+    needs: list[Need] = field(default_factory=list)
+
+
+@dataclass
+class Judgement:
+    include: Include
+    verdict: str
+    reason: str = ""  # It is empty where it follows from the needs or the repairs.
+    needs: list[Need] = field(default_factory=list)
+    rule: str | None = None  # This rule has refused the cut.
+    repairs: dict[int, Repair] = field(default_factory=dict)
+    reach: dict[int, Reach] = field(default_factory=dict)  # It has only those that the cut changes.
+
+    @property
+    def is_cut(self) -> bool:
+        return self.verdict not in (NEEDED, UNKNOWN)
 
 
 class Visit(NamedTuple):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from doxtrend.pipeline.ingest.doxygen.readers import dot, file_list, listing, maps, page, svg, xml
 from doxtrend.pipeline.ingest.doxygen.readers.names import is_file_key
 from doxtrend.pipeline.ingest.doxygen.readers.observations import OutputFile, Role
-from doxtrend.pipeline.model.evidence import SOURCE
+from doxtrend.pipeline.model.diagnostics import SOURCE
 
 # The most reliable comes first. A listing outranks a map, which names no externals.
 _READERS = (xml, page, dot, svg, listing, maps, file_list)

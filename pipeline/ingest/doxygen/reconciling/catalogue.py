@@ -11,8 +11,12 @@ from doxtrend.pipeline.ingest.doxygen.readers.names import unescape
 from doxtrend.pipeline.ingest.doxygen.readers.observations import OTHER_PROJECT, Observation
 from doxtrend.pipeline.ingest.doxygen.readers.registry import GRAPHS, PER_FILE
 from doxtrend.pipeline.model.diagnostics import Diagnostic
-from doxtrend.pipeline.model.languages import is_c_family, is_other_language
-from doxtrend.pipeline.model.paths import shared_folders, stripped
+from doxtrend.pipeline.model.languages import (
+    is_c_family,
+    is_other_language,
+    shared_folders,
+    stripped,
+)
 
 # Pages with a title tell a path best, and a list of files worst.
 _PATH_ORDER = (*sorted(PER_FILE, key=lambda kind: kind == "page"), *GRAPHS, "index")

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.doxygen.readers.observations import (
     OTHER_PROJECT,
     ListedInclude,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.doxygen.readers.observations import (
     OTHER_PROJECT,
     ListedInclude,

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP, C
 from doxtrend.pipeline.cpp.lexing import as_utf_8
 from doxtrend.pipeline.cpp.preprocessor.options import Options
+from doxtrend.pipeline.cpp.words import CPP, C
 from doxtrend.pipeline.ingest.source.builds.options import (
     absolute,
     is_like_msvc,
@@ -20,6 +20,7 @@ from doxtrend.pipeline.ingest.source.builds.options import (
     split_at_compiler,
 )
 from doxtrend.pipeline.model.languages import is_c_family, is_header
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.errors import UsageError
 
 _TARGET = re.compile(r"/CMakeFiles/([^/]+)\.dir/|/([^/]+)\.p/|/_objs/([^/]+)/")
@@ -159,9 +160,7 @@ def with_targets(commands: Iterable[Command], root: str) -> list[Command]:
 
 def _names_for_targets(commands: list[Command], root: str) -> dict[Options, str]:
     """Makes a target of the units that share their flags, and names it after their folder."""
-    files = defaultdict(list)
-    for command in commands:
-        files[command.options].append(posixpath.dirname(command.file))
+    files = grouped((command.options, posixpath.dirname(command.file)) for command in commands)
     names, taken = {}, Counter[str]()
     for options, folders in sorted(files.items(), key=lambda one: (-len(one[1]), one[1])):
         folder = f"{posixpath.commonpath(folders)}/"

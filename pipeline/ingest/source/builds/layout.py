@@ -1,15 +1,18 @@
-"""Where a build's checkout and its own folder lie, as its commands show."""
+"""Where a build's checkout and its own folder lie, and how CMake code spells their paths."""
 
 import os
 import posixpath
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.ingest.source.builds.compile_commands import Command
 from doxtrend.pipeline.ingest.source.builds.options import absolute
 from doxtrend.pipeline.model.languages import file_name, is_c_family, is_other_language, suffix
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.errors import InputError
 from doxtrend.pipeline.text.wording import abridged
 
@@ -20,12 +23,27 @@ _PRODUCTS = frozenset(
     " internal ts bin yaml pyc stamp tmp sarif duckdb parquet".split()
 )
 
+# A stored path starts with one of these, for CMake's top source folder or its top build folder.
+SOURCE, BUILD = "source/", "build/"
+
+_TOP_FOLDER = re.compile(r"^CMAKE_HOME_DIRECTORY:INTERNAL=(.+)$", re.MULTILINE)
+
+
+class CMakeFolders(NamedTuple):
+    source: str
+    build: str | None
+
+    def path_of(self, location: str) -> str:
+        if self.build and self.build != self.source and location.startswith(f"{self.build}/"):
+            is_source_inside = self.source.startswith(f"{self.build}/")
+            if not (is_source_inside and location.startswith(f"{self.source}/")):
+                return BUILD + location.removeprefix(f"{self.build}/")
+        return SOURCE + posixpath.relpath(location, self.source)
+
 
 def checkout_root(locations: Iterable[str], paths: Iterable[str]) -> str:
     """The folder, with a slash at its end, below which most locations have these paths."""
-    by_name = defaultdict(list)
-    for path in paths:
-        by_name[file_name(path)].append(path)
+    by_name = grouped((file_name(path), path) for path in paths)
 
     def roots_for(location: str) -> list[str]:
         fits = (path for path in by_name[file_name(location)] if location.endswith(f"/{path}"))
@@ -63,3 +81,26 @@ def _sources_of(location: str) -> Iterator[str]:
     if Path(location).is_file():
         for spelled in filter(None, included_by(Path(location).read_bytes())):
             yield absolute(posixpath.dirname(location), spelled)
+
+
+def configured_folders(build: str | None) -> CMakeFolders | None:
+    """Reads CMake's folders from CMakeCache.txt, in the commands' folder or above it."""
+    for folder in (Path(build), *Path(build).parents) if build else ():
+        if (cache := folder / "CMakeCache.txt").is_file():
+            found = _TOP_FOLDER.search(cache.read_text(encoding="utf-8", errors="surrogateescape"))
+            return found and CMakeFolders(found[1], str(folder))
+    return None
+
+
+def likely_folders(root: str, paths: Iterable[str], build: str | None) -> CMakeFolders:
+    """Without a cache, the top is the folder of a CMakeLists.txt that has all others below it."""
+    folders = [posixpath.dirname(path) for path in paths if file_name(path) == "CMakeLists.txt"]
+    top = posixpath.commonpath(folders) if folders else ""
+    return CMakeFolders(posixpath.normpath(root + (top if top in folders else "")), build)
+
+
+def shown_path(cmake_path: str) -> str:
+    """A file of the build folder starts with `generated/`, as it does in a release."""
+    if cmake_path.startswith(BUILD):
+        return f"generated/{cmake_path.removeprefix(BUILD)}"
+    return cmake_path.removeprefix(SOURCE)

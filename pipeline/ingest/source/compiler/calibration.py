@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS
-from doxtrend.pipeline.cpp.saved_values import SavedValues
-from doxtrend.pipeline.cpp.standard_headers import CPP_HEADERS
+from doxtrend.pipeline.cpp.scan_cache import SavedValues
+from doxtrend.pipeline.cpp.words import CPP, CPP_HEADERS, DIALECT_FLAGS
 from doxtrend.pipeline.ingest.source.builds.compile_commands import read_compile_commands
 from doxtrend.pipeline.ingest.source.compiler.basics import ask_basics
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries, members_of

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from doxtrend.pipeline.cpp.directives import included_by
 from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries, header_text, members_of
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, only_declares, suffix
 

@@ -14,9 +14,9 @@ from doxtrend.pipeline.cpp.lexing import as_utf_8, without_comments
 from doxtrend.pipeline.cpp.name_scanner import scan_names
 from doxtrend.pipeline.cpp.names import Effect, Kind, Names, Use
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
-from doxtrend.pipeline.cpp.saved_values import SavedValues
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.scan_cache import SavedValues
 from doxtrend.pipeline.cpp.stored_names import names_to_json
+from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.compiler.catalogue import Catalogue
 from doxtrend.pipeline.ingest.source.compiler.libraries import members_of
 from doxtrend.pipeline.ingest.source.compiler.transcript import Entry

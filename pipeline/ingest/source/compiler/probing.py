@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
-from doxtrend.pipeline.cpp.standard_headers import C_HEADERS, STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import C_HEADERS, CPP, STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.compiler.running import (
     Compiler,
     Output,

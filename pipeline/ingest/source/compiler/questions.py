@@ -12,14 +12,12 @@ from collections.abc import Callable, Collection, Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP
 from doxtrend.pipeline.cpp.preprocessor.macros import History
-from doxtrend.pipeline.cpp.preprocessor.options import Options
+from doxtrend.pipeline.cpp.preprocessor.options import Options, Toolchain
 from doxtrend.pipeline.cpp.preprocessor.program import Header
 from doxtrend.pipeline.cpp.preprocessor.shipped import ShippedToolchain
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
-from doxtrend.pipeline.cpp.preprocessor.toolchain import Toolchain
-from doxtrend.pipeline.cpp.standard_headers import STANDARD_HEADERS
+from doxtrend.pipeline.cpp.words import CPP, STANDARD_HEADERS
 from doxtrend.pipeline.ingest.source.compiler.basics import ask_basics, ask_tests
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
 from doxtrend.pipeline.ingest.source.compiler.probing import Macros, Probe, is_installed

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from doxtrend.pipeline.cpp.saved_values import SavedValues
+from doxtrend.pipeline.cpp.scan_cache import SavedValues
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
 from doxtrend.pipeline.ingest.source.compiler.probing import Probe, Probed, run_probe
 from doxtrend.pipeline.system.code_versions import version_of

@@ -11,8 +11,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from doxtrend.pipeline.cpp.dialects import CPP, DIALECT_FLAGS
 from doxtrend.pipeline.cpp.preprocessor.options import MSVC, Options
+from doxtrend.pipeline.cpp.words import CPP, DIALECT_FLAGS
 from doxtrend.pipeline.ingest.source.builds.options import is_named_like_a_compiler
 from doxtrend.pipeline.system.errors import DoxtrendError, UsageError
 

@@ -4,10 +4,9 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from doxtrend.pipeline.cpp.preprocessor.options import Options
+from doxtrend.pipeline.cpp.preprocessor.options import Options, SystemHeaders
 from doxtrend.pipeline.cpp.preprocessor.shipped import ShippedToolchain
 from doxtrend.pipeline.cpp.preprocessor.tokens import Definition
-from doxtrend.pipeline.cpp.preprocessor.toolchain import SystemHeaders
 from doxtrend.pipeline.ingest.source.compiler.basics import Basics, Test
 from doxtrend.pipeline.ingest.source.compiler.libraries import Libraries
 from doxtrend.pipeline.ingest.source.compiler.probing import is_installed
