@@ -1,4 +1,8 @@
-"""The Dagster side of doxtrend. `build_definitions` is its one public function."""
+"""The Dagster side of doxtrend. `build_definitions` is its one public function.
+
+The assets do no work of their own. Each of their four steps runs one phase of a `Refresh`, and the
+ledger then tells Dagster which tables and partitions that has materialised.
+"""
 
 import os
 from collections.abc import Sequence

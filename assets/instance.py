@@ -147,8 +147,3 @@ def prune_runs(instance: dg.DagsterInstance, home: Home, needed: Container[str])
 def log_errors_without_tracebacks() -> None:
     """Dagster makes its own loggers, and the runs that its UI launches take no others."""
     logging.setLoggerClass(_Logger)
-
-
-def keep_interrupts_out_of_the_log() -> None:
-    """Dagster's database logs a Ctrl-C that meets a closing connection, and then raises it."""
-    logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())

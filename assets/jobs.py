@@ -1,11 +1,12 @@
 """The assets in four steps, their jobs, and running the refresh job from the command line."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
-from doxtrend.assets.instance import keep_interrupts_out_of_the_log, open_instance, process_tag
+from doxtrend.assets.instance import open_instance, process_tag
 from doxtrend.assets.partitions import SOURCES_TAG, run_for
 from doxtrend.assets.private_dagster import place_runs_in
 from doxtrend.assets.resource import RESOURCE, build_resources
@@ -122,7 +123,8 @@ def _session(context: dg.OpExecutionContext) -> Session:
 
 def materialise(refresh: Refresh) -> None:
     """The caller holds the home's lock. Releases that fail are left for it to report."""
-    keep_interrupts_out_of_the_log()
+    # Dagster's database would log a Ctrl-C that meets a closing connection, and then raise it.
+    logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())
     assets = build_assets(Keys())
     resources = build_resources(refresh.home, refresh)
     definitions = dg.Definitions(assets, jobs=[build_refresh_job(assets)], resources=resources)

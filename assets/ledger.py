@@ -36,7 +36,7 @@ _MOST_EVENTS = 10_000
 
 
 class Entry(NamedTuple):
-    """What a partition's latest events tell of, and the runs that hold them."""
+    """The content and rows that a partition's latest events describe, and their runs."""
 
     content: str = ""
     content_run: str = ""

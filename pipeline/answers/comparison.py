@@ -17,6 +17,7 @@ from doxtrend.pipeline.answers.selection import step_notes
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.languages import is_own_header
 from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
@@ -65,10 +66,8 @@ class History:
             f"select release, {key}, {', '.join(COMMIT)} from {table} where project = $project"
             f" and list_contains($steps::varchar[], release) order by {order}"
         )
-        found = defaultdict(list)
-        for row in rows(self._connection, query, project=self._project, steps=steps):
-            found[row.pop("release"), row.pop(key)].append(row)
-        return found
+        found = rows(self._connection, query, project=self._project, steps=steps)
+        return grouped(((row.pop("release"), row.pop(key)), row) for row in found)
 
 
 class StepsBetween(NamedTuple):

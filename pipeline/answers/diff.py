@@ -12,7 +12,7 @@ from doxtrend.pipeline.answers.weights import (
     unweighed_externals,
 )
 from doxtrend.pipeline.config.path_patterns import matching
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.text.wording import abridged, counted
@@ -30,10 +30,7 @@ def diff(
 ) -> dict[str, Any]:
     """With `patterns` or `is_public`, each list has only such files, and the includes in them."""
     comparison = compare(connection, release_facts(connection, old), release_facts(connection, new))
-    query = (
-        "select path, old_depth, new_depth from release_diff($project, $old, $new)"
-        " where new_depth > old_depth order by old_depth - new_depth, new_depth desc, path"
-    )
+    query = sql_text("queries", "deeper_files")
     deeper = rows(connection, query, project=new.project, old=old.release, new=new.release)
     only = None
     if patterns or is_public:

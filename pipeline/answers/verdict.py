@@ -11,14 +11,13 @@ from doxtrend.pipeline.answers.blind_spots import (
 )
 from doxtrend.pipeline.answers.budgets import lineages
 from doxtrend.pipeline.answers.comparison import Comparison, compare
-from doxtrend.pipeline.answers.selection import release_facts
+from doxtrend.pipeline.answers.selection import note_on, release_facts
 from doxtrend.pipeline.answers.unpriced import NO_WEIGHT, find_unpriced
 from doxtrend.pipeline.answers.violations import apply_rules, is_thin, priced_includes
 from doxtrend.pipeline.answers.weights import missing_weights_of_either
 from doxtrend.pipeline.config.settings import Budgets
 from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
-from doxtrend.pipeline.text.wording import abridged
 
 _MOST_NAMED = 10
 
@@ -61,8 +60,10 @@ def judge(
     violations += of_groups
     found = rows(connection, sql_text("queries", "architecture_notes"), **new._asdict())
     warnings = [*warnings, *(row["note"] for row in found if "breaks_cycle" not in row["note"])]
-    notes = [*comparison.notes, *blind_spots, *_unweighed(connection, new, comparison), *warnings]
     cost, size = comparison.cost, comparison.bytes
+    added = [edge["included"] for edge in comparison.added if edge["is_external"] and size]
+    unweighed = note_on(connection, after, "added_unweighed", added=added)
+    notes = filter(None, [*comparison.notes, *blind_spots, unweighed, *warnings])
     return {
         "project": new.project,
         "baseline": old.release,
@@ -89,14 +90,6 @@ def judge(
 def _shortened(violation: Row) -> Row:
     lists = ("includes", "files", "paths")
     return violation | {name: violation[name][:_MOST_NAMED] for name in lists if name in violation}
-
-
-def _unweighed(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[str]:
-    query = "select name from external_headers where release = $release and bytes is null"
-    unknown = {row["name"] for row in rows(connection, query, release=new.release)}
-    added = sorted(unknown & {e["included"] for e in comparison.added if e["is_external"]})
-    note = f"The size of {abridged(added, _MOST_NAMED)} is unknown, so the bytes leave it out."
-    return [note] if added and comparison.bytes else []
 
 
 def _unused(connection: Connection, new: ReleaseKey, comparison: Comparison) -> list[Row]:

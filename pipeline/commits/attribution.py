@@ -18,6 +18,7 @@ from doxtrend.pipeline.model.languages import stripped
 from doxtrend.pipeline.model.limits import COMMITS_NAMED_OF_A_FILE
 from doxtrend.pipeline.store.migrations import load_release
 from doxtrend.pipeline.store.table_folder import TableFolder
+from doxtrend.pipeline.system.collecting import grouped
 
 ADDED, REMOVED = "added", "removed"
 
@@ -144,11 +145,8 @@ class Attribution:
             for change, files in self._files.items()
         }
         in_both = set(ends[ADDED].values()) & set(ends[REMOVED].values())
-        found = defaultdict(list)
-        for difference, edge in sorted(item for side in ends.values() for item in side.items()):
-            if edge not in in_both:
-                found[edge[0]].append(difference)
-        return found
+        found = sorted(item for side in ends.values() for item in side.items())
+        return grouped((edge[0], difference) for difference, edge in found if edge not in in_both)
 
     def _target(self, change: str, include: _Include) -> tuple[str, bool]:
         """Returns the name of what is included, and whether git tracks that."""

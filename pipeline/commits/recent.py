@@ -17,6 +17,7 @@ from doxtrend.pipeline.ingest.fetching.mirror import GitError, Mirror
 from doxtrend.pipeline.ingest.fetching.work_tree import head_of
 from doxtrend.pipeline.model.limits import MOST_RECENT_COMMITS, RECENT_DAYS
 from doxtrend.pipeline.store.table_folder import PackedTables, TableFolder
+from doxtrend.pipeline.system.collecting import grouped
 
 _SHALLOW = "the repository is a shallow clone. Fetch its history"
 
@@ -124,10 +125,8 @@ def _new_commits(repository: Repository, tip: Tip) -> list[str]:
 def _changes(
     repository: Repository, commits: Collection[str], places: set[str]
 ) -> dict[str, list[Change]]:
-    changes = defaultdict(list)
-    for change in repository.all_changes(commits, endings_of(places)):
-        changes[change.commit].append(change)
-    return changes
+    changes = repository.all_changes(commits, endings_of(places))
+    return grouped((change.commit, change) for change in changes)
 
 
 def _window(repository: Repository, tip: str) -> dict[str, int]:

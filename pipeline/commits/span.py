@@ -1,6 +1,5 @@
 """The commits between two releases, and the changes to each file in them, through renames."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -24,9 +23,7 @@ class Span:
         self._renames = grouped(
             (change.renamed_from, change) for change in changes if change.renamed_from
         )
-        self._changes: dict[str, list[Change]] = defaultdict(list)
-        for change in changes:
-            self._changes[self.last_name(change.path, change.commit)].append(change)
+        self._changes = grouped((self.last_name(one.path, one.commit), one) for one in changes)
 
     def last_name(self, path: str, commit: str | None = None) -> str:
         """Returns the final name of the file that has `path` in `commit`, or else at the start."""

@@ -26,7 +26,7 @@ from doxtrend.pipeline.system.digests import digest
 from doxtrend.pipeline.system.errors import UsageError
 from doxtrend.pipeline.system.urls import is_url, redacted
 
-ANY_PROJECT = "project"  # The name of one that has its keys at the top of a file.
+ANY_PROJECT = "project"  # This names the project of a file that has that project's keys at its top.
 
 # The commonest schedules, which any cron takes: a minute, an hour, and perhaps a weekday.
 _PLAIN_CRON = re.compile(r"(?:\*|[0-5]?\d) (?:\*|[01]?\d|2[0-3]) \* \* [*0-6]")

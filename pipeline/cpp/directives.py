@@ -115,7 +115,7 @@ def _tested_macro(directive: Directive) -> str | None:
 
 
 def find_guard(directives: list[Directive]) -> tuple[int, Condition]:
-    """Where a guard would stand, and what it makes of the includes inside. IF if there is none."""
+    """Returns where a guard would stand, and the condition of the includes inside it."""
     start = next((n for n, d in enumerate(directives) if d.name in CONDITIONALS), 0)
     macro = _tested_macro(directives[start]) if directives else None
     depth = 0

@@ -40,7 +40,7 @@ _MAX_CALL_NESTING = 5
 
 
 def effects_of_directives(directives: list[Directive]) -> Iterator[tuple[Effect, str]]:
-    """A file may tidy up: it may pop what it has pushed, and #undef what it has defined."""
+    """Yields the pragmas and #undef lines that still hold after the end of the file."""
     own: set[str] = set()
     pushed = 0
     for _, name, rest in directives:
@@ -129,7 +129,7 @@ def is_inert(body: str, plain_body: str, parameters: set[str]) -> bool:
 
 
 def _without_macro_call(call: re.Match[str]) -> str:
-    """A call of a function leaves a sign, which goes only with an attribute around it."""
+    """Removes a call of a macro. A call of a function becomes `@`, which marks it as code."""
     is_macro = call[1] == "__" or call[1] in BUILT_IN_CALLS or is_like_a_macro(call[1])
     return "" if is_macro else "@"
 

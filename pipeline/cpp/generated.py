@@ -23,7 +23,7 @@ _CODE = re.compile(rb"[;{]")
 
 
 def has_generators_mark(text: bytes) -> bool:
-    """Whether a comment above the first statement says so."""
+    """Tells whether a comment above the first statement says that a tool wrote the file."""
     start, position = text[:_START_BYTES], 0
     if not _HINT.search(start.lower()):
         return False

@@ -1,4 +1,4 @@
-"""The includes and imports in a file, each with the conditions around it, in no unit at all."""
+"""The includes and imports in a file, each with the conditions around it, under no flags."""
 
 import re
 from collections.abc import Iterator

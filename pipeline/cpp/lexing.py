@@ -79,7 +79,10 @@ def comments_and_literals(text: bytes) -> Iterator[tuple[int, int, bool]]:
 
 
 def without_comments(text: bytes) -> bytes:
-    """Starts with a line feed, so that one precedes every line. Raw strings become plain ones."""
+    """Returns the code after a line feed, so that one precedes every line.
+
+    Raw strings become plain ones.
+    """
     pieces, position = [b"\n"], 0
     directive_goes_on_at = -1  # A comment of several lines inside a directive ends here.
     for start, end, is_comment in comments_and_literals(text):
@@ -142,7 +145,7 @@ def code_bytes(code: bytes) -> int:
 
 
 def logical_lines(data: bytes) -> list[Line]:
-    """`data` has no byte order mark."""
+    """Splits a file into the lines that its preprocessor sees. `data` has no byte order mark."""
     physical = _PHYSICAL_LINE.findall(data)
     # Within each physical line, every byte keeps its column.
     text = b"".join(line.rstrip(b"\r\n") + b"\n" for line in physical).replace(b"\xc2\xa0", b"  ")

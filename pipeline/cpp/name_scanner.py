@@ -19,6 +19,7 @@ from doxtrend.pipeline.cpp.effects import (
     with_pragma_operators,
 )
 from doxtrend.pipeline.cpp.lexing import DIRECTIVE, without_literals
+from doxtrend.pipeline.cpp.linkage import has_call, note_linkage, note_static_initialiser
 from doxtrend.pipeline.cpp.names import (
     BUILTIN_TYPES,
     KEYWORDS,
@@ -36,7 +37,6 @@ from doxtrend.pipeline.cpp.names import (
     reference_to,
 )
 from doxtrend.pipeline.cpp.parts import part_from, part_of_macro, pasted_names, pins_bodies
-from doxtrend.pipeline.cpp.start_up import has_call, note_linkage, note_start_up
 from doxtrend.pipeline.cpp.statements import (
     STANDARD_QUALIFIER,
     Statement,
@@ -51,7 +51,8 @@ _INCLUDES = (b"include", b"import")
 _MARKED_INCLUDE = re.compile(r"\x01(\d+)\x02")
 # Several start with a letter and look behind it, since a leading \b makes a search far slower.
 _PREFIX = re.compile(r'[uULR](?<!\w.)(?:(?<=u)8)?(?:(?<!R)R)?(?="")')
-_PREFIXED = re.compile(r'""(?<=[uULR8]"")')  # It tells far more quickly if there is any prefix.
+# This pattern tells far more quickly whether there is any prefix.
+_PREFIXED = re.compile(r'""(?<=[uULR8]"")')
 _SPACED_STD = re.compile(r"std(?<!\wstd)(?:\s+::\s*|::\s+)")
 _GLOBAL_STD = re.compile(r"::std::(?<![\w>]::std::)")
 _ATTRIBUTE = re.compile(r"\[\[(?:[^\[\]\n]+|\[[^\[\]\n]*+\])*+\]\]")
@@ -61,7 +62,8 @@ _LEADING_INCLUDES = re.compile(r"(?:\s+|\x01\d+\x02)*+")
 _DECLARATOR = re.compile(r"\s*([a-z_]\w*)\s*[;=,({\[]")
 _NAME = rf"{STANDARD_QUALIFIER}[^\W\d]\w*"
 _WORD = re.compile(rf"(\.\s*|->\s*)?(?<!\w)({_NAME})(?=(\s*\()?)")
-_ROUGH_WORD = re.compile(rf"(?:\. ?|-> ?|){STANDARD_QUALIFIER}\w+(?: ?\(|)")  # It is far quicker.
+# This pattern is far quicker than _WORD, and thins out the text for it.
+_ROUGH_WORD = re.compile(rf"(?:\. ?|-> ?|){STANDARD_QUALIFIER}\w+(?: ?\(|)")
 _LOCAL = re.compile(r"[ *&](?:(?<=[\w>*&].)|(?<=[\w>*&] .))(\w++) ?[=;,)\[:]")
 _USING = re.compile(r"using(?<!\wusing) namespace (?:::)?([\w:]+)")
 _DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
@@ -157,7 +159,7 @@ def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> 
     names.linked = {included[int(n)] for n in _MARKED_INCLUDE.findall("".join(parser.linked))}
     local = set(names.of(Use.LOCAL))
     _add_bodies(names, bodies)
-    # A name that the parser made nothing of is a use.
+    # A name that the parser could not place counts as a use.
     unplaced = parser.words.difference(
         names.of(Use.BY_VALUE),
         names.of(Use.BY_POINTER),
@@ -194,7 +196,7 @@ def _add_bodies(names: Names, text: str) -> None:
 
 
 def _condensed(text: str) -> str:
-    """Indentation and repeated statements would take half of each search."""
+    """Drops indentation and repeated statements, which would take half of each search."""
     *statements, rest = text.split(";")
     return " ".join(";".join([*dict.fromkeys(statements), rest]).split())
 
@@ -276,7 +278,7 @@ class _Parser:
         self.words: set[str] = set()  # It collects the words of every statement.
         self._braced: list[str] | None = None  # The current statement's initialiser has these.
         self.has_opaque_namespaces = False  # A macro opens them, and it is not known how far.
-        self._opened_by_macros = 0  # So many macros such as QT_BEGIN_NAMESPACE are in force.
+        self._opened_by_macros = 0  # This counts the open macros such as QT_BEGIN_NAMESPACE.
 
     def file(self) -> None:
         start = 0
@@ -549,7 +551,7 @@ class _Parser:
         is_static_member = "static" in tokens and "inline" in tokens and not found.is_function
         if owner is None or is_static_member:
             if not is_template:  # Only a unit that uses the object of a template has it.
-                note_start_up(self.names, tokens, self._braced, found)
+                note_static_initialiser(self.names, tokens, self._braced, found)
         elif not (is_template or found.is_function) and has_call(
             [*found.initialisers, *(self._braced or ())]
         ):
@@ -583,7 +585,7 @@ class _Parser:
                 self._declare(name, member, [owner], references)
         if (
             owner and kind == Kind.VALUE and found.by_value
-        ):  # Who makes the class makes its members.
+        ):  # Code that constructs the class constructs its members too.
             self._declare(owner, Kind.MEMBER, [owner], _by_value(found.by_value))
 
     def _without_macro_calls(

@@ -80,19 +80,19 @@ class Effect(StrEnum):
     OBJECT = "object"  # static Entry entry;
     CALL = "call"  # static bool is_added = add("png");
     ATTRIBUTE = "attribute"  # __attribute__((constructor)) static void start() {}
-    MACRO_CALL = "macro call"  # ENROL(Png); outside any class or function.
+    MACRO_CALL = "macro call"  # REGISTER(Png); outside any class or function.
     PRAGMA = "pragma"  # #pragma pack(1)
     UNDEF = "undef"  # #undef max
 
     @property
     def is_on_later_code(self) -> bool:
-        """The other effects are on the unit as a whole, wherever in it the file is read."""
+        """Whether it affects only the code after it, and not the whole translation unit."""
         return self in (Effect.PRAGMA, Effect.UNDEF)
 
     def explained(self, name: str, file: str) -> str:
         if self.is_on_later_code:
             return f"#{self} {name} in {file} may change the code after it"
-        return f"{name} in {file} may run code at start-up"
+        return f"{name} in {file} may have a static initialiser"
 
 
 class Reference(NamedTuple):
@@ -164,7 +164,8 @@ class Names:
     internal: set[str] = field(default_factory=set)
     # Those of them that hold a value which may change. Each unit has a copy of its own.
     own_state: set[str] = field(default_factory=set)
-    effects: set[tuple[Effect, str]] = field(default_factory=set)  # Each has the name to blame.
+    # Each effect comes with the name that has it.
+    effects: set[tuple[Effect, str]] = field(default_factory=set)
     # Its macros that define no object, as `#define API(type) extern type` does not.
     inert_macros: set[str] = field(default_factory=set)
     # Its macros that set a pragma, or open a block, for the code after them.
@@ -173,7 +174,8 @@ class Names:
     pinning_macros: set[str] = field(default_factory=set)
     # Each macro that pastes a name, with the pieces of that name. `*` stands for an argument.
     pastes: set[tuple[str, str]] = field(default_factory=set)
-    active_classes: set[str] = field(default_factory=set)  # To make or end one runs its own code.
+    # These classes have a constructor or destructor that runs code.
+    active_classes: set[str] = field(default_factory=set)
     events: list[Event] = field(default_factory=list)  # They are in the order of the file.
     linked: set[str] = field(default_factory=set)  # These includes are inside `extern "C"`.
     late_includes: set[str] = field(default_factory=set)  # These stand below some of its code.

@@ -28,7 +28,10 @@ _SAVED_TOGETHER = 100
 
 
 class SavedValues:
-    """If the file is damaged or the disk is full, the work is only done again."""
+    """Bytes under a key, in an SQLite file that several processes share.
+
+    If the file is damaged or the disk is full, the work is only done again.
+    """
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, nothing is kept."""

@@ -94,7 +94,7 @@ def _line_digests(squeezed: bytes) -> bytes:
 
 
 def pragmas_of_lines(text: bytes) -> dict[int, str]:
-    """The index of each line that a pragma covers, with `keep` or `export`."""
+    """Maps the index of each line that an IWYU pragma covers to `keep` or `export`."""
     covered = {}
     region = None
     for index, line in enumerate(text.split(b"\n") if b"IWYU" in text else ()):
@@ -109,6 +109,6 @@ def pragmas_of_lines(text: bytes) -> dict[int, str]:
 
 
 def pragmas_of_file(text: bytes) -> list[tuple[str, str]]:
-    """Each with the header or the class that it names, as in ("no_include", "bits/types.h")."""
+    """Returns include-what-you-use's pragmas about a whole file, with what each names."""
     found = _ON_THE_FILE.findall(text) if b"IWYU" in text else []
     return [(word.decode(), name.decode(errors="replace")) for word, name in found]

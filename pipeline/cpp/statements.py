@@ -1,4 +1,4 @@
-"""What one declaration declares and uses, from its tokens. In doubt, a name is both."""
+"""What one declaration declares and uses, from its tokens. An ambiguous name counts as both."""
 
 import re
 from functools import lru_cache
@@ -21,7 +21,7 @@ _AFTER_A_DECLARATOR = {"(", "[", "=", ",", ":", ""}
 _STRUCTURE = frozenset("()[]<>=:")
 _POINTERS = {"*", "&", "&&"}
 _QUALIFIERS = {"const", "volatile"}
-_LONGEST_ARGUMENTS = 100  # Tokens. A template with more counts as used by value, which is safe.
+_LONGEST_ARGUMENTS = 100  # A template with more tokens counts as used by value, which is safe.
 _NEED_NO_DEFINITION = {"std::shared_ptr", "std::weak_ptr"}
 
 

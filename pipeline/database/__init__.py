@@ -1,1 +1,1 @@
-"""Opening the DuckDB file, and telling which build is published."""
+"""Opening the DuckDB file, and telling which build of it is published."""

@@ -1,1 +1,6 @@
-"""What a release, its graph and its findings are. Every other folder speaks in these terms."""
+"""What a release, its include graph and its diagnostics are. All other packages use these.
+
+A release is one version of a project. A unit is a translation unit: a source file with all that it
+includes. An external is an included header that is not one of the project's files. A file's reach
+is itself and all that it includes, directly or not.
+"""

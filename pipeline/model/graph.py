@@ -1,6 +1,5 @@
 """The include graph of one release. Files are numbered in the order of their paths."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 from operator import or_
@@ -10,7 +9,7 @@ import numpy.typing as npt
 import rustworkx as rx
 from pyroaring import BitMap, FrozenBitMap
 
-from doxtrend.pipeline.system.collecting import closure
+from doxtrend.pipeline.system.collecting import closure, grouped
 
 Integers = npt.NDArray[np.int64]
 
@@ -88,10 +87,8 @@ def digraph(nodes: int, edges: Sequence[tuple[int, int]]) -> "rx.PyDiGraph[None,
 
 def reach_without(graph: IncludeGraph, unit: int, untaken: Iterable[tuple[int, int]]) -> BitMap:
     """What a unit reads, where its macros keep it from taking some includes."""
-    skipped = defaultdict(set)
-    for includer, included in untaken:
-        skipped[includer].add(included)
-    return BitMap(closure([unit], lambda file: set(graph.children[file]) - skipped[file]))
+    skipped = grouped(untaken)
+    return BitMap(closure([unit], lambda file: set(graph.children[file]).difference(skipped[file])))
 
 
 def reach_as_bits(children: Sequence[Iterable[int]]) -> list[int]:

@@ -19,7 +19,7 @@ MAX_INCLUDE_DEPTH = 200  # gcc and clang have the same limit.
 MAX_FILES_ENTERED = 100_000  # One unit may enter files this many times.
 MAX_EXPANDED_TOKENS = 100_000  # The macros of one directive may make this many.
 MAX_MACRO_NESTING = 50
-MAX_ROUNDS_OF_QUESTIONS = 8  # What a compiler has not been asked by then stays in doubt.
+MAX_ROUNDS_OF_QUESTIONS = 8  # What a compiler has not been asked by then stays undecided.
 
 
 def check_file_count(files: int) -> None:
@@ -35,10 +35,10 @@ def check_expansion(expanded: int, packed: int) -> None:
         )
 
 
-# Most files are as in the release before, so a process keeps what it made of so many.
+# A process remembers the scans of this many files, since most recur in the next release.
 REMEMBERED_FILES = 20_000
 
-# The recent commits of a release are so many at most, and none is so many days older than its own.
+# A release has at most this many recent commits, from at most this many days before it.
 MOST_RECENT_COMMITS, RECENT_DAYS = 1_000, 731
 MOST_FILES_OF_A_PAIRING_COMMIT = 50  # A larger commit says nothing of what belongs together.
-COMMITS_NAMED_OF_A_FILE = 3  # A file that grew is shown with so many of its commits, the newest.
+COMMITS_NAMED_OF_A_FILE = 3  # A file that grew is shown with this many of its newest commits.

@@ -21,7 +21,7 @@ class Member(NamedTuple):
     """A file of a release. `read` works until the next member is asked for."""
 
     name: str
-    size: int  # 0 where it is not known.
+    size: int  # It is 0 where it is not known.
     read: Read | None  # None for a name or link that leads out of the release.
     real_name: str | None = None  # The file behind it, if a link leads there.
     content_id: bytes | None = None  # Files with the same id have the same bytes, as in git.

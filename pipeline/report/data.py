@@ -41,7 +41,6 @@ class Outline:
         sizes = accumulate((row["includes"] or 0) + row["files"] for row in reversed(releases))
         fitting = sum(size <= MOST_INCLUDES for size in sizes)
         self._opened = releases[-max(min(fitting, MOST_RELEASES), 1) :]
-        facts = {row["release"]: row for row in releases}
         # Each that can be opened is compared with every other, and with its own predecessor.
         compared = {row[name] for row in self._opened for name in ("release", "previous_release")}
         self._compared = [row for row in releases if row["release"] in compared]
@@ -49,17 +48,11 @@ class Outline:
         self._pairs = [(old, new) for n, new in enumerate(names) for old in names[:n]]
         self._measure = "build_cost" if releases[-1]["build_bytes"] is None else "build_bytes"
         # Every rise and every finding can be opened, however old it is.
-        steps = [
-            (facts[new["previous_release"]], new) for new in releases if new["previous_release"]
-        ]
-        self._rises = {
-            new["release"]: share for old, new in steps if (share := _rise(old, new, self._measure))
-        }
         self._older_steps = [
-            (old["release"], new["release"])
-            for old, new in steps
-            if new["ordinal"] < self._opened[0]["ordinal"]
-            and (new["release"] in self._rises or new["budget_findings"])
+            (row["previous_release"], row["release"])
+            for row in releases
+            if row["previous_release"] and row["ordinal"] < self._opened[0]["ordinal"]
+            if row["rise"] or row["budget_findings"]
         ]
 
     @property
@@ -84,7 +77,7 @@ class Outline:
         ]
 
     def parts(self, made: Mapping[Releases, Parts]) -> Parts:
-        rises = sorted(self._rises.items(), key=lambda rise: -rise[1])
+        rises = sorted((row for row in self._releases if row["rise"]), key=lambda row: -row["rise"])
         index = {
             "project": self.project,
             "releases": self._releases,
@@ -92,7 +85,7 @@ class Outline:
             "compared": [row["release"] for row in self._compared],
             "older_steps": [new for _, new in self._older_steps],
             "measure": self._measure,
-            "rises": [{"release": name, "share": share} for name, share in rises],
+            "rises": [{"release": row["release"], "share": row["rise"]} for row in rises],
         }
         others = {name: part for need in self.needs for name, part in made[need].items()}
         return {"index": _packed(index), **others}
@@ -117,13 +110,6 @@ def _comparisons(
 
 def _batches(pairs: list[Pair], size: int) -> Iterator[list[Pair]]:
     return (pairs[start : start + size] for start in range(0, len(pairs), size))
-
-
-def _rise(old: Row, new: Row, measure: str) -> float | None:
-    is_comparable = old[measure] and new[measure] and old["cost_unit"] == new["cost_unit"]
-    if is_comparable and not new["is_change_unknown"] and new[measure] > old[measure]:
-        return float(new[measure] / old[measure] - 1)
-    return None
 
 
 def _packed(value: Any) -> str:

@@ -49,18 +49,9 @@ def render_index(connection: Connection, home: Home) -> bytes:
     projects = rows(connection, sql_text("queries", "project_trends"))
     files = {row["project"]: report_path(home, row["project"]).name for row in projects}
     template = jinja2.Environment(autoescape=True).from_string(_static("index.html"))
-    helpers = {"line_through": _line_through, "size": size, "counted": counted}
+    helpers = {"size": size, "counted": counted}
     page = template.render(helpers, projects=projects, files=files, style=_static("style.css"))
     return page.encode()
-
-
-def _line_through(values: list[int | None]) -> str:
-    """Returns the points of a line in a box of 100 by 100, whose bottom stands for zero."""
-    known = [(place, value) for place, value in enumerate(values) if value]
-    if len(known) < 2:
-        return ""
-    last, most = len(values) - 1, max(value for _, value in known)
-    return " ".join(f"{100 * x / last:.1f},{100 - 100 * y / most:.1f}" for x, y in known)
 
 
 def _static(name: str) -> str:

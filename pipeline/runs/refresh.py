@@ -29,13 +29,15 @@ from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.asking_git import Asked, ask_git
-from doxtrend.pipeline.runs.late_names import for_names, keep_names, lacking_names
 from doxtrend.pipeline.runs.plan import Plan, Request, Task, make_plan
 from doxtrend.pipeline.runs.pool import Extracted, Outcome, read_locally, scan_names_on_spare_cores
 from doxtrend.pipeline.runs.replacement import (
     failure_of_copy,
+    for_names,
     has_same_content,
     is_of_another_input,
+    keep_names,
+    lacking_names,
     with_first_date,
 )
 from doxtrend.pipeline.runs.state import record_troubles, recorded_run, recorded_troubles
@@ -66,7 +68,8 @@ if TYPE_CHECKING:
 
 class Progress(NamedTuple):
     say: Callable[[str], None] = lambda _: None
-    advance: Callable[[int, int, str], None] = lambda *_: None  # So many of so many are done.
+    # It takes the count of what is done, the total, and a text.
+    advance: Callable[[int, int, str], None] = lambda *_: None
 
 
 def project_cache(home: Home, project: str) -> Cache:
@@ -94,7 +97,8 @@ class Refresh:
         self.new: list[ReleaseKey] = []
         self.replaced: list[ReleaseKey] = []
         self.failed: list[ReleaseKey] = []
-        self.rebuilt: list[ReleaseKey] | None = None  # Whose rows were made, once it has published.
+        # These releases got new rows. It is None until the tables are published.
+        self.rebuilt: list[ReleaseKey] | None = None
         self._stack = stack
         self._workers = stack.enter_context(Workers(settings.jobs))
         self._store = Store(home)
@@ -106,7 +110,8 @@ class Refresh:
         # For each project, the releases whose advice the first build leaves out.
         self._unadvised: dict[str, set[str]] = {}
         self._are_names_scanning = self._are_names_stored = False
-        self.without_names: dict[ReleaseKey, str] = {}  # Each has why its names cannot be read.
+        # For each release, this says why its names cannot be read.
+        self.without_names: dict[ReleaseKey, str] = {}
         self.plan = make_plan(home, settings, request)
         forget_authors(home, settings, self.plan.inventory)
         note_rules(home, settings, self.selection, self.plan.inventory)
@@ -339,7 +344,8 @@ class Refresh:
                 prune(scans, SCAN_CACHE_PATTERN, ())
         if not self.settings.scheduler or not self.plan.tasks:
             read = read_locally(self.plan.tasks, self._workers)
-            if self._workers.is_started:  # The first that has nothing left to read does this.
+            # The first worker that has nothing left to read imports the steps.
+            if self._workers.is_started:
                 self._workers.start(_import_work, [[step.work for step in STEPS]])
             if len(self.plan.tasks) == 1:
                 self._scan_names_meanwhile(self.plan.tasks[0])

@@ -10,7 +10,7 @@ from doxtrend.pipeline.speedup.proving import Result
 from doxtrend.pipeline.speedup.trial import Trial, Verdict
 from doxtrend.pipeline.terminal.output import duration, say_notes, show, show_table
 from doxtrend.pipeline.text.wording import abridged, counted, percentage
-from doxtrend.pipeline.toolchain.cmake_build import SECONDS_OF_A_TEST, drift
+from doxtrend.pipeline.toolchain.cmake_build import SECONDS_OF_A_TEST, speed_ratio
 from doxtrend.pipeline.toolchain.cmake_cache import Configured
 from doxtrend.pipeline.toolchain.launcher import TWIN, is_optimised
 
@@ -22,16 +22,16 @@ def show_result(result: Result, bolder_command: str) -> bool:
     """Returns whether the plan gains. The sandbox of its trial is still there."""
     plan, trial, after = result.proved.plan, result.trial, result.after
     before = trial.before
-    pace = drift(before.pace, after.timing.pace) if after else None
-    gains = bool(after and after.timing.cpu * (pace or 1) < (1 - _LEAST_GAIN) * before.cpu)
+    speed = speed_ratio(before.speed, after.timing.speed) if after else None
+    gains = bool(after and after.timing.cpu * (speed or 1) < (1 - _LEAST_GAIN) * before.cpu)
     say_notes(plan.notes)
     if after and gains:
         show(f"The plan {what_for(plan)}: {in_short(plan)}.")
         show_proof(trial, after)
         show()
-        show_table(("", "before", "after", "change", "figure"), list(_rows(result, after, pace)))
-        if pace:
-            show(f"The machine ran {pace:.1f} times as fast in the second build as in the first.")
+        show_table(("", "before", "after", "change", "figure"), list(_rows(result, after, speed)))
+        if speed:
+            show(f"The machine ran {speed:.1f} times as fast in the second build as in the first.")
     else:
         show(f"There is nothing to gain. The build takes {duration(before.cpu)} of CPU time.")
     if result.dropped:
@@ -70,13 +70,13 @@ def show_proof(trial: Trial, after: Verdict) -> None:
             f"The {counted(passing, 'test')} that passed still {'does' if passing == 1 else 'do'}."
         )
     else:
-        show("No test vouches for it, since CTest passes none in the plain build.")
+        show("No test checks it, since CTest passes none in the plain build.")
     if failing:
         show(f"These fail as it is, or take over {SECONDS_OF_A_TEST} s: {abridged(failing)}.")
 
 
 def show_how_to_turn_on(configured: Configured, file: Path) -> None:
-    """The user's own file in CMAKE_PROJECT_INCLUDE stays where it is."""
+    """Shows the command that turns the plan on, and keeps the user's CMAKE_PROJECT_INCLUDE."""
     variables = ("CMAKE_PROJECT_INCLUDE", configured.include_of_the_project)
     free = [name for name in variables if configured.value(name) in ("", str(file))]
     if free:
@@ -86,13 +86,13 @@ def show_how_to_turn_on(configured: Configured, file: Path) -> None:
         show(f"  Add include({file.name}) to the top CMakeLists.txt of {configured.source}.")
 
 
-def _rows(result: Result, after: Verdict, pace: float | None) -> Iterator[tuple[str, ...]]:
+def _rows(result: Result, after: Verdict, speed: float | None) -> Iterator[tuple[str, ...]]:
     before, (old, new), cpu = result.trial.before, result.estimates, after.timing.cpu
     yield _row("clean build, CPU time", before.cpu, cpu, "measured")
     if not any(Path(path + TWIN).exists() for path in after.records.compilations):
         yield _row("clean build, wall time", before.wall, after.timing.wall, "measured")
-    if pace:
-        cpu *= pace
+    if speed:
+        cpu *= speed
         yield _row("CPU time, adjusted for the machine's load", before.cpu, cpu, "estimated")
     if old.commit and new.commit:
         times = old.commit * before.cpu / old.clean, new.commit * cpu / new.clean

@@ -28,7 +28,7 @@ def evidence_of(
     order = dict.fromkeys(
         p for some in (*records.archives.values(), *records.programs.values()) for p in some
     )
-    link_key, has_streams = _kin_in_archives(plain, archived), set[str]()
+    link_key, has_streams = _link_keys(plain, archived), set[str]()
     for path in (one for one in (*order, *plain.codes.keys() - order) if one in plain.codes):
         one, code = records.compilations[path], plain.codes[path]
         if one.target not in targets:
@@ -50,7 +50,7 @@ def evidence_of(
             link_key.get(path),
             reasons[0] if reasons else None,
             _why_no_header(one, described),
-            # The folder in which Qt writes the files of a target is nothing to an external.
+            # The folder in which Qt writes a target's files cannot affect an external header.
             tuple(w for w in one.line if not (w.endswith(_OF_ONE_TARGET) or w == one.source)),
             tuple(system),
         )
@@ -78,11 +78,12 @@ def _why_no_header(one: Compilation, target: Described) -> str | None:
     return "its flags include another header first" if "-include" in one.line else None
 
 
-def _kin_in_archives(plain: Plain, archived: set[str]) -> dict[str, int]:
-    """A linker takes a group whole, with all that it needs. That must not show in any program.
+def _link_keys(plain: Plain, archived: set[str]) -> dict[str, int]:
+    """Returns a key for each member of a static library. Only equal keys may share a group.
 
-    So each member gets a bit for each member that it needs, that a program could notice, and that
-    not all programs load anyway.
+    A linker takes a whole group from a library, with all that the group needs, and no program may
+    notice the additions. So the key has a bit for each member that this one needs, that a program
+    could notice, and that not all programs load anyway.
     """
     members = sorted(archived & plain.codes.keys())
     codes = [plain.codes[path] for path in members]

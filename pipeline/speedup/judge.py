@@ -23,7 +23,7 @@ class Fault(NamedTuple):
 
 
 class Plain:
-    """The plain build, as far as it is needed once its folder is gone."""
+    """What is kept of the build without a plan, after its folder is gone."""
 
     def __init__(self, records: Records) -> None:
         self.records = records
@@ -64,7 +64,7 @@ class Judge:
                 )
 
     def faults_of_programs(self, records: Records) -> Iterator[Fault]:
-        """Every object has been judged, and every program has been linked."""
+        """Compares the linked programs. It needs each object to have been judged."""
         plain = self._plain
         for program, loaded in plain.records.programs.items():
             before = [plain.codes[path] for path in loaded]
@@ -96,7 +96,7 @@ class Judge:
         yield from (self._fault(difference, []) for difference in found)
 
     def _fault(self, found: Difference, loaded: list[str]) -> Fault:
-        """In a new object, the member that has the symbol is blamed, or one that was not loaded."""
+        """Blames the source that has the symbol, or else one that the plain build did not load."""
         codes = self._plain.codes
         paths = self._members.get(found.code) or [p for p in codes if codes[p] is found.code]
         path = max(

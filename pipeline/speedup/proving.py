@@ -11,7 +11,7 @@ from doxtrend.pipeline.speedup.evidence import OPTIMISED, evidence_of
 from doxtrend.pipeline.speedup.judge import Fault
 from doxtrend.pipeline.speedup.trial import Trial, Verdict, recent_commits_of
 from doxtrend.pipeline.terminal.output import say
-from doxtrend.pipeline.toolchain.cmake_build import drift
+from doxtrend.pipeline.toolchain.cmake_build import speed_ratio
 from doxtrend.pipeline.verify.comparison import first_to_blame
 
 _TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
@@ -26,7 +26,8 @@ class Result:
     trial: Trial
     after: Verdict | None  # It is None where nothing is left of the plan.
     estimates: tuple[Estimate, Estimate]  # These are without the plan, and with it.
-    with_inlining: Estimate | None  # Optimised sources have stayed alone, and need not have.
+    # This is the estimate with --allow-inlining, if that would group more sources.
+    with_inlining: Estimate | None
     dropped: list[str]
 
 
@@ -37,7 +38,8 @@ class Prover:
         self._commits = recent_commits_of(trial.builder, trial.survey)
         self._planner = self._planner_for(may_inline)
         self._plan = self._planner.plan(cores)
-        self._dropped: dict[object, str] = {}  # The latest sentence about a part stands.
+        # A later sentence about a part replaces the earlier one.
+        self._dropped: dict[object, str] = {}
         self._failed = set[tuple[str, Source]]()  # These have failed in a group once.
 
     def prove(self) -> Result:
@@ -128,7 +130,7 @@ class Prover:
             if source not in again or len(again) == 1:
                 target.leave_alone([source], f"in a group, {problem}")
         if len(again) > 1:
-            target.regroup(again, "its static initialiser must keep its turn")
+            target.regroup(again, "its static initialiser must keep its order")
 
     def _drop_header(self, target: TargetPlan, problem: str) -> None:
         lines = ", ".join(f"<{line.spelled}>" for line in target.header[:3])
@@ -138,7 +140,7 @@ class Prover:
         self._planner.give_up_header(self._plan, target)
 
     def _drop_the_culprit(self) -> None:
-        """No source can be blamed, so builds of half the plan tell which part is."""
+        """Finds the failing part of the plan by bisection, where no source can be blamed."""
         targets = self._plan.changes
         parts: list[_Part] = [(target, None) for target in targets if target.header]
         parts += [(target, number) for target in targets for number in target.members()]
@@ -167,10 +169,10 @@ class Prover:
         target.leave_alone(members, f"with its group, {problem}")
 
     def _slower_targets(self, verdict: Verdict) -> set[str]:
-        pace = drift(self._trial.before.pace, verdict.timing.pace) or 1
+        speed = speed_ratio(self._trial.before.speed, verdict.timing.speed) or 1
         losses: dict[str, float] = defaultdict(float)
         for one in verdict.records.compilations.values():
-            losses[one.target] += one.seconds * pace
+            losses[one.target] += one.seconds * speed
         for one in self._trial.plain.records.compilations.values():
             losses[one.target] -= one.seconds * _NOISE
         return {target.name for target in self._plan.changes if losses[target.name] > _LEAST_LOSS}

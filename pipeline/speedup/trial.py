@@ -104,7 +104,7 @@ class Trial:
 
 
 def _still_in_use(records: Records, groups: dict[str, Group]) -> dict[str, Compilation]:
-    """The records have the compilations of the earlier tries too."""
+    """Leaves out the compilations of earlier tries that the present plan no longer has."""
     grouped = {(group.target, member) for group in groups.values() for member in group.members}
     return {
         output: one
@@ -128,7 +128,7 @@ def _explained(faults: list[Fault]) -> list[Fault]:
 
 
 def read_code(builder: Builder) -> Survey:
-    """The copy has been built, so its generated files are there."""
+    """Reads the code of the copy, which has been built and so has its generated files."""
     copy, project = builder.copy, ProjectSettings()
     source = Source(
         location=str(copy.checkout),

@@ -8,6 +8,7 @@ from doxtrend.pipeline.figures.sizes import sized_release
 from doxtrend.pipeline.model.diagnostics import Diagnostic
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.timed_code import is_of
+from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.times.step import TABLES
 
 
@@ -19,9 +20,8 @@ def sum_times(job: Job) -> Made:
         return Made({}, [Diagnostic("times_of_other_code", None, message)])
     release, sized = sized_release(job)
     files = set(release.tables["files"]["path"])
-    targets = defaultdict(list)
-    for path, target in job.inputs["figures"].read("target_units", "path", "target").rows():
-        targets[path].append(target)
+    targets: dict[str, list[str]]
+    targets = grouped(job.inputs["figures"].read("target_units", "path", "target").rows())
     units: dict[tuple[str, str | None], tuple[object, ...]] = {}
     every_target = sorted({target for some in targets.values() for target in some})
     repeats = Counter[tuple[str, str | None]]()

@@ -36,7 +36,8 @@ _LEAST_SAMPLES = 8
 class Timing(NamedTuple):
     cpu: float
     wall: float
-    pace: float | None = None  # The machine had this meanwhile. A short run has none.
+    # This is the machine's mean speed during the run, or None for a short run.
+    speed: float | None = None
 
 
 class Outcome(NamedTuple):
@@ -71,7 +72,7 @@ class Builder:
 
     @property
     def has_clang(self) -> bool:
-        """trial.cmake tells that to the launcher by this file."""
+        """Whether the compiler is clang, which trial.cmake notes in a file for the launcher."""
         return (self.sandbox.folder / "CXX-is-clang").exists()
 
     def start_afresh(self) -> None:
@@ -104,7 +105,7 @@ class Builder:
         return self._run(line)
 
     def build(self, title: str) -> tuple[Outcome, Records]:
-        """It goes on after an error, so that one build shows all that fails."""
+        """Builds the copy. It goes on after an error, so that one build shows all that fails."""
         configured = self.configured
         line = [configured.cmake, "--build", ".", "--parallel", str(self._cores)]
         line += ["--config", configured.configuration] if configured.configuration else []
@@ -141,28 +142,28 @@ class Builder:
         pool = ThreadPoolExecutor(1)
         running = pool.submit(work)
         pool.shutdown(wait=False)  # After an interrupt, the owner of the sandbox ends it.
-        paces = []
+        speeds = []
         while wait([running], timeout=_SECONDS_BETWEEN_LOOKS).not_done:
-            paces.append(sample_pace())
+            speeds.append(sample_speed())
             if advance and (steps := _STEP.findall(log.read_bytes())):
                 advance(int(steps[-1][0]), int(steps[-1][1] or 100), "")
         status, timing = running.result()
         said = self.sandbox.shown(log.read_text(errors="replace"))
-        return Outcome(timing._replace(pace=mean_pace(paces)), status == 0, said)
+        return Outcome(timing._replace(speed=mean_speed(speeds)), status == 0, said)
 
 
-def sample_pace() -> float:
-    """Returns the steps of a fixed task that one second of CPU time gets done just now."""
+def sample_speed() -> float:
+    """Measures the machine's speed, which on a shared host can halve between two builds."""
     start = time.thread_time()
     sum(range(_STEPS))
     return _STEPS / max(time.thread_time() - start, 1e-6)
 
 
-def mean_pace(samples: list[float]) -> float | None:
+def mean_speed(samples: list[float]) -> float | None:
     return sum(samples) / len(samples) if len(samples) >= _LEAST_SAMPLES else None
 
 
-def drift(earlier: float | None, later: float | None) -> float | None:
+def speed_ratio(earlier: float | None, later: float | None) -> float | None:
     """Returns how many times as fast the machine has become, or None unless that is clear."""
     if not (earlier and later) or 1 / _MOST_DRIFT < later / earlier < _MOST_DRIFT:
         return None

@@ -41,7 +41,7 @@ class CMakeCopy:
         sandbox.link_the_surroundings()
 
     def empty_build(self) -> None:
-        """What FetchContent has fetched for the user's build is there, and is not fetched again."""
+        """Empties the build folder, and copies in what FetchContent has fetched for the user."""
         shutil.rmtree(self.build)
         self.build.mkdir()
         for fetched in self._fetched().values():
@@ -109,7 +109,7 @@ class CMakeCopy:
         return {n: one for n, one in found.items() if not given(f"FETCHCONTENT_SOURCE_DIR_{n}")}
 
     def _is_wanted(self, path: Path) -> bool:
-        """Other builds stay behind. git's folders are made anew."""
+        """Tells whether to copy a path. Other build folders are not, and git's are made anew."""
         if path.name == ".git":
             self._repositories.append(path.parent)
             return False

@@ -21,7 +21,7 @@ _FOR_EQUAL_OBJECTS = (
     *FOR_EQUAL_OBJECTS,
     "-g0",
     # libstdc++ puts an object into each unit that has <iostream>. This makes it a mere pointer,
-    # so that the unit's other code at start-up can be compared.
+    # so that the unit's other static initialisers can be compared.
     "-D__ioinit=*__ioinit __attribute__((used))",
 )
 # With these variables, a compiler writes to a file that no flag names.
@@ -36,7 +36,7 @@ _DROPPED = re.compile(
     r"|-fdump-.*|-fopt-info.*|-fsave-optimization-record.*|-foptimization-record-file=.*"
     r"|-f(?:diagnostics-color|color-diag).*|-fmodules-cache-path=.*"
 )
-# What these name is only read, or is no path. The path in any other flag may be written to.
+# The value of these flags is only read, or is no path. Any other flag's may be written to.
 _ONLY_READ = re.compile(
     r"-[DUIBLFl]|-i(?:system|quote|dirafter|nclude|macros|sysroot|framework|prefix|withprefix|msvc|vfs)"
     r"|--(?:include|imacros|sysroot|config|specs|gcc-|cuda-path|rocm-path|define-macro|embed-dir)"
@@ -158,7 +158,7 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 
 
 def flags_in(sandbox: Sandbox, folder: Path, flags: Sequence[str]) -> Iterator[str]:
-    """`folder` is where the command runs in the copy."""
+    """Yields a command's flags for the scratch copy, so that it writes nothing outside it."""
     confine = partial(_confined, sandbox, folder)
     is_only_read = False  # The flag before takes this word, and does not write there.
     for flag in flags:

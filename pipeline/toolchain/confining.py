@@ -25,7 +25,7 @@ def can_confine() -> bool:
 
 
 def confine_this_thread(folder: Path) -> None:
-    """It cannot be undone. Where the system has no Landlock, it does nothing."""
+    """Forbids writes outside the folder, for good. Without Landlock, it does nothing."""
     if not can_confine():
         return
     rights = _WRITE_FILE | _REMOVE_AND_MAKE | _MOVE

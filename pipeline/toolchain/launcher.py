@@ -23,7 +23,8 @@ FOR_EQUAL_OBJECTS = (
 _INSTRUMENTING = ("--coverage", "-fprofile", "-ftest-coverage", "-fcoverage", "-fsanitize")
 _ABOUT_LINKING = ("-flto", "-fwhole-program-vtables", "-fvirtual-function-elimination")
 _WITH_A_FILE = ("-MF", "-MT", "-o")
-TWIN = ".twin"  # An object that cannot be compared has a twin of this suffix beside it, which can.
+# An object that cannot be compared has a second one with this suffix, its twin, which can.
+TWIN = ".twin"
 
 
 def is_optimised(line: list[str]) -> bool:

@@ -25,7 +25,7 @@ class Cores(NamedTuple):
     def each(
         self, work: Callable[[Job], Result], jobs: Sequence[Job]
     ) -> Iterator[tuple[Job, Result]]:
-        """If the caller stops early, the jobs that have not begun never do."""
+        """Does the jobs on all cores. If the caller stops early, the rest are dropped."""
         pool, is_interrupted = ThreadPoolExecutor(self.number), False
         try:
             futures = {pool.submit(work, job): job for job in jobs}
@@ -54,7 +54,7 @@ class Processes:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Whoever uses the files of a process does so inside this, since `stop` waits for that."""
+        """Marks a stretch in which a process's files are in use. `stop` waits for its end."""
         with self._changed:
             if self._is_stopped:
                 raise InterruptedError

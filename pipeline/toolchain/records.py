@@ -36,7 +36,7 @@ class Compilation(NamedTuple):
 
 @dataclass
 class Records:
-    """A later run takes the place of an earlier one with the same output."""
+    """The commands of a build. A later one replaces an earlier one with the same output."""
 
     compilations: dict[str, Compilation] = field(default_factory=dict)
     archives: dict[str, list[str]] = field(default_factory=dict)  # Each has its objects.

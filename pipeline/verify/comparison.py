@@ -50,7 +50,7 @@ class Program:
             for step in (one for one in code.steps if one.shape.digest not in guarded):
                 self.steps.append((step, code))
                 guarded.update([step.shape.digest] if step.is_guarded else [])
-        self.loud = [(step.shape, code) for step, code in self.steps if step.is_loud]
+        self.effects = [(step.shape, code) for step, code in self.steps if step.has_side_effect]
         self.initialised = {variable for step, _ in self.steps for variable in step.variables}
         self.footprint = cache(self._footprint)
 
@@ -110,7 +110,7 @@ class _Comparison:
                 owner = self._old.marks.get(mark) or self._new.marks[mark]
                 yield Difference("the section {} changes", mark[0], owner)
         what = "the static initialiser that uses {} changes"
-        changed = list(self._of_sequence(self._old.loud, self._new.loud, what))
+        changed = list(self._of_sequence(self._old.effects, self._new.effects, what))
         yield from changed or self._of_variables()
         if not self._may_grow:  # Within a program, each object has passed this already.
             yield from self._of_temporaries()
@@ -153,7 +153,7 @@ class _Comparison:
     def _of_sequence(
         self, old: list[tuple[Shape, ObjectCode]], new: list[tuple[Shape, ObjectCode]], what: str
     ) -> Iterator[Difference]:
-        """The entries of each old object must follow each other in the new program, in its turn."""
+        """Checks that each old object's entries are in the new program, together and in order."""
         digests, place, is_lost = [shape.digest for shape, _ in new], 0, False
         for code, entries in groupby(old, key=lambda entry: entry[1]):
             shapes = [shape for shape, _ in entries]
@@ -174,7 +174,7 @@ class _Comparison:
             yield Difference(what, new[place][0].name, new[place][1])
 
     def _of_variables(self) -> Iterator[Difference]:
-        """Each variable must be set up by the same steps, between the same steps that reach out."""
+        """Checks that the same steps initialise each variable, between the same side effects."""
         old, new = _histories(self._old), _histories(self._new)
         firsts = {history[0][0] for history, _ in new.values()}
         for variable, (history, code) in old.items():
@@ -185,7 +185,7 @@ class _Comparison:
                 is_same = twin in new and self._is_as_good(variable, history, new[twin][0])
             if not is_same:
                 name = variable if isinstance(variable, str) else variable.name
-                yield Difference("{} is set up otherwise, or at another time", name, code)
+                yield Difference("{} is initialised differently, or at another time", name, code)
         for variable in new.keys() - old.keys():
             if isinstance(variable, str) and variable in self._old.definers:
                 yield Difference("a further initialiser uses {}", variable, new[variable][1])
@@ -207,15 +207,15 @@ class _Comparison:
         yield from lost or islice(added, 1)
 
     def _is_as_good(self, variable: Static | str, old: _History, new: _History) -> bool:
-        """A step may overtake a loud one that cannot reach its variable."""
+        """Tells whether a variable's steps have passed only side effects that cannot reach it."""
         if [digest for digest, _ in old] != [digest for digest, _ in new]:
             return False
         moves = (sorted((was, now)) for (_, was), (_, now) in zip(old, new, strict=True))
-        overtaken = (shape for start, end in moves for shape, _ in self._old.loud[start:end])
+        overtaken = (shape for start, end in moves for shape, _ in self._old.effects[start:end])
         return all(variable not in self._old.footprint(shape) for shape in overtaken)
 
     def _is_constant(self, static: Static) -> bool:
-        """A constant is writable for its initialiser, or else for a `mutable` member."""
+        """Tells whether a static is constant. Without an initialiser it has a `mutable` member."""
         if static not in self._old.initialised:
             return False
         # The last identifier in a mangled name is that of the variable.
@@ -226,28 +226,28 @@ class _Comparison:
 
 
 def _first_streams(program: Program) -> int:
-    """So many steps that may print run before the standard streams are set up."""
+    """Counts the steps that may print before the standard streams are set up."""
     steps = [step for step, _ in program.steps if step.reaches_out]
     return next((number for number, step in enumerate(steps) if step.sets_up_streams), 0)
 
 
 def _histories(program: Program) -> dict[Static | str, tuple[_History, ObjectCode]]:
-    """For each variable, the steps that name it, each with the number of loud ones before it."""
+    """Lists each variable's steps, each with the number of side effects before it."""
     found: dict[Static | str, tuple[_History, ObjectCode]] = {}
-    loud = 0
+    effects = 0
     for step, code in program.steps:
-        if step.is_loud:
-            loud += 1
+        if step.has_side_effect:
+            effects += 1
         elif not step.sets_up_streams:
             for variable in step.variables:
-                found.setdefault(variable, ([], code))[0].append((step.shape.digest, loud))
+                found.setdefault(variable, ([], code))[0].append((step.shape.digest, effects))
     return found
 
 
 def first_to_blame(
     changes: list[Change], problem_with: Callable[[list[Change]], str | None]
 ) -> tuple[Change, str]:
-    """All the changes together have a problem. Returns the first with which it appears."""
+    """Finds by bisection the first change with which a problem appears. All together have it."""
 
     @cache
     def problem(last: int) -> str:

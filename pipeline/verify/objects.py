@@ -49,8 +49,8 @@ class Step(NamedTuple):
     sets_up_streams: bool
 
     @property
-    def is_loud(self) -> bool:
-        """Such steps must all keep their order."""
+    def has_side_effect(self) -> bool:
+        """Whether the step has a side effect. All such steps must keep their order."""
         return self.reaches_out and not self.sets_up_streams
 
     @property
@@ -62,8 +62,10 @@ class Step(NamedTuple):
 class ObjectCode:
     defined: dict[str, Shape] = field(default_factory=dict)
     weak: set[str] = field(default_factory=set)  # Another object's definition may replace these.
-    on_demand: set[str] = field(default_factory=set)  # It has these only since it uses them.
-    needed: set[str] = field(default_factory=set)  # It leaves out what the runtime has.
+    # The object has these inline definitions only because it uses them.
+    on_demand: set[str] = field(default_factory=set)
+    # These symbols are undefined here, apart from those of the standard libraries.
+    needed: set[str] = field(default_factory=set)
     optional: set[str] = field(default_factory=set)  # These weak references may stay undefined.
     placed: list[Shape] = field(default_factory=list)  # Each is a section, and has its name.
     marks: set[tuple[str, int]] = field(default_factory=set)  # Each has a section and its digest.
@@ -73,7 +75,7 @@ class ObjectCode:
     @property
     def can_be_noticed(self) -> bool:
         """Whether a program that calls none of it could tell that it is linked."""
-        return bool(self.placed) or any(step.is_loud for step in self.steps)
+        return bool(self.placed) or any(step.has_side_effect for step in self.steps)
 
     @property
     def has_ordered_initialisers(self) -> bool:
@@ -177,7 +179,7 @@ class _Summary:
         return target in self._graph.defined and self._graph.defined[target][0].is_variable
 
     def _has_a_way_out(self, start: Atom | str) -> bool:
-        """Only inline functions are followed, since every object that calls one has its code."""
+        """Tells whether code may reach a variable, or call a function that is not inline."""
         seen, pending = {start}, [start]
         while pending:
             atom = pending.pop()

@@ -107,7 +107,7 @@ create table internal.finding_causes (
     is_external boolean
 );
 
--- What was damaged, missing or in doubt. One row per finding about the input.
+-- What was damaged, missing or undecided. One row per finding about the input.
 -- Dagster: group documentation
 create table diagnostics (
     project varchar,

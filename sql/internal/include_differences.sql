@@ -94,12 +94,12 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
         case
             -- Graphs alone lack a file whose only includes Doxygen skipped.
             when other.path is null or (target.path is null and not l.is_external)
-                then doubt.includer is null or own.shows_every_file = showing.shows_every_file
+                then unsure.includer is null or own.shows_every_file = showing.shows_every_file
             when other.evidence is null or (l.is_external and not other.are_externals_named)
                 then false
             when own.evidence = other.evidence then true
             when other.is_from_boxes and (l.is_inferred or not other.is_certain) then false
-            else doubt.includer is null and coalesce(own.content != other.content, true)
+            else unsure.includer is null and coalesce(own.content != other.content, true)
         end as is_real,
         -- Otherwise both have the line, and only the outcome of its condition differs.
         skipped.includer is null or guarded.includer is null as is_written
@@ -108,13 +108,13 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
     inner join showing on l.there = showing.release
     left join known as other on l.there = other.release and l.includer_id = other.file_id
     left join known as target on l.there = target.release and l.included_id = target.file_id
-    left join internal.doubtful_includes as doubt
+    left join internal.doubtful_includes as unsure
         on
-            doubt.project = the_project
-            and l.here = doubt.release
-            and l.includer = doubt.includer
-            and l.included = doubt.included
-            and l.is_external = doubt.is_external
+            unsure.project = the_project
+            and l.here = unsure.release
+            and l.includer = unsure.includer
+            and l.included = unsure.included
+            and l.is_external = unsure.is_external
     left join skipped
         on
             l.there = skipped.release

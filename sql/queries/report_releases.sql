@@ -46,12 +46,19 @@ select
     f.settings_change,
     coalesce(b.findings, []) as budget_findings,
     r.coverage < 1 or q.coverage < 1 or coalesce(f.has_other_listings, false) as is_change_unknown,
+    -- The report measures every release as it does the newest: in bytes, if that one has them.
+    if(
+        first(r.build_bytes) over (order by r.ordinal desc) is null,
+        nullif(r.build_cost, 0) / nullif(q.build_cost, 0),
+        nullif(r.build_bytes, 0) / nullif(q.build_bytes, 0)
+    ) as ratio,
+    if(r.cost_unit = q.cost_unit and not is_change_unknown and ratio > 1, ratio - 1, null) as rise,
     coalesce(
         strftime(r.released_at, '%Y-%m-%d'),
         nullif(regexp_extract(r.release, '^\d{4}-\d\d-\d\d$'), '')
     ) as date
 from internal.release_facts as r
-left join releases as q on r.project = q.project and r.previous_release = q.release
+left join internal.release_facts as q on r.project = q.project and r.previous_release = q.release
 left join findings as f on r.release = f.release
 left join budgets as b on r.release = b.release
 where r.project = $project and r.ordinal <= $ordinal

@@ -92,4 +92,7 @@ def test_no_rule_vouches_for_a_precompiled_library(tmp_path, flags):
     files = {f"u{n}.cpp": f"#include <GuiAll>\nGLabel u{n};\n" for n in range(12)}
     home = read_code(tmp_path, files, commands_for(files, flags))
     assert query(home, "from precompile_advice") == []
-    assert "a library may obey any macro), so only --verify" in doxtrend(home, "precompile").out
+    assert (
+        "a library may obey any macro), so try one with --verify"
+        in doxtrend(home, "precompile").out
+    )

@@ -53,7 +53,9 @@ def test_only_what_is_safe_and_common_is_advised(tmp_path):
 def test_targets_that_get_none(tmp_path):
     files = {f"u{n}.c": "#define _GNU_SOURCE\n#include <stdio.h>\n" for n in range(30)}
     out = doxtrend(read_code(tmp_path, files | {"a.cpp": "#include <map>\n"}), "precompile").out
-    assert "c (30 units) gets no header: no rule can vouch for one (it sets _GNU_SOURCE" in out
+    assert (
+        "c (30 units) gets no header: a header could change the program (it sets _GNU_SOURCE" in out
+    )
     assert "c++ (1 unit) gets no header: it is too small" in out
 
 

@@ -145,7 +145,7 @@ def test_calibrate_weighs_third_party_headers_without_a_source(tmp_path):
     home = build_history(
         tmp_path, {"a.cpp": "#include <big/big.h>\n#include <big/part.h>\n#include <cstdio>\n"}
     )
-    assert "big/big.h" in doxtrend(home, "hotspots").err
+    assert "big/big.h" in doxtrend(home, "hotspots").out
     (tmp_path / "docs").rename(tmp_path / "gone")
     result = doxtrend(home, "calibrate", "--compiler", "g++", "--", f"-I{tmp_path / 'third'}")
     assert result.status == 0 and "big/part.h stays unknown: #error no" in result.err

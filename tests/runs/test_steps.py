@@ -31,17 +31,15 @@ create table empty_files (
 );
 """,
     "step.py": """
-from doxtrend.pipeline.model.tables import Tables
-from doxtrend.pipeline.steps.step import Failure, Step
-TABLES = Tables(__file__)
-STEP = Step("deletions", f"{__package__}.work:find", TABLES, may_fail=Failure("advice_failed", ""))
+from doxtrend.pipeline.advice.kinds import advice_step
+STEP = advice_step(__file__, "find", "What to delete is unknown")
 """,
     "work.py": """
-from doxtrend.pipeline.advice.deletions.step import TABLES
+from doxtrend.pipeline.advice.deletions.step import STEP
 from doxtrend.pipeline.steps.step import Made
 def find(job):
     rows = job.placed.load().tables["files"].filter(code_bytes=0).select("path").rows()
-    return Made(TABLES.frames(empty_files=rows))
+    return Made(STEP.tables.frames(empty_files=rows))
 """,
     "answer.py": """
 from doxtrend.pipeline.advice.question import Remedy, Summary

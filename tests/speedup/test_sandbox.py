@@ -126,7 +126,7 @@ def test_a_test_that_hangs_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(cmake_build, "SECONDS_OF_A_TEST", 1)
     cmake = "enable_testing()\nadd_test(NAME hangs COMMAND sleep 3000)"
     answer = CMakeProject(tmp_path, MAIN, COMMON, cmake).speedup("--test").out
-    assert "No test vouches for it" in answer and " s: hangs." in answer
+    assert "No test checks it" in answer and " s: hangs." in answer
 
 
 def test_an_interrupt_ends_the_jobs_of_ninja(tmp_path, monkeypatch):

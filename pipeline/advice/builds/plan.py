@@ -1,9 +1,10 @@
 """A plan for a faster build: which sources are compiled together, and with which header."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from doxtrend.pipeline.system.collecting import grouped
 
 Aim = Literal["edits", "clean"]
 
@@ -39,9 +40,7 @@ class TargetPlan:
     pool: int | None = None  # The targets with one number here share their header.
 
     def members(self) -> dict[int, list[Source]]:
-        found = defaultdict(list)
-        for source in filter(self.groups.__contains__, self.sources):
-            found[self.groups[source]].append(source)
+        found = grouped((self.groups[one], one) for one in self.sources if one in self.groups)
         return dict(sorted(found.items()))
 
     def jobs(self) -> list[list[Source]]:

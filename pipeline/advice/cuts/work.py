@@ -8,7 +8,7 @@ import polars as pl
 from doxtrend.pipeline.advice.cuts.advisor import Advice, Advisor
 from doxtrend.pipeline.advice.cuts.planner import Planner
 from doxtrend.pipeline.advice.cuts.rules.rule import UNKNOWN, UNUSED
-from doxtrend.pipeline.advice.cuts.step import TABLES
+from doxtrend.pipeline.advice.cuts.step import STEP
 from doxtrend.pipeline.advice.effort import PAST_THE_LIMIT
 from doxtrend.pipeline.advice.survey import Survey, obstacle_in, prices_for, survey_for
 from doxtrend.pipeline.architecture.public_headers import find_public_headers
@@ -46,8 +46,8 @@ def judge_includes(job: Job) -> Made:
     ]
     edits = [(rank, *edit[:3]) for rank, cut in enumerate(cuts, start=1) for edit in cut.edits]
     tables = {
-        "include_advice": TABLES["include_advice"].frame(rows),
-        "advice_edits": TABLES["advice_edits"].frame(edits).unique(maintain_order=True),
+        "include_advice": STEP.tables["include_advice"].frame(rows),
+        "advice_edits": STEP.tables["advice_edits"].frame(edits).unique(maintain_order=True),
         "unknown_verdicts": _unknown_verdicts(advice),
     }
     return Made(tables, list(_findings(job, survey.release, advisor.unjudged)))
@@ -72,7 +72,7 @@ def _unknown_verdicts(advice: list[Advice]) -> pl.DataFrame:
         if judgement.rule:
             reasons[judgement.rule][judgement.reason] += 1
     rows = [(rule, one.total(), one.most_common(1)[0][0]) for rule, one in sorted(reasons.items())]
-    return TABLES["unknown_verdicts"].frame(rows)
+    return STEP.tables["unknown_verdicts"].frame(rows)
 
 
 def _findings(job: Job, release: ScopedRelease, unjudged: int) -> Iterator[Diagnostic]:
@@ -95,7 +95,7 @@ def _all_unknown(job: Job, release: ScopedRelease, cause: str) -> dict[str, pl.D
         (*ends, UNKNOWN, [], None, None, ends[0] in public, f"{UNKNOWN}: {cause}", None)
         for ends in release.tables["includes"]["includer", "included", "is_external"].iter_rows()
     ]
-    return {"include_advice": TABLES["include_advice"].frame(rows)}
+    return {"include_advice": STEP.tables["include_advice"].frame(rows)}
 
 
 def find_unused(job: Job) -> Made:
@@ -112,4 +112,4 @@ def find_unused(job: Job) -> Made:
         if (ends := planner.codebase.ends_of(include)) in new
         and planner.judge(include, is_local=True).verdict == UNUSED
     ]
-    return Made({"include_advice": TABLES["include_advice"].frame(rows)})
+    return Made({"include_advice": STEP.tables["include_advice"].frame(rows)})

@@ -1,4 +1,4 @@
--- What each target can precompile, as far as simple rules can vouch for it. One row per line of a
+-- What each target can precompile, as far as simple rules show it to be safe. One row per line of a
 -- target's precompiled header.
 -- Dagster: group answers; preview by saved_bytes desc
 create table precompile_advice (
@@ -34,7 +34,7 @@ create table precompile_skips (
     primary key (project, release, target, path)
 );
 
--- One row per line that gains in a precompiled header, whether or not a rule can vouch for it.
+-- One row per line that gains in a precompiled header, whether or not it is known to be safe.
 create table internal.precompile_candidates (
     project varchar,
     release varchar,

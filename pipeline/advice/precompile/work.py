@@ -11,7 +11,7 @@ from doxtrend.pipeline.advice.builds.plan import Line, Source
 from doxtrend.pipeline.advice.builds.rules import settings_of
 from doxtrend.pipeline.advice.builds.targets import Lines, Target, targets_of
 from doxtrend.pipeline.advice.facts import Facts
-from doxtrend.pipeline.advice.precompile.step import TABLES
+from doxtrend.pipeline.advice.precompile.step import STEP
 from doxtrend.pipeline.advice.standard_names import standard_names
 from doxtrend.pipeline.advice.survey import Survey, survey_for
 from doxtrend.pipeline.cpp.effects import is_about_warnings
@@ -98,7 +98,7 @@ def plan_headers(job: Job) -> Made:
     if isinstance(survey, str):
         return Made({})
     lines, safety = Lines(survey), SafetyRules(survey.facts)
-    rows: dict[str, list[Any]] = {stem: [] for stem in TABLES}
+    rows: dict[str, list[Any]] = {stem: [] for stem in STEP.tables}
     # C and C++ cannot share a precompiled header, so the language that reads more gets it.
     sized = [(_bytes_of(survey, target), target) for target in targets_of(survey)]
     largest = {one[1].name: one for one in sorted(sized, key=lambda one: one[0])}
@@ -125,7 +125,7 @@ def plan_headers(job: Job) -> Made:
                 rows["precompile_odd_sources"] += ((name, *skip) for skip in skips)
         units = [source.path for source in target.reads]
         rows["precompile_targets"].append((name, target.is_cpp, units, size, obstacle))
-    return Made(TABLES.frames(**rows))
+    return Made(STEP.tables.frames(**rows))
 
 
 def _bytes_of(survey: Survey, target: Target) -> int:

@@ -9,7 +9,7 @@ from doxtrend.pipeline.advice.codebase import Include
 from doxtrend.pipeline.advice.effort import STEPS_A_VISIT, PastTheLimitError
 from doxtrend.pipeline.advice.facts import Facts
 from doxtrend.pipeline.advice.need import Need, Reach, Why
-from doxtrend.pipeline.advice.splits.step import TABLES
+from doxtrend.pipeline.advice.splits.step import STEP
 from doxtrend.pipeline.advice.survey import Survey, prices_for, survey_for
 from doxtrend.pipeline.cpp.names import STD, Part
 from doxtrend.pipeline.model.diagnostics import Diagnostic
@@ -45,7 +45,7 @@ def find_splits(job: Job) -> Made:
     except PastTheLimitError:
         message = "The release is past the limit for advice, so not every split was tried."
         findings.append(Diagnostic("advice_limit", None, message))
-    table = TABLES["split_advice"].frame(rows).sort(-pl.col("net_bytes"), "path", "included")
+    table = STEP.tables["split_advice"].frame(rows).sort(-pl.col("net_bytes"), "path", "included")
     return Made({"split_advice": table.with_columns(rank=pl.int_range(1, pl.len() + 1))}, findings)
 
 

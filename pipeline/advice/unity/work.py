@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from doxtrend.pipeline.advice.builds.plan import USUAL_CORES, Aim, Plan
 from doxtrend.pipeline.advice.builds.planner import Planner
 from doxtrend.pipeline.advice.survey import Survey, survey_for
-from doxtrend.pipeline.advice.unity.step import TABLES
+from doxtrend.pipeline.advice.unity.step import STEP
 from doxtrend.pipeline.steps.step import Job, Made
 from doxtrend.pipeline.store.placed import Placed, recent_commits
 
@@ -17,7 +17,7 @@ def plan_groups(job: Job) -> Made:
     plan, saved = estimated_plan(survey, job.placed, "edits", USUAL_CORES)
     groups = [members for target in plan.targets for members in target.members().values()]
     savings = saved, sum(map(len, groups)), len(groups)
-    return Made(TABLES.frames(unity_advice=_advice_rows(plan), unity_savings=[savings]))
+    return Made(STEP.tables.frames(unity_advice=_advice_rows(plan), unity_savings=[savings]))
 
 
 def estimated_plan(survey: Survey, placed: Placed, aim: Aim, cores: int) -> tuple[Plan, int]:

@@ -1,10 +1,19 @@
+from itertools import pairwise, takewhile
 from typing import Any
 
 import click
 
-from doxtrend.pipeline.answers import why as chains
-from doxtrend.pipeline.answers.selection import choose_release
+from doxtrend.pipeline.answers.comparison import COMMIT, include_origins
+from doxtrend.pipeline.answers.selection import (
+    choose_header,
+    choose_path,
+    choose_release,
+    release_facts,
+    step_notes,
+)
 from doxtrend.pipeline.config.home import Home
+from doxtrend.pipeline.database.connection import Connection, rows, sql_text
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.terminal import options
 from doxtrend.pipeline.terminal.output import say, say_notes, show, show_csv, show_json, show_table
@@ -26,7 +35,7 @@ def why(
     Give each as a path or a unique ending of one. HEADER may be an external.
     """
     with open_current_warehouse(home, say) as connection:
-        answer = chains.why(connection, choose_release(connection, project, release), file, header)
+        answer = _explain(connection, choose_release(connection, project, release), file, header)
     say_notes([*answer["notes"], *answer["commit_notes"]])
     if form == "json":
         show_json(answer)
@@ -69,3 +78,39 @@ def _show_steps(answer: dict[str, Any]) -> None:
         else:
             steps.append((step, include["included"], include["since"], commit_cell(include)))
     show_table(("step", "file", "included since", "commit"), steps)
+
+
+def _explain(connection: Connection, key: ReleaseKey, file: str, header: str) -> dict[str, Any]:
+    """Finds the chain. `since` starts the latest unbroken run of releases that have one."""
+    file = choose_path(connection, key, file)
+    header, is_external = choose_header(connection, key, header)
+    facts = release_facts(connection, key)
+    query = "select path from include_chain(?, ?, ?, ?)"
+    chain = [path for (path,) in connection.execute(query, [*key, file, header]).fetchall()]
+    asked = {"file": file, "header": header, "is_external": is_external}
+    history = rows(connection, sql_text("queries", "reached"), **key._asdict(), **asked)
+    reached = [row["release"] for row in history if row["is_reached"]]
+    unbroken = list(takewhile(lambda row: row["is_reached"], reversed(history)))
+    origins, includes = include_origins(connection, facts), list[dict[str, Any]]()
+    for includer, included in pairwise(chain):
+        is_last = len(includes) == len(chain) - 2
+        origin = origins.get((includer, included, is_external and is_last), {})
+        came = {name: origin.get(name) for name in COMMIT}
+        first = origin.get("since", history[0]["release"])
+        includes.append({"includer": includer, "included": included, "since": first, **came})
+    return {
+        **key._asdict(),
+        **asked,
+        "chain": chain,
+        "includes": includes,
+        "first_release": reached[0] if reached else None,
+        "last_release": reached[-1] if reached else None,
+        "since": unbroken[-1]["release"] if unbroken else None,
+        "oldest_release": history[0]["release"],
+        "notes": list(filter(None, [facts["caveat"]])),
+        "commit_notes": [
+            row["message"]
+            for row in step_notes(connection, key.project, "commits_unknown")
+            if row["release"] in {include["since"] for include in includes}
+        ],
+    }

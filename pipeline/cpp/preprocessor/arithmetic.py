@@ -1,6 +1,6 @@
 """The value of a condition whose macros are expanded, in C's 64-bit arithmetic.
 
-A value is in doubt only if the doubt can change it: `0 && UNSURE` is surely false.
+A value is undecided only if an undecided operand can change it: `0 && UNKNOWN` is false.
 """
 
 import operator
@@ -30,7 +30,7 @@ _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 class Value(NamedTuple):
     number: int
     is_unsigned: bool = False
-    doubt: str | None = None
+    unsure: str | None = None
 
 
 def evaluate(tokens: list[Token], *, is_cpp: bool) -> Value:
@@ -54,7 +54,7 @@ def _expression(pending: list[Token], binding: int, nesting: int) -> Value:
             if_false = _expression(pending, level, nesting + 1)
             taken = if_true if value.number else if_false
             is_unsigned = if_true.is_unsigned or if_false.is_unsigned
-            value = _wrapped(taken.number, is_unsigned, value.doubt or taken.doubt)
+            value = _wrapped(taken.number, is_unsigned, value.unsure or taken.unsure)
         else:
             value = _binary(symbol, value, _expression(pending, level + 1, nesting + 1))
     return value
@@ -67,34 +67,34 @@ def _operand(pending: list[Token], nesting: int) -> Value:
     if token.text == "(":
         value = _expression(pending, 0, nesting)
         _expect(pending, ")")
-        return value._replace(doubt=value.doubt or token.doubt)
+        return value._replace(unsure=value.unsure or token.unsure)
     if token.text in ("!", "-", "+", "~"):
-        number, is_unsigned, doubt = _expression(pending, _UNARY, nesting)
+        number, is_unsigned, unsure = _expression(pending, _UNARY, nesting)
         if token.text == "!":
-            return Value(int(not number), False, doubt)
-        return _wrapped({"-": -number, "+": number, "~": ~number}[token.text], is_unsigned, doubt)
+            return Value(int(not number), False, unsure)
+        return _wrapped({"-": -number, "+": number, "~": ~number}[token.text], is_unsigned, unsure)
     if not is_identifier(token.text):
         return _literal(token)
     if pending and pending[-1].text == "(":
         return _unknown_call(token, pending)
-    return Value(0, False, token.doubt)
+    return Value(0, False, token.unsure)
 
 
 def _unknown_call(name: Token, pending: list[Token]) -> Value:
-    """A compiler would stop here, so a header that is not at hand must define this macro."""
+    """Skips a call of an unknown macro, which a header that is not at hand must define."""
     depth = 0
     while pending:
         depth += {"(": 1, ")": -1}.get(pending.pop().text, 0)
         if not depth:
             break
-    return Value(0, False, name.doubt or f"nothing defines the macro {name.text}")
+    return Value(0, False, name.unsure or f"nothing defines the macro {name.text}")
 
 
 def _literal(token: Token) -> Value:
     if integer := _INTEGER.fullmatch(token.text.lower().replace("'", "")):
         digits = integer[1]
         number = int(digits, 8 if digits.isdigit() and digits[0] == "0" else 0)
-        return _wrapped(number, "u" in integer[2] or number >> _BITS - 1 > 0, token.doubt)
+        return _wrapped(number, "u" in integer[2] or number >> _BITS - 1 > 0, token.unsure)
     if character := _CHARACTER.fullmatch(token.text):
         prefix, plain, hexadecimal, octal, escaped = character.groups()
         if hexadecimal or octal:
@@ -102,30 +102,32 @@ def _literal(token: Token) -> Value:
         else:
             number = ord(plain or _ESCAPES.get(escaped, escaped))
         is_negative = not prefix and 127 < number < 256
-        return Value(number - 256 if is_negative else number, prefix in ("u", "U"), token.doubt)
+        return Value(number - 256 if is_negative else number, prefix in ("u", "U"), token.unsure)
     raise _unexpected(token)
 
 
 def _binary(symbol: str, left: Value, right: Value) -> Value:
-    doubt = left.doubt or right.doubt
+    unsure = left.unsure or right.unsure
     if symbol == ",":
         return right
     if symbol in ("&&", "||"):
         decisive = symbol == "||"
         deciding = [side for side in (left, right) if bool(side.number) == decisive]
-        is_sure = any(not side.doubt for side in deciding)
-        return Value(int(decisive if deciding else not decisive), False, None if is_sure else doubt)
+        is_sure = any(not side.unsure for side in deciding)
+        return Value(
+            int(decisive if deciding else not decisive), False, None if is_sure else unsure
+        )
     if symbol in ("<<", ">>"):
         places = max(min(right.number if symbol == "<<" else -right.number, _BITS), -_BITS)
         shifted = left.number << places if places >= 0 else left.number >> -places
-        return _wrapped(shifted, left.is_unsigned, doubt)
+        return _wrapped(shifted, left.is_unsigned, unsure)
     is_unsigned = left.is_unsigned or right.is_unsigned
     a, b = (_wrapped(side.number, is_unsigned, None).number for side in (left, right))
     if symbol in _COMPARISONS:
-        return Value(int(_COMPARISONS[symbol](a, b)), False, doubt)
+        return Value(int(_COMPARISONS[symbol](a, b)), False, unsure)
     if symbol in ("/", "%") and not b:
-        return Value(0, is_unsigned, doubt or "it divides by zero")
-    return _wrapped(_ARITHMETIC[symbol](a, b), is_unsigned, doubt)
+        return Value(0, is_unsigned, unsure or "it divides by zero")
+    return _wrapped(_ARITHMETIC[symbol](a, b), is_unsigned, unsure)
 
 
 def _quotient(a: int, b: int) -> int:
@@ -133,9 +135,9 @@ def _quotient(a: int, b: int) -> int:
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
-def _wrapped(number: int, is_unsigned: bool, doubt: str | None) -> Value:
+def _wrapped(number: int, is_unsigned: bool, unsure: str | None) -> Value:
     lowest = 0 if is_unsigned else -(1 << _BITS - 1)
-    return Value((number - lowest) % (1 << _BITS) + lowest, is_unsigned, doubt)
+    return Value((number - lowest) % (1 << _BITS) + lowest, is_unsigned, unsure)
 
 
 def _expect(pending: list[Token], text: str) -> None:
@@ -144,4 +146,4 @@ def _expect(pending: list[Token], text: str) -> None:
 
 
 def _unexpected(token: Token) -> UndecidedError:
-    return UndecidedError(token.doubt or f"a condition cannot hold `{token.text[:40]}`")
+    return UndecidedError(token.unsure or f"a condition cannot hold `{token.text[:40]}`")

@@ -11,24 +11,25 @@ from doxtrend.pipeline.cpp.preprocessor.options import Toolchain
 from doxtrend.pipeline.cpp.preprocessor.program import Branch, Header
 from doxtrend.pipeline.cpp.preprocessor.tokens import (
     Definition,
-    Doubtful,
     Meaning,
     Token,
+    Undecided,
     UndecidedError,
     spelling,
     tokens_in,
 )
 
-_ANSWERS_KEPT = 8  # One condition keeps this many. Most meet the same macros in every unit.
+_ANSWERS_KEPT = 8  # One condition keeps this many answers. Most meet the same macros in every unit.
 
 HasHeader = Callable[[Header, bool], Token]  # The flag is for `__has_include_next`.
 
 
 class Decision(NamedTuple):
     is_true: bool
-    doubt: str | None
-    asked: dict[str, Meaning]  # It rests on these macros.
-    tests: Sequence[tuple[str, str, Token]] = ()  # And on these operators, operands and answers.
+    unsure: str | None
+    asked: dict[str, Meaning]  # The decision depends on these macros.
+    # It also depends on these operators, with their operands and answers.
+    tests: Sequence[tuple[str, str, Token]] = ()
 
 
 # The units of one toolchain share the answers to each condition.
@@ -50,12 +51,12 @@ class Conditions:
         meaning_of = self._macros.meaning
         if name := branch.name:
             meaning = meaning_of(name)
-            definition, doubt = meaning if isinstance(meaning, Doubtful) else (meaning, None)
+            definition, unsure = meaning if isinstance(meaning, Undecided) else (meaning, None)
             is_defined = definition is not None or self.is_test(name)
             others = self._standards_that_set(name)
             if others and any((one[name] is not None) != is_defined for one in others):
-                doubt = doubt or _depends_on_the_standard(name)
-            return Decision(is_defined != branch.is_negated, doubt, {name: meaning}, ())
+                unsure = unsure or _depends_on_the_standard(name)
+            return Decision(is_defined != branch.is_negated, unsure, {name: meaning}, ())
         earlier = self._earlier[branch.condition]
         for answer in earlier:
             is_same = list(map(meaning_of, answer.asked)) == list(answer.asked.values())
@@ -67,28 +68,28 @@ class Conditions:
         return answer
 
     def header_named_by(self, text: str) -> tuple[Header | None, str | None]:
-        """The header of `#include CONFIG_FILE`, and any doubt about it."""
+        """Returns the header of `#include CONFIG_FILE`, and the cause if it is undecided."""
         self._asked, expansion = {}, Expansion(self)
         try:
             tokens = expansion.expand(tokens_in(text))
         except UndecidedError as error:
             return None, str(error)
         header = Header.parse(spelling(tokens))
-        doubt = next((token.doubt for token in tokens if token.doubt), expansion.doubt)
-        return header, doubt if header or doubt else f"{text[:60]} names no header"
+        unsure = next((token.unsure for token in tokens if token.unsure), expansion.unsure)
+        return header, unsure if header or unsure else f"{text[:60]} names no header"
 
     def _under_every_standard(self, condition: str) -> Decision:
-        """Where the standard is assumed, an answer is sure only if each one gives it."""
+        """Decides a condition. If the standard is assumed, all standards must agree."""
         answer = self._evaluated(condition)
         name = next(filter(self._standards_that_set, answer.asked), None)
-        if name is None or answer.doubt:
+        if name is None or answer.unsure:
             return answer
         try:
             for standard in self._toolchain.other_standards:
                 self._standard = standard
                 other = self._evaluated(condition)
-                if other.doubt or other.is_true != answer.is_true:
-                    return answer._replace(doubt=other.doubt or _depends_on_the_standard(name))
+                if other.unsure or other.is_true != answer.is_true:
+                    return answer._replace(unsure=other.unsure or _depends_on_the_standard(name))
         finally:
             self._standard = {}
         return answer
@@ -104,7 +105,7 @@ class Conditions:
             value = evaluate(tokens, is_cpp=self._toolchain.is_cpp)
         except UndecidedError as error:
             return Decision(False, str(error), self._asked)
-        return Decision(bool(value.number), value.doubt or expansion.doubt, self._asked)
+        return Decision(bool(value.number), value.unsure or expansion.unsure, self._asked)
 
     def meaning(self, name: str) -> Meaning:
         if name in self._standard:
@@ -130,7 +131,7 @@ class Conditions:
             self.unanswered.append(test)
         return Token(
             str(value or 0),
-            doubt=None if value is not None else f"{operator}({operand}) is not known",
+            unsure=None if value is not None else f"{operator}({operand}) is not known",
         )
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from doxtrend.pipeline.cpp.preprocessor.tokens import (
-    Doubtful,
     Macro,
     Meaning,
     Token,
+    Undecided,
     UndecidedError,
     is_identifier,
     parse_macro,
@@ -38,8 +38,8 @@ class Expansion:
         self._context = context
         self._tokens_left = MAX_EXPANDED_TOKENS
         self._nesting = 0
-        # It is set if a doubtful macro left no token to carry its doubt.
-        self.doubt: str | None = None
+        # This is set if an undecided macro expands to nothing, so that no token has the cause.
+        self.unsure: str | None = None
 
     def expand(self, tokens: Sequence[Token], *, is_condition: bool = False) -> list[Token]:
         self._nesting += 1
@@ -62,8 +62,8 @@ class Expansion:
     def _replace(self, name: Token, pending: list[Token]) -> Token | None:
         """Puts a macro's replacement back to be read again. Any other name is returned."""
         definition = self._context.meaning(name.text)
-        if isinstance(definition, Doubtful):
-            name, definition = name._replace(doubt=definition.cause), definition.definition
+        if isinstance(definition, Undecided):
+            name, definition = name._replace(unsure=definition.cause), definition.definition
         if definition is None:
             return name
         macro, hidden, arguments = parse_macro(definition), name.hidden, {}
@@ -74,14 +74,14 @@ class Expansion:
             arguments, hidden = _matched(name.text, macro, given), hidden & closing.hidden
         body, hidden = self._substituted(macro, macro.body, arguments), hidden | {name.text}
         made = [
-            Token(token.text, token.is_spaced, token.hidden | hidden, token.doubt or name.doubt)
+            Token(token.text, token.is_spaced, token.hidden | hidden, token.unsure or name.unsure)
             for token in body
             if token.text
         ]
         if made:
             made[0] = made[0]._replace(is_spaced=name.is_spaced)
         else:
-            self.doubt = self.doubt or name.doubt
+            self.unsure = self.unsure or name.unsure
         pending += reversed(made)
         return None
 
@@ -138,18 +138,18 @@ class Expansion:
             raise UndecidedError("`defined` is given no name")
         if not is_enclosed:
             pending.pop()
-        meaning, doubt = self._context.meaning(name), operator.doubt or operand[0].doubt
-        if isinstance(meaning, Doubtful):
-            meaning, doubt = meaning
-        return Token(str(int(meaning is not None or self._context.is_test(name))), doubt=doubt)
+        meaning, unsure = self._context.meaning(name), operator.unsure or operand[0].unsure
+        if isinstance(meaning, Undecided):
+            meaning, unsure = meaning
+        return Token(str(int(meaning is not None or self._context.is_test(name))), unsure=unsure)
 
     def _tested(self, operator: Token, pending: list[Token]) -> Token:
         operand, _ = self._parenthesised(operator, pending)
         is_header = operator.text in HEADER_TESTS and operand and operand[0].text == "<"
         operand = operand if is_header and not operand[0].hidden else self.expand(operand)
         value = self._context.test(operator.text, spelling(operand))
-        doubts = (token.doubt for token in (value, operator, *operand))
-        return value._replace(doubt=next(filter(None, doubts), None))
+        causes = (token.unsure for token in (value, operator, *operand))
+        return value._replace(unsure=next(filter(None, causes), None))
 
     def _spend(self, tokens: int) -> None:
         self._tokens_left -= tokens
@@ -180,7 +180,7 @@ def _matched(name: str, macro: Macro, tokens: list[Token]) -> Arguments:
 def _pasted(left: Token, right: Token) -> Token:
     if not left.text or not right.text:
         return left if left.text else right._replace(is_spaced=left.is_spaced)
-    return Token(left.text + right.text, left.is_spaced, doubt=left.doubt or right.doubt)
+    return Token(left.text + right.text, left.is_spaced, unsure=left.unsure or right.unsure)
 
 
 def _quoted(tokens: list[Token]) -> Token:
@@ -189,5 +189,5 @@ def _quoted(tokens: list[Token]) -> Token:
             return token
         return token._replace(text=token.text.replace("\\", "\\\\").replace('"', '\\"'))
 
-    doubt = next((token.doubt for token in tokens if token.doubt), None)
-    return Token(f'"{spelling([escaped(token) for token in tokens if token.text])}"', doubt=doubt)
+    unsure = next((token.unsure for token in tokens if token.unsure), None)
+    return Token(f'"{spelling([escaped(token) for token in tokens if token.text])}"', unsure=unsure)

@@ -13,7 +13,7 @@ from functools import cache
 
 from doxtrend.pipeline.cpp.preprocessor.options import SystemHeaders, Toolchain
 from doxtrend.pipeline.cpp.preprocessor.program import Header
-from doxtrend.pipeline.cpp.preprocessor.tokens import Definition, Doubtful, Meaning
+from doxtrend.pipeline.cpp.preprocessor.tokens import Definition, Meaning, Undecided
 from doxtrend.pipeline.cpp.words import DIALECT_MACROS
 
 _COUNTED = ("__LINE__", "__COUNTER__", "__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__")
@@ -116,12 +116,12 @@ class Macros:
     ) -> None:
         """`place` gives the definition of `__FILE__` or `__INCLUDE_LEVEL__`."""
         self.defined = dict(toolchain.macros)  # None after an `#undef`.
-        self.changes = 0  # It grows with everything that can make a file read otherwise.
+        self.changes = 0  # This counter grows with each event that can change how a file is read.
         # These feature macros were set at the first system header.
         self.features: list[str] | None = None
         self.tested: set[str] = set()
         self._toolchain, self._place = toolchain, place
-        self._doubts = {name: f"{name} is not followed" for name in _COUNTED}
+        self._undecided = {name: f"{name} is not followed" for name in _COUNTED}
         self.defined.update(dict.fromkeys(_COUNTED, " 0"))
         self._system: SystemHeaders | None = None
         self._system_bits = 0
@@ -133,17 +133,17 @@ class Macros:
 
     def meaning(self, name: str) -> Meaning:
         self.tested.add(name)
-        doubt = self._doubts.get(name)
+        unsure = self._undecided.get(name)
         if name in self.defined:
             definition = self.defined[name]
         elif name in _PLACE:
             self.changes += name == "__INCLUDE_LEVEL__"  # It differs if the file is read again.
             return self._place(name)
-        elif (definition := self._of_system(name)) is None and not doubt:
-            doubt = self._unknown.why_unknown(name)
-        if not doubt and name not in self._set_by_code and not self._own.is_guard(name):
-            doubt = self._toolchain.why_unknown(name)
-        return Doubtful(definition, doubt) if doubt else definition
+        elif (definition := self._of_system(name)) is None and not unsure:
+            unsure = self._unknown.why_unknown(name)
+        if not unsure and name not in self._set_by_code and not self._own.is_guard(name):
+            unsure = self._toolchain.why_unknown(name)
+        return Undecided(definition, unsure) if unsure else definition
 
     def is_new_guard(self, name: str) -> bool:
         """Whether it is one of the project's include guards, and certainly not defined.
@@ -151,7 +151,9 @@ class Macros:
         A name with two underscores may be the compiler's, and is left to `meaning`.
         """
         self.tested.add(name)
-        is_set = name in self.defined or name in self._doubts or self._of_system(name) is not None
+        is_set = (
+            name in self.defined or name in self._undecided or self._of_system(name) is not None
+        )
         return not is_set and self._own.is_guard(name) and not name.startswith("__")
 
     def define(self, macros: dict[str, Definition | None]) -> None:
@@ -161,9 +163,9 @@ class Macros:
             self.defined.update(macros)
             self.changes += 1
 
-    def doubt(self, name: str, cause: str) -> None:
-        """A branch that may or may not be taken defines it."""
-        self._doubts.setdefault(name, cause)
+    def mark_undecided(self, name: str, cause: str) -> None:
+        """Notes that an undecided branch defines the macro."""
+        self._undecided.setdefault(name, cause)
 
     def push(self, name: str) -> None:
         self._pushed[name].append(self.defined.get(name, self._of_system(name)))

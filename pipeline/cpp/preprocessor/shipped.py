@@ -99,9 +99,9 @@ def _year_of_version_macro(options: Options) -> str | None:
 
 
 class ShippedToolchain:
-    """Without a build, a unit is read as g++ 12 would read it on x86-64 Linux.
+    """Reads a translation unit as g++ 12 would on x86-64 Linux.
 
-    With a build, that is only a guess, and all that the build's compiler decides is in doubt.
+    If the build's own compiler could not be asked, all that depends on the compiler is undecided.
     """
 
     def __init__(self, options: Options, why_not_asked: str | None = None) -> None:
@@ -157,7 +157,7 @@ class ShippedToolchain:
         return None
 
     def _become_msvc(self) -> None:
-        """Of GCC's macros it keeps the language's, and those that the shipped limits rest on."""
+        """Replaces GCC's macros with MSVC's, but keeps those of the language and of <limits>."""
         kept = re.compile(r"__cpp_\w+|__STDC_(?:VERSION|HOSTED)__|__\w+_(?:MAX|MIN|BIT|TYPE)__")
         own = {name: value for name, value in self.macros.items() if kept.fullmatch(name)}
         own |= {name: f" {value}" for name, value in (m.split("=") for m in _OF_MSVC.split())}

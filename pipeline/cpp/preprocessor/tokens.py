@@ -23,17 +23,17 @@ class Token(NamedTuple):
     text: str
     is_spaced: bool = False  # White space stands before it.
     hidden: frozenset[str] = frozenset()  # The macros that made it, which it cannot call again.
-    doubt: str | None = None  # Why it may be another token for a real compiler.
+    unsure: str | None = None  # This says why a real compiler may have another token here.
 
 
-class Doubtful(NamedTuple):
-    """The best guess at a macro that a real compiler may see otherwise."""
+class Undecided(NamedTuple):
+    """The best guess at a macro that a real compiler may define differently."""
 
     definition: Definition | None
     cause: str
 
 
-Meaning = Definition | Doubtful | None  # What a name is at some point. None is no macro.
+Meaning = Definition | Undecided | None  # What a name is at some point. None is no macro.
 
 
 class Macro(NamedTuple):

@@ -102,10 +102,11 @@ class _Walker:
         )
         self._stack = [Found(unit)]
         self._once: set[File] = set()
-        # To include one of these again does nothing. Those with a guard rely on `_guards`.
+        # Including one of these again does nothing, unless a macro in `_guards` is undefined.
         self._finished: set[File | Header] = set()
         self._guards: set[str] = set()
-        self._entered_at: dict[File, int] = {}  # The count of changes to the macros back then.
+        # For each file, the count of changes to the macros when it was last entered.
+        self._entered_at: dict[File, int] = {}
         self._first_paths: dict[str, File] = {}
         self._entries_left = MAX_FILES_ENTERED
 
@@ -126,7 +127,7 @@ class _Walker:
         self._entered_at[file] = self._macros.changes
         steps, links, position = file.program.steps, self._search.links, self._stack[-1].position
         taken, finished, branches = self._taken, self._finished, self._walk.branches
-        at, end, doubted_until = 0, len(steps), 0
+        at, end, undecided_until = 0, len(steps), 0
         while at < end:
             step = steps[at]
             at += 1
@@ -146,11 +147,11 @@ class _Walker:
                 elif step.is_negated and self._macros.is_new_guard(step.name):
                     branches[True].append(step)  # Half of all conditions are of this kind.
                     continue
-                is_true, doubt, asked, _ = self._conditions.decide(step)
-                branches[None if doubt else is_true].append(step)
-                if doubt and at > doubted_until:
-                    self._doubt(file, step, at, doubt)
-                    doubted_until = step.end
+                is_true, unsure, asked, _ = self._conditions.decide(step)
+                branches[None if unsure else is_true].append(step)
+                if unsure and at > undecided_until:
+                    self._mark_undecided(file, step, at, unsure)
+                    undecided_until = step.end
                 if not is_true:
                     at = step.otherwise
                     for name in asked if step.has_includes else ():
@@ -163,21 +164,21 @@ class _Walker:
             elif type(step) is Embed:
                 message = f"The file that line {step.line} embeds is not counted."
                 self._walk.uncertain.setdefault(file, message)
-            elif type(step) is Error and at > doubted_until:
+            elif type(step) is Error and at > undecided_until:
                 message = f"The #error on line {step.line} is met ({step.text[:100]})."
                 self._walk.errors.setdefault(file, message)
 
     def _link(self, file: File, include: IncludeLine, position: int) -> Link | None:
         if include.is_module and not self._configuration.toolchain.has_modules:
             return None  # There, `import kind;` declares a variable.
-        header, doubt = include.header, None
+        header, unsure = include.header, None
         if include.is_next:
             self._walk.is_reusable = False
         if header is None:
-            header, doubt = self._conditions.header_named_by(include.text)
-        if doubt:
-            message = f"The include on line {include.line} is not certain: {doubt}."
-            self._walk.undecided.setdefault((file, include), doubt)
+            header, unsure = self._conditions.header_named_by(include.text)
+        if unsure:
+            message = f"The include on line {include.line} is not certain: {unsure}."
+            self._walk.undecided.setdefault((file, include), unsure)
             self._walk.uncertain.setdefault(file, message)
         return header and self._search.link(file, include, header, position)
 
@@ -200,7 +201,7 @@ class _Walker:
             file in self._once
             or link.include.is_once
             or self._macros.defined.get(file.program.guard or "") is not None
-            # With the same macros it would do the same again, perhaps without end.
+            # With the same macros the file would do the same again, perhaps without end.
             or self._entered_at[file] == self._macros.changes
         ):
             return
@@ -219,8 +220,8 @@ class _Walker:
             self._finished.add(file)
             self._guards.add(guard)
 
-    def _doubt(self, file: File, branch: Branch, start: int, cause: str) -> None:
-        """Any branch from here to the `#endif` may be the one that a compiler takes."""
+    def _mark_undecided(self, file: File, branch: Branch, start: int, cause: str) -> None:
+        """Marks all up to the `#endif` as undecided, since a compiler may take any branch."""
         for step in file.program.steps[start : branch.end]:
             if type(step) is IncludeLine:
                 message = f"The condition on line {branch.line} cannot be decided: {cause}."
@@ -228,9 +229,9 @@ class _Walker:
                 self._walk.uncertain.setdefault(file, message)
             elif type(step) is Defines:
                 for name in step.macros:
-                    self._macros.doubt(name, cause)
+                    self._macros.mark_undecided(name, cause)
             elif type(step) is Pragma and step.name:
-                self._macros.doubt(step.name, cause)
+                self._macros.mark_undecided(step.name, cause)
 
     def _obey(self, file: File, pragma: Pragma) -> None:
         if pragma.action == "once":
@@ -248,7 +249,7 @@ class _Walker:
         question = _HasInclude(current.file or self._walk.unit, header, after)
         self._walk.answers[question] = is_installed = question(self._configuration)
         if is_installed is None:
-            return Token("0", doubt=f"it is not known whether {header.spelled} is installed")
+            return Token("0", unsure=f"it is not known whether {header.spelled} is installed")
         return Token("1" if is_installed else "0")
 
     def _place(self, name: str) -> Definition:

@@ -40,11 +40,11 @@ export function showDirection({ facts, missing_weights: isPartial }) {
     );
   const [then, format] = [sizeOf(first, unit) ?? 1, inUnit(unit)];
   const steps = history.slice(history.indexOf(first) + 1);
-  const doubts = [
+  const caveats = [
     steps.some((one) => one.scope_change) && "the scope changed in between",
     steps.some((one) => one.settings_change) && "the settings changed in between",
   ].filter(Boolean);
-  const ending = doubts.length ? `, though ${doubts.join(", and ")}.` : ".";
+  const ending = caveats.length ? `, though ${caveats.join(", and ")}.` : ".";
   if ([first, facts].some((one) => one.coverage < 1))
     return fill(
       "direction",

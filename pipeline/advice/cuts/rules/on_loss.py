@@ -67,7 +67,7 @@ def effect_below(facts: Facts, loss: Loss) -> Objection:
     """A header further down may do something without a name.
 
     png.h:   struct Png {};
-             ENROL(Png);
+             REGISTER(Png);
     image.h: #include "png.h"
              int image();
     a.cpp:   #include "image.h" // stays
@@ -83,8 +83,8 @@ def effect_below(facts: Facts, loss: Loss) -> Objection:
 def library_with_an_effect(facts: Facts, loss: Loss) -> Objection:
     """A library's header may have a static initialiser, define a symbol, or leave a pragma.
 
-    installed/png.h: int enrol(const char* name);
-                     static int png = enrol("png");
+    installed/png.h: int add_format(const char* name);
+                     static int png = add_format("png");
     a.cpp:   #include <png.h> // stays
     """
     if not facts.traits.is_source(loss.file):

@@ -21,10 +21,13 @@ _LONGEST_ARGUMENTS = 100  # It counts tokens.
 _CONSTANT = frozenset(("const", "constexpr"))
 
 
-def note_start_up(
+def note_static_initialiser(
     names: Names, tokens: list[str], braced: list[str] | None, found: Statement
 ) -> None:
-    """`tokens` may define such an object. `braced` is its initialiser in braces, if it has one."""
+    """Notes a static initialiser that a declaration may have.
+
+    `braced` is the object's initialiser in braces, if it has one.
+    """
     has_value = "=" in tokens or braced is not None
     if not _RUN_NOTHING.isdisjoint(tokens) or ("extern" in tokens and not has_value):
         return
@@ -47,7 +50,7 @@ def has_call(tokens: list[str]) -> bool:
 
 
 def _note_arguments(names: Names, tokens: list[str], found: Statement) -> None:
-    """`Entry entry("name")` only looks like a function."""
+    """Notes a declaration that looks like a function, as `Entry entry("name")` does."""
     arguments = tokens[tokens.index("(") + 1 :]
     first = arguments[0] if arguments else ""
     if first in _STARTS_A_VALUE or first[:1].isdigit():
@@ -97,7 +100,10 @@ def _called(tokens: list[str]) -> Iterator[str]:
 def note_linkage(
     names: Names, tokens: list[str], found: Statement, body: str, *, is_hidden: bool
 ) -> None:
-    """`body` is that of a function, if it has one. `is_hidden` is for a nameless namespace."""
+    """Notes the names with internal linkage, and those of them that hold mutable state.
+
+    `body` is that of a function, if it has one. `is_hidden` is true in an unnamed namespace.
+    """
     if "typedef" in tokens or not (is_hidden or "static" in tokens):
         return
     names.internal.update(found.declared)
