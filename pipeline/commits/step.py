@@ -29,7 +29,7 @@ def _stored_activity(job: Job) -> object:
 
 COMMITS = Step(
     "commits",
-    f"{__package__}.work:place_commits",
+    f"{__package__}.activity:place_commits",
     TABLES,
     depends_on=_stored_commits,
     may_fail=Failure("step_failed", "Its commits are left out"),

@@ -115,8 +115,8 @@ create macro internal.ranked_headers(the_project, the_releases, the_since) as ta
             change_rate * h.rebuild_cost as score,
             -- A header without a listing counts as 100 lines.
             (coalesce(s.changes, 0) + 0.3) / (coalesce(s.steps, 0) + 1)
-            * pow(greatest(coalesce(f.lines, 100), 1) / 100, 0.75) as rate,
-            1 - exp(-rate) as change_chance
+            * pow(greatest(coalesce(f.lines, 100), 1) / 100, 0.75) as expected_changes,
+            1 - exp(-expected_changes) as change_chance
         from header_impact as h
         inner join wanted as w on h.release = w.release
         inner join headers as f on h.release = f.release and h.path = f.path

@@ -211,4 +211,4 @@ def test_externals_without_a_weight_rule_out_verdicts_and_percentages(tmp_path, 
         head = out.split("\n")[2 if command == "run" else 0]
         assert head.startswith("2 of the 2 units of 2 include external headers of unknown size (QW")
         assert "%" not in out.replace("lines (+0.0%)", "") and "too small" not in out
-    assert "without a weight" in doxtrend(home, "cuts", "--format", "json").err
+    assert "of unknown size" in doxtrend(home, "cuts", "--format", "json").err

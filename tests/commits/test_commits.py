@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
+from doxtrend.pipeline.commits.reading import commit_page
 from doxtrend.pipeline.commits.repository import Repository
-from doxtrend.pipeline.commits.storing import commit_page
 from tests.support.harness import (
     build,
     code,
