@@ -131,7 +131,8 @@ def column(home, sql, *parameters):
 
 
 def dump(home):
-    return {name: query(home, f"from {name} order by all") for name in TABLES}
+    with duckdb.connect((Path(home) / "warehouse.duckdb").resolve(), read_only=True) as connection:
+        return {name: connection.execute(f"from {name} order by all").fetchall() for name in TABLES}
 
 
 def edges(home, release=None):

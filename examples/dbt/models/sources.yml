@@ -231,7 +231,7 @@ sources:
       description: Its place from the top, from 1. Only dependencies with breaks_cycle lead to an earlier
         one.
   - name: diagnostics
-    description: What was damaged, missing or in doubt. One row per finding about the input.
+    description: What was damaged, missing or undecided. One row per finding about the input.
     config:
       meta:
         dagster:
@@ -713,7 +713,7 @@ sources:
     - name: is_external
       description: The lost name is no project file.
   - name: precompile_advice
-    description: What each target can precompile, as far as simple rules can vouch for it. One row per
+    description: What each target can precompile, as far as simple rules show it to be safe. One row per
       line of a target's precompiled header.
     config:
       meta:
