@@ -14,7 +14,7 @@ from benchmarks.real_code import PACKAGES, fetch
 from doxtrend.pipeline.advice.cuts.advisor import Advisor
 from doxtrend.pipeline.cpp import scan_cache, scans
 from doxtrend.pipeline.figures import work as figures
-from doxtrend.pipeline.runs import extract
+from doxtrend.pipeline.runs import pool
 from sample.regenerate import check_out
 from tests.support.documenting import documented
 from tests.support.harness import (
@@ -159,7 +159,7 @@ def test_a_scan_that_fails_takes_only_the_names_of_its_file(tmp_path, monkeypatc
 
 
 def test_a_fault_in_reading_or_in_a_command_names_its_traceback(tmp_path, monkeypatch):
-    monkeypatch.setattr(extract, "read_doxygen_output", fail)
+    monkeypatch.setattr(pool, "read_doxygen_output", fail)
     home = build_history(tmp_path, project_of(a_h=""))
     assert "in extract\n" in traceback_named_in(*column(home, "select message from diagnostics"))
     monkeypatch.setattr("doxtrend.pipeline.cli.commands.status.load_settings", fail)
