@@ -22,7 +22,7 @@ from doxtrend.pipeline.text.wording import abridged
 
 Pair = tuple[str, str]  # The old release, and the new.
 
-_INCLUDES_AT_ONCE = 400_000  # One query compares pairs with at most this many includes in all.
+_INCLUDES_AT_ONCE = 120_000  # One query compares pairs with at most this many includes in all.
 
 _CODES = ("scope_change", "commits_unknown", "settings_change")
 _LINEAGES = """

@@ -108,7 +108,9 @@ class PendingReports:
         if not self._workers.is_started:
             return (job(self._connection) for job in outline.jobs(known))
         work = partial(_in_a_worker, published_file(self._home))
-        started = self._workers.start(work, outline.jobs(known, self._workers.cores))
+        jobs = outline.jobs(known, cores := self._workers.cores)
+        # Each worker gets a stretch of the list, so the long jobs at its start are dealt out first.
+        started = self._workers.start(work, [job for n in range(cores) for job in jobs[n::cores]])
         return (result for _, result in started)
 
 
