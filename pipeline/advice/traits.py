@@ -1,7 +1,7 @@
 """The kinds of file that affect what can be cut, such as umbrella and configuration headers."""
 
 from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cached_property
 
 from pyroaring import BitMap
 
@@ -19,7 +19,7 @@ from doxtrend.pipeline.cpp.names import (
     is_like_a_macro,
 )
 from doxtrend.pipeline.model.languages import TEXTUAL_SUFFIXES, is_c_family, is_source, suffix
-from doxtrend.pipeline.system.collecting import closure
+from doxtrend.pipeline.system.collecting import closure, grouped
 
 _PRAGMA_OPERATORS = ("_Pragma", "__pragma")
 _LANGUAGE_MACROS = BUILT_IN_CALLS | {*_PRAGMA_OPERATORS, "__VA_ARGS__", "__inline", "__inline__"}
@@ -31,7 +31,6 @@ class StaticInitialisers:
     def __init__(self, codebase: Codebase) -> None:
         self._declared = codebase.declarations
         self._active = set[str]().union(*(one.active_classes for one in codebase.names.values()))
-        self._is_active_type = cache(self._has_code)
 
     def causes(self, names: Names) -> set[str]:
         """Returns the names that give one of the file's objects a static initialiser."""
@@ -41,18 +40,23 @@ class StaticInitialisers:
             *filter(self._is_a_value, names.of(Use.FIRST_ARGUMENT)),
         }
 
-    def _has_code(self, name: str) -> bool:
+    def _is_active_type(self, name: str) -> bool:
         """Tells whether a type's constructor or destructor may run code."""
+        return name in self._holding_code or self._has_own_code(name)
+
+    def _has_own_code(self, name: str) -> bool:
+        return name in self._active or not self._is_known(name)
+
+    @cached_property
+    def _holding_code(self) -> set[str]:
+        """The types that have a base or a member with such code, however deep it lies."""
         declared = self._declared
-
-        def held_by(one: str) -> set[str]:
-            # The signature of a class has the types of its members.
-            held = (*declared.aliases.get(one, ()), *declared.signatures.get(one, ()))
-            return {n for n, use in held if use == Use.BY_VALUE}.union(declared.bases.get(one, ()))
-
-        return any(
-            one in self._active or not self._is_known(one) for one in closure([name], held_by)
-        )
+        # The signature of a class has the types of its members.
+        members = (*declared.aliases.items(), *declared.signatures.items())
+        held = [(part, one) for one, some in members for part, use in some if use == Use.BY_VALUE]
+        held += [(base, one) for one, bases in declared.bases.items() for base in bases]
+        holders = grouped(held)
+        return closure(filter(self._has_own_code, list(holders)), holders.__getitem__)
 
     def _is_known(self, name: str) -> bool:
         declared, known = self._declared, standard_names()
