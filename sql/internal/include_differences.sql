@@ -46,7 +46,8 @@ create macro internal.include_differences(the_project, the_olds, the_news) as ta
     varying as (
         select * from edges
         qualify
-            count(*) over (partition by identity) < (select count(distinct k.release) from known as k)
+            count(*) over (partition by identity)
+            < (select count(distinct k.release) from known as k)
     ),
 
     -- An include of a path is the same include where a forwarding stub has taken that path.

@@ -7,8 +7,10 @@ select
     d.depth,
     d.transitive_includes
 from files as f
-inner join header_impact as i using (project, release, path)
-inner join include_depth as d using (project, release, path)
+inner join header_impact as i
+    on f.project = i.project and f.release = i.release and f.path = i.path
+inner join include_depth as d
+    on f.project = d.project and f.release = d.release and f.path = d.path
 where f.project = $project and f.release = $release and f.kind = 'header'
 order by
     if($by = 'depth', d.depth, null) desc nulls last,

@@ -86,7 +86,7 @@ listed as (
         -- A score that moves by less than a tenth is steady.
         case
             when earlier.rank is null then if($previous::varchar is null, null, 'new')
-            when earlier.rate_of is distinct from latest.rate_of then null
+            when not coalesce(earlier.rate_of = latest.rate_of, false) then null
             when earlier.cost_unit != latest.cost_unit then null
             when abs(latest.score - earlier.score) <= 0.1 * earlier.score then 'steady'
             when latest.score > earlier.score then 'rising'
@@ -100,7 +100,9 @@ listed as (
     left join file_owners as o
         on o.project = $project and o.release = $release and latest.path = o.path
     inner join releases as rel on rel.project = $project and rel.release = $release
-    inner join release_summary as summary on summary.project = $project and summary.release = $release
+    inner join
+        release_summary as summary
+        on summary.project = $project and summary.release = $release
     left join recent on latest.file_id = recent.file_id
     left join commits_since as s on latest.file_id = s.file_id
     left join ranked as earlier on latest.file_id = earlier.file_id and earlier.release = $previous
@@ -114,24 +116,24 @@ select
         case
             when commits is not null and ($measure = 'commits' or rate_of = 'commits' or steps = 0)
                 then format(
-                        'changed in {} ({})',
-                        internal.counted(commits, if($since::date is null, 'recent commit', 'commit')),
-                        internal.percentage(commit_share)
-                    )
+                    'changed in {} ({})',
+                    internal.counted(commits, if($since::date is null, 'recent commit', 'commit')),
+                    internal.percentage(commit_share)
+                )
             when steps = 0 then if($since::date is null, 'no history yet', 'no release')
             else concat(
-                    case
-                        when steps > 1
-                            then format('changed in {} of the last {} releases', changes, steps)
-                        when changes > 0 then 'changed in this release'
-                        else 'unchanged in this release'
-                    end,
-                    case
-                        when comment_changes = 0 then ''
-                        when comment_changes = changes then ' (only in comments)'
-                        else format(' ({} only in comments)', comment_changes)
-                    end
-                )
+                case
+                    when steps > 1
+                        then format('changed in {} of the last {} releases', changes, steps)
+                    when changes > 0 then 'changed in this release'
+                    else 'unchanged in this release'
+                end,
+                case
+                    when comment_changes = 0 then ''
+                    when comment_changes = changes then ' (only in comments)'
+                    else format(' ({} only in comments)', comment_changes)
+                end
+            )
         end,
         ' since ' || $since::date,
         if(

@@ -35,6 +35,7 @@ from written as w
 left join kept as source on w.includer = source.path
 left join kept as target on w.included = target.path and not w.is_external
 left join written as had
-    on had.release = $old and source.old_path = had.includer and w.is_external = had.is_external
+    on
+        had.release = $old and source.old_path = had.includer and w.is_external = had.is_external
         and coalesce(target.old_path, w.included) = had.included
 where w.release = $new

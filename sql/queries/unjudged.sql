@@ -36,7 +36,9 @@ causes as (
 select
     coalesce(s.note, concat_ws(
         ' ',
-        format('{:,} of the {:,} includes of {} have no verdict.', v.unknown, v.includes, r.release),
+        format(
+            '{:,} of the {:,} includes of {} have no verdict.', v.unknown, v.includes, r.release
+        ),
         c.examples,
         if(
             c.lacks_code and r.evidence != ['source'],

@@ -11,7 +11,10 @@ select
         format(
             '{:,} of the {} of {} include external headers of unknown size ({}), which the bytes'
             || ' leave out. ',
-            s.unweighed_units, internal.counted(s.units, 'unit'), s.release, internal.abridged(u.names)
+            s.unweighed_units,
+            internal.counted(s.units, 'unit'),
+            s.release,
+            internal.abridged(u.names)
         ),
         format(
             'Bytes leave out {} of unknown size ({}). ',

@@ -71,7 +71,8 @@ select
     s.hotspot_score,
     s.top_hotspot,
     row_number() over (
-        partition by p.release order by p.level desc, p.cycle_id, p.within_cycle, p.component
+        partition by p.release
+        order by p.level desc, p.cycle_id asc, p.within_cycle asc, p.component asc
     ) as position
 from stored_component_places as p
 inner join stored_releases as r on p.release = r.release

@@ -45,7 +45,8 @@ listed_once as (
     inner join stored_pairs as p on s.release = p.release
     inner join stored_files as later on p.release = later.release and p.path = later.path
     inner join files as earlier
-        on s.project = earlier.project and s.previous_release = earlier.release
+        on
+            s.project = earlier.project and s.previous_release = earlier.release
             and p.previous_path = earlier.path
     where p.fate in ('kept', 'renamed') and (later.lines is null) != (earlier.lines is null)
     group by all
@@ -140,5 +141,5 @@ from (
     from stored_diagnostics
     union all by name
     select * from derived
-)
+) as findings
 order by project, release, severity, code, path, message

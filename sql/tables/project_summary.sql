@@ -1,6 +1,10 @@
 -- One row per project. Unlike the other models, this one is made anew at the end of every build.
 with figures as materialized (
-    from releases inner join release_summary using (project, release)
+    select
+        r.*,
+        s.* exclude (s.project, s.release)
+    from releases as r
+    inner join release_summary as s on r.project = s.project and r.release = s.release
 ),
 
 newest as materialized (

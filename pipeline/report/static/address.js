@@ -50,7 +50,7 @@ export function linkTo(changes) {
 }
 
 /** @param {string} file @returns {Partial<View>} */
-export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "", of: "" });
+export const viewOfFile = (file) => ({ file, unit: "", from: "", to: "" });
 
 /** @param {string} release @returns {Partial<View>} */
 export const viewOfRelease = (release) => ({ release, against: "", step: "" });

@@ -97,7 +97,7 @@ dialog.addEventListener("close", () => {
   if (dialog.open) return;
   returnFocus();
   const { file, from } = currentView();
-  if (file || from) go({ file: "", unit: "", from: "", to: "", of: "" });
+  if (file || from) go({ file: "", unit: "", from: "", to: "" });
 });
 for (const picker of pickers) {
   picker.append(
