@@ -30,7 +30,7 @@ def end_processes(family: list[psutil.Process]) -> None:
 
 
 def _end_with_parent(parent: psutil.Process) -> None:
-    """The parent's other children cannot be found once it is dead, so they are noted before."""
+    """Waits for the parent to die, and then ends all processes that it was seen to start."""
     own, family = psutil.Process(), set[psutil.Process]()
     while not select.select([sys.stdin], [], [], _LOOK_SECONDS)[0]:
         with suppress(psutil.Error):

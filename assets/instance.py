@@ -74,7 +74,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 
 
 def _sync_rarely(connection: object, _: object) -> None:
-    """Dagster opens and closes SQLite for each event, and would wait for the disk each time.
+    """Stops SQLite from waiting for the disk after each of Dagster's events.
 
     A killed process still loses nothing. A loss of power can damage the history of runs.
     """
@@ -98,7 +98,7 @@ def _load(folder: Path) -> dg.DagsterInstance:
 
 
 def _create(home: Home) -> None:
-    """A new one is made aside, since Dagster cannot open one that is half made."""
+    """Makes a missing instance aside, since Dagster cannot open one that is half made."""
     folder = home.dagster
     with home.lock("dagster"):
         if not folder.exists() or not any(folder.iterdir()):
@@ -112,7 +112,7 @@ def _create(home: Home) -> None:
 
 
 def is_own_instance(instance: dg.DagsterInstance, home: Home) -> bool:
-    """False in somebody's own deployment, whose records are not doxtrend's to change."""
+    """Tells whether the instance is the home's, and not that of a user's own deployment."""
     return not instance.is_ephemeral and Path(instance.root_directory).resolve() == home.dagster
 
 
@@ -121,7 +121,7 @@ def process_tag() -> dict[str, str]:
 
 
 def fail_dead_runs(instance: dg.DagsterInstance) -> None:
-    """A run that was killed would show as running for ever, and keep its place in the queue."""
+    """Marks killed runs as failed, or they would show as running and block the queue."""
     statuses = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
     for run in _runs(instance, dg.RunsFilter(statuses=statuses)):
         host, _, pid = run.tags.get(_PROCESS_TAG, "").rpartition(" ")
@@ -135,7 +135,7 @@ def _runs(instance: dg.DagsterInstance, only: dg.RunsFilter | None = None) -> li
 
 
 def prune_runs(instance: dg.DagsterInstance, home: Home, needed: Container[str]) -> None:
-    """A run takes its events with it, so those with the latest of some partition are `needed`."""
+    """Deletes old runs, but not those in `needed`, which hold a partition's latest event."""
     own = [run for run in _runs(instance) if _PROCESS_TAG in run.tags]
     for run in own[RUNS_KEPT:]:
         if run.is_finished and run.run_id not in needed:
@@ -145,5 +145,5 @@ def prune_runs(instance: dg.DagsterInstance, home: Home, needed: Container[str])
 
 
 def log_errors_without_tracebacks() -> None:
-    """Dagster makes its own loggers, and the runs that its UI launches take no others."""
+    """Makes every logger that Dagster creates show a user's errors as plain messages."""
     logging.setLoggerClass(_Logger)

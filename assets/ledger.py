@@ -45,7 +45,7 @@ class Entry(NamedTuple):
 
 
 class Recorded(NamedTuple):
-    """What Dagster was told when the warehouse was last recorded, which ends a whole run."""
+    """The state of all partitions, as the last whole run has recorded it in Dagster."""
 
     build: str | None
     entries: dict[str, Entry]
@@ -125,7 +125,7 @@ class Ledger:
         return (self._event(HISTORY, places[key], key) for key in self._derived)
 
     def record_tables(self) -> Iterator[Any]:
-        """Every table, the warehouse and its checks."""
+        """Yields the events of every table, of the warehouse and of its checks."""
         refresh = self.refresh
         connection, cache_keys = refresh.tables(), refresh.history()
         rebuilt = refresh.rebuilt or []

@@ -75,12 +75,12 @@ def of_warehouse(refresh: Refresh) -> dict[str, Any]:
 
 
 def of_check(check: Check, broken: list[Row]) -> str:
-    """Dagster shows this above the result of a check, where the rows are behind a link."""
+    """Returns the text that Dagster shows above the result of a check."""
     return markdown_text(abridged(_lines(broken), _PREVIEW_ROWS)) if broken else check.description
 
 
 def of_broken(broken: list[Row]) -> dict[str, Any]:
-    """The text is for a sensor that passes the finding on."""
+    """Returns the rows that break a check, also as a text that a sensor can pass on."""
     text = {"text": dg.MetadataValue.text("\n".join(map(printable, _lines(broken))))}
     return {"examples": table(broken)} | (text if broken else {})
 
@@ -90,7 +90,7 @@ def _lines(broken: list[Row]) -> list[str]:
 
 
 def of_report(home: Home, is_served: bool) -> dict[str, Any]:
-    """The links have no host, and so pass through an SSH tunnel. `doxtrend ui` serves them."""
+    """Returns links to the reports. They have no host, so they work through an SSH tunnel."""
     links: dict[str, Any] = {}
     for name in written_reports(home):
         path = report_path(home, name)

@@ -33,7 +33,7 @@ class RunScope(NamedTuple):
 def wanted_partitions(
     selection: Selection, errors: Errors, kept: Collection[str] = ()
 ) -> list[str]:
-    """The releases in `kept` have a partition even if they failed. So do all, if all failed."""
+    """Lists the partitions. A failed release has one only if it is in `kept`, or all failed."""
     failed = {str(key) for key, _ in errors}.difference(kept)
     names = [name for name in map(str, selection.keys) if name not in failed]
     return [*names, *(name for name in kept if name not in names)] or sorted(failed)
@@ -42,7 +42,7 @@ def wanted_partitions(
 def sync_partitions(
     instance: dg.DagsterInstance, keys: Keys, refresh: Refresh, kept: Collection[str]
 ) -> None:
-    """Dagster keeps partitions in the order of their arrival, and plots them so.
+    """Puts Dagster's partitions in release order, since it plots them in order of arrival.
 
     A plot's line breaks at each partition of another project, so each project's stay together.
     """
@@ -66,7 +66,7 @@ def chosen_releases(context: dg.OpExecutionContext) -> list[ReleaseKey]:
 def run_for(
     keys: Keys, present: list[str], due: list[str], projects: Collection[str] = ()
 ) -> RunScope:
-    """Those of `due` that are not `present` must be added before the run.
+    """Returns the tags and assets for a run. New partitions must be added before it starts.
 
     A run reads whatever is due, but Dagster lets it name only one unbroken range, and starts the
     partitioned steps only with one. So it names the last of what is due, or else the newest release
@@ -82,13 +82,13 @@ def run_for(
 
 
 def newest_of(projects: Collection[str], partitions: list[str]) -> str:
-    """If those projects have no partition, it is the last of all."""
+    """Returns the last partition of these projects, or else the last of all."""
     own = [name for name in partitions if ReleaseKey.parse(name).project in projects]
     return (own or partitions)[-1]
 
 
 def label_run(context: dg.OpExecutionContext, keys: Keys, read: list[ReleaseKey]) -> None:
-    """A schedule cannot name a release that is not fetched yet, so its run names it afterwards."""
+    """Tags a run with the releases that it has read, which a schedule cannot know before."""
     present = list(context.instance.get_dynamic_partitions(keys.partitions_name))
     names = [name for name in map(str, read) if name in present]
     if names and context.has_tag(SOURCES_TAG) and context.has_tag(_END):
@@ -96,7 +96,7 @@ def label_run(context: dg.OpExecutionContext, keys: Keys, read: list[ReleaseKey]
 
 
 def _move_runs(instance: dg.DagsterInstance, keys: Keys, gone: list[str], left: list[str]) -> None:
-    """Dagster cannot re-execute a run whose range has lost an end, so that run gets another."""
+    """Gives a valid range to each run that names a deleted partition, so it can be re-run."""
     for end in (_START, _END):
         for record in instance.get_run_records(dg.RunsFilter(tags={end: gone})):
             run = record.dagster_run

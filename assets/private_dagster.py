@@ -1,6 +1,6 @@
 """All that doxtrend uses of Dagster beyond its public API, each part with its reason.
 
-tests/test_assets.py checks that no other module does, and tests each part against the real thing.
+The tests check that no other module does, and try each part against the real Dagster.
 """
 
 from collections.abc import Iterator
@@ -60,19 +60,19 @@ def load_instance(folder: Path) -> dg.DagsterInstance:
 
 
 def place_runs_in(location: str, job: str, instance: dg.DagsterInstance) -> None:
-    """The UI can re-execute only a run that names a code location, which none in a process does."""
+    """Names a code location in each new run, since the UI can re-execute only such runs."""
     repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(location), "__repository__")
     create = partial(instance.create_run_for_job, remote_job_origin=repository.get_job_origin(job))
     vars(instance)["create_run_for_job"] = create
 
 
 def tag_run(instance: dg.DagsterInstance, run_id: str, tags: dict[str, str]) -> None:
-    """A run that the UI launches can only name its process once it has one."""
+    """Adds tags to a run that has started, such as the id of its process."""
     instance.add_run_tags(run_id, tags)
 
 
 def fail_run(instance: dg.DagsterInstance, run: dg.DagsterRun, reason: str) -> None:
-    """Dagster does not watch the runs of a local process, so it never sees one killed."""
+    """Marks a run as failed. Dagster does not notice when a local process is killed."""
     instance.report_run_failed(run, reason)
 
 

@@ -59,7 +59,7 @@ class TableLoader(dg.IOManager):
 
 
 def build_resources(home: Home, started: Refresh | None = None) -> dict[str, object]:
-    """The command line has `started` its refresh already. Any other run plans its own."""
+    """Makes the resources. `started` is the command line's refresh, and other runs have none."""
     flags = {n: dg.Field(bool, default_value=False, description=d) for n, d in _FLAGS.items()}
     texts = {n: dg.Field(str, is_required=False, description=d) for n, d in _TEXTS.items()}
 

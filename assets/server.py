@@ -113,7 +113,7 @@ def _daemon(workspace: Path) -> Iterator[subprocess.Popen[bytes]]:
 
 @contextmanager
 def _ending_children() -> Iterator[None]:
-    """Code servers and runs would outlive their parents for a while."""
+    """Ends the code servers and runs at the exit, which would otherwise linger."""
     try:
         yield
     finally:

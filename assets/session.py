@@ -96,7 +96,7 @@ class Session:
 
     @contextmanager
     def _ending_on_errors(self) -> Iterator[None]:
-        """The refresh must see the error, to record how the run has ended."""
+        """Closes the refresh with any error, so that it records how the run has ended."""
         with ExitStack() as on_error:
             on_error.push(self._stack)
             yield
@@ -198,7 +198,7 @@ def _steps_of(context: Context) -> Collection[str]:
 
 
 def _done_by_other_processes(context: Context) -> set[Phase]:
-    """Another executor than doxtrend's own may give each step a process."""
+    """Returns the phases that are done, where an executor gives each step a process."""
     success = dg.DagsterEventType.STEP_SUCCESS
     records = context.instance.get_records_for_run(context.run_id, of_type=success).records
     steps = {record.event_log_entry.step_key for record in records}

@@ -1,4 +1,4 @@
-"""What a file may rely on though its names do not show it."""
+"""What a file may depend on without naming it, such as an overload or an implicit conversion."""
 
 from collections import defaultdict
 from functools import cache, cached_property

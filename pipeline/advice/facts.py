@@ -73,7 +73,7 @@ class LiveGraph:
                 heapq.heappush(pending, (self.level[parent], parent))
 
     def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
-        """`changed` has the new reach of the files below it."""
+        """Returns a file's reach after a cut. `changed` has that of the files below it."""
         cycle, cut, reach = self._component[file], include[:2], self.reach
         every, firm = BitMap(cycle), BitMap(cycle)
         for member in cycle:

@@ -14,7 +14,7 @@ KINDS = ("cuts", "precompile", "unity", "splits")
 
 
 def part_of(kind: str, part: Literal["step", "answer", "command"]) -> ModuleType:
-    """A part is imported only when it is needed, so that each command starts fast."""
+    """Imports one module of a kind, only when it is needed, so that commands start fast."""
     return import_module(f"{__package__}.{kind}.{part}")
 
 

@@ -54,5 +54,5 @@ class ClassesByName:
 
 
 def namespaces_to_name(scope: str) -> list[str]:
-    """An inline or unnamed namespace needs no name."""
+    """Returns the namespaces that code must spell out, so no inline or unnamed one."""
     return [part for part in scope.split("::") if part and not part.startswith("inline ")]

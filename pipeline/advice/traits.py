@@ -82,7 +82,7 @@ class StaticInitialisers:
         return word in self._active or not self._active.isdisjoint(n for of in types for n in of)
 
     def _is_a_constant(self, name: str) -> bool:
-        """A name in capitals is taken for a macro or an enumerator."""
+        """Tells whether a name runs no code. One in capitals counts as a constant."""
         entry = standard_names().get(name)
         if entry or is_like_a_macro(name) or name in self._declared.macros:
             return not entry or entry.role != "function"

@@ -166,7 +166,7 @@ def _free_names(references: Iterable[Reference]) -> set[str]:
 
 
 def _as_references(pasted: set[str]) -> set[Reference]:
-    """A pasted name may stand alone, or after a dot."""
+    """Returns each pasted name as two references: standing alone, and after a dot."""
     return {Reference(name, use) for name in pasted for use in (Use.BY_VALUE, Use.ACCESSED)}
 
 

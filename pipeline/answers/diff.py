@@ -28,7 +28,7 @@ def diff(
     patterns: Sequence[str] = (),
     is_public: bool = False,
 ) -> dict[str, Any]:
-    """With `patterns` or `is_public`, each list has only such files, and the includes in them."""
+    """Compares two releases. `patterns` and `is_public` narrow the lists to such files."""
     comparison = compare(connection, release_facts(connection, old), release_facts(connection, new))
     query = sql_text("queries", "deeper_files")
     deeper = rows(connection, query, project=new.project, old=old.release, new=new.release)

@@ -24,7 +24,7 @@ _ONLY_NOTES = ("unused_include", "inactive_include")
 
 
 def as_sarif(answer: dict[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
-    """`locate` gives a file's path from the top of its repository."""
+    """Converts a verdict. `locate` gives a file's path from the top of its repository."""
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
     notes = [{"level": "warning", "message": _message(note)} for note in answer["notes"]]
     run = {
@@ -39,7 +39,7 @@ def as_sarif(answer: dict[str, Any], locate: Callable[[str], str]) -> dict[str, 
 
 def _results(answer: dict[str, Any], locate: Callable[[str], str]) -> Iterator[Row]:
     def result(rule: str, text: str, path: str, line: int | None = None) -> Row:
-        """GitHub rejects a whole upload in which one result has no location."""
+        """Makes one result. It always has a location, or GitHub would reject the upload."""
         place = {
             "artifactLocation": {"uri": quote(locate(path))},
             "region": {"startLine": line or 1},
@@ -80,5 +80,5 @@ def _described(edge: Row) -> str:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF, square brackets make a link."""
+    """Escapes a text for SARIF, in which square brackets make a link."""
     return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}

@@ -22,7 +22,7 @@ def choose_project(names: list[str], wanted: str | None) -> str:
 
 
 def choose_among(project: str, releases: list[str], wanted: str | None) -> ReleaseKey:
-    """`releases` are in order, and the default is the newest."""
+    """Returns the wanted release, or by default the last of `releases`."""
     if wanted is not None and wanted not in releases:
         raise UsageError(
             f"{project} has no release {wanted}. It has {abridged(releases[::-1], 20)}."
@@ -38,7 +38,7 @@ def choose_release(connection: Connection, project: str | None, release: str | N
 
 
 def choose_header(connection: Connection, key: ReleaseKey, name: str) -> tuple[str, bool]:
-    """A project file or an external, and whether it is external. <name> prefers an external."""
+    """Returns the header that a name means, and whether it is external, as <name> prefers."""
     query = "select distinct name from external_headers where project = ?"
     externals = {found for (found,) in connection.execute(query, [key.project]).fetchall()}
     bare = name.strip('<>"')

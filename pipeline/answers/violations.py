@@ -112,7 +112,7 @@ def _of_cost(comparison: Comparison, cost: CostSplit, budget: float) -> Measured
 def _of_bytes(comparison: Comparison, size: CostSplit, budget: float | None) -> Measured:
     growth, old = size.change_of_shared_units, size.old_of_shared_units
     is_partial = lacks_many_weights(comparison.before) or lacks_many_weights(comparison.after)
-    measure = " in the bytes that have a weight" if is_partial else " in bytes"
+    measure = " in the bytes that are known" if is_partial else " in bytes"
     is_broken, judged = _against(budget, growth, old, measure)
     parts = {"file_growth": size.file_growth, "include_changes": size.include_changes}
     message = f"the units that both sides have {judged} ({_in_words(parts)})"

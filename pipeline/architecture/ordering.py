@@ -22,7 +22,7 @@ class Order(NamedTuple):
 
 
 def best_order(includes: Integers) -> Order:
-    """`includes[a, b]` counts the includes from the component a to the component b."""
+    """Orders a cycle. `includes[a, b]` counts the includes from component a to component b."""
     # Of two components that include each other, the smaller count is due in any order.
     surplus = np.maximum(includes - includes.T, 0).astype(np.float64)
     quick = _search(surplus, _QUICK_WIDTH, np.inf)

@@ -20,7 +20,7 @@ _SHARE_OF_A_LIBRARY = 0.5
 
 
 def find_public_headers(release: ScopedRelease, patterns: list[str]) -> set[str]:
-    """`patterns` are those of the setting. Without them, the first guess that finds any counts."""
+    """Returns the headers that match the patterns, or without any, guesses them."""
     files = release.tables["files"]
     headers = files.filter(kind="header")["path"].to_list()
     if patterns:
@@ -37,7 +37,7 @@ def find_public_headers(release: ScopedRelease, patterns: list[str]) -> set[str]
 
 
 def _below_its_name(release: ScopedRelease, headers: list[str]) -> set[str]:
-    """A library spells its includes as its users will, as in <catch2/catch_all.hpp>."""
+    """Returns the headers in the folder that most includes start with, as in <catch2/...>."""
     spelled = release.tables["includes"].filter(~pl.col("is_external"))["spelled"].drop_nulls()
     starts = Counter(name.partition("/")[0] for name in spelled if "/" in name)
     for folder, count in starts.most_common(1):
@@ -47,7 +47,7 @@ def _below_its_name(release: ScopedRelease, headers: list[str]) -> set[str]:
 
 
 def _is_a_program(release: ScopedRelease) -> bool:
-    """Without the names of its files, that is not known, and counts as true."""
+    """Tells whether the project has a `main`. Without stored names, it assumes so."""
     names = release.tables["names"]
     with_main = names.filter(pl.col("names").str.contains('["main","function"', literal=True))
     return names.is_empty() or not all(map(_OF_OTHERS.search, with_main["path"]))

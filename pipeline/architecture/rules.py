@@ -17,7 +17,7 @@ class Rule(NamedTuple):
 
 
 def rules_of(settings: ProjectSettings, components: Mapping[str, str | None]) -> Iterator[Rule]:
-    """`components` has the component of each file."""
+    """Yields the project's rules. `components` has the component of each file."""
     layers = settings.architecture.layers
     for place, layer in enumerate(layers[1:], start=1):
         above = [name for higher in layers[:place] for name in higher]
@@ -66,7 +66,7 @@ def _is_dependency(rule: Dependency, includer: str, name: str, is_external: bool
 
 
 def _is_banned(ban: ForbiddenInclude, includer: str, name: str, is_external: bool) -> bool:
-    """A ban names a project file by its path, or by any ending of that."""
+    """Tells whether a ban applies. It names a file by its path, or by any ending of that."""
     glob = ban.name.strip('<>"')
     is_named = fnmatchcase(name, glob) or (not is_external and fnmatchcase(name, f"*/{glob}"))
     return is_named and (ban.from_directory is None or _is_under(includer, ban.from_directory))

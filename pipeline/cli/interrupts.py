@@ -43,7 +43,7 @@ def sure_interrupts() -> Iterator[None]:
 
 
 def _forget_the_interrupt() -> None:
-    """Python takes an interrupt for unhandled once it has left the `exec` of a text.
+    """Clears Python's mark that an interrupt has left the `exec` of a text unhandled.
 
     Libraries run such texts while they load, as for each dataclass. `python -m` would then end by
     the signal and not with our status, unless a later `exec` has cleared that mark.
@@ -59,7 +59,7 @@ def _as_ctrl_c(number: int, frame: object) -> None:
 
 @contextmanager
 def _never_dropped() -> Iterator[None]:
-    """Python drops an interrupt that lands in a finaliser, and SQLAlchemy logs one as an error."""
+    """Sends an interrupt again if it lands in a finaliser, where Python would drop it."""
     usual = sys.unraisablehook
     stderr = logging.lastResort or logging.NullHandler()
 

@@ -148,6 +148,6 @@ def place_commits(job: Job) -> Made:
 
 
 def stored_table(stored: TableFolder | None, name: str, stem: str | None = None) -> pl.DataFrame:
-    """A table or column that an older doxtrend did not store is empty, or NULL."""
+    """Reads a stored table. What an older doxtrend did not store is empty, or NULL."""
     rows = [stored.read(name)] if stored and name in stored.rows else []
     return pl.concat([TABLES[stem or name].frame(), *rows], how="diagonal")

@@ -81,7 +81,7 @@ class Home(NamedTuple):
         return self.store / "profiles"
 
     def lock(self, name: str = "write") -> "BaseFileLock":
-        """A lock that the system frees when its holder dies. One thread may take it twice."""
+        """Returns a lock that is freed when its holder dies. A thread may take it twice."""
         from filelock import FileLock  # Not at the top: queries take no lock, and start fast.
 
         make_folder(self.lock_path(name).parent)

@@ -39,7 +39,7 @@ def alignment(paths: Collection[str], in_checkout: Collection[str]) -> tuple[str
 
 
 def covering(paths: Iterable[str], others: Iterable[str]) -> list[str]:
-    """Few patterns that match the paths: for each, its topmost folder without any of the others."""
+    """Returns few patterns that match the paths, and none of the others."""
 
     def folders_of(path: str) -> list[str]:
         return [path[: end + 1] for end, letter in enumerate(path) if letter == "/"]

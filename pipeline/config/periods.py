@@ -7,7 +7,7 @@ Every = Literal["day", "week", "month"]
 
 
 def period_of(moment: datetime, every: Every) -> str:
-    """A period is named by its first day in UTC, and a week starts on Monday."""
+    """Names a moment's period after its first day in UTC. A week starts on Monday."""
     day = moment.astimezone(UTC).date()
     if every == "week":
         day -= timedelta(days=day.weekday())

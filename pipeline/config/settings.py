@@ -249,7 +249,7 @@ class Settings(_Table):
     projects: dict[ProjectName, ProjectSettings] = {}
 
     def project(self, name: str) -> ProjectSettings:
-        """A project that is stored but no longer in the settings has the defaults."""
+        """Returns a project's settings, or the defaults if the file does not name it."""
         return self.projects.get(name) or ProjectSettings()
 
 
@@ -262,7 +262,7 @@ def load_settings(home: Home) -> Settings:
 
 
 def load_settings_file(path: Path) -> Settings:
-    """A file in the user's repository. It may have one project's keys at its top."""
+    """Loads a file from the user's repository, which may have one project's keys at its top."""
     if not path.is_file():
         raise UsageError(f"{path} does not exist.")
     table = _table(_text(path), path)

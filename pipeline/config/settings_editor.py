@@ -22,7 +22,7 @@ Projects = Any  # The `projects` table, of tomlkit or as a plain dict.
 def record_source(
     home: Home, name: str, source: Source, named: list[str], *, is_only_release: bool = False
 ) -> None:
-    """Add a source. It names the releases in `named` outright, so they are no longer skipped.
+    """Adds a source, and stops skipping the releases in `named`.
 
     With `is_only_release`, its location is one release, which may have had another name before.
     """
@@ -46,7 +46,7 @@ def record_source(
 
 
 def skip_release(home: Home, key: ReleaseKey) -> None:
-    """Keep the next run from reading the release again."""
+    """Keeps the next run from reading the release again."""
     with home.lock("settings"):
         project = load_settings(home).projects.get(key.project)
         if project and key.release not in project.skip:
@@ -78,7 +78,7 @@ def _as_entry(source: Source) -> str | dict[str, Any]:
 def _change_list(
     projects: Projects, name: str, key: str, dropped: list[int], added: list[Any]
 ) -> None:
-    """The list is changed in place, so that the comments inside it stay."""
+    """Changes a list of settings in place, so that the comments inside it stay."""
     if name not in projects:
         projects[name] = {}
     table = projects[name]
@@ -105,7 +105,7 @@ def _inline(value: Any) -> Any:
 
 
 def _edit(home: Home, change: Callable[[Projects], object]) -> None:
-    """The edited text is read back, and saved only if it means what it should."""
+    """Edits the file, and saves it only if the new text means what it should."""
     before = settings_text(home)
     wanted = copy.deepcopy(tomllib.loads(before))
     change(wanted.setdefault("projects", {}))
@@ -130,7 +130,7 @@ def _edit(home: Home, change: Callable[[Projects], object]) -> None:
 
 
 def _meaning(document: dict[str, Any]) -> dict[str, Any]:
-    """A source means the same as a bare location and as a table with nothing else."""
+    """Returns the settings with each source as a table, so that two forms compare equal."""
     meant = {"projects": {}, **copy.deepcopy(document)}
     for project in meant["projects"].values():
         if isinstance(sources := project.get("sources"), list):
@@ -139,7 +139,7 @@ def _meaning(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_tables_together(text: str) -> str:
-    """tomlkit misplaces edits where other tables stand between the parts of one. Regroup them."""
+    """Regroups the tables, since tomlkit misplaces edits to one that others interrupt."""
     sections: list[tuple[tuple[str, ...], str]] = [((), "")]
     for line in text.splitlines():
         if path := _table_path(line, sections[-1][1]):

@@ -47,7 +47,7 @@ def is_version(name: str) -> bool:
 
 
 def is_odd_among(name: str, siblings: Collection[str]) -> bool:
-    """llvm-17 is a version beside llvm-16. Beside 1.3 and 1.4, redesign-2 is a branch."""
+    """Tells whether a name is a branch among versions, as redesign-2 is beside 1.3 and 1.4."""
     prefix = _prefix(name)
     if _is_dotted(name) or prefix in ("", "v", "r", "rel", "release", "version"):
         return False

@@ -33,7 +33,7 @@ class Directive(NamedTuple):
 
 
 def directives_in(code: bytes) -> list[Directive]:
-    """`code` is without comments."""
+    """Lists the directives in code that is without comments."""
     found = []
     line, position = 0, 0
     for match in DIRECTIVE.finditer(code):
@@ -67,13 +67,13 @@ def guard_macro(directives: list[Directive]) -> str | None:
 
 
 def with_imports(code: bytes, directives: list[Directive]) -> list[Directive]:
-    """In the order of the file. `import "a.h";` is named import, and `import shapes;` module."""
+    """Adds C++20's imports. `import "a.h";` is named import, and `import shapes;` module."""
     imports, _ = module_lines(code)
     return sorted([*directives, *imports]) if imports else directives
 
 
 def module_lines(code: bytes) -> tuple[list[Directive], str | None]:
-    """C++20's imports as directives. An implementation of a module imports its interface."""
+    """Returns C++20's imports as directives, and the module that the file is the interface of."""
     imports: list[Directive] = []
     owner, interface = "", None
     index, position = 0, 0
@@ -94,7 +94,7 @@ def module_lines(code: bytes) -> tuple[list[Directive], str | None]:
 
 
 def _may_declare_a_module(code: bytes, position: int) -> bool:
-    """A module is declared first in its file, or after `module;`.
+    """Tells whether a position is first in its file, or after `module;`.
 
     Anywhere else, `module loaded;` declares a variable.
     """

@@ -89,7 +89,7 @@ def sets_a_context(body: str, plain_body: str) -> bool:
 
 
 def unknown_attributes(text: str) -> Iterator[str]:
-    """`text` is code without directives and literals."""
+    """Yields the attributes that may have an effect, in code without directives and literals."""
     for start in _ATTRIBUTE_START.finditer(text):
         depth = 0
         for part in _ATTRIBUTE_PART.findall(text, start.end(), start.end() + _LONGEST_ATTRIBUTE):
@@ -135,7 +135,7 @@ def _without_macro_call(call: re.Match[str]) -> str:
 
 
 def with_pragma_operators(code: bytes, directives: list[Directive]) -> list[Directive]:
-    """`_Pragma("pack(1)")` in the code does what the directive would."""
+    """Adds a `#pragma` directive for each `_Pragma("...")` in the code."""
     if b"_Pragma" not in code and b"__pragma" not in code:
         return directives
     bare = DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), code)
@@ -152,7 +152,7 @@ def tested_names(directive: Directive) -> list[str]:
 
 
 def events_of(directives: list[Directive], guard: str | None) -> list[Event]:
-    """A run of `#define` lines is one event, since a file may have thousands."""
+    """Lists what the directives do. A run of `#define` lines, often long, is one event."""
     runs: list[tuple[int, Action, list[str]]] = []
     previous = None
     for directive in directives:

@@ -137,5 +137,5 @@ def _inclusion(directive: Directive, branches: list[_Branch]) -> Iterator[Inclus
 
 
 def _is_optional(macro: str, branches: list[_Branch]) -> bool:
-    """`#ifdef USER_CONFIG` around `#include USER_CONFIG` is a hook for other people's builds."""
+    """Tells whether an include is like `#include USER_CONFIG` under `#ifdef USER_CONFIG`."""
     return any(macro in branch.test for branch in branches[-_NEAREST_BRANCHES:])

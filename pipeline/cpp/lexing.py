@@ -52,7 +52,7 @@ class Line(NamedTuple):
 
 
 def as_utf_8(data: bytes) -> bytes:
-    """A source file with line feeds. It is UTF-8 unless a byte order mark says otherwise."""
+    """Converts a file to UTF-8 with line feeds. Only a byte order mark tells another encoding."""
     _, text = html_to_unicode("text/plain; charset=utf-8", data)
     return (
         text.replace("\r\n", "\n")
@@ -106,12 +106,12 @@ def without_comments(text: bytes) -> bytes:
 
 
 def without_literals(code: str) -> str:
-    """Each string or character becomes an empty string. `code` is without comments."""
+    """Replaces each string or character with an empty string, in code without comments."""
     return _LITERAL.sub('""', code)
 
 
 def without_digraphs(code: bytes) -> bytes:
-    """`%:include` is another spelling of `#include`. A line feed precedes every line."""
+    """Spells `%:include` as `#include`, in code with a line feed before every line."""
     if b"%:" not in code:
         return code
     code = _DIGRAPH_DIRECTIVE.sub(rb"\1#", code)
@@ -126,7 +126,7 @@ def _is_in_number(text: bytes, position: int) -> bool:
 
 
 def _is_in_header_name(text: bytes, position: int) -> bool:
-    """`#include <detail//a.h>` has no comment."""
+    """Tells whether a position is inside a name as in `#include <detail//a.h>`."""
     line = text.rfind(b"\n", max(position - _LONGEST_INCLUDE, 0), position) + 1
     return position - line < _LONGEST_INCLUDE and bool(
         _OPEN_HEADER_NAME.fullmatch(text, line, position)

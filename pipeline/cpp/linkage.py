@@ -121,7 +121,7 @@ def _is_a_static_variable(statement: str) -> bool:
 
 
 def _is_constant(declarator: list[str]) -> bool:
-    """`const char* name` may change, and `char* const name` may not."""
+    """Tells whether a variable is constant, as `char* const a` is and `const char* a` is not."""
     stars = [place for place, token in enumerate(declarator) if token == "*"]
     return "constexpr" in declarator or not _CONSTANT.isdisjoint(
         declarator[max(stars, default=0) :]

@@ -84,7 +84,7 @@ class _NotUnderstoodError(Exception):
 
 
 def scan_names(code: bytes, directives: list[Directive]) -> Names | None:
-    """`code` is without comments. None if it is not C or C++ at all."""
+    """Finds the names in code without comments. Returns None if it is not C or C++."""
     code = code.translate(None, b"\x01\x02")  # These mark the includes below.
     included = [
         rest.strip(b'<>" ').decode(errors="replace")
@@ -175,7 +175,7 @@ def _parsed(text: str, left_out: str, included: list[str], with_parts: bool) -> 
 
 
 def _without_head(declared: Declaration) -> Declaration:
-    """A class in a namespace that a macro opens cannot be declared again."""
+    """Marks a class as one that cannot be declared again, since a macro opens its namespace."""
     return declared if declared.kind == Kind.EXTENSION else declared._replace(head=None)
 
 
@@ -591,7 +591,7 @@ class _Parser:
     def _without_macro_calls(
         self, tokens: list[str], owner: str | None, has_body: bool
     ) -> list[str]:
-        """A macro at the start of a statement needs no semicolon, and may declare anything."""
+        """Drops the macro calls at the start of a statement, which need no semicolon."""
         start = 0
         while start < len(tokens) and is_name(name := tokens[start]) and name != owner:
             if tokens[start + 1 : start + 2] != ["("]:
@@ -642,7 +642,7 @@ class _Parser:
 
 
 def _is_forward(tokens: list[str]) -> bool:
-    """`struct stat info` declares a variable, and `class API Layer` a class."""
+    """Tells `class API Layer`, a forward declaration, from `struct stat info`, a variable."""
     return (
         len(tokens) > 1
         and all(map(is_name, tokens[1:]))

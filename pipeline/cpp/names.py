@@ -29,7 +29,7 @@ def is_like_a_macro(name: str) -> bool:
 
 
 def is_feature_macro(name: str) -> bool:
-    """It changes what system headers declare. A guard such as _DATA_SOURCE_H does not."""
+    """Tells whether a macro changes what system headers declare, as _GNU_SOURCE does."""
     return bool(_FEATURE_MACRO.fullmatch(name))
 
 

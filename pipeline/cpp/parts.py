@@ -18,7 +18,7 @@ _PASTED = re.compile(r"(?<![\w:])(?:std::)?\w+(?:\s*##\s*\w+)+")
 
 
 def part_from(declarations: list[Declaration], interface: str, bodies: str) -> Part | None:
-    """`bodies` is the text of its functions' bodies, and `interface` all the rest."""
+    """Makes a part from the text of its functions' `bodies`, and the rest, its `interface`."""
     own = [one for one in declarations if one.kind not in MEMBER_KINDS]
     is_a_macro_call = not own and "(" in interface
     if not is_a_macro_call and all(o.kind in (Kind.FORWARD, Kind.USING_DIRECTIVE) for o in own):

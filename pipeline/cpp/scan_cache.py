@@ -113,7 +113,7 @@ class ScanCache:
         return None if names is None else _remember(key, _named(found, names.decode() or None))
 
     def scan(self, text: bytes, *, with_names: bool, key: bytes | None = None) -> Scan:
-        """`text` is UTF-8 with line feeds. `key` identifies it, as the id of a git blob does."""
+        """Scans UTF-8 text, unless its hash or `key`, such as a blob's id, is known."""
         key = key or hashlib.sha256(text).digest()
         if found := self.find(key, with_names=with_names):
             return found

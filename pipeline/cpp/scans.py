@@ -51,7 +51,7 @@ class Scan(NamedTuple):
 
 
 def scan(text: bytes) -> Scan:
-    """`text` is UTF-8 with line feeds."""
+    """Scans a file's text, which is UTF-8 with line feeds."""
     squeezed = text.translate(None, b" \t\f\v")
     undocumented, comments = _DOC_COMMENT.subn(lambda m: b"\n" * m[0].count(b"\n"), squeezed)
     code = without_comments(text)

@@ -45,7 +45,7 @@ def names_to_json(names: Names) -> str:
 
 
 def names_from_json(text: str, members: Container[str] | None = None) -> Names:
-    """With `members`, a class has only those, its aliases and its constructors."""
+    """Loads names. With `members`, a class has only those, its aliases and its constructors."""
     values = json.loads(text)
     rows = values.get("declarations", ())
     if members is not None:
@@ -73,7 +73,7 @@ def names_from_json(text: str, members: Container[str] | None = None) -> Names:
 
 
 def _row(declared: Declaration) -> tuple[object, ...]:
-    """`Id=` is a member alias."""
+    """Returns a declaration in its stored form, in which `Id=` is a member alias."""
     name, kind, scope, references, head = declared
     if kind == Kind.MEMBER_ALIAS:
         name, kind = f"{name}=", Kind.MEMBER
@@ -96,7 +96,7 @@ def _declaration(
 
 @lru_cache(maxsize=2**16)
 def _spelled(reference: Reference) -> str:
-    """`Layer*` is only pointed to, and `.size` is a member."""
+    """Spells a reference: `Layer*` is only pointed to, and `.size` is a member."""
     name, use = reference
     return f"{name}*" if use == Use.BY_POINTER else f".{name}" if use == Use.ACCESSED else name
 

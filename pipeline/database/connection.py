@@ -58,7 +58,7 @@ def create_database(path: Path, threads: int | None) -> Connection:
 
 
 def open_database(path: Path) -> Connection:
-    """Read-only, and with no access to any other file."""
+    """Opens a database read-only, and with no access to any other file."""
     config = {**_OFFLINE, "enable_external_access": False}
     return _quiet(duckdb.connect(path.resolve(), read_only=True, config=config))
 

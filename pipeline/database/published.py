@@ -86,7 +86,7 @@ def is_build_due(home: Home, selection: Selection) -> bool:
 
 
 def refuse_foreign_file(home: Home) -> None:
-    """A home that was copied without its links has a plain file there, and builds beside it."""
+    """Raises an error if warehouse.duckdb is neither doxtrend's link nor a copy of a build."""
     is_own_link = home.warehouse.is_symlink() and re.fullmatch(
         rf"builds/{BUILD_NAME}/[^/]+", home.warehouse.readlink().as_posix()
     )
@@ -99,7 +99,7 @@ def refuse_foreign_file(home: Home) -> None:
 
 
 def prune_builds(home: Home) -> None:
-    """A few old builds stay, for queries that began on them, unless they have unwanted authors."""
+    """Removes old builds. A few stay for running queries, unless they have unwanted authors."""
     kept, published = {published_file(home).parent.name}, read_overview(home)
     for name in _finished_builds(home)[-_BUILDS_KEPT:]:
         old = read_record(home.builds / name / OVERVIEW, Overview)

@@ -163,7 +163,7 @@ def _with_rebuilds_of(charges: list[Charge], figures: pl.DataFrame, cost_unit: s
 def _with_own_chains(
     figures: pl.DataFrame, sized: SizedGraph, graph: IncludeGraph, depths: Depths
 ) -> pl.DataFrame:
-    """A unit's depth counts only the includes that it takes."""
+    """Corrects the depth of each unit, which counts only the includes that it takes."""
     rows = [
         (graph.paths[unit], depth, depth, chain)
         for unit, own in sized.unit_graphs.items()

@@ -165,7 +165,7 @@ def excess(growth: Row, budget: float) -> float:
 def _still_grown(
     connection: Connection, finding: Row, later: list[Row], asked: Row, budget: float
 ) -> list[Row]:
-    """Growth is mended once the build is within the budget of its baseline again.
+    """Returns the later releases whose build is still past the budget of the baseline.
 
     Other work goes on meanwhile, and may add more than the budget. So it is mended too where a
     release lacks the cause, and its own step takes back what was past the budget.

@@ -58,7 +58,7 @@ def _whole_folders(changed: set[str], files: Collection[str]) -> Counter[str]:
 
 
 def _globs(folders: Counter[str], changed: set[str], files: Collection[str]) -> list[str]:
-    """Many folders of one name, such as test/, need one glob."""
+    """Returns patterns for the folders, with a single one for many of one name, such as test/."""
     sizes, hits = (
         Counter(name for path in paths for name in set(path.split("/")[:-1]))
         for paths in (files, changed)

@@ -32,7 +32,7 @@ class Snapshot:
         self.files = {path: ComparedFile(*facts) for path, *facts in rows}
 
     def listings(self, *, with_doc_comments: bool) -> dict[str, bytes]:
-        """Four bytes for each line that is not blank."""
+        """Returns each file's hashes: four bytes for each line that is not blank."""
         return {
             path: whole if with_doc_comments or undocumented is None else undocumented
             for path, whole, undocumented in self._tables["listings"].iter_rows()

@@ -34,7 +34,7 @@ class Layout(NamedTuple):
     components: tuple[str, ...] = ()  # The newest release has these.
 
     def component_of(self, folder: str) -> str:
-        """A file that lies directly in include/ or src/ has that folder as its component."""
+        """Returns a folder's component. include/ and src/ themselves are each their own."""
         names = self.names_of(folder)
         own = (name for name in names[:0:-1] if name in self.parts)
         component = next(own, names[0]) if names else folder or "."

@@ -52,12 +52,12 @@ def is_source(path: str) -> bool:
 
 
 def is_header(path: str) -> bool:
-    """No build compiles such a file, though its list of commands may have an entry for it."""
+    """Tells whether a file is a header, which no build compiles even if it has a command."""
     return suffix(path) in _HEADER_SUFFIXES | (TEXTUAL_SUFFIXES - {"ii", "i++"})
 
 
 def has_its_own_language(path: str) -> bool:
-    """Such a source cannot read a precompiled header of C or C++, though CMake may give it one."""
+    """Tells whether a source cannot use a precompiled header of C or C++, as CUDA cannot."""
     return suffix(path) in ("m", "mm", "cu", "hip", *MODULE_SUFFIXES)
 
 
@@ -93,7 +93,7 @@ def is_named_for_its_language(target: str) -> bool:
 
 
 def is_unity_file(path: str) -> bool:
-    """CMake writes such a file for each group of sources that it compiles together."""
+    """Tells whether CMake has written the file for a group of sources in a unity build."""
     return bool(re.search(r"\.dir/Unity/unity_[^/]+$", path))
 
 

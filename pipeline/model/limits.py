@@ -12,7 +12,7 @@ EXPANSION_FLOOR_BYTES = 2**30
 
 MAX_CODE_FILE_BYTES = 16 * 2**20
 MAX_BYTES_FOR_NAMES = 4 * 2**20  # This limits one file's code, without comments.
-# If this share of the units reach an external without a weight, no share of the bytes is given.
+# If this share of the units reach an external of unknown size, no share of the bytes is given.
 MANY_UNWEIGHED = 0.2
 
 MAX_INCLUDE_DEPTH = 200  # gcc and clang have the same limit.

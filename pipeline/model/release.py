@@ -58,7 +58,7 @@ def diagnostics_table(diagnostics: list[Diagnostic]) -> pl.DataFrame:
 
 
 def _valid(text: str) -> str:
-    """A file name on disk need not be UTF-8."""
+    """Escapes what is not UTF-8, as a file name on disk may be."""
     return text.encode(errors="backslashreplace").decode()
 
 

@@ -16,7 +16,7 @@ create table files (
     unnamed_externals bigint,
     are_externals_named boolean,
     is_path_guessed boolean,
-    -- It is as in cpp/dialects.py, and NULL unless the file was walked as a unit.
+    -- It is as in cpp/words.py, and NULL unless the file was walked as a unit.
     language varchar,
     -- It is as builds/cmake.py spells it, and NULL for Doxygen's output.
     cmake_path varchar,
@@ -81,7 +81,7 @@ create table names (
     names varchar
 );
 
--- One row per macro of cpp/dialects.py that a file defines in some branch.
+-- One row per macro of cpp/words.py that a file defines in some branch.
 create table feature_macros (
     path varchar,
     macro varchar

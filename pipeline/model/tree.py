@@ -46,7 +46,7 @@ class BuildFacts(NamedTuple):
     committed_at: str | None = None
 
     def as_stored(self) -> dict[str, str | None]:
-        """The time of the commit is stored only where a tag was made at another."""
+        """Returns the facts to store. The commit's time is there only if its tag's differs."""
         facts = {"released_at": self.released_at, "commit": self.commit}
         if self.committed_at not in (None, self.released_at):
             facts["committed_at"] = self.committed_at
@@ -70,7 +70,7 @@ class Tree(ABC):
         return BuildFacts()
 
     def unfetched(self) -> list[str]:
-        """After reading: the files that it lists, and that its server did not have."""
+        """Returns, after the reading, the listed files that the server did not have."""
         return []
 
     def settings(self) -> dict[str, object]:
@@ -94,7 +94,7 @@ class SeekableTree(Tree):
     def read(self, name: str) -> bytes: ...
 
     def readers(self, names: list[str]) -> Iterator[Read]:
-        """One for each name, in order. A remote tree fetches ahead here."""
+        """Yields a reader for each name, in order. A remote tree fetches ahead here."""
         return (partial(self.read, name) for name in names)
 
     def chosen(self, is_wanted: Callable[[Member], object]) -> Iterator[tuple[Member, Read]]:

@@ -60,7 +60,7 @@ class Outline:
         return [*((row["release"],) for row in self._opened), *self._pairs, *self._older_steps]
 
     def jobs(self, known: Container[Releases] = (), cores: int = 1) -> list[PartsJob]:
-        """They make what is not known, the longest first. Pairs are cheaper in few large jobs."""
+        """Returns the jobs that make the unknown parts, with the longest first."""
         pairs = [pair for pair in self._pairs if pair not in known]
         steps = [p for p in self._older_steps if p not in known and p not in self._pairs]
         share = max(math.ceil(len(pairs) / cores), _PAIRS_WORTH_A_JOB)

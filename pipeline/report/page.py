@@ -59,7 +59,7 @@ def _static(name: str) -> str:
 
 
 def _joined_modules() -> str:
-    """One file can import nothing, so each module becomes a function, after its imports."""
+    """Joins the scripts into one, in which each module is a function after its imports."""
     texts = {path.name: _static(path.name) for path in sorted(_STATIC.glob("*.js"))}
     order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in texts.items()})
     joined = []

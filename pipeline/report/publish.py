@@ -121,7 +121,7 @@ def _in_a_worker(warehouse: Path, job: PartsJob) -> dict[Releases, Parts]:
 
 
 def remove_report(home: Home, project: str) -> None:
-    """One that the user has saved over it since is theirs."""
+    """Removes a project's report, unless the user has saved another file over it."""
     path = report_path(home, project)
     aside(path).unlink(missing_ok=True)
     parts_path(home, project).unlink(missing_ok=True)

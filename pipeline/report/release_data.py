@@ -76,7 +76,7 @@ def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], di
 def _graph(
     connection: Connection, facts: Row, own: dict[str, int], outside: dict[str, int]
 ) -> dict[str, Any]:
-    """`own` and `outside` have the node of each file and of each external."""
+    """Returns the edges. `own` and `outside` have the node of each file and each external."""
     release = {name: facts[name] for name in ("project", "release")}
     edges: Columns = columns(connection, sql_text("queries", "priced_includes"), **release)
     ends = list(zip(edges["includer"], edges["included"], edges.pop("is_external"), strict=True))

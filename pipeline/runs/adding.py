@@ -40,7 +40,7 @@ class _Naming(NamedTuple):
 
 
 def given_source(location: str, base: Path | None = None, **options: Any) -> Source:
-    """A relative path starts at `base`, by default the working folder."""
+    """Makes a source of a user's words. A relative path starts at `base`, or the working folder."""
     if not location:
         raise UsageError("SOURCE is empty. Name a folder, an archive, a repository or a URL.")
     options = {name: value for name, value in options.items() if value not in (None, False)}

@@ -71,7 +71,7 @@ def beside_baseline(
     baseline: str | None,
     weigher: Weigher | None = None,
 ) -> Iterator[SideBySide]:
-    """The baseline is a second source, or else a stored release. The home is only read.
+    """Builds a temporary warehouse of the candidate and its baseline. The home is only read.
 
     Unless one compiler has been asked for both sides, the weigher replaces the project's profile.
     """

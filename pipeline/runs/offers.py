@@ -41,7 +41,7 @@ class Offers:
 
 
 def is_pinned(source: Source) -> bool:
-    """A release that is named like a version is not meant to follow its folder."""
+    """Tells whether a release is named like a version, and so does not follow its folder."""
     return bool(source.release and is_version(source.release))
 
 

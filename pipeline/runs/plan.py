@@ -169,7 +169,7 @@ def _plan_project(
 
 
 def _choose_names(name: str, project: ProjectSettings, plan: Plan) -> None:
-    """A reading scans names if the release is to get advice, or if it has names in the store.
+    """Has a reading scan names if its release is to get advice, or has stored names.
 
     The first scan of a large project's names would delay its tables, and so is left for later.
     """

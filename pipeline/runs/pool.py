@@ -40,7 +40,7 @@ class Share(NamedTuple):
 def read_locally(
     tasks: list[Task], workers: Workers, *, scans_ahead: bool = True
 ) -> Iterator[Outcome]:
-    """Workers start at once, and go on whether or not their outcomes are awaited."""
+    """Starts reading at once. The workers go on whether or not their outcomes are awaited."""
     if workers.cores == 1 or sum(task.glance.size for task in tasks) < _WORTH_A_POOL:
         return ((task, _extract(task)) for task in tasks)
     # A release to each worker, or with too few releases, a share of each large folder's files.

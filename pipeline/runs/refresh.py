@@ -307,7 +307,7 @@ class Refresh:
             self.progress.say(f"Note: {note}.")
 
     def _fill_store(self) -> None:
-        """Commits take one core for long, so the other steps of new releases are done meanwhile."""
+        """Reads the releases and their commits. Other steps run while git takes one core."""
         self.ingest()
         self._tell(self._start_commits().recent_commits)
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
@@ -356,7 +356,7 @@ class Refresh:
         return self._stack.enter_context(closing(outcomes))
 
     def _scan_names_meanwhile(self, task: Task) -> None:
-        """One release is read by one core, so the others can scan the names for its advice."""
+        """Scans a single release's names on the other cores, while one core reads it."""
         if not task.names.of_all and task.wants_advice:
             scan_names_on_spare_cores(task, self._workers)
             self._are_names_scanning = True
@@ -421,7 +421,7 @@ def _import_work(functions: list[str]) -> None:
 def refreshing(
     home: Home, settings: Settings, request: Request, progress: Progress
 ) -> Iterator[Refresh]:
-    """Reading starts at once, and leaving ends what is unfinished. Needs the home's lock."""
+    """Starts a refresh, and ends its unfinished work at the exit. It needs the home's lock."""
     with recorded_run(home) as run, ExitStack() as stack:
         refresh = Refresh(home, settings, request, progress, stack)
         yield refresh

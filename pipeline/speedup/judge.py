@@ -112,7 +112,7 @@ class Judge:
 
 
 def _faults_in_errors(one: Compilation, sources: list[str]) -> Iterator[Fault]:
-    """An error is blamed on the last source that is named before it, outside a note."""
+    """Blames each compiler error on the last source that is named before it, outside a note."""
     blamed = sources[-1]
     for line in (one.errors or "").splitlines():
         if ": note: " not in line:

@@ -67,7 +67,7 @@ class Runner:
     def derive(
         self, releases: Sequence[Placed], steps: Sequence[Step], published: Container[str] = ()
     ) -> Timeline:
-        """`releases` are in order, and each step comes after its inputs.
+        """Runs the steps on releases that are in order. Each step must follow its inputs.
 
         `published` has the keys of rows that the warehouse has already. Nothing will read their
         cached tables, so these are not checked for damage, which would take longer each night.
@@ -131,7 +131,7 @@ class Runner:
         return {one.job.placed.key.release for one in lanes if advice & {c.name for c in one.calls}}
 
     def start(self, releases: Sequence[Placed], steps: Sequence[Step]) -> None:
-        """Workers begin on what the cache lacks. The next call of `derive` waits for them."""
+        """Starts workers on what the cache lacks. The next `derive` waits for them."""
         self._keep(self._started)
         lanes = self._lanes(steps, self._keyed_jobs(steps, releases))
         self._started = self._with_progress(self._begin(lanes), len(lanes))

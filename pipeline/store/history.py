@@ -68,7 +68,7 @@ def stored_periods(releases: Mapping[str, TableFolder]) -> dict[str, StoredPerio
 
 
 def is_superseded(stored: TableFolder, project: ProjectSettings) -> bool:
-    """A release such as `main` has no place among the periods that its source gives now."""
+    """Tells whether a release such as `main` is replaced by the periods of its source."""
     origin = Origin.of(stored)
     return not origin.every and any(
         s.every and s.identity == origin.source for s in project.sources

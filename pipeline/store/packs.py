@@ -97,7 +97,7 @@ def _keys_of_sound_packs(folder: Path, packs: Packs) -> Iterable[tuple[str, list
         try:
             checked_bytes(folder / pack, checksum)
         except DamagedTablesError:
-            continue  # Its values go into the new pack.
+            continue  # The values of this pack are written again, into the new one.
         yield pack, _pack(folder / pack, checksum)["key"].to_list()
 
 

@@ -268,7 +268,7 @@ class Store:
             remove_table_folder(self._folder(part, key))
 
     def prune(self, inventory: Inventory) -> None:
-        """Remove what interrupted writes left behind."""
+        """Removes what interrupted writes left behind."""
         for stored in inventory.stored.values():
             remove_leftovers(stored)
         for key, _ in self._entries("restoring"):

@@ -128,7 +128,7 @@ def write_table_folder(
     neighbours: Sequence[TableFolder] | None = None,
     write: Callable[[Path, Mapping[str, bytes]], None] = write_each_atomically,
 ) -> TableFolder:
-    """A new folder is renamed in. In an existing one, the manifest switches to the new files.
+    """Writes tables atomically: by renaming a new folder, or by switching its manifest.
 
     With `neighbours`, the large values go into packs, or are found in theirs.
     """
@@ -204,7 +204,7 @@ def remove_leftovers(tables: TableFolder) -> None:
 
 
 def remove_table_folder(folder: Path) -> None:
-    """It is renamed first, so that a crash leaves no half of it."""
+    """Removes a folder. It is renamed first, so that a crash leaves no half of it."""
     if folder.exists():
         remove(aside(folder))
         rename_durably(folder, aside(folder))

@@ -17,7 +17,7 @@ def of_release(times: PackedTables, release: TableFolder) -> PackedTables:
 
 
 def is_of(times: TableFolder, release: TableFolder) -> bool:
-    """Other settings may take other files of one input, and these still have their times."""
+    """Tells whether times were measured on a release's code, under whatever settings."""
     if CODE not in times.rows or times.facts["content"] == release.content_hash:
         return True
     timed, now = dict(times.read(CODE).rows()), _checksums(release)

@@ -52,7 +52,7 @@ class Checksum(NamedTuple):
         return cls(stat.st_size, stat.st_mtime_ns, _checksum(path))
 
     def holds(self, path: Path) -> bool:
-        """The bytes are read only if the file's time has changed, as that of a copy has."""
+        """Tells whether a file is unchanged. It reads the bytes only if the time differs."""
         try:
             stat = path.stat()
         except FileNotFoundError:

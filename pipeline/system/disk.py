@@ -11,12 +11,12 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write aside and rename in. The caller holds the lock that covers `path`."""
+    """Writes a file aside and renames it. The caller holds the lock that covers `path`."""
     write_each_atomically(path.parent, {path.name: data}, mode)
 
 
 def write_each_atomically(folder: Path, files: Mapping[str, bytes], mode: int = 0o666) -> None:
-    """When this returns, the files survive a loss of power, and so their old copies may go."""
+    """Writes files so that they survive a loss of power, and their old copies may go."""
     make_folder(folder)
     for name, data in files.items():
         unfinished = aside(folder / name)
@@ -33,7 +33,7 @@ def write_each_atomically(folder: Path, files: Mapping[str, bytes], mode: int = 
 
 
 def write_without_syncing(folder: Path, files: Mapping[str, bytes]) -> None:
-    """This suits files that have checksums, and that can be made again after a loss of power."""
+    """Writes files that have checksums, and that can be made again after a loss of power."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         with _naming(folder / name):
@@ -65,7 +65,7 @@ def make_folder(folder: Path) -> None:
 
 
 def _sync_folder(folder: Path) -> None:
-    """The names in a folder reach the disk only when the folder itself is synced."""
+    """Syncs a folder, without which the names in it may not reach the disk."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         os.fsync(descriptor)
@@ -93,7 +93,7 @@ def children(folder: Path) -> list[Path]:
 
 
 def prune(folder: Path, own_names: str, keep: Container[str] = ()) -> None:
-    """Remove the entries that doxtrend made, known by the pattern of their names, except `keep`."""
+    """Removes the entries that doxtrend made, known by their names' pattern, except `keep`."""
     is_own = re.compile(rf"(?:{own_names})|\.(?:{own_names})\.tmp", re.DOTALL).fullmatch
     for path in children(folder):
         if is_own(path.name) and path.name not in keep:

@@ -18,7 +18,7 @@ class Fault(NamedTuple):
 
     @classmethod
     def of(cls, error: BaseException) -> "Fault":
-        """An interrupt is no fault, and is raised again."""
+        """Describes an error. An interrupt is no fault, and is raised again."""
         if not is_fault(error):
             raise error
         if isinstance(error, OSError):

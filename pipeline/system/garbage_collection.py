@@ -5,6 +5,6 @@ import gc
 
 
 def collect_garbage_rarely() -> None:
-    """A run makes millions of objects and few cycles, so most searches for them find nothing."""
+    """Makes the cycle collector run rarely, since a run has millions of objects and few cycles."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # Python would otherwise search every object once more at exit.

@@ -24,7 +24,7 @@ def scheme_of(location: str) -> str:
 
 
 def local_path(location: str, base: Path) -> Path:
-    """As in a shell, `~name` stays as it is where there is no such user."""
+    """Resolves a path. As in a shell, `~name` stays if there is no such user."""
     return base / os.path.expanduser(location)  # noqa: PTH111
 
 
@@ -34,7 +34,7 @@ def redacted(text: str) -> str:
 
 
 def without_secrets_of(url: str, text: str) -> str:
-    """Other programs quote parts of a URL too, where `redacted` cannot know them."""
+    """Hides a URL's credentials in another program's message, wherever it quotes them."""
     secrets = [found.split(":", 1)[-1] for found in _CREDENTIALS.findall(url)]
     secrets += [query for _, query in _QUERY.findall(url)]
     text = redacted(text)

@@ -67,7 +67,7 @@ class Workers:
     def start(
         self, work: Callable[[Job], Result], jobs: Sequence[Job]
     ) -> Iterator[tuple[Job, Result | None]]:
-        """Work begins at once. A result is None if the job killed even a worker of its own.
+        """Starts the jobs at once. A result is None if its job killed even its own worker.
 
         Each worker gets a stretch of neighbouring jobs, since it can reuse most from one release
         for the next. A thread hands it one job at a time, which it alone is then free to take.
@@ -130,7 +130,7 @@ class _QuietPool(ProcessPoolExecutor):
     def submit(  # type: ignore[override]
         self, work: Callable[..., Result], *arguments: object
     ) -> Future[Result]:
-        """Workers start here, and inherit the mask: Ctrl-C would end them with a traceback."""
+        """Submits a job with Ctrl-C blocked, so that a new worker inherits that mask."""
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             return super().submit(work, *arguments)

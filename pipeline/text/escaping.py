@@ -9,7 +9,7 @@ _MARKDOWN = re.compile(r"[!#$&*<>@\[-`{-~]|:(?! )|(?<=www)\.|^[-+=]|(?<=^\d)[.)]
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would act on."""
+    """Spells out the characters that a terminal would act on."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 file`, `2 files`."""
+    """Returns a number with its noun, as in `1 file` and `2 files`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -51,7 +51,7 @@ class Outputs:
             self._read_commands(folder, paths, made)
 
     def of(self, output: str) -> BuiltFrom | None:
-        """`output` starts at the build folder. Returns None for what is no unit of the release."""
+        """Finds the unit that an output in the build folder is compiled from, if any."""
         stem = stem_of(output)
         if self.expected is not None:
             return self.expected.get(stem)

@@ -81,7 +81,7 @@ class Builder:
         self._records.mkdir()
 
     def configure(self, code: str, options: dict[str, str]) -> Outcome:
-        """CMake runs the code at the top project. The build folder keeps what it has built."""
+        """Runs CMake with this code at the top project. What was built before stays."""
         folder, variable = self.sandbox.folder, self.configured.include_of_the_project
         # The code has a file of its own, since it may end early with return().
         (folder / "code.cmake").write_bytes(os.fsencode(code))

@@ -93,7 +93,7 @@ def read_configured(folder: Path) -> Configured:
 
 
 def _unquoted(value: str) -> str:
-    """CMake quotes a value that ends in a space."""
+    """Removes the quotes that CMake puts around a value that ends in a space."""
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] == "'" else value
 
 

@@ -90,7 +90,7 @@ class CMakeCopy:
         )
 
     def _is_an_input(self, name: str, value: str) -> bool:
-        """Conan and Qt Creator write files into a build folder before CMake first runs there."""
+        """Tells whether a path in the build folder is an input, as those of Conan are."""
         path = Path(value)
         if not path.is_relative_to(self._configured.build) or self.top.is_relative_to(path):
             return False

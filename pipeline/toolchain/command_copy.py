@@ -72,7 +72,7 @@ class CommandCopy:
 
 
 def _build_folders(commands: list[Command], build: str | None, root: str) -> set[str]:
-    """A folder above the checkout may hold anything, so then only the commands' own count."""
+    """Returns the build folders to copy. Above the checkout, only the commands' own count."""
     if build and (build == root or not Path(root).is_relative_to(build)):
         return {build}
     searched = (f for c in commands for f in (c.directory, *c.options.folders))
@@ -82,7 +82,7 @@ def _build_folders(commands: list[Command], build: str | None, root: str) -> set
 
 
 def _may_be_read(path: Path) -> bool:
-    """Even an empty folder counts, in a path such as build/src/../include."""
+    """Tells whether a compiler may need a path. Even an empty folder counts, as in a/../b."""
     if path.name in (".git", ".hg", ".svn"):
         return False
     return path.is_symlink() or path.is_dir() or may_be_included(str(path))

@@ -87,7 +87,7 @@ class ScratchCommand:
         self.flags = tuple(flags_in(copy.sandbox, self._folder, flags))
 
     def compile(self, header: Path | None = None) -> Compiled:
-        """`header` has been precompiled. It is given to the compiler as CMake gives it."""
+        """Compiles the unit, with a precompiled `header` given as CMake would give it."""
         using: tuple[str, ...] = ("-Winvalid-pch", "-include", str(header)) if header else ()
         if header and self.command.options.compiler == CLANG:
             words = ("-include-pch", f"{header}.gch", "-include", str(header))

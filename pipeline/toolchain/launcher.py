@@ -36,7 +36,7 @@ def has_lto(line: list[str]) -> bool:
 
 
 def flags_for_groups(*, is_clang: bool) -> tuple[str, ...]:
-    """With these, code is the same whether or not its unit defines what it refers to."""
+    """Returns flags that make code the same whether or not its unit defines what it calls."""
     # Without this one, a compiler drops clean-up code once it sees that no callee can throw.
     unwinding = "-fignore-exceptions" if is_clang else "-fnon-call-exceptions"
     return "-fPIC", "-fvisibility=default", "-fsemantic-interposition", unwinding
@@ -71,7 +71,7 @@ def _compile(line: list[str], *, may_inline: bool, is_clang: bool) -> tuple[int,
 
 
 def _for_a_twin(line: list[str]) -> list[str]:
-    """The twin has other flags than a precompiled header, and so reads the text of that."""
+    """Returns the command for a twin object, which reads a precompiled header as text."""
     kept: list[str] = []
     words = iter(line)
     for word in words:

@@ -99,7 +99,7 @@ class Processes:
 
 
 def _members_of(sessions: set[int]) -> list[psutil.Process]:
-    """Ninja gives each job a process group of its own, so only the session holds them all."""
+    """Lists the processes of these sessions. Ninja's jobs each have their own process group."""
     found = []
     for process in psutil.process_iter() if sessions else ():
         with suppress(OSError, psutil.Error):

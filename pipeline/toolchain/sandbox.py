@@ -18,7 +18,7 @@ from doxtrend.pipeline.toolchain.processes import Processes
 
 @contextmanager
 def new_sandbox() -> Iterator["Sandbox"]:
-    """Leaving ends every program that still runs in it, and removes it."""
+    """Makes a sandbox. At the exit, it ends every program in it, and removes it."""
     with tempfile.TemporaryDirectory(prefix="doxtrend-") as folder:
         sandbox = Sandbox(Path(folder).resolve())
         try:
@@ -35,7 +35,7 @@ class Sandbox:
         self._originals: list[str] = []
 
     def stand_in_for(self, folders: Iterable[str]) -> None:
-        """From now on, the copy takes the place of these folders."""
+        """Makes the copy take the place of these folders in every path from now on."""
         self._originals = sorted(folders, key=len, reverse=True)
         starts = "|".join(map(re.escape, self._originals))
         self._original = re.compile(rf"(?:^-[\w-]+|(?<![\w./-]))(?P<path>{starts})(?![\w.+-])")
@@ -81,7 +81,7 @@ class Sandbox:
         return copies + [link for link, _ in links if link.is_file()]
 
     def link_the_surroundings(self, working_folders: Iterable[str] = ()) -> None:
-        """A path such as checkout/../library must still lead to the real library."""
+        """Links what lies around the copy, so that checkout/../library still leads there."""
         tops = [Path(top) for top in self._originals]
         folders = {*tops, *map(Path, working_folders)}
         for folder in folders:
@@ -108,7 +108,7 @@ class Sandbox:
         return str(stand_in)
 
     def _copy_file(self, file: Path, copy: Path) -> Path:
-        """A file that a build has written may include others by their absolute paths."""
+        """Copies a file, and moves the absolute paths in it, as generated code may have."""
         copy.unlink(missing_ok=True)
         text = os.fsdecode(file.read_bytes()) if is_c_family(file.name) else ""
         if any(folder in text for folder in self._originals):

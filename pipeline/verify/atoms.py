@@ -75,7 +75,7 @@ class Graph(NamedTuple):
 
 
 def is_weak(symbol: Symbol) -> bool:
-    """g++ makes the static variables of inline functions `unique`, which is a kind of weak."""
+    """Tells whether a symbol is weak, or `unique` as the statics of inline functions are."""
     return symbol.binding >= _WEAK
 
 
@@ -156,7 +156,7 @@ class _Reader:
         return Graph(every, defined, undefined, placed, marks, self._is_x86_64)
 
     def _entries(self, section: lief.ELF.Section) -> list[tuple[int, int, Symbol, int]]:
-        """Each has the offset, the type, the symbol and the addend of a relocation."""
+        """Returns the offset, the type, the symbol and the addend of each relocation."""
         is_wide, order = self._data[4] == 2, "<" if self._data[5] == 1 else ">"
         layout = ("QQq" if is_wide else "IIi")[: 3 if section.type.value == _RELA else 2]
         types = 2**32 if is_wide else 2**8
@@ -178,7 +178,7 @@ class _Reader:
         return addend + 4 if is_in_code and kind in _FROM_THE_NEXT_INSTRUCTION else addend
 
     def _is_placed(self, number: int) -> bool:
-        """The code has named the section, so a linker's script or `__start_NAME` may find it."""
+        """Tells whether the code has named a section, so that a linker's script may find it."""
         name = self._names[number]
         if not _OF_THE_COMPILER.fullmatch(name) or self._sections[number].flags & _RETAINED:
             return True
@@ -188,7 +188,7 @@ class _Reader:
         return bool(symbols) and not is_its_own and not _SHARED_BY_MANY.fullmatch(name)
 
     def _atoms_of(self, number: int, aimed_at: set[int]) -> list[Atom]:
-        """A section of constants, or of a function and its thunks, holds several."""
+        """Splits a section into atoms. Constants, or a function and its thunks, give several."""
         section, name, symbols = (
             self._sections[number],
             self._names[number],

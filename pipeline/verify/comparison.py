@@ -191,7 +191,7 @@ class _Comparison:
                 yield Difference("a further initialiser uses {}", variable, new[variable][1])
 
     def _of_temporaries(self) -> Iterator[Difference]:
-        """Some steps only make a value for the next one. A group may leave out their repeats."""
+        """Checks the steps that only make a value for the next. A group may drop repeats."""
         old, new = (
             [(step.shape, code) for step, code in side.steps if step.is_of_a_temporary]
             for side in (self._old, self._new)
@@ -215,7 +215,7 @@ class _Comparison:
         return all(variable not in self._old.footprint(shape) for shape in overtaken)
 
     def _is_constant(self, static: Static) -> bool:
-        """Tells whether a static is constant. Without an initialiser it has a `mutable` member."""
+        """Tells whether a static variable is a constant that only its initialiser writes."""
         if static not in self._old.initialised:
             return False
         # The last identifier in a mangled name is that of the variable.

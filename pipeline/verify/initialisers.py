@@ -25,7 +25,7 @@ _WITH_PRIORITY = "_Z41__static_initialization_and_destruction_0ii"
 
 
 def steps_of(entry: Reference, *, is_x86_64: bool) -> list[list[Token]]:
-    """`entry` is one of `.init_array`. A step ends with a call, or with a write to a variable."""
+    """Splits an entry of `.init_array` into steps, which each end with a call or a write."""
     if is_x86_64 and isinstance(entry.target, Atom) and _JOINED.match(entry.target.name):
         return list(_steps(entry.target, entry.addend))
     return [[entry.target]]
@@ -85,7 +85,7 @@ def _writes_a_variable(one: capstone.CsInsn) -> bool:
 
 
 def _place_in_its_section(one: capstone.CsInsn) -> int | None:
-    """clang puts the initialisers of all variables into one section, and calls each from there."""
+    """Returns the target of a call within its own section, as clang's initialisers make."""
     operand = one.operands[-1] if one.mnemonic in ("call", "lea") else None
     if operand and operand.type == x86.X86_OP_IMM:
         return int(operand.imm)
@@ -95,7 +95,7 @@ def _place_in_its_section(one: capstone.CsInsn) -> int | None:
 
 
 def _on_the_normal_path(function: Atom, start: int) -> list[capstone.CsInsn]:
-    """An exception from an initialiser ends the program, so the code for that does not count."""
+    """Returns the instructions that run without an exception, which would end the program."""
     leaving = {reference.offset for reference in function.references}
     found, pending = {}, [start]
     while pending:

@@ -94,7 +94,7 @@ def has_static_initialisers(data: bytes) -> bool:
 
 
 def read_object(data: bytes) -> ObjectCode:
-    """Any format but ELF is one block of bytes."""
+    """Summarises an object file. Any format but ELF counts as one block of bytes."""
     graph = read_graph(data)
     if graph is None:
         return ObjectCode(placed=[Shape("its bytes", hash(data), ())])
@@ -133,7 +133,7 @@ class _Summary:
         return code
 
     def _shape(self, name: str, tokens: Sequence[Token]) -> Shape:
-        """Local atoms are numbered in the order in which they are reached."""
+        """Hashes the tokens with all local atoms that they reach, numbered in that order."""
         atoms = list(dict.fromkeys(token for token in tokens if isinstance(token, Atom)))
         numbers = {atom: number for number, atom in enumerate(atoms)}
         parts: list[object] = [numbers[t] if isinstance(t, Atom) else str(t) for t in tokens]

@@ -51,7 +51,7 @@ def delete_releases(connection: Connection, project: str, releases: Collection[s
 def add_releases(
     connection: Connection, releases: Sequence[Derived], first: int, scratch: Path
 ) -> None:
-    """`releases` are all of a project's. Those before the position `first` are there already."""
+    """Adds the releases from the position `first` on. `releases` are all of a project's."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name)
         _stage(connection, releases[first:], folder)
@@ -96,7 +96,7 @@ def _loading(table: Table) -> str:
 
 
 def _definition(table: Table) -> str:
-    """Without a primary key, which would double the build time: checks.py covers keys."""
+    """Returns a table's DDL. A primary key would double the build time, so checks.py has it."""
     columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
     creation = f"create table {table.name} ({columns})"
     if table.name not in TABLES:
@@ -109,7 +109,7 @@ def _definition(table: Table) -> str:
 
 
 def _literal(text: str) -> str:
-    """COMMENT takes no parameters. Only the schema's own text comes here."""
+    """Quotes the schema's own text for COMMENT, which takes no parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 

@@ -42,7 +42,7 @@ CHECKS = (
 
 
 def run_checks(connection: Connection, added: list[str] | None = None) -> Broken:
-    """With `added`, the blocking checks cover only releases of these names: the others passed."""
+    """Runs the checks. With `added`, the blocking ones cover only releases of these names."""
     found = {}
     for check in CHECKS:
         if check.name == SOURCES_CHECK:

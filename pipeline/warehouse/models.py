@@ -17,7 +17,7 @@ _MODELS = {*TABLES, *INTERNAL_TABLES, *(f"internal.{name}" for name in INTERNAL_
 
 
 def model_sql(name: str) -> str | None:
-    """A table without a file in sql/ is loaded as it was computed."""
+    """Returns the query that fills a table, or None if it is loaded as it was computed."""
     table = (TABLES | INTERNAL_TABLES).get(name)
     if table and (own := table.folder / f"{table.stem}.sql").exists():
         return own.read_text(encoding="utf-8")

@@ -43,7 +43,7 @@ def with_own_weights(profile: Profile, weights: Iterable[tuple[str, str]]) -> Pr
 
 @cache
 def load_profile(own: str | None) -> Profile:
-    """`own` is the text of a project's profile, if it has one."""
+    """Loads a project's own profile from its text, or else the shipped one."""
     try:
         return Profile.model_validate_json(own or SHIPPED.read_bytes())
     except ValidationError:
@@ -77,19 +77,19 @@ class Scale:
         return np.array([self._known[one] for one in sets], dtype=np.int64)
 
     def parts_of(self, sets: Sequence[int]) -> Flags:
-        """Each set has a row, which tells whether it brings each of the parts in `sizes`."""
+        """Returns a row for each set, which tells which of the parts in `sizes` it brings."""
         return as_rows(sets, self._width).astype(np.float32) @ self._brings > 0
 
 
 def as_rows(numbers: Sequence[int], width: int) -> "np.typing.NDArray[np.uint8]":
-    """Each number has a row, with its bits from the lowest on."""
+    """Turns each number into a row of its bits, from the lowest on."""
     length = width // 8 + 1
     packed = np.frombuffer(b"".join(n.to_bytes(length, "little") for n in numbers), np.uint8)
     return np.unpackbits(packed.reshape(len(numbers), length), 1, width, "little")
 
 
 def language_of(brought: Mapping[str, int], sizes: Sequence[int]) -> Language:
-    """`brought` has a bit for each of the sizes that an external brings."""
+    """Makes a language of sizes. `brought` has a bit for each size that an external brings."""
     weights = np.array(sizes, dtype=np.int64)
     rows = as_rows(list(brought.values()), len(sizes))
     counting = (weights > 0) & rows.any(axis=0)

@@ -45,7 +45,7 @@ class _Text(Template):
 
 
 def cmake_text(plans: Sequence[Proved], comment: str, option: str = OPTION) -> str:
-    """`option` turns the plan off."""
+    """Returns the CMake code of the plans. `option` names the switch that turns them off."""
     return _with_functions([line for one in plans for line in _of_plan(one)], comment, option)
 
 

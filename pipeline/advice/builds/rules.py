@@ -78,7 +78,7 @@ def _is_at_namespace_scope(one: Declaration) -> bool:
 def _of_macros(
     facts: Facts, sources: Mapping[int, Names], readers: Mapping[int, BitMap]
 ) -> Iterator[Clash]:
-    """A macro that a source leaves behind would change the code of another."""
+    """Yields a clash where a macro that one source leaves defined would change another."""
     definers: dict[str, BitMap] = defaultdict(BitMap)
     leavers: dict[str, BitMap] = defaultdict(BitMap)
     for source in sources:

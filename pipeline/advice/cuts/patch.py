@@ -60,7 +60,7 @@ class Patch:
 def plan_patch(
     advisor: Advisor, checkout: Checkout, candidates: Iterable[Candidate], fewest_bytes: int
 ) -> Patch:
-    """Each cut is judged again after those before it, and must still save `fewest_bytes`.
+    """Plans the cuts in turn. Each is judged again, and must still save `fewest_bytes`.
 
     The cuts stay in the graph of the advisor.
     """

@@ -34,7 +34,7 @@ def write_patch(
     build_bytes: int | None,
     databases: list[Path],
 ) -> int:
-    """With `databases`, their commands must prove each cut. Returns the exit status."""
+    """Prints the patch, and returns the exit status. Any `databases` must prove each cut."""
     candidates = [Candidate(*(cut[name] for name in Candidate._fields)) for cut in cuts]
     plan, proof = patch_planner(home, key, folder, candidates, fewest_bytes), None
     if databases:

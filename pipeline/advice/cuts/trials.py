@@ -241,7 +241,7 @@ def verify(
     cores: int,
     advance: Advance,
 ) -> Proof:
-    """`plan` makes the patch without the given cuts. `databases` are compile_commands.json."""
+    """Returns a patch that the compiler has proved. `plan` makes one without the given cuts."""
     proof = Proof(plan(()))
     with new_sandbox() as sandbox:
         copy = CommandCopy(sandbox, proof.patch.checkout.folder, databases)

@@ -23,7 +23,7 @@ class AddOn(NamedTuple):
 
     file: int
     bases: tuple[BitMap, ...]  # One file of each of these must be read.
-    types: frozenset[str]  # Code that it serves works with all of these.
+    types: frozenset[str]  # A file needs the add-on only if it works with all of these types.
     members: frozenset[str]  # If it defines members, code that it serves calls one of these.
 
 

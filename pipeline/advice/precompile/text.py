@@ -20,7 +20,7 @@ _SKIPPING_OWN_FLAGS = Path(__file__).with_name("skip_own_flags.cmake")
 
 
 def show_targets(targets: list[Row], whole: int | None) -> None:
-    """Each saving is a share of `whole`, as at the end of a run."""
+    """Prints each target's header, with its saving as a share of `whole`."""
     for number, target in enumerate(targets):
         if number:
             show()

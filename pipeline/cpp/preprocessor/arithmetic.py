@@ -131,7 +131,7 @@ def _binary(symbol: str, left: Value, right: Value) -> Value:
 
 
 def _quotient(a: int, b: int) -> int:
-    """C rounds towards zero."""
+    """Divides as C does, which rounds towards zero."""
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 

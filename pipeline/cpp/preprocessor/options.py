@@ -30,7 +30,7 @@ class Toolchain(Protocol):
         """Two toolchains with the same flags and the same identity give the same macros."""
 
     def system_headers(self, features: Collection[str]) -> SystemHeaders:
-        """`features` are the feature macros of the unit when it first includes an external."""
+        """Returns the system headers as they are under these feature test macros."""
 
     def has_header(self, name: str) -> bool | None:
         """Returns None where that is not known."""

@@ -81,7 +81,7 @@ class Search:
         self._confirmed: set[Link] = set()
 
     def link(self, includer: File, include: IncludeLine, header: Header, position: int) -> Link:
-        """`position` is that at which the includer was found."""
+        """Resolves an include. `position` is the includer's place in the search path."""
         is_plain = include.header is not None and not include.is_next
         key = include if is_plain else (include, header, position)
         if key not in self.links:
@@ -113,7 +113,7 @@ class Search:
         return self.links.setdefault((link, file), other)
 
     def find(self, includer: File, header: Header, after: int | None = None) -> Found:
-        """With `after`, it skips that many folders, as `#include_next` does."""
+        """Searches the folders. With `after`, it skips so many, as `#include_next` does."""
         spelled = header.spelled.replace("\\", "/")
         if header.is_quoted and after is None:
             # Behind a linked folder, `..` leads to the folder above the real one.

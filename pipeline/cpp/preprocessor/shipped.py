@@ -87,7 +87,7 @@ def _macros_by_standard(is_cpp: bool) -> tuple[dict[str, Definition | None], ...
 
 
 def _year_of_version_macro(options: Options) -> str | None:
-    """A setting such as `__cplusplus=202002L` chooses the whole standard."""
+    """Returns the standard that a setting such as `__cplusplus=202002L` chooses."""
     name = "__cplusplus" if options.is_cpp else "__STDC_VERSION__"
     digits = re.search(r"\d{6}", dict(options.macros).get(name) or "")
     if not digits:

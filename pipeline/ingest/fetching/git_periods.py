@@ -156,7 +156,7 @@ def _fits_between(name: str, place: int, kept: dict[str, str], places: dict[str,
 
 
 def last_commits(line: Sequence[Commit], every: Every) -> dict[str, str]:
-    """A commit whose date is out of order counts with the next one, and the tip with the last."""
+    """Finds each period's last commit. One whose date is out of order counts with the next."""
     now = periods.now()
     names = [period_of(min(commit.made_at, now), every) for commit in line]
     last = {names[place]: line[place].id for place in _longest_rising_run(names)}

@@ -94,7 +94,7 @@ class Site:
         has_its_end: Callable[[bytes], bool] = lambda _: True,
         may_leave: bool = False,
     ) -> Reply:
-        """With `into`, the body goes there. With a limit of 0, it is not read.
+        """Fetches a URL. With `into`, the body goes there. With a limit of 0, it is not read.
 
         `has_its_end` judges a body whose length HTTP did not announce. With `may_leave`, a redirect
         may lead out of the site, and is then followed without the site's credentials.

@@ -109,7 +109,7 @@ def releases_in(folder: Folder, name: str, where: str, search: Lookup) -> Discov
 def offer(
     found: Discovery, name: str, tree: Tree, project: ProjectSettings, siblings: list[str]
 ) -> None:
-    """Take a release, or note why not."""
+    """Takes a release, or notes why not."""
     is_named_well = is_version(name) and not is_odd_among(name, siblings)
     if problem := name_problem(name):
         found.notes.append(f"skipped {name}: {problem}")
@@ -131,7 +131,7 @@ def _offer_all(found: Discovery, candidates: list[_Candidate], project: ProjectS
 
 
 def _offer_own_site(found: Discovery, folder: Folder, site: Tree, name: str) -> None:
-    """The site at the top is named after the version that it shows, or else after its folder."""
+    """Offers the site at the top, named after its version or else after its folder."""
     number = None
     if isinstance(folder, SeekableTree) and any(e.name == "index.html" for e in folder.entries()):
         number = _PROJECT_NUMBER.search(folder.read("index.html"))

@@ -93,7 +93,7 @@ class LocalFolder(Folder, SeekableTree):
             return file.read(HEAD_BYTES)
 
     def is_site(self) -> bool:
-        """Most sites show in their first few names, which spares listing thousands."""
+        """Tells whether the folder is Doxygen output, by its first few names if they show it."""
         with os.scandir(self.path) as scan:
             first = [entry.name for entry in islice(scan, _FIRST_LOOK) if entry.name[0] != "."]
         return any(map(is_doxygen_name, first)) or super().is_site()

@@ -61,7 +61,7 @@ def moment_of(seconds: str | bytes) -> datetime:
 
 
 def names_a_version(folder: str) -> bool:
-    """`folder` is a path from the top of a repository, as in docs/1.2 or 1.2/html."""
+    """Tells whether a path in a repository has a version in it, as docs/1.2 has."""
     return any(map(is_version, folder.strip("/").split("/")[-2:]))
 
 

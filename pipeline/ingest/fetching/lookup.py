@@ -1,4 +1,4 @@
-"""What a kind of source is asked, and what it answers. registry.py lists the kinds."""
+"""What a kind of source is asked, and what it answers. discovery.py lists the kinds."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -59,7 +59,7 @@ def head_of(folder: Path) -> Head | None:
 
 
 def date_in_checkout(folder: Path) -> BuildFacts:
-    """A version's folder has the date of the commit that added it, if git tracks it."""
+    """Returns the date of the commit that added a version's folder, if git tracks it."""
     head = head_of(folder) if names_a_version(folder.as_posix()) else None
     if not head or not names_a_version(head.folder):
         return BuildFacts()

@@ -10,7 +10,7 @@ A walk depends on four things, and is reused only if all of them are equal:
 - The file that each of its includes names. An include keeps its `Link` object for as long as it
   leads to the same `File`. So a new file that shadows another ends the walks that took that link.
 - The flags, and what the compiler has answered.
-- The macros that it has tested, and which of them are the project's own. See unknown_headers.py.
+- The macros that it has tested, and which of them are the project's own. See macros.py.
 
 The rounds of questions to a compiler, and the trials of unset options, reuse walks in the same way.
 """
@@ -75,7 +75,7 @@ class Walker:
         return file
 
     def set_own_names(self, own: OwnNames) -> None:
-        """Must be called before the first walk."""
+        """Tells which macros are the project's own. It must come before the first walk."""
         self._now.own_names = own
         changed = own.differences_from(self._before.own_names) if self._before.own_names else None
         if changed is None:

@@ -134,7 +134,7 @@ class Edges:
         return bool(line and path in self._files.scans and line not in self._unconditional(path))
 
     def _unconditional_lines(self, path: str) -> set[int]:
-        """The includes on these lines are under no `#if` but a guard."""
+        """Returns the lines of the includes that are under no `#if` but an include guard."""
         found = self._files.scans[path].inclusions
         return {one.index_in_file + 1 for one in found if one.condition == Condition.NONE}
 

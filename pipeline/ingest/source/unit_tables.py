@@ -125,7 +125,7 @@ def _is_same_code(compilations: list[Walked], mentions: dict[str, set[str]]) -> 
 
 
 def _what_it_reads(walked: Walked) -> str:
-    """A precompiled header of each target's own makes no difference to the code."""
+    """Returns what a unit reads, apart from each target's own precompiled header."""
     options, links = walked.unit.options, walked.walk.taken
     own = (one for one in links if one.include.line and one.includer is not walked.unit.precompiled)
     edges = {

@@ -55,7 +55,7 @@ export function showDirection({ facts, missing_weights: isPartial }) {
   if (isPartial && unit === "bytes")
     return fill(
       "direction",
-      `Since ${first.release}, the part of a full build that has a weight has gone from`,
+      `Since ${first.release}, the known part of a full build has gone from`,
       ` ${format(then)} to ${format(now)}${ending}`,
     );
   const moved = (/** @type {number} */ ratio) =>

@@ -41,7 +41,7 @@ def scanning_with(cache: ScanCache, with_names: bool) -> Iterator[None]:
 
 
 def read_code(markup: str, line_start: re.Pattern[str]) -> tuple[Listing, list[ListedInclude]]:
-    """`line_start` matches the markup that opens a line, and captures its number."""
+    """Reads a listing. `line_start` matches the markup that opens a line, with its number."""
     parts = line_start.split(markup)
     numbers, lines = list(map(int, parts[1::2])), parts[2::2]
     if not all(map(lt, numbers, numbers[1:])):

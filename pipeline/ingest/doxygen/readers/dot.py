@@ -46,7 +46,7 @@ def read_dot(text: str, file: OutputFile) -> list[Observation]:
 
 
 def _is_one_walk(text: str) -> bool:
-    """Doxygen writes depth first: an edge leaves the current path, and a new node follows it."""
+    """Tells whether the edges are in the depth-first order in which Doxygen writes them."""
     path: list[str] = []
     seen: set[str] = set()
     expected = None

@@ -78,7 +78,7 @@ def read_inline_maps(text: str, key: str, name: str) -> Iterator[Observation]:
 
 
 def _guess_direction(graph: Graph, root: str) -> None:
-    """Only included-by maps show other source files, and only include maps show externals."""
+    """Guesses a map's direction. Only included-by maps show sources, and the others externals."""
     if is_source(root) or None in graph.keys[1:]:
         return
     graph.is_reverse = any(is_source(unescape(key) or "") for key in graph.keys if key)

@@ -71,7 +71,7 @@ def _list_markup(text: str, offset: int) -> str:
 
 
 def _name_from_words(frame: Frame, has_listing: bool) -> str | None:
-    """With SHORT_NAMES, only the words of a heading tell a file's page from a class's."""
+    """Takes a file's name from a page's heading, for sites made with SHORT_NAMES."""
     if frame.leaf and frame.leaf in frame.heading and (has_listing or is_c_family(frame.leaf)):
         return frame.leaf
     word = _FILE_NAME.search(frame.heading)

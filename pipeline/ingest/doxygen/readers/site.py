@@ -30,7 +30,7 @@ _CHUNK = 64
 
 
 def read_site(tree: Tree, pool: Executor | None = None, with_names: bool = True) -> Batch:
-    """With a pool, the files of a folder are spread over its processes."""
+    """Reads every file of a site. With a pool, a folder's files go to several processes."""
     graphs: list[FileToRead] = []
     unsafe: list[str] = []
     left_out: list[FileToRead] = []

@@ -57,7 +57,7 @@ def _node(group: Element) -> DrawnNode:
 
 
 def _points_back(edge: Element) -> bool:
-    """In an included-by graph the arrowhead is at the start of the line."""
+    """Tells whether the arrowhead is at the start of the line, as in an included-by graph."""
 
     def points(tag: str, attribute: str) -> list[tuple[float, float]]:
         shapes = "".join(shape.get(attribute, "") for shape in edge.iter(_SVG + tag))

@@ -114,7 +114,7 @@ def _fullest(paths: list[str]) -> str:
 def _without_build_root(
     documented: dict[str, str], chosen: set[str]
 ) -> tuple[dict[str, str], list[str], bool]:
-    """Absolute paths lose the folders that they share. store/roots.py refines this."""
+    """Drops the folders that all absolute paths share. store/roots.py refines this."""
     rooted = {key: path for key, path in documented.items() if _ROOTED.match(path)}
     if not rooted:
         return (

@@ -158,7 +158,7 @@ def _refuted(maps: list[Drawn], edges: set[KeyPair], mapped: set[tuple[str, bool
 def _replay(
     m: Drawn, children: dict[str, list[str]], mapped: set[tuple[str, bool]]
 ) -> set[KeyPair]:
-    """Find the earliest turn in which each box can have been listed. No parent comes before it."""
+    """Finds the earliest turn in which Doxygen can have listed each box."""
     numbers, is_reverse = m.graph.numbers or [], m.graph.is_reverse
     file_of = {n: file for n, file in sorted(zip(numbers, m.files, strict=True)) if file}
     parents: dict[str, list[int]] = {file: [] for file in m.shown}

@@ -48,7 +48,7 @@ class Command(NamedTuple):
 
 
 def target_in(output: str) -> str | None:
-    """CMake, Meson and Bazel name the target in the path of its object."""
+    """Returns the target that CMake, Meson or Bazel names in the path of an object."""
     found = _TARGET.findall(output)
     return _LISTING.sub("", "".join(found[-1])) if found else None
 
@@ -75,7 +75,7 @@ def read_compile_commands(path: Path) -> list[Command]:
 def of_one_configuration(
     commands: Sequence[Command], built: Sequence[Command] = ()
 ) -> list[Command]:
-    """A build makes one of Debug, Release and so on. The first that is built or listed counts."""
+    """Keeps the commands of one configuration, such as Debug: the first built, or listed."""
     first = next((one.configuration for one in (*built, *commands) if one.configuration), None)
     return [command for command in commands if command.configuration in (first, None)]
 

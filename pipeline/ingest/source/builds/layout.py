@@ -77,7 +77,7 @@ def may_be_included(location: str) -> bool:
 
 
 def _sources_of(location: str) -> Iterator[str]:
-    """A unity file, which the build makes, includes the sources by their paths."""
+    """Returns the sources that a generated unity file includes by their paths."""
     if Path(location).is_file():
         for spelled in filter(None, included_by(Path(location).read_bytes())):
             yield absolute(posixpath.dirname(location), spelled)
@@ -93,14 +93,14 @@ def configured_folders(build: str | None) -> CMakeFolders | None:
 
 
 def likely_folders(root: str, paths: Iterable[str], build: str | None) -> CMakeFolders:
-    """Without a cache, the top is the folder of a CMakeLists.txt that has all others below it."""
+    """Guesses CMake's folders without a cache. The top has the outermost CMakeLists.txt."""
     folders = [posixpath.dirname(path) for path in paths if file_name(path) == "CMakeLists.txt"]
     top = posixpath.commonpath(folders) if folders else ""
     return CMakeFolders(posixpath.normpath(root + (top if top in folders else "")), build)
 
 
 def shown_path(cmake_path: str) -> str:
-    """A file of the build folder starts with `generated/`, as it does in a release."""
+    """Returns a path as a release has it, with `generated/` for the build folder."""
     if cmake_path.startswith(BUILD):
         return f"generated/{cmake_path.removeprefix(BUILD)}"
     return cmake_path.removeprefix(SOURCE)

@@ -58,7 +58,7 @@ class Compilation(NamedTuple):
 
 
 def macro_of(define: str) -> tuple[str, str]:
-    """`NAME`, `NAME=value` or `NAME(x)=x` as a name and the definition that follows it."""
+    """Splits `NAME`, `NAME=value` or `NAME(x)=x` into a name and its definition."""
     head, equals, value = define.partition("=")
     name, parenthesis, parameters = head.partition("(")
     return name.strip(), f"{parenthesis}{parameters.replace(' ', '')} {value if equals else 1}"
