@@ -11,8 +11,9 @@ test: .venv/installed-dev
 	$(PYTEST) -m "not slow"
 
 # The slow tests have the corpus, browsers, servers, Dagster's runs, clusters, crashes and long property tests.
+# Many of them wait for a server, so three processes suit two cores.
 test-slow: .venv/installed-dev
-	$(PYTEST) -m slow
+	$(PYTEST) --numprocesses 3 -m slow
 
 test-all: test test-slow
 

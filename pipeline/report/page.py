@@ -12,7 +12,6 @@ from string import Template
 
 import jinja2
 
-from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, rows, sql_text
 from doxtrend.pipeline.report.data import Outline, Parts, Releases
@@ -23,12 +22,6 @@ from doxtrend.pipeline.text.wording import counted
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?:async )?(?:const|function) (\w+)", re.MULTILINE)
-
-
-def render_report(connection: Connection, project: str | None, release: str | None) -> bytes:
-    outline = Outline(connection, choose_release(connection, project, release))
-    made = {need: parts for job in outline.jobs() for need, parts in job(connection).items()}
-    return render_page(outline, made)
 
 
 def render_page(outline: Outline, made: Mapping[Releases, Parts]) -> bytes:

@@ -10,6 +10,7 @@ from doxtrend.pipeline.answers.selection import choose_release
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.database.connection import Connection, open_database
 from doxtrend.pipeline.database.published import BuiltProject, published_file, read_overview
+from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.data import Outline, Parts, PartsJob, Releases
 from doxtrend.pipeline.report.page import render_index, render_page
 from doxtrend.pipeline.report.published import (
@@ -112,6 +113,16 @@ class PendingReports:
         # Each worker gets a stretch of the list, so the long jobs at its start are dealt out first.
         started = self._workers.start(work, [job for n in range(cores) for job in jobs[n::cores]])
         return (result for _, result in started)
+
+
+def render_report(home: Home, connection: Connection, key: ReleaseKey) -> bytes:
+    """Makes a report up to a release. It uses the parts that the last run has kept."""
+    outline, overview = Outline(connection, key), read_overview(home)
+    built = overview.projects.get(key.project) if overview else None
+    made = PartCache(home, key.project, built).find(outline.needs) if built else {}
+    for job in outline.jobs(set(made)):
+        made |= job(connection)
+    return render_page(outline, made)
 
 
 def _in_a_worker(warehouse: Path, job: PartsJob) -> dict[Releases, Parts]:
