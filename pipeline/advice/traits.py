@@ -1,4 +1,4 @@
-"""The kinds of file that affect what can be cut, such as umbrella and configuration headers."""
+"""The traits of a file that affect what can be cut, such as an umbrella or a static initialiser."""
 
 from collections import Counter, defaultdict
 from functools import cached_property

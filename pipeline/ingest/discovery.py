@@ -1,4 +1,4 @@
-"""The releases that a source has now, as Doxygen output or as code."""
+"""The kinds of source, and the releases that a source has now, as Doxygen output or as code."""
 
 import re
 from contextlib import suppress

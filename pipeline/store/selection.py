@@ -1,4 +1,4 @@
-"""Which stored releases belong in the warehouse, in which order, and with which settings."""
+"""Which stored releases belong in the warehouse, in order, with their settings and profile."""
 
 import json
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Telling whether two lists of objects link to the same program. docs/speedup.md has the method."""
+"""Telling whether two lists of objects link to the same program, and which change is to blame."""
 
 import re
 from bisect import bisect_left

@@ -233,7 +233,7 @@ def test_traces_of_a_precompiled_header_and_in_a_folder_of_their_own(tmp_path, h
     write_files(tmp_path, {"traces/a.cpp.json": trace(1, "/usr/a.h")})
     build(home, code, from_source=True, release="1")
     result = doxtrend(home, "times", link)
-    assert "stray.json" in result.err and "times on the clock, as clang" in result.out
+    assert "stray.json" in result.err and "wall times, as clang" in result.out
     sql = "select parse_filename(path), seconds, is_precompiled_header from unit_times order by 2"
     assert query(home, sql) == [
         ("a.cpp", 1, False),
