@@ -37,7 +37,7 @@ def engine(tmp_path, home):
 
 def rows_of(home, release):
     tables = dump(home)
-    del tables["releases"], tables["diagnostics"]
+    del tables["releases"], tables["diagnostics"], tables["project_summary"]
     return {name: [row for row in rows if row[1] == release] for name, rows in tables.items()}
 
 
