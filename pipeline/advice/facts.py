@@ -75,15 +75,15 @@ class LiveGraph:
     def reach_without(self, file: int, include: Include, changed: dict[int, Reach]) -> Reach:
         """Returns a file's reach after a cut. `changed` has that of the files below it."""
         cycle, cut, reach = self._component[file], include[:2], self.reach
-        every, firm = BitMap(cycle), BitMap(cycle)
+        every, firm = [BitMap(cycle)], [BitMap(cycle)]
         for member in cycle:
             for child, is_firm in self.children[member].items():
                 if child not in cycle and (member, child) != cut:
                     below = changed.get(child) or reach[child]
-                    every |= below.every
+                    every.append(below.every)
                     if is_firm:
-                        firm |= below.firm
-        return Reach(every, firm)
+                        firm.append(below.firm)
+        return Reach(BitMap.union(*every), BitMap.union(*firm))
 
     def lost(self, file: int, after: Reach) -> BitMap:
         lost = self.reach[file].missing_from(after)

@@ -8,7 +8,7 @@ and its includers inherit that need.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
 from operator import itemgetter
 
@@ -37,6 +37,12 @@ _DEFINITIONS = frozenset(Kind) - {Kind.FORWARD, Kind.NAMESPACE}
 @cache
 def _only(node: int) -> FrozenBitMap:
     return FrozenBitMap([node])
+
+
+@lru_cache(maxsize=2**16)
+def _need_from(provider: int, name: str, why: Why, can_move: bool) -> Need:
+    """Returns a need that only one file meets. Many files have the same, and share the object."""
+    return Need(name, why, _only(provider), provider, can_move=can_move)
 
 
 class Needs:
@@ -102,7 +108,7 @@ class Needs:
 
     def free_names(self, file: int) -> set[str]:
         """The names that a file uses, without its variables and what it declares itself."""
-        return self._not_variables(file, self.uses_of(file).named) - self._own_kinds[file].keys()
+        return self._not_variables(file, self.uses_of(file).named) - self._own_names[file]
 
     def uses_any(self, file: int, names: set[str]) -> bool:
         """Whether the file names one of these, or works with objects of it."""
@@ -158,7 +164,7 @@ class Needs:
         can_move = name not in self.uses_of(file).tested
         for provider, declared in found:
             if declared.kind in kinds and provider != file:
-                yield Need(name, why, _only(provider), provider, None, None, can_move)
+                yield _need_from(provider, name, why, can_move)
         is_only_named = (
             found and kinds is _DEFINITIONS and all(d.kind not in kinds for _, d in found)
         )
@@ -315,16 +321,12 @@ class Needs:
         return found
 
     def _has(self, file: int, name: str) -> bool:
-        return name in self._own_kinds[file]
+        return name in self._own_names[file]
 
     @cached_property
-    def _own_kinds(self) -> dict[int, dict[str, set[str]]]:
-        kinds: dict[int, dict[str, set[str]]] = {}
-        for file, names in self._codebase.names.items():
-            kinds[file] = {}
-            for declared in names.declarations:
-                kinds[file].setdefault(declared.name, set()).add(declared.kind)
-        return kinds
+    def _own_names(self) -> dict[int, set[str]]:
+        files = self._codebase.names.items()
+        return {file: {one.name for one in names.declarations} for file, names in files}
 
     @cached_property
     def sees_std(self) -> dict[int, bool]:
@@ -385,7 +387,7 @@ class Needs:
                         ]
                     )
                     earlier |= self._graph.reach[child]
-                unmet[file] = missing.difference(self._own_kinds[file])
+                unmet[file] = missing.difference(self._own_names[file])
                 self._effort.spend(len(missing))
         dependents = classes_from_includers(self._codebase, self._graph, self.uses_of, included)
         for file, classes in dependents.items():

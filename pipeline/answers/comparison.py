@@ -23,11 +23,16 @@ from doxtrend.pipeline.text.wording import abridged
 Pair = tuple[str, str]  # The old release, and the new.
 
 _INCLUDES_AT_ONCE = 120_000  # One query compares pairs with at most this many includes in all.
+_INCLUDES_LOADED = 500_000  # It can load releases that have this many.
 
 _CODES = ("scope_change", "commits_unknown", "settings_change")
 _LINEAGES = """
 select release, list(ancestor order by steps) as history
 from internal.lineage($project, $releases::varchar[]) group by all
+"""
+_DIFFERENCES = """
+select count(*) as differences from internal.step_differences
+where project = $project and list_contains($releases, release)
 """
 
 COMMIT = ("commit", "commit_subject", "commit_url")
@@ -135,8 +140,12 @@ def compare_pairs(
     """Compares pairs of releases. `releases` has the facts of each release that they name."""
     project, sides = releases[0]["project"], load_sides(connection, releases)
     history = History(connection, project, pairs)
-    largest = max((facts["includes"] or 0) + facts["files"] for facts in releases)
-    at_once = max(_INCLUDES_AT_ONCE // largest, 1)
+    sizes = [(facts["includes"] or 0) + facts["files"] for facts in releases]
+    of_a_pair = max(sizes)
+    if len(pairs) > 1 and sum(sizes) <= _INCLUDES_LOADED:  # A pair then adds only its differences.
+        (found,) = rows(connection, _DIFFERENCES, project=project, releases=list(sides))
+        of_a_pair = min(of_a_pair, found["differences"] + 1)
+    at_once = max(_INCLUDES_AT_ONCE // of_a_pair, 1)
     for start in range(0, len(pairs), at_once):
         batch = pairs[start : start + at_once]
         yield from _compared(connection, project, sides, batch, history).items()

@@ -1,7 +1,8 @@
 """Reading releases into Parquet in memory, on this machine's cores. It never writes the store."""
 
+import os
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -28,6 +29,7 @@ _WORTH_A_POOL = 8 * 2**20  # Fewer bytes are read in the time that a worker take
 _WORTH_SHARING = 64 * 2**20  # One worker reads fewer bytes in the time that Dagster takes to load.
 
 _BATCHES = 8
+_NICE = 10  # Only advice needs names, so their scan leaves the cores to the work on the tables.
 
 
 class Share(NamedTuple):
@@ -35,6 +37,7 @@ class Share(NamedTuple):
     scans: Path | None
     with_names: bool
     files: slice
+    niceness: int = 0  # The worker keeps this lower priority until it is restarted.
 
 
 def read_locally(
@@ -42,7 +45,7 @@ def read_locally(
 ) -> Iterator[Outcome]:
     """Starts reading at once. The workers go on whether or not their outcomes are awaited."""
     if workers.cores == 1 or sum(task.glance.size for task in tasks) < _WORTH_A_POOL:
-        return ((task, _extract(task)) for task in tasks)
+        return ((task, extract(task)) for task in tasks)
     # A release to each worker, or with too few releases, a share of each large folder's files.
     shared = [task for task in tasks if len(tasks) <= workers.cores / 2 and _is_worth_sharing(task)]
     whole = [task for task in tasks if task not in shared]
@@ -72,30 +75,25 @@ def scan_names_on_spare_cores(task: Task, workers: Workers) -> None:
     if isinstance(task.tree, SourceCode) and task.tree.is_at_hand and workers.is_started:
         spare = workers.cores - 1
         parts = (slice(-first - 1, None, -spare) for first in range(spare))
-        workers.start(scan_share, [Share(task.tree, task.scans, True, part) for part in parts])
+        workers.start(scan_share, [Share(task.tree, task.scans, True, p, _NICE) for p in parts])
 
 
 def _each_in_a_worker(tasks: list[Task], workers: Workers) -> Iterator[Outcome]:
-    outcomes = workers.start(_extract, tasks)
+    outcomes = workers.start(extract, tasks)
     return ((task, outcome or Failure(WORKER_DIED)) for task, outcome in outcomes)
 
 
 def _shared(task: Task, workers: Workers) -> Iterator[Outcome]:
     try:
-        yield task, _extract(task, workers.pool(workers.cores))
+        yield task, extract(task, workers.pool(workers.cores))
     except BrokenExecutor:
         workers.stop()
         yield from _each_in_a_worker([task], workers)
 
 
-def _extract(task: Task, pool: ProcessPoolExecutor | None = None) -> Extracted:
-    # Not at the top: a worker limits its threads before it imports polars.
-
-    return extract(task, pool)
-
-
 def scan_share(share: Share) -> None:
     source = share.source
+    os.nice(share.niceness)
     # Whatever fails here fails again when the release is read, and is reported there.
     with (
         suppress(Exception),

@@ -12,7 +12,6 @@ from itertools import chain
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxtrend.pipeline.commits.step import COMMITS
 from doxtrend.pipeline.commits.storing_recent import forget_authors
 from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import Settings
@@ -25,6 +24,7 @@ from doxtrend.pipeline.database.published import (
     usable_build,
     warehouse_state,
 )
+from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
@@ -64,6 +64,8 @@ if TYPE_CHECKING:
     from doxtrend.pipeline.report.publish import PendingReports
     from doxtrend.pipeline.steps.runner import Runner, Timeline
     from doxtrend.pipeline.store.placed import Placed
+
+_WORTH_A_RESTART = 20  # After reading more releases, a restart of the workers takes a small share.
 
 
 class Progress(NamedTuple):
@@ -157,6 +159,8 @@ class Refresh:
         for done, (task, outcome) in enumerate(self._outcomes, start=1):
             result = self._keep(task, outcome)
             self.progress.advance(done, len(self.plan.tasks), f"{task.key}: {result}")
+            if done == len(self.plan.tasks) > _WORTH_A_RESTART:
+                self._free_memory()
         self._start_commits()
 
     def history(self) -> dict[ReleaseKey, str]:
@@ -179,6 +183,9 @@ class Refresh:
         if self._connection:
             return self._connection
         self._fill_store()
+        if not self._are_names_scanning:
+            self.history()
+            self._free_memory()
         self._connection = self._publish(self.request.force)
         if due := [name for name, held in self._unadvised.items() if held]:
             self.progress.say("The tables are published. Making the advice")
@@ -200,6 +207,7 @@ class Refresh:
                 self._timeline(name)
             if early_reports:
                 early_reports.write()  # The later ones keep all parts but those with advice.
+                self._workers.stop()
             self._connection = connection = self._publish(from_nothing=False)
         return connection
 
@@ -220,11 +228,17 @@ class Refresh:
             if cause := keep_names(self.home, self.plan, task, outcome):
                 self.without_names[task.key] = cause
             self.progress.advance(done, len(tasks), f"{task.key}: scanned its names")
-        if tasks and self._workers.is_started:
-            self._workers.restart()  # Advice needs the memory that their scans and walks take.
+        if tasks:
+            self._free_memory()
         self._tell(
             f"{key} has no advice, since {cause}" for key, cause in self.without_names.items()
         )
+
+    def _free_memory(self) -> None:
+        """Restarts the workers, whose scans and walks the next phase has no use for."""
+        if self._workers.is_started:
+            self._workers.stop()
+            self._workers.start(_import_steps, range(self._workers.cores))
 
     def _publish(self, from_nothing: bool) -> "Connection":
         """Opens the published file, which is built first unless it is current and opens."""
@@ -307,13 +321,12 @@ class Refresh:
             self.progress.say(f"Note: {note}.")
 
     def _fill_store(self) -> None:
-        """Reads the releases and their commits. Other steps run while git takes one core."""
+        """Reads the releases and their commits. They are compared while git takes one core."""
         self.ingest()
-        self._tell(self._start_commits().recent_commits)
         for project in sorted({key.project for key in self.new} & self.selection.projects.keys()):
             if project not in self._runners:
-                steps = [step for step in STEPS if step is not COMMITS]
-                self._runner(project).make(self._placed(project), steps)
+                placed = placed_releases(self.selection.projects[project])
+                self._runner(project).make(placed, [COMPARISON])
         self.store_commits()
 
     def _timeline(self, project: str) -> "Timeline":
@@ -346,7 +359,7 @@ class Refresh:
             read = read_locally(self.plan.tasks, self._workers)
             # The first worker that has nothing left to read imports the steps.
             if self._workers.is_started:
-                self._workers.start(_import_work, [[step.work for step in STEPS]])
+                self._workers.start(_import_steps, range(1))
             if len(self.plan.tasks) == 1:
                 self._scan_names_meanwhile(self.plan.tasks[0])
             return read
@@ -412,9 +425,9 @@ def placed_releases(project: SelectedProject) -> list["Placed"]:
     return placed.placed_releases(project)
 
 
-def _import_work(functions: list[str]) -> None:
-    for name in functions:
-        resolve_name(name)
+def _import_steps(_: int) -> None:
+    for step in STEPS:
+        resolve_name(step.work)
 
 
 @contextmanager

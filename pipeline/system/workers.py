@@ -110,10 +110,6 @@ class Workers:
         """For work that is not worth a pool. Without one, taking a result does its job."""
         return self.start(work, jobs) if self.is_started else ((job, work(job)) for job in jobs)
 
-    def restart(self) -> None:
-        self.stop()
-        self.pool(self.cores)
-
     def stop(self) -> None:
         """Ends unfinished work too."""
         if self._pool is None:

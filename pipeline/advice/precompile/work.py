@@ -1,7 +1,6 @@
 """What each target can safely precompile, and what it would gain by that."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
@@ -39,7 +38,8 @@ class SafetyRules:
 
     def __init__(self, facts: Facts) -> None:
         self._facts, self._codebase = facts, facts.codebase
-        self._why_odd = cache(self._oddity_of)
+        self._oddities = list(map(self._oddity_of, range(facts.codebase.files)))
+        self._odd_files = BitMap(file for file, why in enumerate(self._oddities) if why)
 
     def objection(self, source: int, read: BitMap, lines: BitMap, *, is_cpp: bool) -> str | None:
         """Returns why a source must do without a header of these lines.
@@ -53,8 +53,8 @@ class SafetyRules:
             return f"it does not read {facts.shown(lacking.min())} in every build"
         if not is_cpp and (libraries := read & foreign):  # In C++, all features are on anyway.
             return f"{facts.shown(libraries.min())} may set a feature macro"
-        files = (node for node in read if node < self._codebase.files)
-        return next(filter(None, map(self._why_odd, files)), None)
+        odd = read & self._odd_files
+        return self._oddities[odd.min()] if odd else None
 
     def _oddity_of(self, file: int) -> str | None:
         codebase, shown, standard = self._codebase, self._facts.shown(file), standard_names()

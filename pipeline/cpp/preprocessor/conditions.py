@@ -19,7 +19,8 @@ from doxtrend.pipeline.cpp.preprocessor.tokens import (
     tokens_in,
 )
 
-_ANSWERS_KEPT = 8  # One condition keeps this many answers. Most meet the same macros in every unit.
+# A condition forgets its answers at this many. Most meet the same macros in every unit.
+_MOST_WAYS, _MOST_ANSWERS = 8, 1000
 
 HasHeader = Callable[[Header, bool], Token]  # The flag is for `__has_include_next`.
 
@@ -32,8 +33,9 @@ class Decision(NamedTuple):
     tests: Sequence[tuple[str, str, Token]] = ()
 
 
-# The units of one toolchain share the answers to each condition.
-EarlierDecisions = defaultdict[str, list[Decision]]
+# The units of one toolchain share the answers to each condition. A way to an answer is the macros
+# that were asked for, and under it each answer has their meanings as its key.
+EarlierDecisions = defaultdict[str, dict[tuple[str, ...], dict[tuple[Meaning, ...], Decision]]]
 
 
 class Conditions:
@@ -57,15 +59,20 @@ class Conditions:
             if others and any((one[name] is not None) != is_defined for one in others):
                 unsure = unsure or _depends_on_the_standard(name)
             return Decision(is_defined != branch.is_negated, unsure, {name: meaning}, ())
-        earlier = self._earlier[branch.condition]
-        for answer in earlier:
-            is_same = list(map(meaning_of, answer.asked)) == list(answer.asked.values())
-            if is_same and all(self._answer(*test) == token for *test, token in answer.tests):
-                return answer
+        ways = self._earlier[branch.condition]
+        for names, answers in ways.items():
+            found = answers.get(tuple(map(meaning_of, names)))
+            if found and (not found.tests or self._tests_agree(found)):
+                return found
         self._tests = []
         answer = self._under_every_standard(branch.condition)._replace(tests=tuple(self._tests))
-        earlier[:] = [answer, *earlier[: _ANSWERS_KEPT - 1]]
+        if len(ways) > _MOST_WAYS or sum(map(len, ways.values())) > _MOST_ANSWERS:
+            ways.clear()
+        ways.setdefault(tuple(answer.asked), {})[tuple(answer.asked.values())] = answer
         return answer
+
+    def _tests_agree(self, earlier: Decision) -> bool:
+        return all(self._answer(*test) == token for *test, token in earlier.tests)
 
     def header_named_by(self, text: str) -> tuple[Header | None, str | None]:
         """Returns the header of `#include CONFIG_FILE`, and the cause if it is undecided."""

@@ -79,8 +79,9 @@ def _macros_by_standard(is_cpp: bool) -> tuple[dict[str, Definition | None], ...
     """The macros that tell the standard, for each one from C++11 or C99 on."""
     found = []
     for year in (CPP_YEARS if is_cpp else C_YEARS)[1:]:
-        library = _system_headers(year).macros if is_cpp else {}
-        macros = _language_macros(year, is_cpp) | {n: text for n, (_, text) in library.items()}
+        macros = _language_macros(year, is_cpp)
+        for group in _shipped()["headers"][year]["macros"].values() if is_cpp else ():
+            macros |= group
         found.append({n: text for n, text in macros.items() if _OF_THE_STANDARD.fullmatch(n)})
     names = set[str]().union(*found)
     return tuple({name: macros.get(name) for name in names} for macros in found)

@@ -15,6 +15,7 @@ A walk depends on four things, and is reused only if all of them are equal:
 The rounds of questions to a compiler, and the trials of unset options, reuse walks in the same way.
 """
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ _last: list[tuple[_Release, KnownLinks]] = []
 
 @contextmanager
 def earlier_walks() -> Iterator["Walker"]:
+    gc.collect(1)  # Each reading leaves reference cycles, and the collector rarely runs by itself.
     try:
         before, links = _last.pop()
     except IndexError:

@@ -17,7 +17,7 @@ from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.ingest.fetching.folder import Folder
 from doxtrend.pipeline.model.languages import file_name, is_c_family
 from doxtrend.pipeline.model.limits import MAX_CODE_FILE_BYTES
-from doxtrend.pipeline.model.tree import TooLargeError, Tree
+from doxtrend.pipeline.model.tree import Member, Read, SeekableTree, TooLargeError, Tree
 from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.system.errors import DoxtrendError
 
@@ -39,7 +39,7 @@ class CodeFiles:
         top = "" if isinstance(tree, Folder) else _wrapper([m.name for m in members if m.read])
         self._names = {as_storable(m.name.removeprefix(top)): m.name for m in members if m.read}
         self.paths = self._names.keys()
-        self._content_ids = {member.name: member.content_id for member in members}
+        self._members = {member.name: member for member in members}
         self.unreadable = [as_storable(m.name.removeprefix(top)) for m in members if not m.read]
         self.real_paths = {  # It maps each path that exists only through a link to the real one.
             as_storable(m.name.removeprefix(top)): as_storable(m.real_name.removeprefix(top))
@@ -87,7 +87,8 @@ class CodeFiles:
             paths_of[real if real and real in self.paths else path].append(path)
         scans = self.scans
         known = {p for p in paths_of if p in scans and (scans[p].has_names or not with_names)}
-        keys = {p: self._content_ids.get(self._names.get(p, "")) for p in paths_of.keys() - known}
+        members = {p: self._members.get(self._names.get(p, "")) for p in paths_of.keys() - known}
+        keys = {path: member and member.content_id for path, member in members.items()}
         found = {p: self._cache.find(key, with_names=with_names) for p, key in keys.items() if key}
         for path, data in self._read({path for path in keys if not found.get(path)}):
             self._check_time()
@@ -144,7 +145,13 @@ class CodeFiles:
         wanted = {self._names[path]: path for path in paths & self.paths}
         if not wanted:
             return
-        chosen = self._tree.chosen(lambda m: m.name in wanted and m.size <= MAX_CODE_FILE_BYTES)
+        listed = (member for name, member in self._members.items() if name in wanted)
+        fitting = {one.name: one for one in listed if one.size <= MAX_CODE_FILE_BYTES}
+        chosen: Iterator[tuple[Member, Read]]
+        if isinstance(self._tree, SeekableTree):  # To list a large folder again would take long.
+            chosen = zip(fitting.values(), self._tree.readers(list(fitting)), strict=True)
+        else:
+            chosen = self._tree.chosen(lambda member: member.name in fitting)
         for member, read in chosen:
             try:
                 if len(data := read()) <= MAX_CODE_FILE_BYTES:

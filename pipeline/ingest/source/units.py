@@ -69,7 +69,7 @@ class Build:
         self.set_macros = {name for c in source.commands for name, _ in c.options.macros}
         self.set_macros.update(name for name, _ in self._macros)
         self.own_names = self._find_own_names()
-        self._answers: dict[object, EarlierDecisions] = defaultdict(lambda: defaultdict(list))
+        self._answers: dict[object, EarlierDecisions] = defaultdict(lambda: defaultdict(dict))
         self._search, self._configuration = cache(self._search_of), cache(self._configuration_of)
         self._is_installed = cache(self._is_an_installed_file)
         self._nearest: dict[tuple[str, bool], Command] = {}
