@@ -24,23 +24,7 @@ from doxtrend.pipeline.system.errors import DoxtrendError
 RUNS_KEPT = 30
 
 _PROCESS_TAG = "doxtrend/process"
-_CONFIGURATION = b"""\
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-# Progress goes to the event log. Capturing output as well would start helper processes.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-retention:
-  sensor:
-    purge_after_days:
-      skipped: 7
-# Dagster would otherwise print every event of every run in the terminal too.
-python_logs:
-  python_log_level: INFO
-"""
+_CONFIGURATION = Path(__file__).with_suffix(".yaml").read_bytes()
 
 # These errors carry a message for the user. A fault in doxtrend is of another class.
 _FOR_THE_USER = re.compile(r"^(?:doxtrend\.[\w.]+|dagster\.[\w.]+\.Failure): (.*)", re.MULTILINE)

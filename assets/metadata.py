@@ -9,8 +9,9 @@ from urllib.parse import quote
 
 import dagster as dg
 
+from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.database.connection import Connection, Row, rows
+from doxtrend.pipeline.database.connection import Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.model.tables import Table
 from doxtrend.pipeline.report.published import INDEX, report_path, written_reports
@@ -106,12 +107,9 @@ class TableFacts:
     of: Table
 
     def of_table(self) -> dict[str, Any]:
-        recent = [
-            {"project": key.project, "release": key.release, "rows": count}
-            for key, count in self._counts.items()
-            if self._ages.get(key, 0) < _MOST_RELEASES
-        ]
-        newest = list({key.project: key for key in self._counts}.values())
+        query = sql_text("queries", "rows_per_release")
+        recent = rows(self.connection, query, table=self.of.name, most=_MOST_RELEASES)
+        newest = list({row["project"]: key_of(row) for row in recent}.values())
         preview = [row for top in self._top_rows(newest).values() for row in top]
         return {
             "dagster/row_count": sum(self._counts.values()),
@@ -143,16 +141,6 @@ class TableFacts:
     @cached_property
     def _counts(self) -> dict[ReleaseKey, int]:
         query = f"select project, release, count(*) from {self.of.name} group by all"
-        found = {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
-        return dict(
-            sorted(found.items(), key=lambda one: (one[0].project, -self._ages.get(one[0], 0)))
-        )
-
-    @cached_property
-    def _ages(self) -> dict[ReleaseKey, int]:
-        """How many releases follow each one."""
-        age = "max(ordinal) over (partition by project) - ordinal"
-        query = f"select project, release, {age} from releases"
         return {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
 
     def _top_rows(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, list[Row]]:

@@ -8,7 +8,7 @@ and its includers inherit that need.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import filterfalse
 from operator import itemgetter
 
@@ -37,12 +37,6 @@ _DEFINITIONS = frozenset(Kind) - {Kind.FORWARD, Kind.NAMESPACE}
 @cache
 def _only(node: int) -> FrozenBitMap:
     return FrozenBitMap([node])
-
-
-@lru_cache(maxsize=2**16)
-def _need_from(provider: int, name: str, why: Why, can_move: bool) -> Need:
-    """Returns a need that only one file meets. Many files have the same, and share the object."""
-    return Need(name, why, _only(provider), provider, can_move=can_move)
 
 
 class Needs:
@@ -164,7 +158,7 @@ class Needs:
         can_move = name not in self.uses_of(file).tested
         for provider, declared in found:
             if declared.kind in kinds and provider != file:
-                yield _need_from(provider, name, why, can_move)
+                yield Need(name, why, _only(provider), provider, None, None, can_move)
         is_only_named = (
             found and kinds is _DEFINITIONS and all(d.kind not in kinds for _, d in found)
         )

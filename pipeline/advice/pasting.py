@@ -14,7 +14,6 @@ _SHORTEST_STEM = 3  # With fewer letters of its own, a macro could paste nearly 
 _MOST_PIECES = 4
 _STEPS_A_TEXT = 0.3
 _LAST_LETTER = "\U0010ffff"
-_NO_WORDS = frozenset[str]()
 
 
 class Pasting:
@@ -96,8 +95,6 @@ class Pasting:
             return self._words, ()
         length = len(start)
         longer = [name for name in _starting_with(start, self._names) if name != start]
-        if not longer:
-            return _NO_WORDS, ()
         rests = {name[length:] for name in longer}
         starts = (rest[:end] for rest in rests for end in range(1, len(rest) + 1))
         numbered = tuple(name for name in longer if name[length].isdigit())

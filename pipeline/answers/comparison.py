@@ -26,14 +26,6 @@ _INCLUDES_AT_ONCE = 120_000  # One query compares pairs with at most this many i
 _INCLUDES_LOADED = 500_000  # It can load releases that have this many.
 
 _CODES = ("scope_change", "commits_unknown", "settings_change")
-_LINEAGES = """
-select release, list(ancestor order by steps) as history
-from internal.lineage($project, $releases::varchar[]) group by all
-"""
-_DIFFERENCES = """
-select count(*) as differences from internal.step_differences
-where project = $project and list_contains($releases, release)
-"""
 
 COMMIT = ("commit", "commit_subject", "commit_url")
 
@@ -48,8 +40,9 @@ class History:
     ) -> None:
         self._connection, self._project, self._pairs = connection, project, pairs
         names = sorted({name for pair in pairs for name in pair})
-        found = rows(connection, _LINEAGES, project=project, releases=names)
+        found = rows(connection, sql_text("queries", "histories"), project=project, releases=names)
         self._lineages: dict[str, list[str]] = {row["release"]: row["history"] for row in found}
+        self.differences: int = sum(row["differences"] for row in found)
         self.diagnostics = step_notes(connection, project, *_CODES)
 
     def between(self, old: str, new: str) -> "StepsBetween":
@@ -143,8 +136,7 @@ def compare_pairs(
     sizes = [(facts["includes"] or 0) + facts["files"] for facts in releases]
     of_a_pair = max(sizes)
     if len(pairs) > 1 and sum(sizes) <= _INCLUDES_LOADED:  # A pair then adds only its differences.
-        (found,) = rows(connection, _DIFFERENCES, project=project, releases=list(sides))
-        of_a_pair = min(of_a_pair, found["differences"] + 1)
+        of_a_pair = min(of_a_pair, history.differences + 1)
     at_once = max(_INCLUDES_AT_ONCE // of_a_pair, 1)
     for start in range(0, len(pairs), at_once):
         batch = pairs[start : start + at_once]

@@ -94,9 +94,4 @@ def note_on(connection: Connection, facts: Row, query: str, **parameters: object
 
 def step_notes(connection: Connection, project: str, *codes: str) -> list[Row]:
     """Returns the project's findings of these kinds, in the order of their releases."""
-    query = (
-        "select release, ordinal, code, message from diagnostics join releases"
-        " using (project, release) where project = $project and list_contains($codes, code)"
-        " order by ordinal, message"
-    )
-    return rows(connection, query, project=project, codes=list(codes))
+    return rows(connection, sql_text("queries", "step_notes"), project=project, codes=list(codes))

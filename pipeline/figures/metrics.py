@@ -1,8 +1,5 @@
 """The tables of one release. docs/metrics.md defines each figure."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 import polars as pl
 from pyroaring import BitMap
@@ -19,6 +16,7 @@ from doxtrend.pipeline.figures.sizes import SizedGraph, expanded, reaching
 from doxtrend.pipeline.figures.step import TABLES
 from doxtrend.pipeline.model.components import with_parents
 from doxtrend.pipeline.model.graph import Flags, IncludeGraph, Integers, members
+from doxtrend.pipeline.steps.step import Made
 from doxtrend.pipeline.store.scope import ScopedRelease
 
 _MOST_ARE_KNOWN = 0.5
@@ -26,13 +24,7 @@ _MOST_ARE_KNOWN = 0.5
 _FIGURES = ("files", "units", "build_bytes", "build_cost", "rebuild_bytes")
 
 
-@dataclass
-class Analysis:
-    tables: dict[str, pl.DataFrame]
-    facts: dict[str, Any]
-
-
-def analyse(release: ScopedRelease, sized: SizedGraph) -> Analysis:
+def analyse(release: ScopedRelease, sized: SizedGraph) -> Made:
     files, includes = release.tables["files"], release.tables["includes"]
     edges = includes.filter(~pl.col("is_external"))
     graph = IncludeGraph(files["path"].to_list(), edges.select("includer", "included").iter_rows())
@@ -89,7 +81,7 @@ def analyse(release: ScopedRelease, sized: SizedGraph) -> Analysis:
         .drop("target"),
         "cycle_members": _cycles(graph),
     }
-    return Analysis(tables, facts)
+    return Made(tables, facts=facts)
 
 
 def _unweighed_units(sized: SizedGraph) -> int:

@@ -31,7 +31,7 @@ def measure(job: Job) -> Made:
         "possible_includes": read["possible_includes"],
         **analysis.tables,
     }
-    facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | analysis.facts
+    facts = {name: release.facts.get(name) for name in _CARRIED_FACTS} | dict(analysis.facts)
     if release.facts.get("is_from_source"):
         findings += _generated_includes(release, tables["external_headers"].sort("name"))
     return Made(tables, findings, facts)

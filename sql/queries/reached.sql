@@ -29,6 +29,35 @@ untaken as (
     inner join wanted on f.file_id = wanted.file_id
 ),
 
+-- Only an include on some chain to the header can matter. These are first found once for all
+-- releases together, by their paths.
+ever as materialized (
+    select distinct
+        includer,
+        included
+    from includes
+    where project = $project
+),
+
+below (path) as (
+    select f.path from owned as f inner join wanted on f.file_id = wanted.file_id
+    union
+    select ever.included from below inner join ever on below.path = ever.includer
+),
+
+above (path) as (
+    select f.path from owned as f inner join wanted on f.file_id = wanted.header_id
+    union
+    select $header
+    union
+    select ever.includer from above inner join ever on above.path = ever.included
+),
+
+on_a_chain as (
+    select * from ever
+    where includer in (from below) and included in (from above)
+),
+
 edges as materialized (
     select
         release,
@@ -36,6 +65,7 @@ edges as materialized (
         included,
         is_external
     from includes
+    semi join on_a_chain using (includer, included)  -- noqa: ST07
     anti join untaken using (release, includer, included, is_external)  -- noqa: ST07
     where project = $project and (not is_external or ($is_external and included = $header))
 ),

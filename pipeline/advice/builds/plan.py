@@ -1,5 +1,6 @@
 """A plan for a faster build: which sources are compiled together, and with which header."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -96,3 +97,20 @@ class Plan:
     @property
     def changes(self) -> list[TargetPlan]:
         return [target for target in self.targets if target.groups or target.header]
+
+    def to_json(self) -> str:
+        targets = [
+            [list(value.items()) if isinstance(value, dict) else value for value in values]
+            for values in (vars(target).values() for target in self.targets)
+        ]
+        return json.dumps([self.clean, self.cores, targets, self.notes])
+
+    @classmethod
+    def from_json(cls, text: str) -> "Plan":
+        clean, cores, targets, notes = json.loads(text)
+        plan = cls(clean, cores, [], notes)
+        for name, is_cpp, sources, *tables, header, pool in targets:
+            groups, alone, skips = ({Source(*key): value for key, value in one} for one in tables)
+            sources, header = list(map(Source._make, sources)), list(map(Line._make, header))
+            plan.targets += [TargetPlan(name, is_cpp, sources, groups, alone, skips, header, pool)]
+        return plan

@@ -10,7 +10,7 @@ _LEAST_GAIN, _LEAST_BYTES = 0.1, 200_000
 
 
 def summary(connection: Connection, facts: Row, limit: int) -> Summary:
-    query = f"from internal.unity_savings {OF_RELEASE} and groups > 0"
+    query = f"select * exclude (plan) from internal.unity_plans {OF_RELEASE} and groups > 0"
     remedies = []
     for row in rows(connection, query, **key_of(facts)._asdict()):
         if row["saved_bytes"] >= max(_LEAST_GAIN * facts["build_bytes"], _LEAST_BYTES):

@@ -18,10 +18,12 @@ create table unity_advice (
 );
 
 -- One row per release, with the bytes that the whole plan saves, its precompiled headers too.
-create table internal.unity_savings (
+-- `plan` has all of it as JSON, for the command.
+create table internal.unity_plans (
     project varchar,
     release varchar,
     saved_bytes bigint,
     sources bigint,
-    groups bigint
+    groups bigint,
+    plan varchar
 );

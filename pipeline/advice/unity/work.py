@@ -16,8 +16,8 @@ def plan_groups(job: Job) -> Made:
         return Made({})
     plan, saved = estimated_plan(survey, job.placed, "edits", USUAL_CORES)
     groups = [members for target in plan.targets for members in target.members().values()]
-    savings = saved, sum(map(len, groups)), len(groups)
-    return Made(STEP.tables.frames(unity_advice=_advice_rows(plan), unity_savings=[savings]))
+    savings = saved, sum(map(len, groups)), len(groups), plan.to_json()
+    return Made(STEP.tables.frames(unity_advice=_advice_rows(plan), unity_plans=[savings]))
 
 
 def estimated_plan(survey: Survey, placed: Placed, aim: Aim, cores: int) -> tuple[Plan, int]:
