@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ def is_odd_among(name: str, siblings: Collection[str]) -> bool:
     return bool(dotted) and prefix not in dotted
 
 
+@lru_cache(maxsize=2**14)
 def version_key(name: str, *, has_patch_letters: bool = False) -> VersionKey:
     """Sorts 1.9 < 1.10, 2.0-rc1 < 2.0 < 2.0.1, backups first, and names without a version last."""
     match = _find_number(name)

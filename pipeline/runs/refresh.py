@@ -204,11 +204,12 @@ class Refresh:
             for name in due:
                 self._unadvised[name] = set()
                 self._timelines.pop(name, None)
-                self._timeline(name)
             if early_reports:
                 early_reports.write()  # The later ones keep all parts but those with advice.
-                self._workers.stop()
+            # The build copies the last one while the workers finish the advice.
             self._connection = connection = self._publish(from_nothing=False)
+            if early_reports:
+                self._workers.stop()
         return connection
 
     def store_names(self) -> None:

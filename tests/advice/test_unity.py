@@ -2,8 +2,9 @@
 
 import pytest
 
-from doxtrend.pipeline.advice.builds.plan import Source, TargetPlan
+from doxtrend.pipeline.advice.builds.plan import Plan, Source, TargetPlan
 from doxtrend.pipeline.advice.builds.planner import Planner
+from doxtrend.pipeline.advice.builds.text import as_data
 from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.weights.profile import load_profile
 from tests.support.harness import build, doxtrend, query, write_files
@@ -157,3 +158,14 @@ def test_the_command_plans_by_the_commits_of_a_checkout(tmp_path):
     build(tmp_path / "home", tmp_path / "code", from_source=True)
     answer = doxtrend(tmp_path / "home", "unity", "--cores", 1)
     assert "for edits" in answer.out and "Alone: u0.cpp" in answer.out
+
+
+def test_a_stored_plan_is_the_plan_that_was_made(tmp_path):
+    files = sources_of(12, "#include <map>\n#include <regex>")
+    files |= {"odd.cpp": "#define NDEBUG\n#include <map>\nint odd;\n"}
+    plan = plan_of(tmp_path, files, commits=[["u0.cpp"], ["u1.cpp"]] * 5, aim="edits", cores=4)
+    (target,), stored = plan.targets, Plan.from_json(plan.to_json())
+    assert target.groups and target.alone and target.skips and target.header
+    assert list(map(vars, stored.targets)) == [vars(target)]
+    assert list(map(as_data, stored.targets)) == [as_data(target)]
+    assert (stored.clean, stored.cores, stored.notes) == (plan.clean, 4, plan.notes)

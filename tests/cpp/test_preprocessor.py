@@ -5,6 +5,7 @@ import random
 import pytest
 
 from benchmarks.dependencies import read_by_units
+from doxtrend.pipeline.cpp.preprocessor import conditions
 from tests.support.harness import column, query
 from tests.support.in_memory import doubts_in, read_by_units_in, release_of
 from tests.support.source_code import compiler_reads, doubts, read_code
@@ -266,3 +267,21 @@ def test_thousands_of_unset_options_are_not_each_tried(tmp_path):
     branches = "".join(f'#elif OPTION_{n}\n#include "yes.h"\n' for n in range(5000))
     files = EITHER | {"a.c": '#include "a.h"\n', "a.h": f"#if 0\n{branches}#endif\n"}
     assert "too many to try each" in doubts_in(release_of(tmp_path, files))["a.h"]
+
+
+@pytest.mark.parametrize("most_answers", [2, 1000])
+def test_units_share_a_conditions_answers_only_where_its_macros_agree(
+    tmp_path, monkeypatch, most_answers
+):
+    monkeypatch.setattr(conditions, "_MOST_ANSWERS", most_answers)
+    files = {
+        "pick.h": '#if CHOICE % 3 == 0\n#include "third.h"\n#endif\n',
+        "third.h": "int third;\n",
+    }
+    for n in range(40):  # Each name is another way to the answer.
+        files[f"u{n}.c"] = (
+            f'#define N{n % 11} {n % 7}\n#define CHOICE N{n % 11}\n#include "pick.h"\n'
+        )
+    home = read_code(tmp_path, files)
+    reaching = query(home, "select path from include_depth where transitive_includes = 2")
+    assert {path for (path,) in reaching} == {f"u{n}.c" for n in range(40) if n % 7 % 3 == 0}

@@ -10,11 +10,11 @@ from doxtrend.pipeline.config.home import Home
 from doxtrend.pipeline.config.settings import load_settings
 from doxtrend.pipeline.history import work as compare
 from doxtrend.pipeline.report import data
-from doxtrend.pipeline.runs import pool
+from doxtrend.pipeline.runs import pool, refresh
 from doxtrend.pipeline.runs.plan import Request, make_plan
 from doxtrend.pipeline.steps import runner as timeline
 from doxtrend.pipeline.system import workers
-from tests.support.harness import SAMPLE, build, configure, dump
+from tests.support.harness import SAMPLE, build, configure, dump, write_files
 
 
 @pytest.fixture
@@ -61,3 +61,21 @@ def test_comparisons_and_reports_made_by_workers_are_the_same(tmp_path, monkeypa
     for name in "ab":
         spread, alone = (tmp_path / home / f"reports/{name}.html" for home in ("spread", "alone"))
         assert spread.read_bytes() == alone.read_bytes()
+
+
+def test_workers_that_restart_between_the_phases_give_the_same_tables(tmp_path, monkeypatch):
+    for release in range(3):
+        files = {
+            f"u{n}.cpp": f'#include <map>\n#include "a.h"\nint u{n};\n' for n in range(release + 2)
+        }
+        write_files(tmp_path / "code" / f"1.{release}", files | {"a.h": "int a();\n"})
+    settings = "[projects.p]\nsources = {location = '../code', from_source = true}"
+    configure(tmp_path / "alone", settings)
+    build(tmp_path / "alone")
+    monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(pool, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(refresh, "_WORTH_A_RESTART", 0)
+    configure(tmp_path / "spread", settings)
+    assert len(build(tmp_path / "spread").new) == 3
+    assert dump(tmp_path / "spread") == dump(tmp_path / "alone")
+    assert not multiprocessing.active_children()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from doxtrend.pipeline.advice.question import Remedy, Summary, short_name
 from doxtrend.pipeline.answers.selection import key_of
 from doxtrend.pipeline.answers.weights import whole_bytes
-from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows
+from doxtrend.pipeline.database.connection import OF_RELEASE, Connection, Row, rows, sql_text
 from doxtrend.pipeline.model.languages import file_name
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.system.errors import UsageError
@@ -61,10 +61,5 @@ def chosen_cuts(connection: Connection, key: ReleaseKey, choice: Choice) -> list
 
 def followers(connection: Connection, key: ReleaseKey, choice: Choice) -> list[Row]:
     """The cuts that save nothing alone, and may save something once other routes are gone."""
-    query = (
-        "select rank, includer, included, is_external, is_public from include_advice"
-        " where project = $project and release = $release and net_bytes = 0 order by all"
-    )
-    return (
-        [] if choice.ranks else list(filter(choice.takes, rows(connection, query, **key._asdict())))
-    )
+    found = rows(connection, sql_text("queries", "cuts_without_saving"), **key._asdict())
+    return [] if choice.ranks else list(filter(choice.takes, found))

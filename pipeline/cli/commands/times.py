@@ -5,7 +5,7 @@ import click
 from doxtrend.pipeline.answers.selection import choose_release, release_facts
 from doxtrend.pipeline.cli.running import exclusively, refresh_home
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.database.connection import OF_RELEASE, rows
+from doxtrend.pipeline.database.connection import OF_RELEASE, rows, sql_text
 from doxtrend.pipeline.runs.plan import Request
 from doxtrend.pipeline.runs.upgrade import open_current_warehouse
 from doxtrend.pipeline.system.urls import local_path
@@ -26,13 +26,8 @@ def times(home: Home, project: str | None, release: str | None, folder: str) -> 
     """Store the times that a build has measured with a release."""
     with open_current_warehouse(home, say) as connection:
         key = choose_release(connection, project, release)
-        query = (
-            "select path, expanded_bytes from include_depth"
-            f" join files using (project, release, path) {OF_RELEASE} and is_unit"
-        )
-        sizes = {
-            row["path"]: row["expanded_bytes"] for row in rows(connection, query, **key._asdict())
-        }
+        found = connection.execute(sql_text("queries", "unit_bytes"), key._asdict())
+        sizes = dict(found.fetchall())
     with exclusively(home):
         say_notes(store_times(home, key, local_path(folder, Path()), sizes))
         refresh_home(home, Request(projects=()))
