@@ -26,6 +26,7 @@ from doxtrend.pipeline.database.published import (
 )
 from doxtrend.pipeline.history.step import COMPARISON
 from doxtrend.pipeline.ingest.fetching.git import prune_mirrors
+from doxtrend.pipeline.ingest.source.source_code import SourceCode
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.report.published import outdated_reports
 from doxtrend.pipeline.runs.asking_git import Asked, ask_git
@@ -183,7 +184,8 @@ class Refresh:
         if self._connection:
             return self._connection
         self._fill_store()
-        if not self._are_names_scanning:
+        has_walks = any(isinstance(task.tree, SourceCode) for task in self.plan.tasks)
+        if has_walks and not self._are_names_scanning:
             self.history()
             self._free_memory()
         self._connection = self._publish(self.request.force)
@@ -350,7 +352,7 @@ class Refresh:
         return self._runners[project]
 
     def _advance(self, done: int, total: int, text: str) -> None:
-        self.progress.advance(done, total, text)
+        self.progress.advance(done, total, text)  # A Dagster run replaces `progress` as it starts.
 
     def _start_reading(self) -> Iterator[Outcome]:
         for scans in {task.scans for task in self.plan.tasks if self.request.force}:

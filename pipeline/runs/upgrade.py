@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from doxtrend.pipeline.config.home import Home
-from doxtrend.pipeline.database.connection import Connection, open_warehouse
+from doxtrend.pipeline.database.connection import Connection, open_warehouse, sql_text
 from doxtrend.pipeline.model.release_key import ReleaseKey
 from doxtrend.pipeline.store.releases import Origin, Store
 from doxtrend.pipeline.system.errors import DoxtrendError
@@ -37,9 +37,7 @@ def make_advice(home: Home, key: ReleaseKey) -> None:
 
 
 def _has_current_tables(connection: Connection) -> bool:
-    query = (
-        "select if(schema_name = 'main', '', schema_name || '.') || table_name from duckdb_tables()"
-    )
+    query = sql_text("queries", "table_names")
     return {*TABLES, *INTERNAL_TABLES} <= {name for (name,) in connection.execute(query).fetchall()}
 
 
