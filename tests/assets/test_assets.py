@@ -95,7 +95,8 @@ def test_each_phase_is_a_step_that_does_its_own_work(tmp_path, known):
     }
     said = logs(known, result)
     assert "p@3: 2 files" in said["doxtrend_ingest"]
-    assert "figures for 1 release, architecture for 1 release, compar" in said["doxtrend_derive"]
+    for step in ("comparison", "figures", "architecture"):
+        assert f"{step} for 1 release" in said["doxtrend_derive"]
     assert "The rows of 1 release are new" in said["doxtrend_publish"]
     assert "Reports written: p." in said["doxtrend_report"]
     (known / "reports" / "p.html").unlink()
