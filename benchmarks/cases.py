@@ -63,7 +63,7 @@ def runs(bench: Bench) -> Iterator[Result]:
         partial(doxtrend, home, "run"),
         bench.adding(sorted(source.iterdir())),
     )
-    yield Result("cold run, 14 Arm NN releases", cold, _PARSE, parse, 1)
+    yield Result("cold run, 14 Arm NN releases", cold, _PARSE, parse, 0.8)
     yield Result("a run with nothing new", idle, _PARSE, parse, 0.2)
     yield Result("one more release on 13", more, _PARSE, parse, 0.5)
     start, sql, hotspots = side_by_side(
