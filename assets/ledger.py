@@ -74,7 +74,7 @@ class Ledger:
     def __init__(
         self, context: dg.OpExecutionContext, keys: Keys, refresh: Refresh, chosen: list[ReleaseKey]
     ) -> None:
-        self.context = context  # It is that of the step which is running.
+        self.context = context  # The context belongs to the step that is running.
         self._keys, self.refresh, self.chosen = keys, refresh, chosen
         self._instance = context.instance
         self._before = Recorded.by(self._instance, keys)

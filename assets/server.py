@@ -68,7 +68,7 @@ def serve(home: Home, listener: socket.socket, announce: Callable[[], None]) -> 
 
             threading.Thread(target=stop_with_daemon, daemon=True).start()
             announce()
-            server.run([listener])  # It raises a signal again once it has stopped for one.
+            server.run([listener])  # The server raises its stop signal again when it ends.
             raise DoxtrendError("Dagster's daemon ended. Its messages are above.")
 
 

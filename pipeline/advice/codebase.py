@@ -149,9 +149,9 @@ class Declarations:
     def __init__(self, names: dict[int, Names], included: set[int]) -> None:
         self.of_name: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
         self.macros: dict[str, list[tuple[int, Declaration]]] = defaultdict(list)
-        self.aliases: dict[str, set[Reference]] = defaultdict(set)  # It maps an alias to its types.
-        self.bases: dict[str, set[str]] = defaultdict(set)  # It maps a class to its bases.
-        self.members: dict[str, set[str]] = defaultdict(set)  # It maps a class to its members.
+        self.aliases: dict[str, set[Reference]] = defaultdict(set)  # Each alias maps to types.
+        self.bases: dict[str, set[str]] = defaultdict(set)  # Each class maps to its bases.
+        self.members: dict[str, set[str]] = defaultdict(set)  # Each class maps to its members.
         self.extensions: dict[int, list[Declaration]] = defaultdict(list)
         self.stems = {
             file: one.of(Use.MACRO_ARGUMENT)

@@ -50,10 +50,10 @@ class Why(StrEnum):
 class Need(NamedTuple):
     name: str
     why: Why
-    any_of: Nodes  # It is met while the file reaches one of these.
+    any_of: Nodes  # The need is met while the file reaches one of these headers.
     provider: int  # What to include for it.
     declaration: Declaration | None = None  # What a header may write instead.
-    only_with: Nodes | None = None  # It arises only while the file reaches one of these.
+    only_with: Nodes | None = None  # The need arises only if the file reaches one of these.
     can_move: bool = True  # False where the place of the include matters.
     owners: Nodes = _NOTHING  # Standard headers that are as right to include as the provider.
     also_in: Nodes = _NOTHING  # Standard headers that surely bring the name besides their own.

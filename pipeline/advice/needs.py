@@ -162,7 +162,7 @@ class Needs:
         is_only_named = (
             found and kinds is _DEFINITIONS and all(d.kind not in kinds for _, d in found)
         )
-        if is_only_named:  # It is a namespace, or an opaque type.
+        if is_only_named:  # The name is that of a namespace, or of an opaque type.
             holders = BitMap(f for f, _ in found)
             lightest = min(holders, key=lambda holder: len(self._graph.reach[holder]))
             is_namespace = all(d.kind == Kind.NAMESPACE for _, d in found)

@@ -90,7 +90,7 @@ class Pasting:
         return texts, numbered
 
     def _what_follows(self, start: str) -> tuple[Set[str], tuple[str, ...]]:
-        """Returns each word with which some name goes on, and the names that go on with a digit."""
+        """Returns the words that follow `start` in a name, and the names where a digit does."""
         if not start:
             return self._words, ()
         length = len(start)

@@ -23,7 +23,7 @@ from doxtrend.pipeline.text.wording import abridged
 Pair = tuple[str, str]  # The old release, and the new.
 
 _INCLUDES_AT_ONCE = 120_000  # One query compares pairs with at most this many includes in all.
-_INCLUDES_LOADED = 500_000  # It can load releases that have this many.
+_INCLUDES_LOADED = 500_000  # Releases are loaded together up to this many includes.
 
 _CODES = ("scope_change", "commits_unknown", "settings_change")
 
@@ -109,7 +109,7 @@ class Comparison:
     # Both releases have these files, and only one tells their includes or their size.
     known_only_before: list[str]
     known_only_after: list[str]
-    settings_change: str | None  # It says that the two were read with different settings.
+    settings_change: str | None  # This message says that the releases' settings differ.
 
     @property
     def is_lower_bound(self) -> bool:

@@ -58,7 +58,7 @@ class _Reach:
         self.sure: dict[Node, BitMap] = defaultdict(BitMap)
         self.sure.update(side.reaching_units.items())
         self.possible: dict[Node, BitMap] = defaultdict(BitMap)
-        self.causes: dict[Node, str] = {}  # It tells why units may reach a node.
+        self.causes: dict[Node, str] = {}  # A cause tells why units may reach a node.
         # These units may take an include, or take it without a known weight, for this cause.
         self.unpriced: dict[Edge, tuple[BitMap, str]] = {}
         taken, possible = self._edges("includes"), self._edges("internal.possible_includes")

@@ -12,13 +12,13 @@ import numpy as np
 
 from doxtrend.pipeline.model.graph import Integers
 
-_QUICK_WIDTH, _FULL_WIDTH = 16, 4096  # Each search follows at most so many orders at a time.
+_QUICK_WIDTH, _FULL_WIDTH = 16, 4096  # A search follows this many orders at a time.
 
 
 class Order(NamedTuple):
     nodes: list[int]  # The top comes first.
     cost: float
-    is_best: bool  # It is false where the search was too narrow to prove that.
+    is_best: bool  # This is false if the search was too narrow to prove the order best.
 
 
 def best_order(includes: Integers) -> Order:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from doxtrend.pipeline.config.settings import Dependency, ForbiddenInclude, ProjectSettings
 
-Forbids = Callable[[str, str, bool], bool]  # It takes the includer, the included and is_external.
+Forbids = Callable[[str, str, bool], bool]  # The arguments: includer, included, is_external.
 
 
 class Rule(NamedTuple):
     name: str
-    demand: str  # It says in words what must not be.
+    demand: str  # The demand says in words what the rule forbids.
     forbids: Forbids
 
 

@@ -20,7 +20,7 @@ from doxtrend.pipeline.store.placed import Placed
 from doxtrend.pipeline.system.collecting import grouped
 from doxtrend.pipeline.text.wording import abridged
 
-Components = dict[str, str | None]  # It has the component of each file.
+Components = dict[str, str | None]  # The path of each file maps to its component.
 
 _ENDS = ("includer", "included", "is_external")
 

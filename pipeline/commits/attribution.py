@@ -53,7 +53,7 @@ class _Include(NamedTuple):
 
 
 class Endpoint:
-    """One of the two releases."""
+    """One of the two releases between which commits are attributed."""
 
     def __init__(self, revision: Revision, repository: Repository) -> None:
         self.places = tracked_places(revision, revision.stored.facts["commit"], repository)
@@ -63,7 +63,7 @@ class Endpoint:
 
 class _Difference(NamedTuple):
     change: str
-    includer: str  # It is the path in the release that has the include.
+    includer: str  # The includer has its path in the release that has the include.
     include: _Include
 
 

@@ -17,7 +17,7 @@ _DIFFERENCES = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--r
 _MOST_RENAMES = 5_000  # git compares each added file of a commit with each deleted one.
 _FORMATTED = re.compile(r"^commit (\w+)\n(.*)\0$", re.MULTILINE)
 _ADDRESS = re.compile(r"(?<=\w@)[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")  # This is the domain of one.
-_REGULAR_FILE = "100"  # Its mode starts with this.
+_REGULAR_FILE = "100"  # Git's mode of a regular file starts with these digits.
 
 
 class Change(NamedTuple):

@@ -27,7 +27,7 @@ class _Job(NamedTuple):
     fingerprint: str
     stored: TableFolder | None
     mirror: Mirror
-    old: tuple[TableFolder, str]  # Each is a stored release, with its folder in the repository.
+    old: tuple[TableFolder, str]  # Each side is a stored release and its repository folder.
     new: tuple[TableFolder, str]
     faults: Path
 

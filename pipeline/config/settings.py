@@ -129,7 +129,7 @@ class Source(_Table):
 
     @property
     def place(self) -> tuple[str | None, ...]:
-        """Where its releases are. Credentials can change, and are no part of that."""
+        """Returns the place of the source's releases, without credentials, which can change."""
         return redacted(self.location), self.ref, self.tags, self.subfolder
 
     @property
@@ -202,7 +202,7 @@ class Scope(_Table):
 
     @property
     def digest(self) -> str:
-        """It tells whether figures that the store has kept are still within this scope."""
+        """The digest tells whether stored figures are still within this scope."""
         return digest(self.model_dump(include=set(Scope.model_fields), exclude_defaults=True))
 
 

@@ -82,7 +82,7 @@ def _change_list(
     if name not in projects:
         projects[name] = {}
     table = projects[name]
-    if not isinstance(table.get(key), list):  # It is missing, or one value stands for a list.
+    if not isinstance(table.get(key), list):  # The key is missing, or has a single value.
         values = tomlkit.array().multiline(key != "skip")
         values.extend([_inline(table[key])] if key in table else [])
         table[key] = values

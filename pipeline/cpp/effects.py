@@ -35,7 +35,7 @@ _PRAGMA_OPERATOR = re.compile(r"\b(?:_Pragma|__pragma)\s*\(")
 _INNERMOST_CALL = re.compile(r"\b(\w+) ?\([^()]*\)")
 _OPENS_A_SCOPE = re.compile(r'namespace(?: \w+)? \{|extern " " \{|\[ \[[^\]]*\] \]')
 _DEFINES_NOTHING = ("extern", "typedef", "using", "friend")
-_LONGEST_INERT_MACRO = 60  # It counts tokens.
+_LONGEST_INERT_MACRO = 60  # The length is in tokens.
 _MAX_CALL_NESTING = 5
 
 

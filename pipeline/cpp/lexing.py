@@ -45,9 +45,9 @@ _CONTINUATION = re.compile(rb"\\[ \t]*\n")
 class Line(NamedTuple):
     """A comment, a raw string or a backslash can join several physical lines into one."""
 
-    text: bytes  # It has its line end, if the file has one there.
+    text: bytes  # The text keeps its line end, if the file has one there.
     code: bytes  # This is the text without comments and line ends.
-    number: int | None = None  # It starts on this physical line. A new line has none.
+    number: int | None = None  # This is its first physical line. An added line has none.
     before_code: bytes = b""  # The text starts with these comments and spaces.
 
 

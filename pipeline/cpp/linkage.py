@@ -16,7 +16,7 @@ _ACTS_ON_THE_WORLD = re.compile(
     r"std::(?:\w*fstream|j?thread|\w*lock\w*|ios(?:_base)?|w?c(?:out|err|log|in))"
 )
 _STARTS_A_VALUE = frozenset(('"', "&", "-", "!", "[", "new", "true", "false", "nullptr", "NULL"))
-_LONGEST_ARGUMENTS = 100  # It counts tokens.
+_LONGEST_ARGUMENTS = 100  # The length is in tokens.
 
 _CONSTANT = frozenset(("const", "constexpr"))
 
@@ -91,7 +91,7 @@ def _called(tokens: list[str]) -> Iterator[str]:
         is_of_a_pure_class = bool(_ONLY_COMPUTE.fullmatch(name))
         if tokens[after] == "<":
             end = after_angles(tokens, after, _LONGEST_ARGUMENTS)
-            if tokens[end - 1] != ">":  # It is a shift or a comparison.
+            if tokens[end - 1] != ">":  # The `<` is a shift or a comparison.
                 continue
         if not is_of_a_pure_class and not is_like_a_macro(name) and name not in BUILTIN_TYPES:
             yield name

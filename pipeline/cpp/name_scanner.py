@@ -239,7 +239,7 @@ def _add_directives(names: Names, directives: list[Directive]) -> None:
 
 
 def _add_macro(names: Names, name: str, parameters: str, body: str) -> bool:
-    """Returns whether a call of it may define an object."""
+    """Records a macro, and returns whether a call of the macro may define an object."""
     given, plain = set(tokens_of(parameters)), _plain(body)
     references = {
         Reference(word, Use.ACCESSED if access else Use.BY_VALUE)
@@ -275,7 +275,7 @@ class _Parser:
         self.bodies: list[str] = []
         self.pasted: list[str] = []
         self.linked: list[str] = []  # These are the texts of the `extern "C"` blocks.
-        self.words: set[str] = set()  # It collects the words of every statement.
+        self.words: set[str] = set()  # The words of every statement are collected here.
         self._braced: list[str] | None = None  # The current statement's initialiser has these.
         self.has_opaque_namespaces = False  # A macro opens them, and it is not known how far.
         self._opened_by_macros = 0  # This counts the open macros such as QT_BEGIN_NAMESPACE.
@@ -499,7 +499,7 @@ class _Parser:
     ) -> None:
         is_special = template_head == ["template", "<", ">"]
         is_operator = "operator" in tokens
-        if is_operator:  # Its symbol would be taken for a bracket or an initialiser.
+        if is_operator:  # An operator's symbol would pass for a bracket or an initialiser.
             at = tokens.index("operator")
             end = tokens.index("(", at + 2) if "(" in tokens[at + 2 :] else at + 1
             converted_to = filter(is_name, tokens[at + 1 : end])

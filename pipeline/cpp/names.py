@@ -86,7 +86,7 @@ class Effect(StrEnum):
 
     @property
     def is_on_later_code(self) -> bool:
-        """Whether it affects only the code after it, and not the whole translation unit."""
+        """Tells whether the effect is only on later code, and not the whole translation unit."""
         return self in (Effect.PRAGMA, Effect.UNDEF)
 
     def explained(self, name: str, file: str) -> str:
@@ -109,7 +109,7 @@ def reference_to(name: str) -> Reference:
 class Declaration(NamedTuple):
     name: str
     kind: Kind
-    scope: str = ""  # Its namespaces, as `a::inline b`. For a member, its class.
+    scope: str = ""  # The scope is namespaces, as `a::inline b`, or a member's class.
     references: tuple[Reference, ...] = ()  # In its type, its bases, or the body of a macro.
     # For a class, this is what declares it again, as `struct`, and None if nothing does. For an
     # extension, it is OPERATOR or SPECIALISATION, and None for the definition of a member.
@@ -137,7 +137,7 @@ class Action(StrEnum):
     INCLUDE = "include"
     DEFINE = "define"
     UNDEF = "undef"
-    PRAGMA = "pragma"  # It holds until a POP that matches an earlier PUSH.
+    PRAGMA = "pragma"  # A pragma holds until a POP that matches an earlier PUSH.
     PUSH = "push"
     POP = "pop"
 
@@ -176,11 +176,11 @@ class Names:
     pastes: set[tuple[str, str]] = field(default_factory=set)
     # These classes have a constructor or destructor that runs code.
     active_classes: set[str] = field(default_factory=set)
-    events: list[Event] = field(default_factory=list)  # They are in the order of the file.
+    events: list[Event] = field(default_factory=list)  # The events are in the order of the file.
     linked: set[str] = field(default_factory=set)  # These includes are inside `extern "C"`.
     late_includes: set[str] = field(default_factory=set)  # These stand below some of its code.
     parts: list[Part] = field(default_factory=list)  # Only what may be a header has them.
-    is_guarded: bool = False  # It has an include guard, or `#pragma once`.
+    is_guarded: bool = False  # The file has an include guard, or `#pragma once`.
     # False where the braces do not match. Then its declarations are unknown.
     is_understood: bool = True
 

@@ -12,7 +12,7 @@ _BODIES_STAY = WORDS["words_that_pin_bodies"]
 # In `auto size() const -> int`, the keyword deduces nothing.
 _BEFORE_A_STATED_TYPE = re.compile(r"\bauto(?=\s+[\w:]+\s*\([^(){};]*\)[\w\s&]*->)")
 
-ARGUMENT = "*"  # It stands for a piece that the macro's caller gives.
+ARGUMENT = "*"  # The star stands for a piece that the macro's caller gives.
 
 _PASTED = re.compile(r"(?<![\w:])(?:std::)?\w+(?:\s*##\s*\w+)+")
 

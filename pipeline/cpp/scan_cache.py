@@ -81,9 +81,9 @@ class SavedValues:
             with self._database as database:
                 database.executemany(statement, rows) if rows else database.execute(statement)
         except sqlite3.OperationalError:
-            pass  # It is locked, or the disk is full.
+            pass  # The cache is locked, or the disk is full.
         except sqlite3.DatabaseError:
-            self._path.unlink(missing_ok=True)  # It is damaged, and the next release starts anew.
+            self._path.unlink(missing_ok=True)  # A damaged cache is started anew.
 
 
 def scan_cache_name() -> str:

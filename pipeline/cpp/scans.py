@@ -31,7 +31,7 @@ class Listing(NamedTuple):
     digests: bytes  # A CRC-32 of each line that is not blank, without its white space.
     undocumented_digests: bytes | None  # The same without doc comments, if it has any.
     code_bytes: int
-    code_digest: int  # It covers the text without comments and white space.
+    code_digest: int  # The digest covers the text without comments and white space.
     module: str | None  # The C++20 module that it is the interface of.
     has_computed_include: bool  # A macro names a file that it includes.
     names: str | Fault | None = None  # As JSON, or why the scan failed. None if it is not C or C++.
@@ -39,7 +39,7 @@ class Listing(NamedTuple):
     has_gaps: bool = False  # Line numbers skip where Doxygen stripped doc comments.
     iwyu_pragmas: Sequence[tuple[str, str]] = ()  # These are about the file, and not one line.
     is_generated: bool = False  # A comment says that a tool has written it.
-    feature_macros: Sequence[str] = ()  # It defines these macros of cpp/words.py.
+    feature_macros: Sequence[str] = ()  # The file defines these macros of cpp/words.py.
 
 
 class Scan(NamedTuple):
@@ -47,7 +47,7 @@ class Scan(NamedTuple):
     inclusions: list[Inclusion]
     pragmas: dict[int, str]  # The key is the index of the line.
     directives: list[Directive]  # The imports of modules are among them.
-    has_names: bool = False  # Its names were looked for, which takes far longer than all the rest.
+    has_names: bool = False  # The file's names were scanned, which is by far the slowest part.
 
 
 def scan(text: bytes) -> Scan:

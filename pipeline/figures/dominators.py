@@ -24,7 +24,7 @@ from doxtrend.pipeline.system.collecting import grouped
 Ranks = npt.NDArray[np.int32]
 Edge = tuple[int, int]
 
-_MOST_NODES_KEPT = 8_000_000  # That many take about 200 MB.
+_MOST_NODES_KEPT = 8_000_000  # This number of nodes takes about 200 MB.
 
 
 @dataclass

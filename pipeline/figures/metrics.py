@@ -118,7 +118,7 @@ def _figures(
     ones = np.ones(size, dtype=np.int64)
     (includers,) = reaching(reach, ones[None], np.arange(size))
     due = np.stack([ones, cost, all_bytes])
-    due[1:, sized.uneven_units] = 0  # Their charges are added later.
+    due[1:, sized.uneven_units] = 0  # The charges of these units are added later.
     of_units = reaching(reach, due, np.flatnonzero(sized.units))
     ends = graph.ends
     figures = files.with_columns(

@@ -17,7 +17,7 @@ COST, BYTES = 0, 1  # These are the rows of sizes and savings.
 
 class Savings(NamedTuple):
     nodes: Integers
-    edges: Integers  # They are in the order of the graph's edges.
+    edges: Integers  # The values are in the order of the graph's edges.
 
 
 def find_savings(sized: SizedGraph, sizes: Integers, expanded: Integers) -> Savings:

@@ -34,9 +34,9 @@ class Compilation(NamedTuple):
     target: str
     times: int
     language: str  # This names the scale that weighs its externals.
-    graph: UnitGraph | None  # It is None if the unit takes every include of what it reads.
-    header: int | None  # It loads this header precompiled.
-    sharers: int  # So many compilations load that header, which the build reads once for all.
+    graph: UnitGraph | None  # The graph is None if the unit takes every include of what it reads.
+    header: int | None  # The unit loads this header precompiled.
+    sharers: int  # This counts the compilations that share the precompiled header.
 
     @property
     def share_of_header(self) -> float:

@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     verdict: str
     message: str
     causes: list[Cause]
-    baseline: str | None  # It is None where the rule needs none.
+    baseline: str | None  # The baseline is None where the rule needs none.
     blamed: Row | None = None  # This include is most to blame.
 
     def id_in(self, project: str, release: str) -> str:

@@ -12,7 +12,7 @@ from doxtrend.pipeline.model.languages import file_name, is_source, stem
 from doxtrend.pipeline.system.collecting import grouped
 
 _SAME_NAME = 0.5  # A renamed file needs this similarity if it keeps its name.
-_OTHER_NAME = 0.8  # It needs this one if its name changes.
+_OTHER_NAME = 0.8  # A renamed file needs this similarity if its name changes.
 _STUB_SHARE = 0.34  # A forwarding stub keeps at most this share of the file's lines.
 _FEWEST_LINES = 3
 _FEWEST_NEIGHBOURS = 3

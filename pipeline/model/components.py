@@ -31,7 +31,7 @@ class Layout(NamedTuple):
     wrappers: tuple[str, ...] = ()  # These folders have no part in a name.
     parts: tuple[str, ...] = ()  # These names below the top are components of their own.
     merged: tuple[str, ...] = ()  # These small components together are `other`.
-    components: tuple[str, ...] = ()  # The newest release has these.
+    components: tuple[str, ...] = ()  # The newest release has these components.
 
     def component_of(self, folder: str) -> str:
         """Returns a folder's component. include/ and src/ themselves are each their own."""

@@ -79,7 +79,7 @@ def is_own_header(includer: str, included: str) -> bool:
 
 
 def only_declares(header: str) -> bool:
-    """Whether it is named like <iosfwd> or json_fwd.hpp."""
+    """Tells whether a header is named like <iosfwd> or json_fwd.hpp."""
     return stem(header).endswith(("fwd", "_forward", "_forwards"))
 
 

@@ -46,9 +46,9 @@ class Table(NamedTuple):
     description: str
     key: tuple[str, ...]
     group: str
-    is_per_release: bool  # Its asset is partitioned.
+    is_per_release: bool  # The table's asset is partitioned by release.
     preview_order: str  # This is an SQL clause.
-    folder: Path  # Its declaration is there. So is its model, unless that is in sql/.
+    folder: Path  # The folder has the table's declaration, and its model unless that is in sql/.
 
     @property
     def stem(self) -> str:

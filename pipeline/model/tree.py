@@ -21,7 +21,7 @@ class Member(NamedTuple):
     """A file of a release. `read` works until the next member is asked for."""
 
     name: str
-    size: int  # It is 0 where it is not known.
+    size: int  # An unknown size is 0.
     read: Read | None  # None for a name or link that leads out of the release.
     real_name: str | None = None  # The file behind it, if a link leads there.
     content_id: bytes | None = None  # Files with the same id have the same bytes, as in git.
@@ -41,7 +41,7 @@ class Glance(NamedTuple):
 class BuildFacts(NamedTuple):
     """What git tells of a release. Times are in ISO 8601, in UTC."""
 
-    released_at: str | None = None  # That of its tag, its commit, or the commit of its folder.
+    released_at: str | None = None  # The time is that of its tag, commit, or folder's commit.
     commit: str | None = None  # The revision that the release is.
     committed_at: str | None = None
 

@@ -20,11 +20,11 @@ from doxtrend.pipeline.report.release_data import release_data
 MOST_RELEASES = 20
 MOST_INCLUDES = 500_000
 
-# Each list of a comparison has so many rows. There are far more pairs than neighbours.
+# A comparison's lists have this number of rows. There are far more pairs than neighbours.
 _ROWS_OF_NEIGHBOURS, _ROWS_OF_OTHER_PAIRS = 1000, 50
 _PAIRS_WORTH_A_JOB = 20
 
-Parts = dict[str, str]  # It maps the name of each part to its packed data.
+Parts = dict[str, str]  # The name of each part maps to its packed data.
 Releases = tuple[str, ...]  # All that some parts depend on: one release, or a pair.
 PartsJob = Callable[[Connection], dict[Releases, Parts]]
 

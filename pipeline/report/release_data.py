@@ -23,7 +23,7 @@ _HISTORY = (
 
 
 def release_data(connection: Connection, facts: Row) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Returns its part in the history of each file, and the rest."""
+    """Returns a release's part in the history of each file, and the rest of its data."""
     key = ReleaseKey(facts["project"], facts["release"])
 
     def of_release(query: str) -> list[Row]:

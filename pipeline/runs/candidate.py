@@ -57,7 +57,7 @@ class SideBySide(NamedTuple):
     old: ReleaseKey
     new: ReleaseKey
     settings: ProjectSettings
-    sides: list[Placed]  # These are the two as they are stored.
+    sides: list[Placed]  # These are the baseline and the candidate, as they are stored.
     groups: list[list[str]]  # The build compiles these sources together, by a plan of `speedup`.
 
 

@@ -25,7 +25,7 @@ class Offer(NamedTuple):
     tree: Tree
     source: Source
     has_past: bool = False  # The source remembers its periods, as git does.
-    is_closed: bool = False  # It is such a period, and has ended.
+    is_closed: bool = False  # The release is a period that has ended.
     is_moving: bool = False  # Each change of the source replaces it, so that it has no history.
 
 

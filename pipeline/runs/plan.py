@@ -55,7 +55,7 @@ class Task:
     names: NamesWanted = NamesWanted()  # noqa: RUF009
     wants_advice: bool = False
     every: str | None = None  # The release is a period of this length.
-    is_closed: bool = False  # That period has ended. It is read once more to record this.
+    is_closed: bool = False  # The period has ended, and is read once more to record that.
     # A new period is stored only if its content differs from that of this one.
     follows: ReleaseKey | None = None
 

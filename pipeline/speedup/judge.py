@@ -80,7 +80,7 @@ class Judge:
     def _compared(self, one: Compilation, before: list[str], wrapped: set[str]) -> Iterator[Fault]:
         data, plain = one.code(), self._plain
         if self._codes.get(one.output, (None,))[0] == hash(data):
-            return  # It has passed in an earlier try.
+            return  # The same object has passed in an earlier try.
         old = [plain.codes[path] for path in before]
         new = old[0] if [hash(data)] == [plain.digests[p] for p in before] else read_object(data)
         self._members[new] = before

@@ -17,14 +17,14 @@ from doxtrend.pipeline.verify.comparison import first_to_blame
 _TRIAL_OPTION = "DOXTREND_TRIAL"  # The user's build may include an earlier plan, which stays off.
 _NOISE, _LEAST_LOSS = 1.2, 1.0  # A target is slower only by this factor and these seconds.
 
-_Part = tuple[TargetPlan, int | None]  # It is a group, or with None the precompiled header.
+_Part = tuple[TargetPlan, int | None]  # A part is a group, or with None the precompiled header.
 
 
 @dataclass
 class Result:
     proved: Proved
     trial: Trial
-    after: Verdict | None  # It is None where nothing is left of the plan.
+    after: Verdict | None  # There is no verdict where nothing is left of the plan.
     estimates: tuple[Estimate, Estimate]  # These are without the plan, and with it.
     # This is the estimate with --allow-inlining, if that would group more sources.
     with_inlining: Estimate | None

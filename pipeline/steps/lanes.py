@@ -18,7 +18,7 @@ class Setback(NamedTuple):
     """Why a step has made nothing."""
 
     cause: str
-    may_pass: bool = True  # It is false where the input or the settings are to blame.
+    may_pass: bool = True  # A failure stays where the input or the settings are to blame.
 
 
 class Call(NamedTuple):

@@ -35,11 +35,11 @@ class Derived(NamedTuple):
     ordinal: int
     previous: str | None
     made: dict[str, TableFolder]  # The key is the name of a step.
-    cache_key: str  # It covers every release up to this one, and all rows but those of advice.
-    advice_key: str | None  # It covers the rows of its advice, if it has any.
+    cache_key: str  # The key covers every release up to this one, and all rows but advice.
+    advice_key: str | None  # The key covers the rows of the release's advice, if it has any.
     period: str | None
     released_at: str | None
-    earlier_releases: int  # So many predecessors lead up to it.
+    earlier_releases: int  # This counts the predecessors that lead up to the release.
 
 
 class Timeline(NamedTuple):

@@ -34,7 +34,7 @@ class Failure(NamedTuple):
     """What a release gets in place of the tables of a step that has failed."""
 
     code: str  # This is the code of a diagnostic.
-    consequence: str  # Its message starts with this.
+    consequence: str  # The diagnostic's message starts with this.
     stand_in: str | None = None  # This function makes rows that say that they are unknown.
 
 

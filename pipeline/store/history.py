@@ -53,7 +53,7 @@ def predecessors(releases: Sequence[Dates]) -> list[int | None]:
 
 
 def changed_settings(old: TableFolder, new: TableFolder) -> list[str]:
-    """The settings that the two were read with different values of."""
+    """Returns the settings that differed between the readings of two releases."""
     before, after = Origin.of(old).settings or {}, Origin.of(new).settings or {}
     return sorted(key for key in before.keys() & after.keys() if before[key] != after[key])
 

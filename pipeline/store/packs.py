@@ -37,9 +37,9 @@ SHARED_COLUMNS = {
     "library_files": ("names", "macros"),
 }
 
-_MOST_PACKS = 24  # A table needs at most so many, however long the history is.
+_MOST_PACKS = 24  # A table needs at most this many packs, however long the history is.
 
-Packs = dict[str, int]  # It maps the file name of each pack to its checksum, in order.
+Packs = dict[str, int]  # The file name of each pack maps to its checksum, in order.
 
 
 def with_values(table: "pl.DataFrame", name: str, folder: Path, packs: Packs) -> "pl.DataFrame":

@@ -22,11 +22,11 @@ from doxtrend.pipeline.system.errors import InputError
 class RecentCommit(NamedTuple):
     time: int  # Seconds since the epoch.
     paths: list[str]
-    files: int  # It touches so many, whether or not the release has them.
+    files: int  # This counts all files of the commit, whether or not the release has them.
 
     @property
     def is_pairing(self) -> bool:
-        """Whether it is small enough to tell which files belong together."""
+        """Tells whether the commit is small enough to tell which files belong together."""
         return self.files <= MOST_FILES_OF_A_PAIRING_COMMIT
 
 
@@ -43,7 +43,7 @@ class Placed(NamedTuple):
     activity: TableFolder | None
     is_advised: bool
     dates: Dates
-    layout: Layout = Layout()  # It is that of the project's newest release.
+    layout: Layout = Layout()  # The layout is that of the project's newest release.
 
     @property
     def period(self) -> str | None:

@@ -53,9 +53,9 @@ class Origin(NamedTuple):
     validators: str | None = None  # These are the server's ETag and date for that input.
     reader: str | None = None  # This is the version of the code that read it.
     every: str | None = None  # The release is a period of this length.
-    is_closed: bool | None = None  # That period has ended.
+    is_closed: bool | None = None  # The release's period has ended.
     settings: dict[str, str] | None = None  # A digest of each setting that it was read with.
-    lacks_names: bool | None = None  # Its names, which only advice needs, were not scanned.
+    lacks_names: bool | None = None  # The names, which only advice needs, were not scanned.
 
     @classmethod
     def of(cls, stored: TableFolder) -> "Origin":
@@ -211,11 +211,11 @@ class Store:
         _copy(old, self._folder("replaced", key))
 
     def restore(self, key: ReleaseKey, current: TableFolder | None) -> TableFolder:
-        """Swaps the two versions. The input of the current one is not read again.
+        """Swaps a release with its earlier version. The replaced input is not read again.
 
-        The current one is first copied to restoring/, so that the switch of its manifest is the
-        one step that counts. Until `prune` has moved that copy on, the restore is unfinished, and
-        a second call does not undo it.
+        The current version is first copied to restoring/, so that the switch of its manifest is
+        the one step that counts. Until `prune` has moved that copy on, the restore is unfinished,
+        and a second call does not undo it.
         """
         if current and self._is_swapped(key):
             return current

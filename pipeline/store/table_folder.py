@@ -63,9 +63,9 @@ class PackedTables(NamedTuple):
 @dataclass(frozen=True)
 class TableFolder:
     folder: Path
-    token: str  # It is part of the name of each table's file.
+    token: str  # The token is part of the name of each table's file.
     content_hash: str  # Other parts of the store refer to it, so it holds through migrations.
-    fingerprint: str  # It identifies the input that the tables were made from.
+    fingerprint: str  # The fingerprint identifies the input that the tables were made from.
     facts: dict[str, Any]
     rows: dict[str, int]
     checksums: dict[str, int]

@@ -41,7 +41,7 @@ def _imports_in(file: Path) -> list[Path]:
         name = module.decode()
         if _file_of(name).is_file():
             found.append(_file_of(name))
-        else:  # It is a package, and the names are those of its modules.
+        else:  # The import names a package, and the names are its modules.
             inner = (_file_of(f"{name}.{one}") for one in re.findall(r"\w+", names.decode()))
             found += filter(Path.is_file, inner)
     return found

@@ -20,7 +20,7 @@ from doxtrend.pipeline.text.wording import abridged, counted
 from doxtrend.pipeline.times.outputs import Outputs, stem_of
 from doxtrend.pipeline.times.step import CLANG, NINJA, TABLES
 
-_TOO_FAST_TO_COMPILE = 40e6  # It is in bytes a second. A compiler reads about a twentieth of that.
+_TOO_FAST_TO_COMPILE = 40e6  # A compiler reads a twentieth of these bytes a second.
 _FEWEST_BYTES_TO_TELL = 100_000
 _WORTH_A_POOL = 2**26
 _TRACES_AT_ONCE = 256

@@ -141,7 +141,7 @@ def copy_git_folder(repository: Path, copy: Path) -> None:
 
 
 def _copy_without_objects(folder: Path, copy: Path) -> None:
-    git_folders = []  # Those of submodules lie inside that of their repository.
+    git_folders = []  # The git folder of a submodule lies inside that of its repository.
 
     def left_out(current: str, names: list[str]) -> list[str]:
         paths = [Path(current, name) for name in names]

@@ -59,7 +59,7 @@ _PATH = re.compile(r"(?:(?<=[=,])|^)(?:-\w+?(?=/))?+([^-=,][^=,]*)")
 
 class Compiled(NamedTuple):
     error: str | None  # This is the compiler's first error.
-    seconds: float  # It is CPU time.
+    seconds: float  # The seconds are CPU time.
     output: bytes
 
 
@@ -95,7 +95,7 @@ class ScratchCommand:
         return self._run(*self.flags, *using, *_FOR_EQUAL_OBJECTS, "-c", str(self.file))
 
     def precompile(self, header: Path) -> Compiled:
-        """Puts the result beside the header."""
+        """Compiles a header, and writes the precompiled header beside it."""
         options, empty = self.command.options, header.with_suffix(".empty")
         empty.touch()
         flags = [*self.flags, *_FOR_EQUAL_OBJECTS]

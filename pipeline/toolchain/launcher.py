@@ -77,7 +77,7 @@ def _for_a_twin(line: list[str]) -> list[str]:
     for word in words:
         if word in _WITH_A_FILE:
             next(words)
-        elif word == "-include-pch":  # It stands as `-Xclang -include-pch -Xclang FILE`.
+        elif word == "-include-pch":  # The flag stands as `-Xclang -include-pch -Xclang FILE`.
             kept.pop()
             next(words)
             next(words)
@@ -104,7 +104,7 @@ def _run(line: list[str]) -> tuple[int, float, bytes]:
 
 def main(records: str, inlining: str, *words: str) -> int:
     line = list(words)
-    if "clang-scan-deps" in line[0]:  # Its arguments are those of a compilation.
+    if "clang-scan-deps" in line[0]:  # The scanner's arguments look like a compilation.
         os.execvp(line[0], line)
     if source := source_of(line):
         language = "C" if source.endswith(".c") else "CXX"

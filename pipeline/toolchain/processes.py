@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 class Cores(NamedTuple):
     number: int
-    advance: Advance  # It moves the progress bar.
+    advance: Advance  # A call moves the progress bar.
 
     def each(
         self, work: Callable[[Job], Result], jobs: Sequence[Job]
@@ -41,7 +41,7 @@ class Cores(NamedTuple):
 
 class Ended(NamedTuple):
     status: int
-    seconds: float  # It is CPU time.
+    seconds: float  # The seconds are CPU time.
 
 
 class Processes:

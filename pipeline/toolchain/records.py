@@ -22,7 +22,7 @@ class Compilation(NamedTuple):
     source: str
     output: str
     line: list[str]
-    seconds: float  # It is CPU time.
+    seconds: float  # The seconds are CPU time.
     errors: str | None
 
     @property

@@ -88,7 +88,7 @@ def read_graph(data: bytes) -> Graph | None:
     if not is_elf(data):
         return None
     settings = lief.ELF.ParserConfig()
-    settings.parse_relocations = False  # Those of the debugging data would take longest.
+    settings.parse_relocations = False  # Relocating the debugging data would take longest.
     elf = lief.ELF.parse(data, settings)
     return _Reader(elf, data).graph() if elf else None
 

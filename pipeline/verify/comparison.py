@@ -19,7 +19,7 @@ Change = TypeVar("Change")
 
 
 class Difference(NamedTuple):
-    what: str  # It is a clause, in which {} stands for the symbol.
+    what: str  # The text is a clause, in which {} stands for the symbol.
     symbol: str
     code: ObjectCode  # This object has it. It is one from before, unless the symbol is new.
 

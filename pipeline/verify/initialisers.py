@@ -13,7 +13,7 @@ from capstone import x86
 
 from doxtrend.pipeline.verify.atoms import Atom, Reference
 
-Token = Atom | str | tuple[str, int]  # It is what the code refers to, or an operation on a number.
+Token = Atom | str | tuple[str, int]  # A token is what code refers to, or an operation on a number.
 
 GUARD = "_ZGV"  # This starts the name of the flag by which a shared object is set up only once.
 _JOINED = re.compile(r"_GLOBAL__(?:sub_)?I_|_Z41__static_initialization|__cxx_global_")
@@ -47,7 +47,7 @@ def _steps(function: Atom, start: int) -> Iterator[list[Token]]:
         if tests_to_skip:
             tests_to_skip -= one.mnemonic == "jne"
         elif is_call and reference and isinstance(target, Atom) and _JOINED.match(target.name):
-            step = []  # It has only the arguments of that function.
+            step = []  # The step had only the arguments of that function.
             yield from _steps(target, reference.addend + 4)
         elif not reference and (inner := _place_in_its_section(one)) is not None:
             yield from _steps(function, inner)

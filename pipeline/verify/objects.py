@@ -35,7 +35,7 @@ class Static:
 class Shape(NamedTuple):
     """An atom with all that it reaches but global symbols, whatever the local ones are named."""
 
-    name: str  # It is only for messages.
+    name: str  # The name is only for messages.
     digest: int
     statics: tuple[Static, ...]
     uses: tuple[str, ...] = ()  # These are the global symbols that it refers to.
@@ -44,8 +44,8 @@ class Shape(NamedTuple):
 class Step(NamedTuple):
     shape: Shape
     variables: tuple[Static | str, ...]  # The step itself names these.
-    reaches_out: bool  # It may use or change more than those variables.
-    is_guarded: bool  # It runs once in a program, however many objects have it.
+    reaches_out: bool  # The step may use or change more than those variables.
+    is_guarded: bool  # The step runs once in a program, however many objects have it.
     sets_up_streams: bool
 
     @property
@@ -67,7 +67,7 @@ class ObjectCode:
     # These symbols are undefined here, apart from those of the standard libraries.
     needed: set[str] = field(default_factory=set)
     optional: set[str] = field(default_factory=set)  # These weak references may stay undefined.
-    placed: list[Shape] = field(default_factory=list)  # Each is a section, and has its name.
+    placed: list[Shape] = field(default_factory=list)  # Each shape is a section, with its name.
     marks: set[tuple[str, int]] = field(default_factory=set)  # Each has a section and its digest.
     variables: set[str] = field(default_factory=set)
     steps: list[Step] = field(default_factory=list)

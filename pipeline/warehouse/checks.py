@@ -46,11 +46,11 @@ def run_checks(connection: Connection, added: list[str] | None = None) -> Broken
     found = {}
     for check in CHECKS:
         if check.name == SOURCES_CHECK:
-            continue  # It is about no table.
+            continue  # The check is about no table.
         is_unique = check.name == "unique_keys"
         query = _repeated_keys() if is_unique else sql_text("checks", check.name)
         parameters = {"added": added} if check.is_blocking else {}
-        if check.name != BUDGETS_CHECK:  # That one names each of its rows.
+        if check.name != BUDGETS_CHECK:  # The budgets check names each of its rows.
             query = f"from ({query}) limit {_EXAMPLES}"
         found[check.name] = rows(connection, query, **parameters)
     return found

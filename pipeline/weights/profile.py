@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 4096
 class Language(BaseModel):
     """A part is all the lines that exactly the same externals bring in."""
 
-    parts: list[int]  # It has the bytes of each part.
+    parts: list[int]  # Each number is the bytes of one part.
     externals: dict[str, str]  # For each, a bit for each of its parts, in hexadecimal.
 
     @cached_property

@@ -20,7 +20,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "$": "\\$", ";": "\\;"})
 class Described(NamedTuple):
     """What CMake has said about a target of the plain build."""
 
-    fingerprint: str  # This is the digest of its flags.
+    fingerprint: str  # This is the digest of the target's flags.
     unity_build: str  # This is the value of the target's UNITY_BUILD property.
     takes_a_header: bool
     movable: frozenset[str]  # These sources stand in its list with no property of their own.

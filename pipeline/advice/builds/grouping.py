@@ -11,7 +11,7 @@ from doxtrend.pipeline.advice.builds.targets import Target
 from doxtrend.pipeline.advice.facts import Facts
 
 MOST_SOURCES, MOST_BYTES = 40, 600_000  # These bound the memory that the compiler needs.
-_MOST_OPEN = 16  # A source is tried in so many of the latest groups.
+_MOST_OPEN = 16  # A source is tried in this number of the latest groups.
 
 
 class Grouper:

@@ -9,7 +9,7 @@ from doxtrend.pipeline.system.collecting import grouped
 
 Aim = Literal["edits", "clean"]
 
-USUAL_CORES = 4  # The table `unity_advice` is planned for so many.
+USUAL_CORES = 4  # The table `unity_advice` is planned for this number of cores.
 
 
 class Source(NamedTuple):
@@ -33,10 +33,10 @@ class TargetPlan:
 
     name: str
     is_cpp: bool
-    sources: list[Source]  # They are in the order in which they are linked.
+    sources: list[Source]  # The sources are in link order.
     groups: dict[Source, int] = field(default_factory=dict)
     alone: dict[Source, str] = field(default_factory=dict)  # Each source has why it is in no group.
-    skips: dict[Source, str] = field(default_factory=dict)  # These do without the header.
+    skips: dict[Source, str] = field(default_factory=dict)  # These sources skip the header.
     header: list[Line] = field(default_factory=list)
     pool: int | None = None  # The targets with one number here share their header.
 

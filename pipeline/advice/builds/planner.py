@@ -13,7 +13,7 @@ from doxtrend.pipeline.advice.survey import Survey
 from doxtrend.pipeline.cpp.words import STANDARD_HEADERS
 from doxtrend.pipeline.model.graph import Flags
 
-# For edits, a clean build first counts as so many mean commits. It counts less until the commits
+# For edits, a clean build first weighs as much as one mean commit, then less, until commits
 # cost at most a tenth more than with the plan that suits them best.
 _WEIGHTS_OF_A_CLEAN_BUILD = (1.0, 0.3, 0.1, 0.03)
 _MOST_OVER_THE_CHEAPEST = 1.1

@@ -33,7 +33,7 @@ from doxtrend.pipeline.toolchain.sandbox import new_sandbox
 from doxtrend.pipeline.verify.comparison import difference, first_to_blame
 from doxtrend.pipeline.verify.objects import has_static_initialisers, sets_up_streams
 
-Texts = dict[str, bytes]  # It maps the names of the edited files to their new texts.
+Texts = dict[str, bytes]  # The name of each edited file maps to its new text.
 
 _ANY_FILE = "/"  # This node stands for any file, where an include is given by a macro.
 

@@ -90,7 +90,7 @@ class _Search:
                 if one.kind == Kind.MEMBER_ALIAS:
                     self.add(as_used(one.references, use), home, owner)
                 elif name != owner and name in self._members:
-                    self._open(name, home)  # It is a class inside a class.
+                    self._open(name, home)  # The name is that of a nested class.
             if not inner or name == owner:
                 self.take(name, use, self._nearest(name, file))
 

@@ -22,14 +22,14 @@ _MOST_TRIED = 150  # Only the includes that add the most bytes are tried.
 
 
 class _Move(NamedTuple):
-    what: str  # It is DECLARATIONS or BODIES.
+    what: str  # A split moves DECLARATIONS or BODIES.
     symbols: list[str]
     signs: set[str]  # A file that uses one of these names needs what is moved.
     additions: list[int]  # What stays in the header includes these instead.
 
 
 class _Outcome(NamedTuple):
-    reach: dict[int, Reach]  # It has only the files whose reach changes.
+    reach: dict[int, Reach]  # Only the files whose reach changes are here.
     keepers: set[int]  # These files include what was moved.
     edited: set[int]
 

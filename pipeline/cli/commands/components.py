@@ -115,7 +115,7 @@ def _as_dot(project: str, parts: list[Row], dependencies: list[Row]) -> Iterator
         yield f"  {_quoted(part['component'])}{fill};"
     for one in dependencies:
         looks = [f"label={one['includes']}", f"color={'red' if one['is_violation'] else 'gray40'}"]
-        if one["breaks_cycle"]:  # It must not pull the levels out of their order.
+        if one["breaks_cycle"]:  # Such an edge must not pull the levels out of order.
             looks.append("style=dashed, constraint=false")
         ends = " -> ".join(_quoted(one[end]) for end in ("from_component", "to_component"))
         yield f"  {ends} [{', '.join(looks)}];"

@@ -16,7 +16,7 @@ from doxtrend.pipeline.cpp.preprocessor.tokens import (
 from doxtrend.pipeline.model.limits import MAX_EXPANDED_TOKENS, MAX_MACRO_NESTING
 
 HEADER_TESTS = ("__has_include", "__has_include_next")
-_NOTHING = Token("")  # It stands for an empty argument until the pasting is done.
+_NOTHING = Token("")  # This token stands for an empty argument until the pasting is done.
 
 Arguments = dict[str, list[Token]]
 

@@ -51,7 +51,7 @@ class OwnNames:
         self.setter_of = cache(self._setter_of)
 
     def differences_from(self, other: "OwnNames") -> set[str] | None:
-        """The macros and folders about which the two disagree. None stands for any name."""
+        """Returns the macros and folders on which two sets disagree. None is any name."""
         if self._prefixes != other._prefixes:
             return None
         macros = ({*self._macros} ^ {*other._macros}) | ({*self._guards} ^ {*other._guards})
@@ -84,7 +84,7 @@ class UnknownHeaders:
         self._by_word: dict[str, str] = {}
 
     def add(self, header: Header) -> bool:
-        """Returns whether it is new."""
+        """Adds a header, and returns whether the header is new."""
         if header in self._seen:
             return False
         self._seen.add(header)
@@ -137,7 +137,7 @@ class Macros:
         if name in self.defined:
             definition = self.defined[name]
         elif name in _PLACE:
-            self.changes += name == "__INCLUDE_LEVEL__"  # It differs if the file is read again.
+            self.changes += name == "__INCLUDE_LEVEL__"  # The level differs at each reading.
             return self._place(name)
         elif (definition := self._of_system(name)) is None and not unsure:
             unsure = self._unknown.why_unknown(name)
@@ -146,7 +146,7 @@ class Macros:
         return Undecided(definition, unsure) if unsure else definition
 
     def is_new_guard(self, name: str) -> bool:
-        """Whether it is one of the project's include guards, and certainly not defined.
+        """Tells whether a name is an include guard of the project, and certainly not defined.
 
         A name with two underscores may be the compiler's, and is left to `meaning`.
         """

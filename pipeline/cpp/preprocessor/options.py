@@ -50,11 +50,11 @@ class Options(NamedTuple):
 
     is_cpp: bool
     compiler: str = GCC  # This is the family that the name of the program suggests.
-    program: str | None = None  # It is None where no command tells the flags.
+    program: str | None = None  # The program is None where no command tells the flags.
     standard: str | None = None
     switches: tuple[str, ...] = ()  # These flags, such as -O2, are harmless to ask a compiler with.
     unknown_flags: tuple[str, ...] = ()  # These are not understood, and no compiler is given them.
-    macros: tuple[tuple[str, str | None], ...] = ()  # They keep their order. None stands for -U.
+    macros: tuple[tuple[str, str | None], ...] = ()  # The macros keep their order. None is -U.
     quote_folders: tuple[str, ...] = ()  # Only `#include "a.h"` searches these, and first.
     user_folders: tuple[str, ...] = ()  # -I gives these.
     system_folders: tuple[str, ...] = ()  # -isystem gives these.

@@ -47,7 +47,7 @@ class Branch:
     is_negated: bool
     otherwise: int = 0
     end: int = 0  # The step after its `#endif`.
-    has_includes: bool = False  # Its `#elif` and `#else` branches do not count.
+    has_includes: bool = False  # Includes in `#elif` and `#else` branches do not count.
 
 
 @dataclass(slots=True)

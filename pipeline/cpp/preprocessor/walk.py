@@ -27,13 +27,13 @@ from doxtrend.pipeline.model.limits import MAX_FILES_ENTERED, MAX_INCLUDE_DEPTH
 class Configuration(NamedTuple):
     """All that the flags of a unit decide. Units with the same flags share one."""
 
-    identity: Hashable  # It stands for the flags.
+    identity: Hashable  # Equal flags have an equal identity.
     toolchain: Toolchain
     search: Search
-    forced: tuple[tuple[Header, Found], ...]  # Those of `-imacros` come before those of `-include`.
+    forced: tuple[tuple[Header, Found], ...]  # The headers of `-imacros` precede `-include`'s.
     own_names: OwnNames
     answers: EarlierDecisions
-    check_time: Callable[[], None]  # It raises an error once the release has taken too long.
+    check_time: Callable[[], None]  # The check raises an error once the release takes too long.
 
 
 class _HasInclude(NamedTuple):
@@ -77,7 +77,7 @@ class Walk:
     # A later release can reuse the walk only if these are the same there.
     tested_names: tuple[str, ...] = ()  # These are macros, and the folders of unknown headers.
     answers: dict[_HasInclude | _HasFeature, int | None] = field(default_factory=dict)
-    is_reusable: bool = True  # It is false after `#include_next`, or a file with several paths.
+    is_reusable: bool = True  # `#include_next`, or a file with several paths, rules out reuse.
 
     @cached_property
     def externals(self) -> set[str]:
@@ -139,7 +139,7 @@ class _Walker:
                         self._follow(link)
             elif type(step) is Defines:
                 self._macros.define(step.macros)
-                if not self._guards.isdisjoint(step.macros):  # It may undefine a guard.
+                if not self._guards.isdisjoint(step.macros):  # The step may undefine a guard.
                     finished.clear()
             elif type(step) is Branch:
                 if step.name is None:

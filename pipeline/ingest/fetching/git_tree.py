@@ -40,7 +40,7 @@ class GitTree(Folder, SeekableTree):
     ref: str
     target: str  # What the ref pointed to.
     is_revision: bool = False  # The whole revision is the release, so its commit and date apply.
-    folder: str = ""  # Its path in the revision.
+    folder: str = ""  # The tree is at this path in the revision.
 
     def members(self) -> Iterator[Member]:
         with self.mirror.start("cat-file", "--batch") as reader:

@@ -60,7 +60,7 @@ class Reply(NamedTuple):
 class Site:
     """All that lies below one address."""
 
-    url: str = field(repr=False)  # Its path ends in a slash. Its query goes with each request.
+    url: str = field(repr=False)  # The URL's path ends in a slash. Each request gets its query.
 
     def address(self, path: str) -> str:
         parts = urlsplit(self.url)

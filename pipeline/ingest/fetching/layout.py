@@ -27,7 +27,7 @@ _SIGNS_OF_CODE |= {"BUILD", "BUILD.bazel", "src", "include", "source", "Doxyfile
 
 class _Candidate(NamedTuple):
     name: str
-    parent: str  # Its folder below the top one: empty, or ending in a slash.
+    parent: str  # The parent folder is relative to the top: empty, or ending in a slash.
     entry: FolderEntry
 
     @property
@@ -176,7 +176,7 @@ def _holds_output(folder: Folder, name: str) -> bool:
     try:
         return folder.holds_output()
     except OSError:
-        return is_version(name)  # It then fails as a release, so that the user sees the error.
+        return is_version(name)  # The folder then fails as a release, so the user sees why.
 
 
 def _version_folders(

@@ -67,8 +67,8 @@ class Discovery:
     releases: dict[str, Tree] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     is_single: bool = False  # The source names one release.
-    is_only_release: bool = False  # Its location holds no other release.
-    may_move: bool = True  # It is false for a tag or a commit.
+    is_only_release: bool = False  # The release's location holds no other release.
+    may_move: bool = True  # A branch may move, but not a tag or a commit.
     # Only a git branch has periods that have ended, since nothing else remembers its past.
     closed_periods: set[str] = field(default_factory=set)
     has_past: bool = False
@@ -81,7 +81,7 @@ class Discovery:
 class SourceKind(NamedTuple):
     accepts: Callable[[Lookup], bool]
     discover: Callable[[Lookup], Discovery]
-    is_local: bool = False  # It is cheap to look at, so the sensor does.
+    is_local: bool = False  # A local source is cheap to look at, so the sensor watches it.
 
 
 def refuse_several_releases(found: Discovery, where: str) -> None:

@@ -48,8 +48,8 @@ class Mirror:
 
     path: Path
     url: str = field(repr=False)
-    is_borrowed: bool = False  # It is the user's own repository, and is only read.
-    lender: Path | None = None  # It reads the objects of this git folder as if they were its own.
+    is_borrowed: bool = False  # The repository is the user's own, and is only read.
+    lender: Path | None = None  # The mirror reads the objects of this git folder as its own.
 
     @classmethod
     def of_checkout(cls, checkout: Path, commit: str, scratch: Path) -> "Mirror":
@@ -184,8 +184,8 @@ class Mirror:
             configuration["remote.origin.uploadpack"] = _LOCAL_SERVER
         place = self.path if needs_mirror else Path(os.devnull)
         environment = git_environment({} if self.is_borrowed else configuration)
-        if self.lender:
-            objects = json.dumps(str(self.lender / "objects"), ensure_ascii=False)  # It is quoted.
+        if self.lender:  # Git takes the path in quotes, in which a colon separates nothing.
+            objects = json.dumps(str(self.lender / "objects"), ensure_ascii=False)
             environment["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = objects
             environment["GIT_SHALLOW_FILE"] = str(self.lender / "shallow")
         try:

@@ -59,7 +59,7 @@ class _WebFolder(Folder):
 
     @cached_property
     def _indexes(self) -> list[FileList]:
-        """Its lists of files. Where an earlier search found some, no others are tried."""
+        """Returns the site's lists of files. If an earlier search found some, only those."""
         known = [n for n in _HTML_INDEXES + _XML_INDEXES if self.pages.was_there(self.prefix + n)]
         found = [one for name in known for one in self._first_of([name])]
         found = found or self._first_of(_HTML_INDEXES) + self._first_of(_XML_INDEXES)

@@ -38,7 +38,7 @@ class Page(BaseModel):
     checksum: str
     path: str  # In the site, after any redirects.
     links: list[str]  # Paths in the site, less those of Doxygen's own files.
-    lists_output: bool  # It is Doxygen's list of files, or a server's listing of such files.
+    lists_output: bool  # The page is Doxygen's list of files, or a server's listing of such files.
     has_doxygen_links: bool
 
 
@@ -82,7 +82,7 @@ class Pages:
         if known and answer.status == NOT_MODIFIED:
             if known.path == final:
                 return known
-            answer = self.site.get(path, has_its_end=is_whole)  # It leads to another page now.
+            answer = self.site.get(path, has_its_end=is_whole)  # The page leads to another now.
         if answer.status in ABSENT or (answer.status == _FORBIDDEN and not is_needed):
             return None
         if answer.status != 200:

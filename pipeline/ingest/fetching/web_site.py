@@ -149,7 +149,7 @@ def _is_what_was_asked(name: str, body: bytes) -> bool:
     file = classify(file_name(name))
     if file is None or file.kind in GRAPHS:
         return bool(_GRAPH.match(body.decode("utf-8-sig", errors="replace")))
-    text = body.replace(b"\0", b"")  # So that UTF-16 passes too.
+    text = body.replace(b"\0", b"")  # Without its zero bytes, UTF-16 passes too.
     own_name = file_name(unescape(file.key or "") or "")
     is_checkable = "." in own_name and _SIMPLE_NAME.fullmatch(own_name)
     is_named = not is_checkable or re.search(re.escape(own_name.encode()), text, re.IGNORECASE)

@@ -57,7 +57,7 @@ class Walker:
 
     def __init__(self, before: _Release, now: _Release, links: KnownLinks) -> None:
         self._before, self._now, self.links = before, now, links
-        self._moved: set[File] = set()  # Their directives are on other lines than before.
+        self._moved: set[File] = set()  # The directives of these files are on other lines now.
         self._changed_names: set[str] = set()
 
     def file(

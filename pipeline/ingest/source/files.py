@@ -41,7 +41,7 @@ class CodeFiles:
         self.paths = self._names.keys()
         self._members = {member.name: member for member in members}
         self.unreadable = [as_storable(m.name.removeprefix(top)) for m in members if not m.read]
-        self.real_paths = {  # It maps each path that exists only through a link to the real one.
+        self.real_paths = {  # A path that exists only through a link maps to the real path.
             as_storable(m.name.removeprefix(top)): as_storable(m.real_name.removeprefix(top))
             for m in members
             if m.read and m.real_name

@@ -115,7 +115,7 @@ class Places:
         return posixpath.normpath(self.root + real.removeprefix(self._real_root))
 
     def is_outside(self, location: str) -> bool:
-        """Whether it lies neither in the checkout nor in the build."""
+        """Tells whether a location lies neither in the checkout nor in the build."""
         tops = (self.root, self._real_root, *filter(None, [self._build]))
         return not f"{location}/".startswith(tops)
 

@@ -45,7 +45,7 @@ class SourceCode(Tree):
     build_folder: str | None
     build_fingerprint: str
     cmake_folders: CMakeFolders | None
-    is_at_hand: bool  # Its code is on this machine.
+    is_at_hand: bool  # The release's code is on this machine.
     own_folders: tuple[str, ...]  # The code and its build lie in these. No program in them is run.
 
     def members(self) -> Iterator[Member]:

@@ -112,7 +112,7 @@ def _differing_macros(compilations: list[Walked]) -> set[str]:
 
 
 def _is_same_code(compilations: list[Walked], mentions: dict[str, set[str]]) -> bool:
-    """Whether they read the same files, and differ in no macro that any of those mentions."""
+    """Tells whether compilations read the same files, and differ in no macro that those mention."""
     first, differing = compilations[0], _differing_macros(compilations)
     if len(set(map(_what_it_reads, compilations))) > 1:
         return False

@@ -37,9 +37,9 @@ class Unit(NamedTuple):
     target: str
     options: Options
     configuration: Configuration
-    libraries: Libraries | None  # It is None unless its compiler has been asked about externals.
+    libraries: Libraries | None  # This is None unless the compiler was asked about externals.
     why_uncertain: str | None = None  # This says why its flags may be wrong.
-    precompiled: File | None = None  # It loads this header, and does not read it.
+    precompiled: File | None = None  # The unit loads this header, and does not read it.
 
 
 class Build:

@@ -108,7 +108,7 @@ def pasted_includer(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, UNKNOWN)
 def unknown_header(facts: Facts, include: Include) -> Objection:
-    """It is the header of a library that no compiler was asked about, or could not be scanned.
+    """The header is of a library that no compiler was asked about, or could not be scanned.
 
     a.cpp:   #include <zlib.h> // stays
     """
@@ -158,7 +158,7 @@ def precompiled_header(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, NEEDED)
 def configuration_header(facts: Facts, include: Include) -> Objection:
-    """Its macros choose branches, in the project or in system headers.
+    """The header's macros choose branches, in the project or in system headers.
 
     setup.h: #define _GNU_SOURCE
     a.c:     #include "setup.h" // stays
@@ -170,7 +170,7 @@ def configuration_header(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, NEEDED)
 def only_extensions(facts: Facts, include: Include) -> Objection:
-    """Nothing in it has a name, so it is included for what has none.
+    """The header declares only things without a name, such as operators, and is included for them.
 
     equal.h: bool operator==(Key, Key);
     a.cpp:   #include "equal.h" // stays
@@ -185,7 +185,7 @@ def only_extensions(facts: Facts, include: Include) -> Objection:
 
 @rule(Include, NEEDED)
 def implementation(facts: Facts, include: Include) -> Objection:
-    """Without it all still compiles, and then fails to link.
+    """The header has definitions. Without it the code still compiles, and then fails to link.
 
     api.h:   extern int calls;
     data.h:  int calls = 0;
@@ -295,7 +295,7 @@ def line_numbers_of(facts: Facts, file: int) -> str | None:
 
 @rule(Include, UNKNOWN)
 def header_with_an_effect(facts: Facts, include: Include) -> Objection:
-    """It has a pragma, an #undef, an attribute, an object or a macro call that may do something.
+    """The header has a pragma, #undef, attribute, object or macro call that may do something.
 
     wire.h:  struct Tag {};
              #pragma pack(1)

@@ -131,7 +131,7 @@ def only_in_some_builds(facts: Facts, addition: Addition) -> Objection:
     hidden = (facts.ambiguity.hidden[f] for f in before.every & facts.ambiguity.hiding)
     is_newer = codebase.labels[node] in AFTER_CPP_11
     is_in_a_branch = node in before.every or any(node in nodes for nodes in hidden)
-    is_in_a_branch |= before.every.intersect(facts.library.externals)  # Its branches are not known.
+    is_in_a_branch |= before.every.intersect(facts.library.externals)  # A library may branch too.
     firm = (codebase.labels[n] for n, is_firm in facts.graph.children[file].items() if is_firm)
     # A file that includes one header of POSIX outright can have any.
     needs_new_system = codebase.labels[node] in _OF_POSIX and _OF_POSIX.isdisjoint(firm)

@@ -30,11 +30,11 @@ class Repair:
 class Judgement:
     include: Include
     verdict: str
-    reason: str = ""  # It is empty where it follows from the needs or the repairs.
+    reason: str = ""  # The reason is empty where the needs or the repairs give it.
     needs: list[Need] = field(default_factory=list)
     rule: str | None = None  # This rule has refused the cut.
     repairs: dict[int, Repair] = field(default_factory=dict)
-    reach: dict[int, Reach] = field(default_factory=dict)  # It has only those that the cut changes.
+    reach: dict[int, Reach] = field(default_factory=dict)  # Only a changed reach is here.
 
     @property
     def is_cut(self) -> bool:
@@ -55,8 +55,8 @@ class Loss(NamedTuple):
     file: int
     after: Reach
     cut: Judgement
-    lost: BitMap  # It no longer reaches these in every build in which it did.
-    gone: BitMap  # It no longer reaches these at all.
+    lost: BitMap  # In some build, the file no longer reaches these headers.
+    gone: BitMap  # The file no longer reaches these headers in any build.
 
 
 class Breakage(NamedTuple):

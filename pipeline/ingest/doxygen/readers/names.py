@@ -106,7 +106,7 @@ def recognise_graph(kind: str, stem: str, extension: str) -> OutputFile | None:
 
 
 def could_be_renamed(name: str, size: int = 0) -> bool:
-    """Whether only its content can tell if this file is an include map."""
+    """Tells whether a file may be an include map, which then only its content shows."""
     stem = name.rpartition(".")[0]
     if suffix(name) == "map" and (_OTHER_GRAPH.fullmatch(stem) or _OPAQUE.fullmatch(stem)):
         return False

@@ -25,7 +25,7 @@ _ROOTED = re.compile(r"/|[A-Za-z]:/|\.\./")
 
 @dataclass
 class Catalogue:
-    paths: dict[str, str]  # It maps the key of each file to its path.
+    paths: dict[str, str]  # The key of each file maps to its path.
     guessed: set[str]  # Paths that only a link tells, which may lack their folders.
     root: list[str]  # The folders above all files, as documented.
     is_root_stripped: bool

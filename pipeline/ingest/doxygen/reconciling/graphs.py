@@ -44,7 +44,7 @@ class GraphFacts:
     claims: dict[str, dict[tuple[str, bool], DrawnInclude]] = field(
         default_factory=lambda: defaultdict(dict)
     )
-    complete: dict[str, str] = field(default_factory=dict)  # It maps a file to its evidence.
+    complete: dict[str, str] = field(default_factory=dict)  # Each file maps to its evidence.
     estimated: set[str] = field(default_factory=set)  # Complete, unless the layout misled.
     external_counts: dict[str, int | None] = field(default_factory=dict)
     own: dict[str, OwnGraph] = field(default_factory=dict)

@@ -52,8 +52,8 @@ class Drawn:
         numbers, rows = self.graph.numbers, self.graph.rows or []
         end = self.run if numbers else len(rows)
         if numbers and end < len(numbers):
-            # To overshoot, a box's turn must come before that of the parent of the lowest
-            # number left, and both of these have lower numbers than it.
+            # A grandchild can be in the run only if two boxes of the run are numbered below every
+            # later box: the grandchild's parent, and the parent of the lowest later box.
             lowest = min(numbers[end:])
             if sum(1 for p in range(1, end) if self.files[p] and numbers[p] < lowest) < 2:
                 return end

@@ -32,18 +32,18 @@ _MAX_RESPONSE_NESTING = 10
 
 
 class Command(NamedTuple):
-    file: str  # It is absolute, as are the other paths.
+    file: str  # The file's path is absolute, as are the other paths.
     directory: str
     options: Options
     output: str | None
-    is_of_a_header: bool  # It makes a precompiled header, and so is no unit.
+    is_of_a_header: bool  # The command makes a precompiled header, and so is no unit.
     missing_files: tuple[str, ...]  # The response files that could not be read.
-    arguments: tuple[str, ...]  # They have their response files in place.
+    arguments: tuple[str, ...]  # Response files in the arguments are expanded.
     target: str | None
 
     @property
     def configuration(self) -> str | None:
-        """Its name, in a build that has several, such as Debug and Release."""
+        """Returns the configuration's name, in a build with several, such as Debug and Release."""
         return dict(self.options.macros).get("CMAKE_INTDIR")
 
 

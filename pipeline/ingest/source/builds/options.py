@@ -54,7 +54,7 @@ _LANGUAGE_MACROS = {"m": "__OBJC__", "mm": "__OBJC__", "cu": "__CUDACC__"}
 class Compilation(NamedTuple):
     options: Options
     output: str | None
-    is_of_a_header: bool  # It makes a precompiled header.
+    is_of_a_header: bool  # The command makes a precompiled header.
 
 
 def macro_of(define: str) -> tuple[str, str]:
@@ -82,7 +82,7 @@ def _program(word: str) -> str:
 
 
 def is_named_like_a_compiler(word: str) -> bool:
-    """Whether it is the name of gcc or clang, perhaps with a target and a version."""
+    """Tells whether a word is the name of gcc or clang, perhaps with a target and a version."""
     return bool(_COMPILER.fullmatch(_program(word)))
 
 

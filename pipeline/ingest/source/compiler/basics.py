@@ -24,7 +24,7 @@ class Basics(NamedTuple):
     version: str
     macros: dict[str, Definition]
     operators: list[str]
-    folders: list[str]  # It searches these, in this order.
+    folders: list[str]  # The compiler searches these folders, in this order.
 
 
 def ask_basics(compiler: Compiler, language: str) -> Basics:

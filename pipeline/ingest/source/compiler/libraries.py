@@ -24,9 +24,9 @@ _PRIVATE = re.compile(
 
 
 class HeaderText(NamedTuple):
-    tested: frozenset[str]  # Its conditions have these words, in a comment too.
+    tested: frozenset[str]  # The header's conditions have these words, in a comment too.
     defined: frozenset[str]
-    is_private: bool  # It says that it is not to be included directly.
+    is_private: bool  # The header says that it is not to be included directly.
 
 
 class Libraries:

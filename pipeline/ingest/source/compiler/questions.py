@@ -108,7 +108,7 @@ class _Setup(NamedTuple):
     """A compiler with its outside folders. Units that share one find the same externals."""
 
     driver: Driver
-    compiler: Compiler  # It has the flags for the folders outside the source and the build.
+    compiler: Compiler  # The compiler has flags for the folders outside source and build.
     folders: tuple[str, ...]
 
 

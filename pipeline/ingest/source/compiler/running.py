@@ -42,7 +42,7 @@ class Output(NamedTuple):
 class Compiler(NamedTuple):
     command: tuple[str, ...]
     flags: tuple[str, ...]
-    is_isolated: bool = False  # It runs in an empty folder, and so its paths must be absolute.
+    is_isolated: bool = False  # The compiler runs in an empty folder, so paths must be absolute.
 
     @classmethod
     def of(cls, command: str, flags: Sequence[str]) -> "Compiler":

@@ -35,7 +35,7 @@ class Entry:
 
     file: str | None
     parts_asked_for: frozenset[bytes] = frozenset()
-    pieces: list[bytes] = field(default_factory=list)  # They are its code, with macros expanded.
+    pieces: list[bytes] = field(default_factory=list)  # The file's code has its macros expanded.
     macros: dict[str, Definition | None] = field(default_factory=dict)
     includes: list[_Include] = field(default_factory=list)
     children: list[int] = field(default_factory=list)  # Alone, it would have read these entries.
