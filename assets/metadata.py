@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -112,7 +111,7 @@ class TableFacts:
         newest = list({row["project"]: key_of(row) for row in recent}.values())
         preview = [row for top in self._top_rows(newest).values() for row in top]
         return {
-            "dagster/row_count": sum(self._counts.values()),
+            "dagster/row_count": len(self.connection.table(self.of.name)),
             "preview": table(preview),
             "rows_per_release": table(recent),
         }
@@ -126,10 +125,11 @@ class TableFacts:
                 if facts[column] is not None:
                     name = f"{printable(facts['project'])}: {label.format(**facts)}"
                     figures[ReleaseKey(facts["project"], facts["release"])][name] = facts[column]
-        top_rows, total = self._top_rows(keys), sum(self._counts.values())
+        top_rows, counts = self._top_rows(keys), self._counts(keys)
+        total = len(self.connection.table(self.of.name))
         return {
             key: {
-                "dagster/partition_row_count": self._counts.get(key, 0),
+                "dagster/partition_row_count": counts.get(key, 0),
                 # Dagster would plot a number by partition, as if the total were a trend.
                 "all releases": counted(total, "row"),
                 "preview": table(top_rows[key]),
@@ -138,10 +138,10 @@ class TableFacts:
             for key in keys
         }
 
-    @cached_property
-    def _counts(self) -> dict[ReleaseKey, int]:
-        query = f"select project, release, count(*) from {self.of.name} group by all"
-        return {ReleaseKey(p, r): n for p, r, n in self.connection.execute(query).fetchall()}
+    def _counts(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, int]:
+        query, names = sql_text("queries", "row_counts"), [key.release for key in keys]
+        found = rows(self.connection, query, table=self.of.name, releases=names)
+        return {key_of(row): row["row_count"] for row in found}
 
     def _top_rows(self, keys: list[ReleaseKey]) -> dict[ReleaseKey, list[Row]]:
         top = f"{self.of.preview_order} nulls last, " if self.of.preview_order else ""

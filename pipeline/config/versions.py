@@ -107,6 +107,7 @@ def _fits(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)
 
 
+@lru_cache(maxsize=2**14)
 def _find_number(name: str) -> re.Match[str] | None:
     return next(filter(None, (pattern.search(name.lower()) for pattern in _NUMBERS)), None)
 

@@ -134,11 +134,10 @@ class Refresh:
 
     @property
     def errors(self) -> Errors:
-        overview = read_overview(self.home)
-        is_current = overview and overview.cache_key == self.selection.cache_key
-        if overview and is_current:
-            return self.selection.errors + overview.errors
-        return self.selection.errors + [e for one in self._timelines.values() for e in one.errors]
+        overview, selection = read_overview(self.home), self.selection
+        if overview and overview.cache_key == selection.cache_key:
+            return selection.errors + overview.errors
+        return selection.errors + [e for one in self._timelines.values() for e in one.errors]
 
     @property
     def summary(self) -> str:
